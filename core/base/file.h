@@ -1,0 +1,19 @@
+/* Whole-file reading and atomic writing, with messages that name the file. */
+#pragma once
+
+#include <glib.h>
+
+#define MAX_FILE_BYTES (G_GUINT64_CONSTANT(4) << 30)
+
+/* `-` is standard input. */
+GBytes *file_read(const char *path, GError **error);
+
+/* Replaces `path` whole or not at all. `-` is standard output; a device or a pipe is written in
+ * place. */
+gboolean file_write(const char *path, GBytes *contents, GError **error);
+
+/* A file compiled in from data/, such as "examples/conv.uop"; NULL if there is none. */
+GBytes *data_file_read(const char *path);
+
+/* The names in a folder of data/, sorted. Those of folders end in a slash. */
+GStrv data_folder_list(const char *path);

@@ -1,0 +1,39 @@
+/* From a recipe to lowered kernels and their trace. */
+#pragma once
+
+#include "core/program/program.h"
+#include "core/program/recipe.h"
+#include "core/trace/trace.h"
+
+typedef struct {
+  Program *program;
+  Recipe *recipe;  /* with the target, each kernel's options and the built-in rules filled in */
+  Trace *trace;    /* NULL unless it was asked for */
+  GError *failure; /* why the passes stopped early, or NULL */
+  gdouble rewrite_ms;
+  guint32 n_firings;
+} Compilation;
+
+typedef struct {
+  gboolean keep_trace;
+  gboolean benchmark_without_recording;
+  /* The trace has grown; it is not finished. */
+  void (*on_trace)(Trace *trace, gpointer data);
+  /* A pass has ended and verified. `kernel` is NULL for one of the schedule. */
+  void (*on_pass)(const Program *program, const Kernel *kernel, const char *pass, Node *graph,
+                  gpointer data);
+  gpointer data;
+} CompileHooks;
+
+/* Returns NULL only if the recipe's texts or names are bad. `hooks` may be NULL. */
+Compilation *compile(const Recipe *recipe, const CompileHooks *hooks, GError **error);
+void compilation_free(Compilation *compilation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compilation, compilation_free)
+
+/* Whether every kernel is a LINEAR. If not, says why: the failure, or `--stop-after`. */
+gboolean compilation_is_runnable(const Compilation *compilation, GError **error);
+
+/* Parses the recipe's kernel and rewrites it, as written, with the user's rules and then with
+ * `rule_sets`. The program's graph is the result. */
+Compilation *compile_with_rule_sets(const Recipe *recipe, const char *rule_sets,
+                                    const CompileHooks *hooks, GError **error);

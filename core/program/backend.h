@@ -1,0 +1,21 @@
+/* The one interface behind which every back end runs a lowered program. */
+#pragma once
+
+#include "core/program/memory.h"
+
+typedef struct {
+  guint threads;      /* for the thread axis; at least 1 */
+  GString *value_log; /* if not NULL, an emulator lists each instruction's values here */
+} BuildOptions;
+
+typedef struct {
+  const char *name, *description;
+  const char *default_target;
+  /* Fails with ERROR_UNAVAILABLE, saying what to install or which targets it takes. */
+  gboolean (*check)(const Target *target, GError **error);
+  /* An executable for all the kernels of `program`, which outlives it. */
+  gpointer (*build)(const Program *program, const BuildOptions *options, GError **error);
+  /* Runs each kernel once, in place, and gives the time that they took. */
+  gboolean (*run)(gpointer executable, Memory *memory, gdouble *milliseconds, GError **error);
+  GDestroyNotify free;
+} Backend;

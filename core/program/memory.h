@@ -1,0 +1,26 @@
+/* The data that a program runs on. */
+#pragma once
+
+#include "core/program/array.h"
+#include "core/program/program.h"
+#include "core/program/recipe.h"
+
+typedef struct {
+  GPtrArray *arrays; /* Array, by slot */
+  gint64 *variables; /* in the order of the program's */
+  guint n_variables;
+} Memory;
+
+/* Fills the inputs from the recipe's files or its seed, and the variables from its settings or
+ * their bindings. Fails with ERROR_INPUT on a misfit, an unknown name or an unbound variable. */
+Memory *memory_new(const Program *program, const Recipe *recipe, GError **error);
+Memory *memory_copy(const Memory *memory);
+void memory_free(Memory *memory);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memory, memory_free)
+
+static inline Array *memory_array(const Memory *memory, guint slot) {
+  return g_ptr_array_index(memory->arrays, slot);
+}
+
+/* A copy of the program's result, in its shape at these variables. */
+Array *memory_result(const Memory *memory, const Program *program, GError **error);

@@ -1,0 +1,36 @@
+/* A named text that errors can point into. */
+#pragma once
+
+#include <glib.h>
+
+/* Byte offsets; `end` is past the last byte. */
+typedef struct {
+  guint32 start, end;
+} Span;
+
+/* Both count from 1; a column counts characters. */
+typedef struct {
+  guint line, column;
+} Position;
+
+typedef struct {
+  char *name;
+  char *text; /* valid UTF-8 with "\n" line ends and no NUL */
+  guint32 length;
+  GArray *line_starts; /* guint32 */
+} Source;
+
+/* Decodes a file as people save it (byte-order marks, UTF-16, Latin-1, any line ends, a Markdown
+ * fence around it), keeping its line numbers. Refuses binary data. */
+Source *source_decode(const char *name, GBytes *bytes, GError **error);
+/* For text that is already clean. */
+Source *source_new(const char *name, const char *text);
+void source_free(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
+Position source_position(const Source *source, guint32 offset);
+
+/* Sets an ERROR_INPUT that reads "name:line:column: message", then the line (clipped if it is long)
+ * and a caret under `span`. Returns FALSE. */
+gboolean source_fail(const Source *source, Span span, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);

@@ -1,0 +1,1 @@
+ui_resource = []

@@ -1,0 +1,12 @@
+test_support = declare_dependency(
+  link_with: static_library(
+    'test-support',
+    files('test.c'),
+    c_args: [
+      '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+      '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
+    ],
+    dependencies: [core, json_glib],
+  ),
+  dependencies: json_glib,
+)

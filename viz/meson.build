@@ -1,0 +1,1 @@
+viz = declare_dependency(dependencies: core)
