@@ -1,1 +1,1 @@
-core_sources += files()
+core_sources += files('id_map.c', 'node_table.c', 'replay.c', 'resolver.c', 'trace.c')

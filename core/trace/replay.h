@@ -7,6 +7,9 @@
 /* The graph of `pass` once those of its firings up to and including `step` have happened. */
 TraceId replay_pass(Trace *trace, guint32 pass, guint32 step);
 
+/* The pass that fired `step`; the first pass for step 0. TRACE_NONE if the trace has no pass. */
+guint32 replay_pass_of_step(const Trace *trace, guint32 step);
+
 /* The graph just after `step`, in the pass that fired it. Step 0 is the trace's input. TRACE_NONE
  * if the trace has no pass. */
 TraceId replay_step(Trace *trace, guint32 step);
@@ -20,6 +23,7 @@ typedef struct {
   GHashTable *renamed;
 } Change;
 
+/* `step` is at least 1. */
 Change *replay_change(Trace *trace, guint32 step);
 void change_free(Change *change);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Change, change_free)

@@ -85,23 +85,30 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_unref)
 /* Building, in the order that things happened. Everything passed in is copied. */
 
 TraceId trace_add_node(Trace *trace, const TraceNode *node);
+/* The same, but gives the id of an equal node if there is one. Once the trace is finished, this is
+ * safe from any thread and a new node does not count as recorded. */
+TraceId trace_intern_node(Trace *trace, const TraceNode *node);
 void trace_set_origin(Trace *trace, TraceId node, TraceOrigin origin);
 guint32 trace_add_rule(Trace *trace, const TraceRule *rule);
+/* Not while a pass is open. */
 void trace_begin_group(Trace *trace, const char *name, guint32 kernel);
 /* Inside the pass that is open, if there is one. */
 void trace_begin_pass(Trace *trace, const char *name, const char *rule_sets, PassOrder order,
                       TraceId input);
 void trace_add_firing(Trace *trace, guint32 rule, TraceId before, TraceId after);
+/* An `output` of TRACE_NONE asks trace_finish() to find it by replay. */
 void trace_end_pass(Trace *trace, TraceId output, guint64 nanoseconds);
 /* Why the compilation stopped early. */
 void trace_set_failure(Trace *trace, const char *message);
-/* Ends any pass that is still open. */
+/* Ends any pass that is still open. Replay works only after this. */
 void trace_finish(Trace *trace);
 
-/* Named data that travels with a trace, such as its recipe. These two are safe at any time, from
+/* Named data that travels with a trace, such as its recipe. These three are safe at any time, from
  * any thread. A NULL `data` removes the entry; the getter returns a new reference or NULL. */
 void trace_set_attachment(Trace *trace, const char *key, GBytes *data);
 GBytes *trace_get_attachment(Trace *trace, const char *key);
+/* Sorted. */
+GStrv trace_attachment_keys(Trace *trace);
 
 /* Reading */
 
@@ -115,6 +122,8 @@ guint32 trace_n_groups(const Trace *trace);
 guint32 trace_n_passes(const Trace *trace);
 guint32 trace_n_steps(const Trace *trace);
 
+/* Whether `id`, which may come from a user, is a recorded node or one that replay has made. */
+gboolean trace_has_node(Trace *trace, TraceId id);
 const TraceNode *trace_node(const Trace *trace, TraceId id);
 const TraceRule *trace_rule(const Trace *trace, guint32 index);
 const TraceGroup *trace_group(const Trace *trace, guint32 index);
@@ -124,6 +133,9 @@ const TracePass *trace_pass(const Trace *trace, guint32 index);
 const TraceFiring *trace_firing(const Trace *trace, guint32 step);
 /* NULL for a node that the front end did not make. */
 const TraceOrigin *trace_origin(const Trace *trace, TraceId id);
+
+/* The steps, in any pass and in order, that replaced `node`. The trace must be finished. */
+const guint32 *trace_steps_replacing(const Trace *trace, TraceId node, guint32 *count);
 
 /* The nodes under `root` (TraceId), sources first. */
 GArray *trace_toposort(const Trace *trace, TraceId root);

@@ -1,0 +1,73 @@
+#include "core/trace/id_map.h"
+
+#include <string.h>
+
+enum { INITIAL_BITS = 7 };
+
+typedef struct {
+  TraceId key;
+  guint32 value;
+} Slot;
+
+struct IdMap {
+  Slot *slots;
+  guint bits;
+  gsize used;
+};
+
+static gsize capacity(const IdMap *map) {
+  return (gsize)1 << map->bits;
+}
+
+static void allocate(IdMap *map, guint bits) {
+  map->bits = bits;
+  map->slots = memset(g_new(Slot, capacity(map)), 0xff, capacity(map) * sizeof(Slot));
+}
+
+IdMap *id_map_new(void) {
+  IdMap *map = g_new0(IdMap, 1);
+  allocate(map, INITIAL_BITS);
+  return map;
+}
+
+void id_map_free(IdMap *map) {
+  g_free(map->slots);
+  g_free(map);
+}
+
+/* The key's slot, or the empty one where it belongs. */
+static Slot *find_slot(const IdMap *map, TraceId key) {
+  gsize at = (key * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15)) >> (64 - map->bits);
+  while (map->slots[at].key != key && map->slots[at].key != TRACE_NONE)
+    at = (at + 1) & (capacity(map) - 1);
+  return &map->slots[at];
+}
+
+static void grow(IdMap *map) {
+  g_autofree Slot *old = map->slots;
+  gsize count = capacity(map);
+  allocate(map, map->bits + 2);
+  for (gsize i = 0; i < count; i++)
+    if (old[i].key != TRACE_NONE)
+      *find_slot(map, old[i].key) = old[i];
+}
+
+guint32 id_map_get(const IdMap *map, TraceId key) {
+  return find_slot(map, key)->value;
+}
+
+void id_map_set(IdMap *map, TraceId key, guint32 value) {
+  Slot *slot = find_slot(map, key);
+  map->used += slot->key == TRACE_NONE;
+  *slot = (Slot){key, value};
+  if (map->used * 2 > capacity(map))
+    grow(map);
+}
+
+IdMap *id_map_of_graph(const Trace *trace, TraceId root) {
+  g_autoptr(GArray) order = trace_toposort(trace, root);
+  IdMap *positions = id_map_new();
+  for (guint i = 0; i < order->len; i++)
+    id_map_set(positions, ids_at(order, i), i);
+  return positions;
+}

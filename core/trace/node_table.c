@@ -1,0 +1,160 @@
+#include "core/trace/node_table.h"
+
+#include <string.h>
+
+#include "core/base/arena.h"
+
+/* Segment k holds 2^(FIRST_SEGMENT_BITS + k) nodes. */
+enum { FIRST_SEGMENT_BITS = 10, N_SEGMENTS = 33 - FIRST_SEGMENT_BITS };
+enum { SOURCES_PER_BLOCK = 8192, INDEX_BATCH = 32 };
+
+struct NodeTable {
+  Arena *arena;
+  GHashTable *strings;
+  TraceNode *segments[N_SEGMENTS];
+  guint32 size;
+
+  /* Source lists are cut from blocks, since the arena's alignment would double their size. */
+  TraceId *spare_sources;
+  gsize n_spare_sources;
+
+  /* Open addressing over id + 1. Recording and loading never ask for it, so it catches up with the
+   * nodes only when one is interned. */
+  guint32 *index;
+  gsize index_capacity;
+  guint32 n_indexed;
+};
+
+NodeTable *node_table_new(void) {
+  NodeTable *table = g_new0(NodeTable, 1);
+  table->arena = arena_new();
+  table->strings = g_hash_table_new(g_str_hash, g_str_equal);
+  return table;
+}
+
+void node_table_free(NodeTable *table) {
+  for (guint i = 0; i < N_SEGMENTS; i++)
+    g_free(table->segments[i]);
+  g_free(table->index);
+  g_hash_table_unref(table->strings);
+  arena_free(table->arena);
+  g_free(table);
+}
+
+const char *node_table_string(NodeTable *table, const char *text) {
+  if (text == NULL)
+    return NULL;
+  char *copy = g_hash_table_lookup(table->strings, text);
+  if (copy != NULL)
+    return copy;
+  if (!g_utf8_validate(text, -1, NULL)) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return node_table_string(table, valid);
+  }
+  copy = arena_strndup(table->arena, text, strlen(text));
+  g_hash_table_add(table->strings, copy);
+  return copy;
+}
+
+static gsize segment_length(guint segment) {
+  return (gsize)1 << (FIRST_SEGMENT_BITS + segment);
+}
+
+static guint segment_of(TraceId id) {
+  return g_bit_storage((id >> FIRST_SEGMENT_BITS) + 1) - 1;
+}
+
+static TraceNode *locate(const NodeTable *table, TraceId id) {
+  guint segment = segment_of(id);
+  return &table->segments[segment][id + segment_length(0) - segment_length(segment)];
+}
+
+const TraceNode *node_table_get(const NodeTable *table, TraceId id) {
+  return locate(table, id);
+}
+
+guint32 node_table_size(const NodeTable *table) {
+  return table->size;
+}
+
+static const TraceId *copy_sources(NodeTable *table, const TraceNode *node) {
+  if (node->n_src == 0)
+    return NULL;
+  if (node->n_src > table->n_spare_sources) {
+    table->n_spare_sources = MAX(node->n_src, SOURCES_PER_BLOCK);
+    table->spare_sources = arena_array(table->arena, TraceId, table->n_spare_sources);
+  }
+  TraceId *copy = memcpy(table->spare_sources, node->src, node->n_src * sizeof(TraceId));
+  table->spare_sources += node->n_src;
+  table->n_spare_sources -= node->n_src;
+  return copy;
+}
+
+TraceId node_table_append(NodeTable *table, const TraceNode *node) {
+  guint segment = segment_of(table->size);
+  if (table->segments[segment] == NULL)
+    table->segments[segment] = g_new(TraceNode, segment_length(segment));
+  *locate(table, table->size) =
+      (TraceNode){node->op, node->dtype, node->arg, node->n_src, copy_sources(table, node)};
+  return table->size++;
+}
+
+static guint64 mix(guint64 hash, guint64 word) {
+  hash = (hash ^ word) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
+  return hash ^ (hash >> 32);
+}
+
+static gsize home_slot(const NodeTable *table, const TraceNode *node) {
+  guint64 hash = mix(mix(mix(0, (guintptr)node->op), (guintptr)node->dtype), (guintptr)node->arg);
+  for (guint32 i = 0; i < node->n_src; i++)
+    hash = mix(hash, node->src[i]);
+  return hash & (table->index_capacity - 1);
+}
+
+static gboolean nodes_equal(const TraceNode *a, const TraceNode *b) {
+  return a->op == b->op && a->dtype == b->dtype && a->arg == b->arg && a->n_src == b->n_src &&
+         (a->n_src == 0 || memcmp(a->src, b->src, a->n_src * sizeof(TraceId)) == 0);
+}
+
+/* The slot of an equal node, or the empty one where `node` belongs. */
+static guint32 *probe(const NodeTable *table, const TraceNode *node, gsize at) {
+  while (table->index[at] != 0 && !nodes_equal(locate(table, table->index[at] - 1), node))
+    at = (at + 1) & (table->index_capacity - 1);
+  return &table->index[at];
+}
+
+/* In batches, so that the cache misses of a large table overlap. */
+static void index_batch(NodeTable *table) {
+  gsize homes[INDEX_BATCH];
+  guint count = MIN(INDEX_BATCH, table->size - table->n_indexed);
+  for (guint i = 0; i < count; i++) {
+    homes[i] = home_slot(table, locate(table, table->n_indexed + i));
+    __builtin_prefetch(&table->index[homes[i]]);
+  }
+  for (guint i = 0; i < count; i++, table->n_indexed++) {
+    guint32 *slot = probe(table, locate(table, table->n_indexed), homes[i]);
+    if (*slot == 0)
+      *slot = table->n_indexed + 1;
+  }
+}
+
+static void update_index(NodeTable *table) {
+  if ((gsize)table->size * 2 >= table->index_capacity) {
+    g_free(table->index);
+    table->index_capacity = (gsize)1 << g_bit_storage((gulong)table->size * 3 + 1024);
+    table->index = g_new0(guint32, table->index_capacity);
+    table->n_indexed = 0;
+  }
+  while (table->n_indexed < table->size)
+    index_batch(table);
+}
+
+TraceId node_table_intern(NodeTable *table, const TraceNode *node) {
+  update_index(table);
+  guint32 *slot = probe(table, node, home_slot(table, node));
+  if (*slot == 0) {
+    *slot = node_table_append(table, node) + 1;
+    table->n_indexed++;
+  }
+  return *slot - 1;
+}

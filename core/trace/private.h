@@ -1,0 +1,40 @@
+/* The inside of a trace, for this folder alone. */
+#pragma once
+
+#include "core/trace/id_map.h"
+#include "core/trace/node_table.h"
+
+typedef enum { MARK_GROUP, MARK_BEGIN_PASS, MARK_END_PASS } MarkKind;
+
+/* A change of structure between two firings. In order, marks let a writer retell the trace. */
+typedef struct {
+  MarkKind kind;
+  guint32 index;   /* of the group or the pass */
+  guint32 n_steps; /* how many had happened */
+} Mark;
+
+typedef struct {
+  TraceId node;
+  TraceOrigin origin;
+} PlacedNode;
+
+struct Trace {
+  const char *producer, *failure;
+  NodeTable *nodes;
+  GArray *rules, *groups, *passes, *firings, *marks;
+  GArray *origins;       /* PlacedNode */
+  IdMap *origin_of_node; /* to a position in `origins` */
+  guint32 open_pass;
+
+  gboolean finished;
+  guint32 n_recorded;
+  /* The steps that replaced node n are replacing[replacing_start[n]] up to those of n + 1. */
+  guint32 *replacing_start, *replacing;
+  guint32 n_replaceable;
+
+  GMutex lock; /* over additions to `nodes` once finished, and over `attachments` */
+  GHashTable *attachments;
+};
+
+/* The node like `id` but with these sources. */
+TraceId trace_rebuild_node(Trace *trace, TraceId id, const TraceId *src);
