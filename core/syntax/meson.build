@@ -1,1 +1,1 @@
-core_sources += files()
+core_sources += files('decode.c', 'lexer.c', 'literal.c', 'parser.c', 'source.c')

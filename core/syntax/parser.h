@@ -6,6 +6,11 @@
 #include "core/base/wide.h"
 #include "core/syntax/source.h"
 
+enum {
+  MAX_NESTING = 256,     /* brackets and prefix operators inside one another */
+  MAX_EXPR_DEPTH = 5000, /* also counts the terms of `a + b + c` and the links of `a.f().g()` */
+};
+
 typedef enum {
   TOKEN_END,
   TOKEN_NEWLINE, /* never inside brackets or after a backslash */
@@ -103,6 +108,9 @@ Token parser_next(Parser *parser);
 gboolean parser_at(const Parser *parser, const char *text);
 gboolean parser_accept(Parser *parser, const char *text);
 gboolean parser_expect(Parser *parser, const char *text, GError **error);
+/* Reports the next token as out of place where `wanted`, such as "a name", belongs. Returns FALSE.
+ */
+gboolean parser_fail(const Parser *parser, const char *wanted, GError **error);
 
 /* One expression, up to a comma, an `if` or anything else that cannot continue it. */
 const Expr *parse_expression(Parser *parser, GError **error);

@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+enum { MAX_SOURCE_BYTES = 256 << 20 };
+
 /* Byte offsets; `end` is past the last byte. */
 typedef struct {
   guint32 start, end;
@@ -21,7 +23,7 @@ typedef struct {
 } Source;
 
 /* Decodes a file as people save it (byte-order marks, UTF-16, Latin-1, any line ends, a Markdown
- * fence around it), keeping its line numbers. Refuses binary data. */
+ * fence around it, Python's prompts), keeping its line numbers. Refuses binary data. */
 Source *source_decode(const char *name, GBytes *bytes, GError **error);
 /* For text that is already clean. */
 Source *source_new(const char *name, const char *text);
@@ -29,6 +31,8 @@ void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
 Position source_position(const Source *source, guint32 offset);
+/* The line alone, which is quick however long the line is. */
+guint source_line(const Source *source, guint32 offset);
 
 /* Sets an ERROR_INPUT that reads "name:line:column: message", then the line (clipped if it is long)
  * and a caret under `span`. Returns FALSE. */

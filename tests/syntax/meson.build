@@ -1,1 +1,1 @@
-sources = files()
+sources = files('parser.c', 'source.c')

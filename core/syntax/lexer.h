@@ -1,0 +1,21 @@
+/* Cuts a source into tokens, and reads the values of literals. Private to the parser. */
+#pragma once
+
+#include "core/syntax/parser.h"
+
+/* Copy it to look ahead. */
+typedef struct {
+  const char *text;
+  guint32 at, end;
+  guint open_brackets;
+  gboolean joins_lines;
+} Lexer;
+
+Token lexer_next(Lexer *lexer);
+/* Why this TOKEN_ERROR is one. Free it. */
+char *lexer_complaint(const char *text, Token token);
+
+/* Each takes the text of a token of its kind, and returns NULL or what is wrong with it. */
+const char *literal_integer(const char *text, gsize length, Wide *value);
+const char *literal_float(const char *text, gsize length, gdouble *value);
+const char *literal_string(const char *text, gsize length, GString *value);

@@ -1,0 +1,56 @@
+#include "core/syntax/source.h"
+
+#include "tests/support/test.h"
+
+static Source *decode(const char *data, gsize size, GError **error) {
+  g_autoptr(GBytes) bytes = g_bytes_new(data, size);
+  return source_decode("k", bytes, error);
+}
+
+static void assert_decodes(const char *data, gsize size, const char *expected) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Source) source = decode(data, size, &error);
+  g_assert_no_error(error);
+  g_assert_cmpstr(source->text, ==, expected);
+}
+
+TEST("/syntax/source/encodings") {
+  static const char *const ENCODINGS[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"};
+  for (gsize i = 0; i < G_N_ELEMENTS(ENCODINGS); i++) {
+    gsize size = 0;
+    g_autofree char *data =
+        g_convert("\ufeffé = 1\r\nb", -1, ENCODINGS[i], "UTF-8", NULL, &size, NULL);
+    assert_decodes(data, size, "é = 1\nb");
+  }
+  assert_decodes("a\0=\0b\0", 6, "a=b");
+  assert_decodes("", 0, "");
+}
+
+TEST("/syntax/source/pastes") {
+  static const char *const CASES[][2] = {
+      {"# gr\xf6\xdf"
+       "e\ra\r",
+       "# größe\na\n"},
+      {"See:\n```py\na\n```\nok", "    \n     \na\n   \n  "},
+      {"a\n```\n", "a\n   \n"},
+      {"'''\n```\n'''\na", "'''\n```\n'''\na"},
+      {">>> f(\n... a)\n[1]\n", "    f(\n    a)\n   \n"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(CASES); i++)
+    assert_decodes(CASES[i][0], strlen(CASES[i][0]), CASES[i][1]);
+}
+
+TEST("/syntax/source/binary") {
+  g_autoptr(GError) error = NULL;
+  g_assert_null(decode("\x7f"
+                       "ELF\2\1\0",
+                       7, &error));
+  assert_contains(error->message, "k: not a text file");
+}
+
+TEST("/syntax/source/caret") {
+  g_autoptr(Source) source = source_new("k", "first\n大 = wrong + 1\n");
+  g_autoptr(GError) error = NULL;
+  source_fail(source, (Span){12, 17}, &error, "no");
+  g_assert_cmpstr(error->message, ==, "k:2:5: no\n  大 = wrong + 1\n       ^~~~~");
+}
