@@ -4,7 +4,8 @@
 #include "core/program/memory.h"
 
 typedef struct {
-  guint threads;      /* for the thread axis; at least 1 */
+  guint threads;      /* for the thread axis; 0 is one for each processor */
+  gboolean trusted;   /* else native code gates each access that is not proved to be in bounds */
   GString *value_log; /* if not NULL, an emulator lists each instruction's values here */
 } BuildOptions;
 

@@ -5,6 +5,9 @@
 #include "core/program/program.h"
 #include "core/program/recipe.h"
 
+/* Of all of a program's buffers together. */
+#define MAX_MEMORY_BYTES (G_GUINT64_CONSTANT(16) << 30)
+
 typedef struct {
   GPtrArray *arrays; /* Array, by slot */
   gint64 *variables; /* in the order of the program's */
@@ -21,6 +24,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memory, memory_free)
 static inline Array *memory_array(const Memory *memory, guint slot) {
   return g_ptr_array_index(memory->arrays, slot);
 }
+
+/* The value of a size: integer arithmetic on constants and the program's variables. `variables` is
+ * a Memory's. Fails with ERROR_COMPILE if `size` depends on anything else. */
+gboolean size_evaluate(Node *size, const Program *program, const gint64 *variables, gint64 *value,
+                       GError **error);
 
 /* A copy of the program's result, in its shape at these variables. */
 Array *memory_result(const Memory *memory, const Program *program, GError **error);

@@ -1,0 +1,22 @@
+/* What a lowered kernel costs, counted from its instructions. */
+#pragma once
+
+#include "core/program/memory.h"
+
+typedef enum {
+  COST_FLOPS,   /* arithmetic on data; what only computes addresses, gates or counts is left out */
+  COST_TRAFFIC, /* bytes loaded and stored, outside registers */
+  COST_MEMORY,  /* the same for the program's buffers, but each byte read or written counts once */
+  N_COSTS,
+} Cost;
+
+/* Each is an `index` expression of the program's variables. Gated work counts as if it were done,
+ * and a loop whose count changes as the kernel runs counts at its longest. */
+typedef struct {
+  Node *costs[N_COSTS];
+} Estimate;
+
+Estimate estimate_kernel(Store *store, Node *linear);
+
+/* Adds up every kernel's costs at the memory's variables. */
+void estimate_program(const Program *program, const Memory *memory, gdouble totals[N_COSTS]);

@@ -1,0 +1,30 @@
+/* Building a program on a back end, running it, and timing it. */
+#pragma once
+
+#include "core/program/backend.h"
+
+/* Checks that `backend` takes the program's target, builds, and runs once in place. */
+gboolean backend_run_once(const Backend *backend, const Program *program,
+                          const BuildOptions *options, Memory *memory, GError **error);
+
+enum { MAX_REPEATS = 1000000 };
+
+typedef struct {
+  BuildOptions build;
+  guint repeats;     /* timed runs; 0 is as many as fit in `budget_ms` */
+  gdouble budget_ms; /* 0 is a fifth of a second */
+} MeasureOptions;
+
+typedef struct {
+  gdouble compile_ms;
+  gdouble median_ms, min_ms, max_ms; /* of all the kernels together */
+  guint repeats;
+  Array *result; /* of the first run */
+} Measurement;
+
+/* Builds, runs once for the result and to warm up, then times the repeats. Every run starts from
+ * `inputs`, which stay as they are. */
+Measurement *measure(const Backend *backend, const Program *program, const Memory *inputs,
+                     const MeasureOptions *options, GError **error);
+void measurement_free(Measurement *measurement);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Measurement, measurement_free)

@@ -1,0 +1,318 @@
+#include "core/program/memory.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "core/base/error.h"
+#include "core/base/spelling.h"
+#include "core/ir/arith.h"
+#include "core/ir/graph.h"
+
+/* Seeded inputs */
+
+/* SplitMix64's output function. */
+static guint64 scramble(guint64 bits) {
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  return bits ^ bits >> 31;
+}
+
+/* Floats are uniform in [-1, 1). Integers span a byte's values, whatever their size. */
+static Value random_value(ScalarType type, guint64 bits) {
+  if (scalar_is_float(type))
+    return value_from_double(type, (gdouble)((gint64)bits >> 11) * 0x1p-52);
+  if (scalar_is_signed(type))
+    return (Value){.i = (gint64)bits >> 56};
+  return (Value){.u = bits >> (type == TYPE_BOOL ? 63 : 56)};
+}
+
+/* The stream depends on the name and not the slot, so editing a kernel keeps its other inputs. */
+static void fill_random(Array *array, guint64 seed, const char *name) {
+  guint64 state = scramble(seed + 1);
+  for (const char *letter = name; *letter != '\0'; letter++)
+    state = scramble(state + (guchar)*letter);
+  for (gsize i = 0; i < array->count; i++) {
+    guint64 bits = scramble(state += 0x9e3779b97f4a7c15);
+    if (array->type == TYPE_FLOAT32)
+      ((float *)array->data)[i] = (float)((gint64)bits >> 40) * 0x1p-23F;
+    else
+      value_store(array->type, array->data, i, random_value(array->type, bits));
+  }
+}
+
+/* Inputs from files */
+
+/* Axes of size 1 do not change the order of the elements, so they may come and go. */
+static gboolean same_layout(const Array *a, const Array *b) {
+  for (guint i = 0, j = 0;; i++, j++) {
+    while (i < a->rank && a->shape[i] == 1)
+      i++;
+    while (j < b->rank && b->shape[j] == 1)
+      j++;
+    if (i == a->rank || j == b->rank)
+      return i == a->rank && j == b->rank;
+    if (a->shape[i] != b->shape[j])
+      return FALSE;
+  }
+}
+
+/* A float type takes any number, rounded. The others take only what they hold exactly. */
+static gboolean is_convertible(ScalarType to, ScalarType from, Value value) {
+  if (scalar_is_float(to))
+    return TRUE;
+  if (scalar_is_float(from) && !(fabs(value.f) <= 0x1p64 && trunc(value.f) == value.f))
+    return FALSE;
+  Wide number = scalar_is_float(from) ? (Wide)value.f : value_to_wide(from, value);
+  return number >= scalar_min(to) && number <= scalar_max(to);
+}
+
+static gboolean convert(Array *to, const Array *from, GError **error) {
+  if (to->type == from->type) {
+    memcpy(to->data, from->data, array_bytes(to));
+    return TRUE;
+  }
+  for (gsize i = 0; i < to->count; i++) {
+    Value value = value_load(from->type, from->data, i);
+    if (!is_convertible(to->type, from->type, value)) {
+      g_autoptr(GString) text = g_string_new(NULL);
+      value_append(text, from->type, value);
+      return fail(error, ERROR_INPUT, "element %zu is %s, which %s cannot hold", i, text->str,
+                  scalar_name(to->type));
+    }
+    value_store(to->type, to->data, i, value_cast(to->type, from->type, value));
+  }
+  return TRUE;
+}
+
+static gboolean fill_from_file(Array *array, const char *name, const InputFile *file,
+                               GError **error) {
+  if (file->npy == NULL)
+    return fail(error, ERROR_INPUT,
+                "the input '%s' was left out of the trace; give it with --input %s=%s", name, name,
+                file->path);
+  g_autoptr(Array) given = npy_decode(file->path, file->npy, error);
+  if (given == NULL)
+    return FALSE;
+  if (!same_layout(given, array)) {
+    g_autofree char *has = array_shape_text(given->rank, given->shape);
+    g_autofree char *needs = array_shape_text(array->rank, array->shape);
+    return fail(error, ERROR_INPUT, "%s: its shape is %s, but the input '%s' has the shape %s",
+                file->path, has, name, needs);
+  }
+  if (convert(array, given, error))
+    return TRUE;
+  g_prefix_error(error, "%s: as the input '%s', ", file->path, name);
+  return FALSE;
+}
+
+/* Buffers */
+
+static gboolean fill(Array *array, const BufferInfo *buffer, const Recipe *recipe, GError **error) {
+  if (buffer->role == BUFFER_INPUT) {
+    const InputFile *file = g_hash_table_lookup(recipe->inputs, buffer->name);
+    if (file != NULL)
+      return fill_from_file(array, buffer->name, file, error);
+    fill_random(array, recipe->seed, buffer->name);
+  } else if (buffer->role == BUFFER_SEED) {
+    memcpy(array->data, &recipe->seed, MIN(sizeof recipe->seed, array_bytes(array)));
+  } else if (buffer->data != NULL && g_bytes_get_size(buffer->data) > 0) {
+    memcpy(array->data, g_bytes_get_data(buffer->data, NULL),
+           MIN(g_bytes_get_size(buffer->data), array_bytes(array)));
+  }
+  return TRUE;
+}
+
+/* Refuses before anything is allocated, since running out would end the process. */
+static gboolean check_total_size(const Program *program, GError **error) {
+  guint64 total = 0;
+  for (guint slot = 0; slot < program->buffers->len; slot++) {
+    const BufferInfo *buffer = program_buffer(program, slot);
+    gsize bytes = 0;
+    if (!array_measure(buffer->type, buffer->rank, buffer->shape, &bytes, error)) {
+      g_prefix_error(error, "the buffer '%s': ", buffer->name);
+      return FALSE;
+    }
+    total += bytes;
+  }
+  guint64 installed = (guint64)sysconf(_SC_PHYS_PAGES) * (guint64)sysconf(_SC_PAGESIZE);
+  guint64 limit = MIN(MAX_MEMORY_BYTES, installed / 2);
+  return total <= limit ||
+         fail(error, ERROR_INPUT,
+              "the buffers are too large: they need %u MiB of memory, and the limit here is %u MiB",
+              (guint)(total >> 20), (guint)(limit >> 20));
+}
+
+static gboolean add_arrays(Memory *memory, const Program *program, const Recipe *recipe,
+                           GError **error) {
+  for (guint slot = 0; slot < program->buffers->len; slot++) {
+    const BufferInfo *buffer = program_buffer(program, slot);
+    Array *array = array_new(buffer->type, buffer->rank, buffer->shape, error);
+    if (array == NULL)
+      return FALSE;
+    g_ptr_array_add(memory->arrays, array);
+    if (!fill(array, buffer, recipe, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Names and variables */
+
+static gboolean check_names(GHashTable *given, const GPtrArray *known, const char *kind,
+                            GError **error) {
+  g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(given), (GCompareFunc)strcmp);
+  for (GList *name = names; name != NULL; name = name->next) {
+    if (g_ptr_array_find_with_equal_func((GPtrArray *)known, name->data, g_str_equal, NULL))
+      continue;
+    Spelling spelling = {.typed = name->data};
+    for (guint i = 0; i < known->len; i++)
+      spelling_offer(&spelling, known->pdata[i]);
+    g_autofree char *hint = spelling_hint(&spelling);
+    return fail(error, ERROR_INPUT, "the kernel has no %s named '%s'%s", kind, spelling.typed,
+                hint);
+  }
+  return TRUE;
+}
+
+static gboolean check_recipe_names(const Program *program, const Recipe *recipe, GError **error) {
+  g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+  for (guint slot = 0; slot < program->buffers->len; slot++)
+    if (program_buffer(program, slot)->role == BUFFER_INPUT)
+      g_ptr_array_add(inputs, program_buffer(program, slot)->name);
+  g_autoptr(GPtrArray) variables = g_ptr_array_new();
+  for (guint i = 0; i < program->variables->len; i++)
+    g_ptr_array_add(variables, ((VariableInfo *)program->variables->pdata[i])->name);
+  return check_names(recipe->inputs, inputs, "input", error) &&
+         check_names(recipe->settings, variables, "variable", error);
+}
+
+static gboolean choose_value(const VariableInfo *variable, const Recipe *recipe, gint64 *value,
+                             GError **error) {
+  const char *setting = g_hash_table_lookup(recipe->settings, variable->name);
+  *value = variable->bound ? variable->value : variable->min;
+  if (setting == NULL && !variable->bound && variable->min != variable->max)
+    return fail(error, ERROR_INPUT,
+                "the variable '%s' has no value; give it one from %" G_GINT64_FORMAT
+                " to %" G_GINT64_FORMAT " with --set %s=N, or with .bind(N)",
+                variable->name, variable->min, variable->max, variable->name);
+  if ((setting == NULL ||
+       g_ascii_string_to_signed(setting, 10, G_MININT64, G_MAXINT64, value, NULL)) &&
+      *value >= variable->min && *value <= variable->max)
+    return TRUE;
+  return fail(error, ERROR_INPUT,
+              "the variable '%s' takes an integer from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT
+              ", not %s",
+              variable->name, variable->min, variable->max,
+              setting != NULL ? setting : "the one that it is bound to");
+}
+
+/* Memory */
+
+static Memory *memory_allocate(guint n_variables) {
+  Memory *memory = g_new(Memory, 1);
+  *memory = (Memory){g_ptr_array_new_with_free_func((GDestroyNotify)array_free),
+                     g_new0(gint64, n_variables + 1), n_variables};
+  return memory;
+}
+
+Memory *memory_new(const Program *program, const Recipe *recipe, GError **error) {
+  if (!check_recipe_names(program, recipe, error) || !check_total_size(program, error))
+    return NULL;
+  g_autoptr(Memory) memory = memory_allocate(program->variables->len);
+  for (guint i = 0; i < memory->n_variables; i++)
+    if (!choose_value(program->variables->pdata[i], recipe, &memory->variables[i], error))
+      return NULL;
+  return add_arrays(memory, program, recipe, error) ? g_steal_pointer(&memory) : NULL;
+}
+
+Memory *memory_copy(const Memory *memory) {
+  Memory *copy = memory_allocate(memory->n_variables);
+  for (guint i = 0; i < memory->n_variables; i++)
+    copy->variables[i] = memory->variables[i];
+  for (guint slot = 0; slot < memory->arrays->len; slot++)
+    g_ptr_array_add(copy->arrays, array_copy(memory_array(memory, slot)));
+  return copy;
+}
+
+void memory_free(Memory *memory) {
+  if (memory == NULL)
+    return;
+  g_ptr_array_unref(memory->arrays);
+  g_free(memory->variables);
+  g_free(memory);
+}
+
+/* Sizes and the result */
+
+static gboolean size_step(Node *node, const Value *operands, const Program *program,
+                          const gint64 *variables, Value *value) {
+  gint variable = node->op == OP_DEFINE_VAR ? program_find_variable(program, node->name) : -1;
+  if (variable >= 0)
+    value->i = variables[variable];
+  else if (node->op == OP_CONST)
+    *value = node_value(node);
+  else if (node->op == OP_BIND)
+    *value = operands[0];
+  else if (node->op == OP_CAST)
+    *value = value_cast(node_scalar(node), node_scalar(node->src[0]), operands[0]);
+  else if (node_is(node, OPS_ALU))
+    return arith_apply(node->op, node_scalar(node->src[node->n_src - 1]), operands, value) !=
+           ARITH_OVERFLOW;
+  else
+    return FALSE;
+  return TRUE;
+}
+
+gboolean size_evaluate(Node *size, const Program *program, const gint64 *variables, gint64 *value,
+                       GError **error) {
+  g_autoptr(GPtrArray) nodes = graph_toposort(size);
+  g_autofree Value *values = g_new0(Value, nodes->len);
+  g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < nodes->len; i++) {
+    Node *node = nodes_at(nodes, i);
+    Value operands[3] = {0};
+    for (guint s = 0; s < MIN(node->n_src, G_N_ELEMENTS(operands)); s++)
+      operands[s] = *(Value *)g_hash_table_lookup(known, node->src[s]);
+    if (!size_step(node, operands, program, variables, &values[i]))
+      return fail(error, ERROR_COMPILE,
+                  "a size depends on a %s that is not known before the kernels run",
+                  op_name(node->op));
+    g_hash_table_insert(known, node_key(node), &values[i]);
+  }
+  *value = values[nodes->len - 1].i;
+  return TRUE;
+}
+
+static gboolean result_shape(const Memory *memory, const Program *program, gint64 *shape,
+                             GError **error) {
+  for (guint axis = 0; axis < program->output_shape.rank; axis++) {
+    Dim dim = program->output_shape.dims[axis];
+    shape[axis] = dim.value;
+    if (dim.node != NULL &&
+        !size_evaluate(dim.node, program, memory->variables, &shape[axis], error))
+      return FALSE;
+    if (shape[axis] < 0)
+      return fail(error, ERROR_INPUT, "axis %u of the result has a negative size", axis);
+  }
+  return TRUE;
+}
+
+Array *memory_result(const Memory *memory, const Program *program, GError **error) {
+  gint64 shape[MAX_RANK];
+  if (program->output >= memory->arrays->len) {
+    fail(error, ERROR_INPUT, "the program has no buffer for a result");
+    return NULL;
+  }
+  if (!result_shape(memory, program, shape, error))
+    return NULL;
+  const Array *output = memory_array(memory, program->output);
+  g_autoptr(Array) result = array_new(output->type, program->output_shape.rank, shape, error);
+  if (result == NULL)
+    return NULL;
+  if (result->count > output->count) {
+    fail(error, ERROR_RUN, "the result's shape is larger than its buffer");
+    return NULL;
+  }
+  memcpy(result->data, output->data, array_bytes(result));
+  return g_steal_pointer(&result);
+}
