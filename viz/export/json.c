@@ -1,0 +1,131 @@
+/* Written by hand, a node or a firing to a line: a JSON library would first build a tree many times
+ * the size of the trace. */
+#include "viz/escape.h"
+#include "viz/export/formats.h"
+
+enum { JSON_VERSION = 1 };
+
+typedef struct {
+  GString *out;
+  const Trace *trace;
+  const ExportOptions *options;
+  GStrv rule_keys; /* for each rule, its "rule" and "where" members */
+} Writer;
+
+static void put_text(GString *out, const char *before, const char *text) {
+  g_string_append(out, before);
+  append_json_string(out, text);
+}
+
+static void put_number(GString *out, const char *before, guint32 number) {
+  g_string_append(out, before);
+  if (number == TRACE_NONE)
+    g_string_append(out, "null");
+  else
+    append_number(out, number);
+}
+
+/* Starts an element of an array on a line of its own. */
+static void next_element(GString *out) {
+  g_string_append(out, out->str[out->len - 1] == '[' ? "\n" : ",\n");
+}
+
+static void put_node(GString *out, TraceId id, const TraceNode *node) {
+  next_element(out);
+  put_number(out, "{\"id\":", id);
+  put_text(out, ",\"op\":", node->op);
+  put_text(out, ",\"dtype\":", node->dtype);
+  g_string_append(out, ",\"src\":[");
+  for (guint32 i = 0; i < node->n_src; i++)
+    put_number(out, i > 0 ? "," : "", node->src[i]);
+  put_text(out, "],\"arg\":", node->arg);
+  g_string_append_c(out, '}');
+}
+
+static void put_where(GString *out, const TraceRule *rule) {
+  g_autofree char *where = g_strdup_printf("%s:%u", rule->file, rule->line);
+  put_text(out, ",\"where\":", where);
+}
+
+static void put_rule(GString *out, const TraceRule *rule) {
+  next_element(out);
+  put_text(out, "{\"name\":", rule->name);
+  put_where(out, rule);
+  put_text(out, ",\"description\":", rule->description);
+  put_text(out, ",\"text\":", rule->text);
+  g_string_append_c(out, '}');
+}
+
+static GStrv make_rule_keys(const Trace *trace) {
+  GStrv keys = g_new0(char *, (gsize)trace_n_rules(trace) + 1);
+  for (guint32 i = 0; i < trace_n_rules(trace); i++) {
+    GString *text = g_string_new(NULL);
+    put_text(text, ",\"rule\":", trace_rule(trace, i)->name);
+    put_where(text, trace_rule(trace, i));
+    keys[i] = g_string_free(text, FALSE);
+  }
+  return keys;
+}
+
+static void put_firings(const Writer *writer, guint32 index) {
+  const TracePass *pass = trace_pass(writer->trace, index);
+  for (guint32 step = pass->first_step; step < pass->end_step; step++) {
+    const TraceFiring *firing = trace_firing(writer->trace, step);
+    if (firing->pass != index)
+      continue;
+    next_element(writer->out);
+    put_number(writer->out, "{\"step\":", step);
+    g_string_append(writer->out, writer->rule_keys[firing->rule]);
+    put_number(writer->out, ",\"before\":", firing->before);
+    put_number(writer->out, ",\"after\":", firing->after);
+    g_string_append_c(writer->out, '}');
+  }
+}
+
+static void put_pass(const Writer *writer, const TraceGroup *group, guint32 index) {
+  const TracePass *pass = trace_pass(writer->trace, index);
+  GString *out = writer->out;
+  next_element(out);
+  put_text(out, "{\"name\":", pass->name);
+  put_number(out, ",\"depth\":", pass->depth);
+  put_number(out, ",\"parent\":",
+             pass->parent == TRACE_NONE ? TRACE_NONE : pass->parent - group->first_pass);
+  put_number(out, ",\"input\":", pass->input);
+  put_number(out, ",\"output\":", pass->output);
+  if (writer->options->timings) {
+    g_string_append(out, ",\"nanoseconds\":");
+    append_number(out, pass->nanoseconds);
+  }
+  g_string_append(out, ",\"firings\":[");
+  put_firings(writer, index);
+  g_string_append(out, "]}");
+}
+
+static void put_group(const Writer *writer, const TraceGroup *group) {
+  next_element(writer->out);
+  put_text(writer->out, "{\"name\":", group->name);
+  put_number(writer->out, ",\"kernel\":", group->kernel);
+  g_string_append(writer->out, ",\"passes\":[");
+  for (guint32 i = 0; i < group->n_passes; i++)
+    put_pass(writer, group, group->first_pass + i);
+  g_string_append(writer->out, "]}");
+}
+
+void export_json(GString *out, Trace *trace, const ExportOptions *options) {
+  g_auto(GStrv) rule_keys = make_rule_keys(trace);
+  Writer writer = {out, trace, options, rule_keys};
+  put_number(out, "{\"version\":", JSON_VERSION);
+  put_text(out, ",\"producer\":", trace_producer(trace));
+  put_text(out, ",\"failure\":", trace_failure(trace));
+  g_string_append(out, ",\n\"rules\":[");
+  for (guint32 i = 0; i < trace_n_rules(trace); i++)
+    put_rule(out, trace_rule(trace, i));
+  g_string_append(out, "],\n\"nodes\":[");
+  for (TraceId id = 0; id < trace_n_nodes(trace); id++)
+    put_node(out, id, trace_node(trace, id));
+  g_string_append(out, "],\n\"groups\":[");
+  for (guint32 i = 0; i < trace_n_groups(trace); i++)
+    if (export_includes(options, trace_group(trace, i)))
+      put_group(&writer, trace_group(trace, i));
+  g_string_append(out, "]}\n");
+}
