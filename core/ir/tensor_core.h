@@ -18,6 +18,7 @@ typedef struct {
   guint m, n, k, threads;
   ScalarType input, output;
   WmmaLayout layouts[N_OPERANDS]; /* D is laid out like C */
+  gboolean rounds_inputs; /* the hardware drops low bits of A and B, so it is used only by name */
 } TensorCore;
 
 typedef struct {

@@ -12,16 +12,20 @@ typedef struct {
   gboolean has_threads;     /* one SPECIAL of the thread axis */
   guint max_local_size;     /* threads in a work-group */
   guint max_local_bytes;
+  guint max_private_bytes;  /* of scratch memory for packed operands */
   gboolean uses_images;     /* for float32 buffers */
   const char *tensor_cores; /* a TensorCore family, or NULL */
 
-  gboolean vector_alu;     /* arithmetic stays on vectors of any lanes; else it is all scalar */
-  guint vector_bytes;      /* of a register */
-  guint max_access_bytes;  /* the widest load or store */
-  gboolean aligned_access; /* a wide access starts at a multiple of its width */
-  gboolean prefers_if;     /* a gated store goes in IF and ENDIF, else in a RANGE of the if axis */
-  OpSet native_functions;  /* of EXP2, LOG2, SIN and POW; the others are decomposed */
-  gboolean has_float16;    /* else half is only loaded, stored, cast and bitcast */
+  gboolean vector_alu; /* arithmetic stays on vectors of any lanes; else it is all scalar */
+  guint vector_bytes;  /* of a register */
+  guint vector_registers;
+  guint max_access_bytes; /* the widest load or store */
+  gboolean
+      aligned_access; /* a wide access has a power-of-two width, and starts at a multiple of it */
+  gboolean masked_access; /* a wide access may have a gate for each element */
+  gboolean prefers_if;    /* a gated store goes in IF and ENDIF, else in a RANGE of the if axis */
+  OpSet native_functions; /* of EXP2, LOG2, SIN and POW; the others are decomposed */
+  gboolean has_float16;   /* else half is only loaded, stored, cast and bitcast */
 } Target;
 
 const Target *targets(guint *count);
