@@ -1,1 +1,4 @@
-core_sources += files()
+core_sources += files('trace_ir.c')
+subdir('bisect')
+subdir('history')
+subdir('prove')

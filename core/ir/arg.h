@@ -58,3 +58,8 @@ void arg_append(GString *out, Node *node);
 /* Reads that text into `words` (gint64) and `name`, which the caller frees. */
 gboolean arg_parse(Op op, DType dtype, const char *text, GArray *words, char **name,
                    GError **error);
+
+/* A name in quotes, with octal escapes for whatever could end it or its line. The reader moves
+ * `text` past it, and gives NULL if there is none. */
+void arg_append_quoted(GString *out, const char *name);
+char *arg_take_quoted(const char **text);

@@ -1,1 +1,19 @@
-core_sources += files()
+core_sources += files(
+  'arg.c',
+  'arith.c',
+  'bounds.c',
+  'build.c',
+  'describe.c',
+  'dtype.c',
+  'float_format.c',
+  'graph.c',
+  'node.c',
+  'op.c',
+  'shape.c',
+  'store.c',
+  'tensor_core.c',
+  'text.c',
+  'value.c',
+  'verify_graph.c',
+  'verify_node.c',
+)

@@ -1,1 +1,9 @@
-core_sources += files()
+core_sources += files(
+  'array.c',
+  'memory.c',
+  'npy.c',
+  'program.c',
+  'recipe.c',
+  'recipe_encoding.c',
+  'target.c',
+)

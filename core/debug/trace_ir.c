@@ -1,0 +1,1 @@
+#include "core/debug/trace_ir.h"

@@ -1,0 +1,236 @@
+/* Interning, and the analyses that are done as a node is made. */
+#include <string.h>
+
+#include "core/base/arena.h"
+#include "core/ir/bounds.h"
+#include "core/ir/graph.h"
+#include "core/ir/shape.h"
+
+struct Store {
+  Arena *arena;
+  GPtrArray *nodes; /* by id */
+  Node **table;     /* open addressing, at most half full */
+  gsize capacity;
+  GHashTable *scope_sets;
+  GPtrArray *scratch;
+};
+
+static const ScopeSet no_scopes = {0};
+static const Shape no_shape = {0};
+
+static guint64 mix(guint64 hash, guint64 word) {
+  hash = (hash ^ word) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
+  return hash ^ hash >> 29;
+}
+
+static guint scope_set_hash(gconstpointer data) {
+  const ScopeSet *set = data;
+  guint64 hash = 0;
+  for (guint i = 0; i < set->count; i++)
+    hash = mix(hash, set->scopes[i]->hash);
+  return (guint)hash;
+}
+
+static gboolean scope_set_equal(gconstpointer left, gconstpointer right) {
+  const ScopeSet *a = left;
+  const ScopeSet *b = right;
+  return a->count == b->count && memcmp(a->scopes, b->scopes, a->count * sizeof(Node *)) == 0;
+}
+
+Store *store_new(void) {
+  Store *store = g_new0(Store, 1);
+  store->arena = arena_new();
+  store->nodes = g_ptr_array_new();
+  store->capacity = 1024;
+  store->table = g_new0(Node *, store->capacity);
+  store->scope_sets = g_hash_table_new_full(scope_set_hash, scope_set_equal, g_free, NULL);
+  store->scratch = g_ptr_array_new();
+  return store;
+}
+
+void store_free(Store *store) {
+  arena_free(store->arena);
+  g_ptr_array_unref(store->nodes);
+  g_free(store->table);
+  g_hash_table_unref(store->scope_sets);
+  g_ptr_array_unref(store->scratch);
+  g_free(store);
+}
+
+guint32 store_size(const Store *store) {
+  return store->nodes->len;
+}
+
+Node *store_node(const Store *store, guint32 id) {
+  return nodes_at(store->nodes, id);
+}
+
+/* Open scopes */
+
+static gboolean set_contains(const ScopeSet *set, Node *scope) {
+  for (guint i = 0; i < set->count; i++)
+    if (set->scopes[i] == scope)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean node_is_inside(Node *node, Node *scope) {
+  return set_contains(node->open, scope);
+}
+
+static gboolean is_subset(const ScopeSet *part, const ScopeSet *whole) {
+  if (part == whole || part->count > whole->count)
+    return part == whole;
+  guint found = 0;
+  for (guint i = 0; i < whole->count && found < part->count; i++)
+    found += whole->scopes[i] == part->scopes[found];
+  return found == part->count;
+}
+
+/* The usual case: one source is inside everything that the others are. Else NULL. */
+static const ScopeSet *widest_of_sources(Node *node) {
+  const ScopeSet *widest = &no_scopes;
+  for (guint i = 0; i < node->n_src; i++) {
+    if (is_subset(widest, node->src[i]->open))
+      widest = node->src[i]->open;
+    else if (!is_subset(node->src[i]->open, widest))
+      return NULL;
+  }
+  return widest;
+}
+
+static gint compare_scopes(gconstpointer a, gconstpointer b) {
+  Node *left = *(Node *const *)a;
+  Node *right = *(Node *const *)b;
+  if (left->op == OP_RANGE && right->op == OP_RANGE && left->arg[0] != right->arg[0])
+    return left->arg[0] < right->arg[0] ? -1 : 1;
+  return left->op != right->op ? (gint)left->op - (gint)right->op : node_compare(left, right);
+}
+
+static const ScopeSet *intern_scopes(Store *store, GPtrArray *scopes) {
+  if (scopes->len == 0)
+    return &no_scopes;
+  g_ptr_array_sort(scopes, compare_scopes);
+  g_autofree ScopeSet *set = g_malloc(sizeof *set + scopes->len * sizeof(Node *));
+  set->count = scopes->len;
+  memcpy((gpointer)set->scopes, scopes->pdata, scopes->len * sizeof(Node *));
+  ScopeSet *known = g_hash_table_lookup(store->scope_sets, set);
+  if (known != NULL)
+    return known;
+  g_hash_table_add(store->scope_sets, set);
+  return g_steal_pointer(&set);
+}
+
+static void add_scopes(GPtrArray *scopes, const ScopeSet *set) {
+  for (guint i = 0; i < set->count; i++)
+    if (!g_ptr_array_find(scopes, set->scopes[i], NULL))
+      g_ptr_array_add(scopes, node_key(set->scopes[i]));
+}
+
+static const ScopeSet *open_scopes(Store *store, Node *node) {
+  gboolean opens = node_is(node, OPS(RANGE) | OPS(IF));
+  gboolean closes = node_is(node, OPS(END) | OPS(ENDIF) | OPS(REDUCE));
+  if (node->op == OP_LINEAR)
+    return &no_scopes;
+  const ScopeSet *widest = opens || closes ? NULL : widest_of_sources(node);
+  if (widest != NULL)
+    return widest;
+  GPtrArray *scopes = store->scratch;
+  g_ptr_array_set_size(scopes, 0);
+  for (guint i = 0; i < node->n_src; i++)
+    add_scopes(scopes, node->src[i]->open);
+  if (opens)
+    g_ptr_array_add(scopes, node_key(node));
+  for (guint i = 1; closes && i < node->n_src; i++)
+    g_ptr_array_remove_fast(scopes, node_key(node->src[i]));
+  return intern_scopes(store, scopes);
+}
+
+/* Shapes */
+
+static const Shape *shape_of(Store *store, Node *node) {
+  if (!node_is(node, OPS_SHAPING)) {
+    const Shape *inherited = shape_inherited(node);
+    return inherited != NULL ? inherited : &no_shape;
+  }
+  Shape *shape = arena_array(store->arena, Shape, 1);
+  shape_compute(node, shape);
+  return shape;
+}
+
+/* Interning */
+
+static guint64 hash_spec(const NodeSpec *spec) {
+  DType dtype = spec->dtype;
+  guint64 hash = mix(0, (guint64)spec->op << 48 | (guint64)dtype.scalar << 40 |
+                            (guint64)dtype.space << 32 | (guint64)dtype.lanes << 16 | dtype.width);
+  for (guint i = 0; i < spec->n_src; i++)
+    hash = mix(hash, spec->src[i]->hash);
+  for (guint i = 0; i < spec->n_arg; i++)
+    hash = mix(hash, (guint64)spec->arg[i]);
+  for (const char *letter = spec->name; letter != NULL && *letter != '\0'; letter++)
+    hash = mix(hash, (guchar)*letter);
+  return hash;
+}
+
+static gboolean matches_spec(Node *node, const NodeSpec *spec) {
+  if (node->op != spec->op || !dtype_equal(node->dtype, spec->dtype) ||
+      node->n_src != spec->n_src || node->n_arg != spec->n_arg)
+    return FALSE;
+  for (guint i = 0; i < spec->n_src; i++)
+    if (node->src[i] != spec->src[i])
+      return FALSE;
+  for (guint i = 0; i < spec->n_arg; i++)
+    if (node->arg[i] != spec->arg[i])
+      return FALSE;
+  return node->name == spec->name || g_strcmp0(node->name, spec->name) == 0;
+}
+
+static void grow_table(Store *store) {
+  g_free(store->table);
+  store->capacity *= 4;
+  store->table = g_new0(Node *, store->capacity);
+  for (guint id = 0; id < store->nodes->len; id++) {
+    Node *node = nodes_at(store->nodes, id);
+    gsize slot = node->hash & (store->capacity - 1);
+    while (store->table[slot] != NULL)
+      slot = (slot + 1) & (store->capacity - 1);
+    store->table[slot] = node;
+  }
+}
+
+static Node *make_node(Store *store, const NodeSpec *spec, guint64 hash) {
+  Arena *arena = store->arena;
+  struct Node *node = arena_array(arena, struct Node, 1);
+  *node = (struct Node){
+      .op = spec->op,
+      .dtype = spec->dtype,
+      .n_src = spec->n_src,
+      .n_arg = spec->n_arg,
+      .src = arena_copy(arena, spec->src, spec->n_src * sizeof(Node *)),
+      .arg = arena_copy(arena, spec->arg, spec->n_arg * sizeof(gint64)),
+      .name = spec->name != NULL ? arena_strndup(arena, spec->name, strlen(spec->name)) : NULL,
+      .id = store->nodes->len,
+      .hash = hash,
+  };
+  for (guint i = 0; i < node->n_src; i++)
+    node->height = MAX(node->height, node->src[i]->height + 1);
+  node->shape = shape_of(store, node);
+  node->open = open_scopes(store, node);
+  node->bounds = bounds_of(node);
+  g_ptr_array_add(store->nodes, node);
+  return node;
+}
+
+Node *store_intern(Store *store, const NodeSpec *spec) {
+  guint64 hash = hash_spec(spec);
+  gsize slot = hash & (store->capacity - 1);
+  for (; store->table[slot] != NULL; slot = (slot + 1) & (store->capacity - 1))
+    if (store->table[slot]->hash == hash && matches_spec(store->table[slot], spec))
+      return store->table[slot];
+  Node *node = make_node(store, spec, hash);
+  store->table[slot] = node;
+  if (store->nodes->len > store->capacity / 2)
+    grow_table(store);
+  return node;
+}
