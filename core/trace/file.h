@@ -9,7 +9,8 @@ gboolean trace_file_recognize(GBytes *bytes);
 
 GBytes *trace_file_encode(Trace *trace);
 
-/* A damaged or cut-off file opens as far as it goes and sets `warning`, which names the file. */
+/* A damaged or cut-off file opens as far as it goes and sets `warning`, which names the file. One
+ * that ends before its first pass is an error. The trace comes back finished. */
 Trace *trace_file_decode(const char *name, GBytes *bytes, char **warning, GError **error);
 
 /* Writes a trace while it is being built. The pieces, joined, are a file. */

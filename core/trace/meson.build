@@ -1,1 +1,13 @@
-core_sources += files('id_map.c', 'node_table.c', 'replay.c', 'resolver.c', 'trace.c')
+core_sources += files(
+  'difference.c',
+  'format/chunk.c',
+  'format/reader.c',
+  'format/writer.c',
+  'id_map.c',
+  'infix.c',
+  'listing.c',
+  'node_table.c',
+  'replay.c',
+  'resolver.c',
+  'trace.c',
+)

@@ -36,5 +36,10 @@ struct Trace {
   GHashTable *attachments;
 };
 
+/* As trace_begin_group() and trace_begin_pass(), for strings that are the trace's already. */
+void trace_open_group(Trace *trace, const char *name, guint32 kernel);
+void trace_open_pass(Trace *trace, const char *name, const char *rule_sets, PassOrder order,
+                     TraceId input);
+
 /* The node like `id` but with these sources. */
 TraceId trace_rebuild_node(Trace *trace, TraceId id, const TraceId *src);

@@ -97,21 +97,23 @@ static TracePass *pass_at(const Trace *trace, guint32 index) {
   return &g_array_index(trace->passes, TracePass, index);
 }
 
-void trace_begin_group(Trace *trace, const char *name, guint32 kernel) {
-  g_return_if_fail(trace->open_pass == TRACE_NONE);
-  TraceGroup group = {keep(trace, name), kernel, trace->passes->len, 0};
+void trace_open_group(Trace *trace, const char *name, guint32 kernel) {
+  TraceGroup group = {name, kernel, trace->passes->len, 0};
   add_mark(trace, MARK_GROUP, trace->groups->len);
   g_array_append_val(trace->groups, group);
 }
 
-void trace_begin_pass(Trace *trace, const char *name, const char *rule_sets, PassOrder order,
-                      TraceId input) {
-  if (trace->groups->len == 0)
-    trace_begin_group(trace, "", TRACE_NONE);
+void trace_begin_group(Trace *trace, const char *name, guint32 kernel) {
+  g_return_if_fail(trace->open_pass == TRACE_NONE);
+  trace_open_group(trace, keep(trace, name), kernel);
+}
+
+void trace_open_pass(Trace *trace, const char *name, const char *rule_sets, PassOrder order,
+                     TraceId input) {
   guint32 parent = trace->open_pass;
   TracePass pass = {
-      .name = keep(trace, name),
-      .rule_sets = keep(trace, rule_sets),
+      .name = name,
+      .rule_sets = rule_sets,
       .order = order,
       .group = trace->groups->len - 1,
       .parent = parent,
@@ -125,6 +127,13 @@ void trace_begin_pass(Trace *trace, const char *name, const char *rule_sets, Pas
   trace->open_pass = trace->passes->len;
   add_mark(trace, MARK_BEGIN_PASS, trace->open_pass);
   g_array_append_val(trace->passes, pass);
+}
+
+void trace_begin_pass(Trace *trace, const char *name, const char *rule_sets, PassOrder order,
+                      TraceId input) {
+  if (trace->groups->len == 0)
+    trace_begin_group(trace, "", TRACE_NONE);
+  trace_open_pass(trace, keep(trace, name), keep(trace, rule_sets), order, input);
 }
 
 void trace_add_firing(Trace *trace, guint32 rule, TraceId before, TraceId after) {

@@ -14,6 +14,16 @@ typedef guint32 TraceId;
 /* No node, pass, group or step. */
 #define TRACE_NONE G_MAXUINT32
 
+/* What a trace read from a file may hold. */
+enum {
+  MAX_TRACE_STEPS = 32 << 20,
+  MAX_TRACE_NODES = 32 << 20,
+  MAX_TRACE_EDGES = 128 << 20,
+  MAX_TRACE_PASSES = 4 << 20,
+  MAX_TRACE_RULES = 1 << 20,
+  MAX_TRACE_DEPTH = 1000,
+};
+
 typedef struct {
   const char *op, *dtype;
   const char *arg; /* NULL if it has none. Equal strings of one trace are the same pointer */

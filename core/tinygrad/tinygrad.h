@@ -1,0 +1,18 @@
+/* Reads the rewrites.pkl that tinygrad saves under VIZ=1, from release 0.11 on, as a Trace. The
+ * pickle is only ever data: nothing that it names is run, imported or opened. */
+#pragma once
+
+#include "core/trace/trace.h"
+
+/* The producer of such a trace. */
+#define TINYGRAD_PRODUCER "tinygrad"
+/* Attachments, all text. Generated source is under "code/" and its group's name. */
+#define TINYGRAD_FOLDER "tinygrad/folder" /* where the tree was when it ran, to offer the user */
+
+/* Whether `bytes` is a pickle of any kind, or gzip, which may hold one. */
+gboolean tinygrad_recognize(GBytes *bytes);
+
+/* `source_tree` (or NULL) is a checkout that the user has named; it gives the rules their text, and
+ * the ops their names. `warning` says what is in doubt. The trace comes back finished. */
+Trace *tinygrad_read(const char *name, GBytes *bytes, const char *source_tree, char **warning,
+                     GError **error);
