@@ -1,0 +1,296 @@
+#include "core/eval/cell.h"
+
+#include <math.h>
+
+#include "core/ir/arith.h"
+#include "core/ir/float_format.h"
+
+/* What exp2, log2 and sin may be off by, and one more for the reference's own rounding. */
+#define FUNCTION_ULPS 5.0
+/* How many standard deviations of accumulated rounding a reordered sum is allowed. */
+#define DEVIATIONS 6.0
+
+static gdouble number_of(const Cell *cell) {
+  return scalar_is_float(cell->type) ? cell->value.f : value_to_double(cell->type, cell->value);
+}
+
+static gdouble epsilon(ScalarType type) {
+  return 1.0 / (gdouble)(G_GUINT64_CONSTANT(1) << float_format(type)->mantissa_bits);
+}
+
+/* At least the gap between the floats of `type` around `number`. */
+static gdouble ulp(ScalarType type, gdouble number) {
+  if (!scalar_is_float(type) || !isfinite(number))
+    return 0;
+  gdouble least_normal = ldexp(1, 2 - (1 << (float_format(type)->exponent_bits - 1)));
+  return MAX(fabs(number), least_normal) * epsilon(type);
+}
+
+static gdouble gap(gdouble a, gdouble b) {
+  if (a == b || (isnan(a) && isnan(b)))
+    return 0;
+  return isnan(a) || isnan(b) ? INFINITY : fabs(a - b);
+}
+
+gdouble cell_distance(const Cell *a, const Cell *b) {
+  if (scalar_is_float(a->type))
+    return gap(a->value.f, b->value.f);
+  return (gdouble)wide_abs(value_to_wide(a->type, a->value) - value_to_wide(b->type, b->value));
+}
+
+gboolean cell_is_near(const Cell *a, const Cell *b) {
+  gdouble allowed = a->error + b->error;
+  if (cell_distance(a, b) <= allowed)
+    return TRUE;
+  /* The step from the largest float to infinity is a rounding like any other. */
+  return allowed > 0 && scalar_is_float(a->type) &&
+         value_ulps_apart(a->type, a->value, b->value) <= FUNCTION_ULPS;
+}
+
+Cell cell_reinterpret(Cell cell, ScalarType type) {
+  if (cell.type == type)
+    return cell;
+  cell.value = value_from_bits(type, value_to_bits(cell.type, cell.value));
+  cell.error = cell.error > 0 ? INFINITY : 0;
+  cell.type = (guint8)type;
+  return cell;
+}
+
+static gdouble real_function(Op op, gdouble a, gdouble b) {
+  switch (op) {
+  case OP_EXP2:
+    return exp2(a);
+  case OP_LOG2:
+    return log2(a);
+  case OP_SQRT:
+    return sqrt(a);
+  case OP_RECIPROCAL:
+    return 1 / a;
+  case OP_FDIV:
+    return a / b;
+  case OP_POW:
+    return pow(a, b);
+  default:
+    return trunc(a);
+  }
+}
+
+/* For a function that is monotonic in each operand, the worst case is at a corner. */
+static gdouble corner_error(Op op, const Cell *a, const Cell *b) {
+  gdouble x = number_of(a), y = number_of(b), centre = real_function(op, x, y), worst = 0;
+  for (guint corner = 0; corner < (a == b ? 2 : 4); corner++) {
+    gdouble moved = real_function(op, x + (corner & 1 ? a->error : -a->error),
+                                  y + (corner & 2 ? b->error : -b->error));
+    worst = MAX(worst, gap(moved, centre));
+  }
+  return worst;
+}
+
+static gboolean may_be_zero(const Cell *cell) {
+  return cell->error > 0 && fabs(number_of(cell)) <= cell->error;
+}
+
+static gdouble product_error(const Cell *a, const Cell *b) {
+  gdouble x = fabs(number_of(a)), y = fabs(number_of(b));
+  if (isfinite(x) && isfinite(y))
+    return x * b->error + y * a->error + a->error * b->error;
+  return may_be_zero(a) || may_be_zero(b) ? INFINITY : 0;
+}
+
+static gdouble extreme_error(const Cell *a, const Cell *b, const Cell *result) {
+  if (cell_distance(a, b) <= a->error + b->error)
+    return MAX(a->error, b->error);
+  return value_same(a->type, a->value, result->value) ? a->error : b->error;
+}
+
+static gdouble choice_error(const Cell *operands) {
+  if (operands[0].error == 0)
+    return operands[operands[0].value.i ? 1 : 2].error;
+  return cell_distance(&operands[1], &operands[2]) + MAX(operands[1].error, operands[2].error);
+}
+
+static gdouble cast_error(const Cell *a, const Cell *result) {
+  if (result->type == TYPE_BOOL)
+    return may_be_zero(a);
+  if (scalar_is_float(result->type))
+    return a->error;
+  gdouble number = number_of(a);
+  gboolean wraps = number - a->error <= (gdouble)scalar_min(result->type) - 1 ||
+                   number + a->error >= (gdouble)scalar_max(result->type) + 1;
+  return wraps ? INFINITY : corner_error(OP_TRUNC, a, a);
+}
+
+/* A sure operand that settles an `and` or an `or` hides the other's doubt. */
+static gdouble logic_error(Op op, const Cell *a, const Cell *b) {
+  gboolean is_and = op_in(op, OPS(AND) | OPS(MUL) | OPS(MIN));
+  gboolean is_or = op_in(op, OPS(OR) | OPS(ADD) | OPS(MAX));
+  const Cell *sure = a->error == 0 ? a : b;
+  return !(sure->error == 0 && (sure->value.i ? is_or : is_and));
+}
+
+/* What the operands' errors do to the result. At least one has an error, and none is infinite. */
+static gdouble inherited_error(Op op, const Cell *operands, const Cell *result) {
+  const Cell *a = &operands[0], *b = &operands[op_in(op, OPS_BINARY | OPS(MULACC))];
+  if (a->type == TYPE_BOOL && op_in(op, OPS_BINARY))
+    return logic_error(op, a, b);
+  switch (op) {
+  case OP_ADD:
+    return a->error + b->error;
+  case OP_MUL:
+    return product_error(a, b);
+  case OP_MULACC:
+    return product_error(a, b) + operands[2].error;
+  case OP_MAX:
+  case OP_MIN:
+    return extreme_error(a, b, result);
+  case OP_CMPLT:
+  case OP_CMPNE:
+  case OP_CMPEQ:
+    return cell_distance(a, b) <= a->error + b->error;
+  case OP_CAST:
+    return cast_error(a, result);
+  case OP_SIN:
+    return MIN(a->error, 2);
+  case OP_FDIV:
+  case OP_RECIPROCAL:
+    return may_be_zero(b) ? INFINITY : corner_error(op, a, b);
+  case OP_POW:
+    return may_be_zero(a) || !scalar_is_float(a->type) ? INFINITY : corner_error(op, a, b);
+  case OP_EXP2:
+  case OP_LOG2:
+  case OP_SQRT:
+  case OP_TRUNC:
+    return corner_error(op, a, a);
+  default:
+    return INFINITY;
+  }
+}
+
+/* What fusing would change: the part of a product that rounding drops. */
+static gdouble fusion_error(const Cell *a, const Cell *b, gdouble rounded) {
+  if (!isfinite(a->value.f) || !isfinite(b->value.f))
+    return 0;
+  return fabs(fma(a->value.f, b->value.f, -rounded));
+}
+
+/* What the op may be off by on exact operands. */
+static gdouble own_error(Op op, const Cell *operands, const Cell *result) {
+  switch (op) {
+  case OP_MUL:
+    return fusion_error(&operands[0], &operands[1], result->value.f);
+  case OP_MULACC: {
+    Value product = value_from_double(result->type, operands[0].value.f * operands[1].value.f);
+    gdouble dropped = fusion_error(&operands[0], &operands[1], product.f);
+    return dropped > 0 ? dropped + ulp(result->type, result->value.f) : 0;
+  }
+  case OP_EXP2:
+  case OP_LOG2:
+  case OP_SIN:
+    return FUNCTION_ULPS * ulp(result->type, result->value.f);
+  case OP_POW: {
+    /* As exp2(b * log2(a)), the logarithm's error grows with the result's exponent. */
+    gdouble exponent = isnormal(result->value.f) ? fabs(log2(fabs(result->value.f))) : 0;
+    return FUNCTION_ULPS * (1 + exponent) * ulp(result->type, result->value.f);
+  }
+  default:
+    return 0;
+  }
+}
+
+static gdouble error_of(Op op, const Cell *operands, guint count, const Cell *result) {
+  if (op == OP_WHERE)
+    return choice_error(operands);
+  gdouble largest = 0;
+  for (guint i = 0; i < count; i++)
+    largest = MAX(largest, operands[i].error);
+  if (isinf(largest))
+    return result->type == TYPE_BOOL ? 1 : INFINITY;
+  gdouble error = largest > 0 ? inherited_error(op, operands, result) : 0;
+  if (!scalar_is_float(result->type))
+    return error;
+  if (error > 0 && !op_in(op, OPS(MAX) | OPS(MIN) | OPS(TRUNC)))
+    error += ulp(result->type, result->value.f);
+  return error + own_error(op, operands, result);
+}
+
+static guint8 flags_of(Op op, const Cell *operands, guint count) {
+  guint8 flags = 0;
+  for (guint i = 0; i < count; i++)
+    flags |= operands[i].flags;
+  if (op != OP_WHERE)
+    return flags;
+  guint8 chosen = operands[0].flags | operands[operands[0].value.i ? 1 : 2].flags;
+  return (guint8)((flags & ~CELL_UNSPECIFIED) | chosen);
+}
+
+Cell cell_compute(Op op, ScalarType type, const Cell *operands, guint count, gboolean bounded) {
+  if (op == OP_BITCAST)
+    return cell_reinterpret(operands[0], type);
+  Cell result = {.type = (guint8)type, .flags = flags_of(op, operands, count)};
+  if (op == OP_CAST) {
+    result.value = value_cast(type, operands[0].type, operands[0].value);
+  } else {
+    Value values[3];
+    for (guint i = 0; i < count; i++)
+      values[i] = operands[i].value;
+    ArithStatus status = arith_apply(op, operands[count - 1].type, values, &result.value);
+    if (status != ARITH_OK)
+      result.flags |= status == ARITH_OVERFLOW ? CELL_OVERFLOWED : CELL_DIVIDED;
+  }
+  if (bounded)
+    result.error = error_of(op, operands, count, &result);
+  return result;
+}
+
+void accumulator_add(Accumulator *accumulator, Op op, const Cell *term, gboolean bounded) {
+  if (accumulator->terms++ == 0)
+    accumulator->total = cell_exact(term->type, arith_identity(op, term->type));
+  Cell operands[] = {accumulator->total, *term};
+  gboolean is_float_sum = op == OP_ADD && scalar_is_float(term->type);
+  accumulator->total = cell_compute(op, term->type, operands, 2, bounded && !is_float_sum);
+  if (!bounded || !scalar_is_float(term->type))
+    return;
+  gdouble size = fabs(term->value.f);
+  if (is_float_sum)
+    accumulator->total.error = operands[0].error + term->error;
+  if (isfinite(size)) {
+    accumulator->magnitude += op == OP_MUL ? fabs(log2(MAX(size, G_MINDOUBLE))) : size;
+    accumulator->squares += size * size;
+    accumulator->peak = fmax(accumulator->peak, fabs(accumulator->total.value.f));
+  }
+}
+
+/* Each addition rounds a partial sum. The worst case of that, n·ε·Σ|x|, would pass any result of a
+ * long sum, so roundings are taken to be independent, and biased only as far as the terms share a
+ * sign. */
+static gdouble reordered_sum_error(const Accumulator *sum, ScalarType type) {
+  gdouble total = fabs(sum->total.value.f), additions = sum->terms - 1;
+  if (sum->magnitude > float_largest(float_format(type)))
+    return INFINITY;
+  if (!isfinite(total) || sum->magnitude == 0)
+    return 0;
+  gdouble partial = MIN(sum->magnitude, sum->peak + DEVIATIONS * sqrt(sum->squares));
+  gdouble scatter = MIN(additions, DEVIATIONS * sqrt(additions)) * partial;
+  gdouble bias = additions * total * (total / sum->magnitude) / 2;
+  return MAX(scatter, bias) * epsilon(type);
+}
+
+/* In some order, a partial product may overflow or vanish. */
+static gdouble reordered_product_error(const Accumulator *product, ScalarType type) {
+  gdouble total = product->total.value.f;
+  gdouble furthest = (product->magnitude + fabs(log2(MAX(fabs(total), G_MINDOUBLE)))) / 2;
+  if (furthest > log2(float_largest(float_format(type))) - 2 && total != 0)
+    return INFINITY;
+  return (product->terms - 1) * ulp(type, total);
+}
+
+Cell accumulator_finish(Accumulator *accumulator, Op op, ScalarType type) {
+  Cell result =
+      accumulator->terms > 0 ? accumulator->total : cell_exact(type, arith_identity(op, type));
+  if (accumulator->magnitude > 0 && accumulator->terms > 2 && op == OP_ADD)
+    result.error += reordered_sum_error(accumulator, type);
+  if (accumulator->magnitude > 0 && accumulator->terms > 2 && op == OP_MUL)
+    result.error += reordered_product_error(accumulator, type);
+  *accumulator = (Accumulator){0};
+  return result;
+}

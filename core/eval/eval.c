@@ -1,0 +1,93 @@
+#include "core/eval/eval.h"
+
+#include "core/base/error.h"
+#include "core/eval/evaluator.h"
+#include "core/ir/graph.h"
+
+/* A kernel's SINK of one ASSIGN looks like a whole graph, but its value is not the result. */
+static gboolean gives_result(const Program *program, Node *root) {
+  if (root->op != OP_SINK || root->n_src == 0)
+    return FALSE;
+  if (root == program->graph || root->src[0]->op != OP_ASSIGN)
+    return TRUE;
+  return program->kernels->len == 0;
+}
+
+static gboolean commit(Memory *memory, gint64 slot, const CellEntry *write, GError **error) {
+  Array *array = slot < memory->arrays->len ? memory_array(memory, (guint)slot) : NULL;
+  if (array == NULL || (gsize)write->place.position >= array->count ||
+      scalar_size(array->type) != scalar_size(write->cell.type))
+    return fail(error, ERROR_RUN, "the reference evaluator stopped: a result does not fit slot %d",
+                (gint)slot);
+  value_store(write->cell.type, array->data, (gsize)write->place.position, write->cell.value);
+  return TRUE;
+}
+
+gboolean eval_run(const Program *program, Node *root, Memory *memory, GError **error) {
+  g_auto(World) world = {.program = program, .memory = memory, .budget = G_MAXINT64};
+  g_autoptr(Evaluator) evaluator = evaluator_new(root, NULL);
+  evaluator_run(evaluator, &world);
+  if (!world_is_done(&world, error))
+    return FALSE;
+  gboolean wants_result = gives_result(program, root);
+  for (gsize i = 0; i < world.writes.count; i++) {
+    CellEntry write = world.writes.entries[i];
+    gboolean is_result = wants_result && write.place.key == region_key(REGION_SINK, 0, 0);
+    if (is_result && write.cell.type == TYPE_INDEX)
+      write.cell = cell_compute(OP_CAST, program_buffer(program, program->output)->type,
+                                &write.cell, 1, FALSE);
+    if ((is_result || key_region(write.place.key) == REGION_GLOBAL) &&
+        !commit(memory, is_result ? program->output : key_id(write.place.key), &write, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+typedef struct {
+  LeafValue leaf;
+  gpointer data;
+  CellMap lanes;
+} Expression;
+
+static gboolean is_computed(Node *node, gpointer data) {
+  return node_is(node, OPS_CONSTANT | OPS_ELEMENTWISE | OPS(GEP) | OPS(VECTORIZE) | OPS(CAT));
+}
+
+static Cell known_lane(const Expression *expression, Node *node, guint lane) {
+  lane = node->dtype.lanes == 1 ? 0 : lane;
+  if (is_computed(node, NULL))
+    return *cell_map_find(&expression->lanes, (Place){node->id, lane});
+  return cell_exact(node_scalar(node), expression->leaf(node, lane, expression->data));
+}
+
+static Cell compute_lane(const Expression *expression, Node *node, guint lane) {
+  if (node_is(node, OPS_CONSTANT))
+    return cell_exact(node_scalar(node), node_lane_value(node, lane));
+  if (node->op == OP_GEP)
+    return known_lane(expression, node->src[0], (guint)node->arg[lane]);
+  if (node_is(node, OPS_ELEMENTWISE)) {
+    Cell operands[3];
+    for (guint i = 0; i < node->n_src; i++)
+      operands[i] = known_lane(expression, node->src[i], lane);
+    return cell_apply(node, operands, FALSE);
+  }
+  Node *const *part = node->src;
+  for (; lane >= (*part)->dtype.lanes; part++)
+    lane -= (*part)->dtype.lanes;
+  return known_lane(expression, *part, lane);
+}
+
+Value eval_expression(Node *node, guint lane, LeafValue leaf, gpointer data, gboolean *undefined) {
+  Expression expression = {leaf, data};
+  g_autoptr(GPtrArray) nodes = graph_toposort_where(node, is_computed, NULL);
+  for (guint i = 0; i < nodes->len; i++) {
+    Node *part = nodes_at(nodes, i);
+    for (guint at = 0; at < part->dtype.lanes; at++)
+      cell_map_set(&expression.lanes, (Place){part->id, at}, compute_lane(&expression, part, at));
+  }
+  Cell result = known_lane(&expression, node, lane);
+  cell_map_clear(&expression.lanes);
+  if (undefined != NULL && (result.flags & CELL_DIVIDED))
+    *undefined = TRUE;
+  return result.value;
+}

@@ -1,0 +1,30 @@
+/* The elements of tensors, each computed on demand from just the elements that it needs. */
+#pragma once
+
+#include "core/eval/world.h"
+
+typedef struct Tensors Tensors;
+
+/* A shape at the world's variables. */
+typedef struct {
+  guint rank;
+  gint64 sizes[MAX_RANK];
+  gint64 count;
+} Sizes;
+
+/* The ops that only a tensor has. */
+#define OPS_TENSOR OPS_BETWEEN(BUFFER, ASSIGN)
+
+/* The nodes in `opaque`, which may be NULL and is borrowed, are unknowns. */
+Tensors *tensors_new(GHashTable *opaque);
+void tensors_free(Tensors *tensors);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tensors, tensors_free)
+
+/* Forgets every element and shape. What follows is evaluated in `world`, and stops with it. */
+void tensors_begin(Tensors *tensors, World *world);
+
+void tensors_sizes(Tensors *tensors, Node *tensor, Sizes *sizes);
+/* `position` is row-major, and inside the tensor. A scalar of variables is a tensor of rank 0. */
+Cell tensors_element(Tensors *tensors, Node *tensor, gint64 position);
+/* The position that the world chooses. */
+gint64 tensors_choose(Tensors *tensors, Node *tensor);
