@@ -17,3 +17,10 @@ Store *trace_ir_store(const TraceIr *ir);
  * In another compiler's trace, a value that we cannot compute, such as a read of memory, becomes a
  * free value: a DEFINE_VAR of any scalar type, whose name starts with "?". */
 Node *trace_ir_node(TraceIr *ir, TraceId id, GError **error);
+
+/* The two sides of a firing, which must have equal values for the firing to be right.
+ *
+ * For another compiler's trace this is the only sound way to judge one. Both sides then have one
+ * type and are made of constants, arithmetic, VECTORIZE, RANGEs and DEFINE_VARs, and `after` has no
+ * variable that `before` lacks. Fails, saying why, for a firing that cannot be judged alone. */
+gboolean trace_ir_firing(TraceIr *ir, guint32 step, Node **before, Node **after, GError **error);

@@ -63,11 +63,3 @@ void id_map_set(IdMap *map, TraceId key, guint32 value) {
   if (map->used * 2 > capacity(map))
     grow(map);
 }
-
-IdMap *id_map_of_graph(const Trace *trace, TraceId root) {
-  g_autoptr(GArray) order = trace_toposort(trace, root);
-  IdMap *positions = id_map_new();
-  for (guint i = 0; i < order->len; i++)
-    id_map_set(positions, ids_at(order, i), i);
-  return positions;
-}

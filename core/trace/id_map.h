@@ -18,6 +18,9 @@ static inline gboolean id_map_has(const IdMap *map, TraceId key) {
   return id_map_get(map, key) != TRACE_NONE;
 }
 
+/* As trace_toposort(), without the keys of `known` or anything reached only through them. */
+GArray *trace_toposort_beyond(const Trace *trace, TraceId root, const IdMap *known);
+
 /* Each node under `root`, to its position in trace_toposort(). */
 IdMap *id_map_of_graph(const Trace *trace, TraceId root);
 

@@ -60,13 +60,11 @@ static const char *skip_value(const char *at) {
 static char *unquote(const char *start, const char *end) {
   if (end - start < 2 || *start != '"' || end[-1] != '"')
     return g_strndup(start, (gsize)(end - start));
-  GString *text = g_string_new(NULL);
-  for (const char *at = start + 1; at < end - 1; at++) {
-    if (*at == '\\' && (at[1] == '"' || at[1] == '\\'))
-      at++;
-    g_string_append_c(text, *at);
-  }
-  return g_string_free(text, FALSE);
+  g_autofree char *escaped = g_strndup(start + 1, (gsize)(end - start - 2));
+  if (g_str_has_suffix(escaped, "\\"))
+    return g_steal_pointer(&escaped);
+  g_autofree char *text = g_strcompress(escaped);
+  return g_utf8_make_valid(text, -1);
 }
 
 char *trace_arg_field(const char *arg, const char *key) {
@@ -94,7 +92,7 @@ static char *numbered_name(const TraceNode *node, const char *prefix, const char
 static char *axis_name(const TraceNode *node, const char *infix, const char *key) {
   g_autofree char *name = trace_arg_field(node->arg, "axis");
   AxisType axis;
-  char letter = name != NULL && axis_from_name(name, &axis) ? axis_info(axis)->letter : 'i';
+  char letter = name != NULL && axis_from_name(name, &axis) ? axis_info(axis)->letter : 'L';
   g_autofree char *prefix = g_strdup_printf("%c%s", letter, infix);
   return numbered_name(node, prefix, key);
 }
@@ -113,7 +111,8 @@ static char *leaf_name(const TraceNode *node) {
 
 char *trace_node_name(const TraceNode *node) {
   if (is(node, "CONST") || is(node, "VCONST"))
-    return g_strdup(node->arg);
+    return node->arg == NULL ? NULL
+                             : g_strndup(node->arg, (gsize)(skip_value(node->arg) - node->arg));
   if (is(node, "RANGE"))
     return axis_name(node, "", "id");
   if (g_str_has_prefix(node->op, "DEFINE_") || is(node, "SPECIAL") || is(node, "BUFFER") ||

@@ -10,4 +10,5 @@ core_sources += files(
   'replay.c',
   'resolver.c',
   'trace.c',
+  'walk.c',
 )

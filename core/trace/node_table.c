@@ -104,16 +104,21 @@ static guint64 mix(guint64 hash, guint64 word) {
   return hash ^ (hash >> 32);
 }
 
+/* The type is left out, so that nodes that differ only in it are found together. */
 static gsize home_slot(const NodeTable *table, const TraceNode *node) {
-  guint64 hash = mix(mix(mix(0, (guintptr)node->op), (guintptr)node->dtype), (guintptr)node->arg);
+  guint64 hash = mix(mix(0, (guintptr)node->op), (guintptr)node->arg);
   for (guint32 i = 0; i < node->n_src; i++)
     hash = mix(hash, node->src[i]);
   return hash & (table->index_capacity - 1);
 }
 
-static gboolean nodes_equal(const TraceNode *a, const TraceNode *b) {
-  return a->op == b->op && a->dtype == b->dtype && a->arg == b->arg && a->n_src == b->n_src &&
+static gboolean equal_but_for_type(const TraceNode *a, const TraceNode *b) {
+  return a->op == b->op && a->arg == b->arg && a->n_src == b->n_src &&
          (a->n_src == 0 || memcmp(a->src, b->src, a->n_src * sizeof(TraceId)) == 0);
+}
+
+static gboolean nodes_equal(const TraceNode *a, const TraceNode *b) {
+  return a->dtype == b->dtype && equal_but_for_type(a, b);
 }
 
 /* The slot of an equal node, or the empty one where `node` belongs. */
@@ -157,4 +162,18 @@ TraceId node_table_intern(NodeTable *table, const TraceNode *node) {
     table->n_indexed++;
   }
   return *slot - 1;
+}
+
+TraceId node_table_find_any_type(NodeTable *table, const TraceNode *node, TraceId end) {
+  update_index(table);
+  TraceId found = TRACE_NONE;
+  for (gsize at = home_slot(table, node); table->index[at] != 0;
+       at = (at + 1) & (table->index_capacity - 1)) {
+    TraceId id = table->index[at] - 1;
+    if (id < end && nodes_equal(locate(table, id), node))
+      return id;
+    if (id < MIN(end, found) && equal_but_for_type(locate(table, id), node))
+      found = id;
+  }
+  return found;
 }

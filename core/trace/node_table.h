@@ -15,6 +15,8 @@ const char *node_table_string(NodeTable *table, const char *text);
 /* The strings of `node` must be the table's own. */
 TraceId node_table_append(NodeTable *table, const TraceNode *node);
 TraceId node_table_intern(NodeTable *table, const TraceNode *node);
+/* An id below `end` of a node that is equal but perhaps for its type, or TRACE_NONE. */
+TraceId node_table_find_any_type(NodeTable *table, const TraceNode *node, TraceId end);
 
 guint32 node_table_size(const NodeTable *table);
 const TraceNode *node_table_get(const NodeTable *table, TraceId id);

@@ -41,5 +41,6 @@ void trace_open_group(Trace *trace, const char *name, guint32 kernel);
 void trace_open_pass(Trace *trace, const char *name, const char *rule_sets, PassOrder order,
                      TraceId input);
 
-/* The node like `id` but with these sources. */
-TraceId trace_rebuild_node(Trace *trace, TraceId id, const TraceId *src);
+/* The node like `id` but with these sources. With `any_type`, a recorded one of another type will
+ * do if there is none of the same. */
+TraceId trace_rebuild_node(Trace *trace, TraceId id, const TraceId *src, gboolean any_type);

@@ -32,10 +32,18 @@ static guint32 firing_on(const Resolver *resolver, TraceId node) {
     else
       high = middle;
   }
-  for (; low > 0 && steps[low - 1] >= resolver->pass->first_step; low--)
-    if (trace_firing(resolver->trace, steps[low - 1])->pass == resolver->pass_index)
+  for (; low > 0 && steps[low - 1] >= resolver->pass->first_step; low--) {
+    const TraceFiring *firing = trace_firing(resolver->trace, steps[low - 1]);
+    if (firing->pass == resolver->pass_index && firing->after != node)
       return steps[low - 1];
+  }
   return TRACE_NONE;
+}
+
+/* How many of a node's first sources the pass does not look into. */
+static guint32 opaque_sources(const Resolver *resolver, const TraceNode *node) {
+  return (resolver->pass->habits & HABIT_SKIPS_CALLS) != 0 &&
+         (g_str_equal(node->op, "CALL") || g_str_equal(node->op, "FUNCTION"));
 }
 
 const Resolution *resolver_find(const Resolver *resolver, TraceId node) {
@@ -52,7 +60,8 @@ static TraceId result_of(const Resolver *resolver, TraceId node) {
 static gboolean enter(Resolver *resolver, TraceId node) {
   if (id_map_has(resolver->met, node))
     return FALSE;
-  Frame frame = {{node, TRACE_NONE, TRACE_NONE, TRACE_NONE}, 0};
+  Frame frame = {{node, TRACE_NONE, TRACE_NONE, TRACE_NONE},
+                 opaque_sources(resolver, trace_node(resolver->trace, node))};
   if (resolver->pass->order != ORDER_POST_ONCE)
     frame.resolution.step = firing_on(resolver, node);
   if (frame.resolution.step != TRACE_NONE)
@@ -69,15 +78,29 @@ static void leave(Resolver *resolver, Resolution resolution, TraceId result) {
   g_array_set_size(resolver->stack, resolver->stack->len - 1);
 }
 
+static gboolean changes_a_type(const Trace *trace, const TraceNode *node, const TraceId *sources) {
+  for (guint32 i = 0; i < node->n_src; i++)
+    if (trace_node(trace, sources[i])->dtype != trace_node(trace, node->src[i])->dtype)
+      return TRUE;
+  return FALSE;
+}
+
 static TraceId rebuild(Resolver *resolver, TraceId id) {
   const TraceNode *node = trace_node(resolver->trace, id);
-  TraceId *sources = (TraceId *)g_array_set_size(resolver->sources, node->n_src)->data;
+  if (node->n_src > resolver->sources->len)
+    g_array_set_size(resolver->sources, node->n_src);
+  TraceId *sources = (TraceId *)resolver->sources->data;
+  guint32 n_opaque = opaque_sources(resolver, node);
   gboolean changed = FALSE;
   for (guint32 i = 0; i < node->n_src; i++) {
-    sources[i] = result_of(resolver, node->src[i]);
+    sources[i] = i < n_opaque ? node->src[i] : result_of(resolver, node->src[i]);
     changed |= sources[i] != node->src[i];
   }
-  return changed ? trace_rebuild_node(resolver->trace, id, sources) : id;
+  if (!changed)
+    return id;
+  gboolean retyped = (resolver->pass->habits & HABIT_RETYPES) != 0 &&
+                     changes_a_type(resolver->trace, node, sources);
+  return trace_rebuild_node(resolver->trace, id, sources, retyped);
 }
 
 /* Takes the top frame as far as it can go before another node is needed. */

@@ -65,11 +65,13 @@ TraceId trace_intern_node(Trace *trace, const TraceNode *node) {
   return node_table_intern(trace->nodes, &kept);
 }
 
-TraceId trace_rebuild_node(Trace *trace, TraceId id, const TraceId *src) {
+TraceId trace_rebuild_node(Trace *trace, TraceId id, const TraceId *src, gboolean any_type) {
   TraceNode node = *trace_node(trace, id);
   node.src = src;
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&trace->lock);
-  return node_table_intern(trace->nodes, &node);
+  TraceId found =
+      any_type ? node_table_find_any_type(trace->nodes, &node, trace->n_replaceable) : TRACE_NONE;
+  return found != TRACE_NONE ? found : node_table_intern(trace->nodes, &node);
 }
 
 void trace_set_origin(Trace *trace, TraceId node, TraceOrigin origin) {
@@ -134,6 +136,11 @@ void trace_begin_pass(Trace *trace, const char *name, const char *rule_sets, Pas
   if (trace->groups->len == 0)
     trace_begin_group(trace, "", TRACE_NONE);
   trace_open_pass(trace, keep(trace, name), keep(trace, rule_sets), order, input);
+}
+
+void trace_set_habits(Trace *trace, guint32 habits) {
+  g_return_if_fail(trace->open_pass != TRACE_NONE);
+  pass_at(trace, trace->open_pass)->habits = habits;
 }
 
 void trace_add_firing(Trace *trace, guint32 rule, TraceId before, TraceId after) {
@@ -279,29 +286,4 @@ const guint32 *trace_steps_replacing(const Trace *trace, TraceId node, guint32 *
     return NULL;
   *count = trace->replacing_start[node + 1] - trace->replacing_start[node];
   return &trace->replacing[trace->replacing_start[node]];
-}
-
-GArray *trace_toposort(const Trace *trace, TraceId root) {
-  GArray *order = ids_new();
-  g_autoptr(IdMap) sources_seen = id_map_new();
-  g_autoptr(GArray) path = ids_new();
-  if (root != TRACE_NONE) {
-    ids_add(path, root);
-    id_map_set(sources_seen, root, 0);
-  }
-  while (path->len > 0) {
-    TraceId id = ids_at(path, path->len - 1);
-    const TraceNode *node = trace_node(trace, id);
-    guint32 next = id_map_get(sources_seen, id);
-    while (next < node->n_src && id_map_has(sources_seen, node->src[next]))
-      next++;
-    if (next == node->n_src) {
-      ids_add(order, ids_pop(path));
-      continue;
-    }
-    id_map_set(sources_seen, id, next + 1);
-    id_map_set(sources_seen, node->src[next], 0);
-    ids_add(path, node->src[next]);
-  }
-  return order;
 }

@@ -57,10 +57,17 @@ typedef enum {
   ORDER_PRE_ONCE,  /* a substitution: a node as it was; a result or a rebuilt node is final */
 } PassOrder;
 
+/* Where another compiler's driver differs from ours. Flags. */
+typedef enum {
+  HABIT_RETYPES = 1 << 0,     /* a rebuilt node's type follows those of its sources */
+  HABIT_SKIPS_CALLS = 1 << 1, /* it leaves the first source of a CALL or a FUNCTION alone */
+} PassHabit;
+
 typedef struct {
   const char *name;
   const char *rule_sets; /* the names of those that it ran, separated by spaces; may be empty */
   PassOrder order;
+  guint32 habits;
   guint32 group, parent, depth;
   TraceId input, output; /* a pass that never ended has the graph that it had reached */
   /* Steps first_step to end_step - 1 are its own firings and those of the passes inside it. */
@@ -105,6 +112,8 @@ void trace_begin_group(Trace *trace, const char *name, guint32 kernel);
 /* Inside the pass that is open, if there is one. */
 void trace_begin_pass(Trace *trace, const char *name, const char *rule_sets, PassOrder order,
                       TraceId input);
+/* Of the pass that is open. */
+void trace_set_habits(Trace *trace, guint32 habits);
 void trace_add_firing(Trace *trace, guint32 rule, TraceId before, TraceId after);
 /* An `output` of TRACE_NONE asks trace_finish() to find it by replay. */
 void trace_end_pass(Trace *trace, TraceId output, guint64 nanoseconds);

@@ -175,13 +175,16 @@ static void read_pass_begin(Reader *reader) {
   const char *name = get_string(reader, COLUMN_EVENTS);
   const char *rule_sets = get_string(reader, COLUMN_EVENTS);
   PassOrder order = get_below(reader, COLUMN_EVENTS, ORDER_PRE_ONCE + 1);
+  guint32 habits = get_word(reader, COLUMN_EVENTS);
   TraceId input = get_node_id(reader, COLUMN_BEFORES);
   guint32 depth =
       trace->open_pass == TRACE_NONE ? 0 : trace_pass(trace, trace->open_pass)->depth + 1;
-  if (expect(reader, trace_n_groups(trace) > 0, READ_DAMAGED) &&
-      has_room(reader, trace_n_passes(trace), MAX_TRACE_PASSES) &&
-      has_room(reader, depth, MAX_TRACE_DEPTH))
-    trace_open_pass(trace, name, rule_sets, order, input);
+  if (!expect(reader, trace_n_groups(trace) > 0, READ_DAMAGED) ||
+      !has_room(reader, trace_n_passes(trace), MAX_TRACE_PASSES) ||
+      !has_room(reader, depth, MAX_TRACE_DEPTH))
+    return;
+  trace_open_pass(trace, name, rule_sets, order, input);
+  trace_set_habits(trace, habits);
 }
 
 static void read_pass_end(Reader *reader) {
