@@ -21,6 +21,8 @@ typedef struct {
   guint32 kernel; /* only this kernel's group, or TRACE_NONE */
   gboolean timings, colour;
   Worker *layout; /* serves layout_worker_handle() */
+  gboolean dark;  /* a picture in the dark style */
+  gboolean focus; /* a picture of the change's neighbourhood, instead of the whole graph */
 } ExportOptions;
 
 /* Sets `warning` if a picture had to leave something out. */

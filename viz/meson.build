@@ -1,13 +1,28 @@
 viz_sources = files(
+  'compose.c',
   'escape.c',
   'export/dot.c',
   'export/export.c',
   'export/json.c',
   'export/picture.c',
   'export/text.c',
+  'focus.c',
+  'folding.c',
+  'geometry.c',
+  'label.c',
+  'layers.c',
+  'layout.c',
   'layout_worker.c',
+  'loops.c',
+  'motion.c',
+  'paint/box.c',
+  'paint/legend.c',
+  'paint/paint.c',
+  'paint/pen.c',
+  'scene.c',
   'subject.c',
   'theme.c',
+  'view_table.c',
 )
 
 viz_libraries = [core, dependency('pangocairo', include_type: 'system')]

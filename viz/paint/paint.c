@@ -1,0 +1,193 @@
+#include "viz/paint/paint.h"
+
+#include <math.h>
+
+#include "viz/paint/box.h"
+
+/* The scales below which text of each size can no longer be read. */
+#define FULL_DETAIL_SCALE 0.66
+#define OPS_DETAIL_SCALE 0.3
+
+enum { ARROW_LENGTH = 7, CULLING_MARGIN = 40 };
+
+typedef struct {
+  const Pen *pen;
+  const Scene *scene;
+  const PaintOptions *options;
+  Rect visible; /* in the scene */
+  BoxStyle style;
+} Painter;
+
+/* How far a box still is from where it is going. */
+static Point offset_of(const Painter *painter, guint box) {
+  const Transition *transition = painter->options->transition;
+  gdouble left = 1 - painter->options->progress;
+  if (transition == NULL)
+    return (Point){0, 0};
+  return (Point){round(transition->arrivals[box].offset.x * left),
+                 round(transition->arrivals[box].offset.y * left)};
+}
+
+/* Regions */
+
+/* Regions travel with the point of change. */
+static Rect region_rect(const Painter *painter, const Region *region) {
+  return rect_shifted(region->rect, offset_of(painter, painter->scene->focus));
+}
+
+static Colour region_fill(const Painter *painter, const Region *region) {
+  return colour_mix(painter->pen->theme->background, region->colour, 0.07);
+}
+
+static void paint_region(const Painter *painter, const Region *region) {
+  Rect rect = region_rect(painter, region);
+  if (!rects_overlap(rect, painter->visible))
+    return;
+  /* Cairo's coordinates would overflow on a region that goes far off the surface. */
+  rect = rect_common(rect, painter->visible);
+  pen_fill(painter->pen, rect, 0, region_fill(painter, region));
+  pen_outline(painter->pen, rect, 0,
+              colour_mix(painter->pen->theme->background, region->colour, 0.6),
+              1 / MIN(painter->style.scale, 1), FALSE);
+}
+
+static void paint_region_title(const Painter *painter, const Region *region) {
+  const Pen *pen = painter->pen;
+  Rect rect = region_rect(painter, region);
+  Rect tab = {rect.x, rect.y - 8, region_title_width(region), 16};
+  if (!rects_overlap(tab, painter->visible))
+    return;
+  pen_fill(pen, tab, 3, colour_mix(pen->theme->background, region->colour, 0.3));
+  pen_text(pen, (Point){tab.x + 5, rect.y}, TEXT_SMALL, pen->theme->ink, region->title);
+}
+
+/* Wires */
+
+/* The wire where it is just now, on the middle of its pixels. */
+static Wire placed_wire(const Painter *painter, Wire wire) {
+  Point start = offset_of(painter, wire.source);
+  Point end = wire.user == NO_INDEX ? start : offset_of(painter, wire.user);
+  wire.from = (Point){wire.from.x + start.x + 0.5, wire.from.y + start.y};
+  wire.to = (Point){wire.to.x + end.x + 0.5, wire.to.y + end.y};
+  wire.bend_top += start.y;
+  wire.bend_bottom += end.y;
+  return wire;
+}
+
+static gboolean is_wire_visible(const Painter *painter, const Wire *wire) {
+  Rect bounds = rect_union((Rect){wire->from.x, wire->from.y}, (Rect){wire->to.x, wire->to.y});
+  gboolean is_speck = (bounds.width + bounds.height) * painter->style.scale < 2;
+  return rects_overlap(rect_grown(bounds, 1), painter->visible) &&
+         !(is_speck && painter->style.detail == DETAIL_SHAPES);
+}
+
+static void paint_wire_end(const Painter *painter, const Wire *wire, gboolean is_lit) {
+  const Pen *pen = painter->pen;
+  cairo_move_to(pen->cr, wire->to.x, wire->to.y);
+  cairo_rel_line_to(pen->cr, -3.5, -ARROW_LENGTH);
+  cairo_rel_line_to(pen->cr, 7, 0);
+  cairo_fill(pen->cr);
+  pen_text(pen, (Point){wire->to.x + 5.5, wire->to.y - 8}, TEXT_SMALL,
+           is_lit ? pen->theme->accent : pen->theme->muted, wire->key);
+}
+
+static void paint_wire(const Painter *painter, guint index, gboolean is_lit) {
+  Wire wire = placed_wire(painter, painter->scene->wires[index]);
+  if (!is_wire_visible(painter, &wire))
+    return;
+  const Pen *pen = painter->pen;
+  gboolean has_end = wire.user != NO_INDEX && painter->style.detail == DETAIL_FULL;
+  gdouble middle = (wire.bend_top + wire.bend_bottom) / 2;
+  pen_colour(pen, is_lit ? pen->theme->accent : pen->theme->wire);
+  cairo_set_line_width(pen->cr, (is_lit ? 2 : 1) * MAX(1, 0.6 / painter->style.scale));
+  cairo_move_to(pen->cr, wire.from.x, wire.from.y);
+  if (wire.from.x != wire.to.x && painter->style.detail != DETAIL_SHAPES) {
+    cairo_line_to(pen->cr, wire.from.x, wire.bend_top);
+    cairo_curve_to(pen->cr, wire.from.x, middle + 6, wire.to.x, middle - 6, wire.to.x,
+                   wire.bend_bottom + 4);
+  }
+  cairo_line_to(pen->cr, wire.to.x, wire.to.y - (has_end ? ARROW_LENGTH - 1 : 0));
+  cairo_stroke(pen->cr);
+  if (has_end)
+    paint_wire_end(painter, &wire, is_lit);
+}
+
+/* Those to and from the selection are lit, and drawn last. */
+static void paint_wires(const Painter *painter) {
+  const Scene *scene = painter->scene;
+  guint selected = scene_find_box(scene, painter->options->selection);
+  g_autofree gboolean *is_lit = g_new0(gboolean, scene->n_wires);
+  for (guint i = scene->n_wires; selected != NO_INDEX && i-- > 0;) {
+    const Wire *wire = &scene->wires[i];
+    is_lit[i] |= wire->source == selected || wire->user == selected;
+    if (is_lit[i] && wire->previous != NO_INDEX)
+      is_lit[wire->previous] = TRUE;
+  }
+  for (gboolean lit = FALSE; lit <= TRUE; lit++)
+    for (guint i = 0; i < scene->n_wires; i++)
+      if (is_lit[i] == lit)
+        paint_wire(painter, i, lit);
+}
+
+/* Boxes */
+
+static void paint_box_at(const Painter *painter, const Box *box, Point offset, gdouble opacity) {
+  Rect rect = rect_shifted(box->rect, offset);
+  Pen pen = *painter->pen;
+  pen.opacity *= opacity;
+  if (rects_overlap(rect, painter->visible))
+    paint_box(&pen, box, rect, &painter->style);
+}
+
+/* Boxes that the step took away fade in the first half of the time, as blank cards. */
+static void paint_departures(const Painter *painter) {
+  const Transition *transition = painter->options->transition;
+  gdouble progress = painter->options->progress;
+  Pen pen = *painter->pen;
+  pen.opacity *= 0.7 - 1.2 * progress;
+  for (guint i = 0; transition != NULL && pen.opacity > 0 && i < transition->n_departures; i++) {
+    const Departure *departure = &transition->departures[i];
+    if (rects_overlap(departure->rect, painter->visible))
+      pen_fill(&pen, departure->rect, 0, pen.theme->families[departure->family]);
+  }
+}
+
+/* A new box is plain to see from the first frame, so that the step is never waited for. */
+static void paint_boxes(const Painter *painter) {
+  const Transition *transition = painter->options->transition;
+  for (guint i = 0; i < painter->scene->n_boxes; i++) {
+    gboolean is_new = transition != NULL && !transition->arrivals[i].survived;
+    paint_box_at(painter, &painter->scene->boxes[i], offset_of(painter, i),
+                 is_new ? 0.6 + 0.4 * painter->options->progress : 1);
+  }
+}
+
+static Detail detail_at(const PaintOptions *options) {
+  if (options->camera.scale >= FULL_DETAIL_SCALE)
+    return DETAIL_FULL;
+  return options->camera.scale >= OPS_DETAIL_SCALE ? DETAIL_OPS : DETAIL_SHAPES;
+}
+
+void paint_scene(const Pen *pen, const Scene *scene, const PaintOptions *options) {
+  Camera camera = options->camera;
+  Painter painter = {
+      pen,
+      scene,
+      options,
+      camera_to_scene_rect(camera,
+                           rect_grown(options->viewport, CULLING_MARGIN * MAX(camera.scale, 1))),
+      {detail_at(options), camera.scale, options->selection, options->hovered_row}};
+  cairo_save(pen->cr);
+  cairo_translate(pen->cr, round(camera.x), round(camera.y));
+  cairo_scale(pen->cr, camera.scale, camera.scale);
+  if (painter.style.detail == DETAIL_SHAPES)
+    cairo_set_antialias(pen->cr, CAIRO_ANTIALIAS_FAST);
+  for (guint i = 0; i < scene->n_regions; i++)
+    paint_region(&painter, &scene->regions[i]);
+  paint_departures(&painter);
+  paint_wires(&painter);
+  for (guint i = 0; painter.style.detail == DETAIL_FULL && i < scene->n_regions; i++)
+    paint_region_title(&painter, &scene->regions[i]);
+  paint_boxes(&painter);
+  cairo_restore(pen->cr);
+}

@@ -1,0 +1,21 @@
+/* The one drawing of a scene, for the window and for files. */
+#pragma once
+
+#include "viz/motion.h"
+#include "viz/paint/pen.h"
+
+typedef struct {
+  Camera camera;
+  Rect viewport; /* what lies outside is not drawn */
+  TraceId selection;
+  const Row *hovered_row;
+  const Transition *transition; /* into this scene, or NULL */
+  gdouble progress;             /* of the transition, from 0 to 1 */
+} PaintOptions;
+
+/* Leaves the background to the caller. */
+void paint_scene(const Pen *pen, const Scene *scene, const PaintOptions *options);
+
+/* From the origin, in lines of at most `width`. Returns the size that it takes, and draws nothing
+ * if the pen has no `cr`. */
+Point paint_legend(const Pen *pen, gdouble width);

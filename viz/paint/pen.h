@@ -1,0 +1,33 @@
+/* Cairo, with the shapes and the fixed-grid text that pictures are made of. */
+#pragma once
+
+#include <cairo.h>
+
+#include "viz/scene.h"
+
+typedef enum { TEXT_PLAIN, TEXT_BOLD, TEXT_SMALL, N_TEXT_STYLES } TextStyle;
+
+/* The system's monospace font, sized to the grid. For use on the thread that made it. */
+typedef struct Typeface Typeface;
+
+Typeface *typeface_new(void);
+void typeface_free(Typeface *typeface);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Typeface, typeface_free)
+
+typedef struct {
+  cairo_t *cr;
+  Typeface *typeface;
+  const Theme *theme;
+  gdouble opacity;
+} Pen;
+
+void pen_colour(const Pen *pen, Colour colour);
+void pen_rounded_path(const Pen *pen, Rect rect, gdouble radius);
+void pen_fill(const Pen *pen, Rect rect, gdouble radius, Colour colour);
+/* The line lies just inside `rect`. */
+void pen_outline(const Pen *pen, Rect rect, gdouble radius, Colour colour, gdouble width,
+                 gboolean dashed);
+
+/* `at` is the middle of the text's left edge. It takes exactly text_width(). */
+void pen_text(const Pen *pen, Point at, TextStyle style, Colour colour, const char *text);
+gdouble text_width(TextStyle style, const char *text);
