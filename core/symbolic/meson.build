@@ -1,4 +1,5 @@
 core_sources += files(
+  'arrange.c',
   'compare.c',
   'division.c',
   'effects.c',
@@ -8,6 +9,7 @@ core_sources += files(
   'helpers.c',
   'linear.c',
   'loops.c',
+  'print.c',
   'products.c',
   'sums.c',
   'vectors.c',
