@@ -1,1 +1,15 @@
-core_sources += files()
+core_sources += files(
+  'book.c',
+  'guard.c',
+  'match.c',
+  'methods.c',
+  'number.c',
+  'parse_pattern.c',
+  'parse_term.c',
+  'recorder.c',
+  'result.c',
+  'rewriter.c',
+  'rule_file.c',
+  'rule_parser.c',
+  'walk.c',
+)

@@ -1,0 +1,50 @@
+/* One attempt of one rule on one node. It allocates nothing but the nodes of the result. */
+#pragma once
+
+#include "core/rewrite/rule.h"
+
+/* In the order of how far an attempt got. */
+typedef enum {
+  MISS_NONE,
+  MISS_OP,
+  MISS_TYPE,
+  MISS_SOURCES, /* too few or too many */
+  MISS_LITERAL,
+  MISS_REPEAT, /* a name that repeats met another node */
+  MISS_GUARD,
+  MISS_DECLINED,  /* a helper declined, or the result could not be built */
+  MISS_UNCHANGED, /* the result is the node itself */
+} MissKind;
+
+/* The deepest failure of an attempt, over every way round that it was tried. */
+typedef struct {
+  MissKind kind;
+  guint matched; /* parts of the pattern that had matched */
+  Span span;
+  const Pattern *pattern; /* for a miss in the pattern, with the node that it met */
+  Node *node;
+  const Term *term; /* for a guard: its first false clause */
+  const char *reason;
+  Node *bindings[MAX_BINDINGS];
+} Miss;
+
+typedef struct {
+  const Rule *rule;
+  Store *store;
+  /* Without one, no helper is called: the attempt stops at the pattern and any guard that has none,
+   * and a match gives back the node itself. */
+  Rewriter *rewriter;
+  Miss *miss;            /* if not NULL, receives the explanation */
+  Node **bindings;       /* MAX_BINDINGS of room; after a match, what each name was */
+  const char *complaint; /* why the last term could not be computed */
+} Attempt;
+
+/* The replacement for `node`, or NULL. */
+Node *attempt_rule(Attempt *attempt, Node *node);
+
+/* Terms, with the attempt's bindings. Both fail with a complaint. */
+gboolean term_number(Attempt *attempt, const Term *term, Number *number);
+Node *term_result(Attempt *attempt);
+
+/* Builds the arguments and calls the helper. */
+Node *term_call_helper(Attempt *attempt, const Term *call);

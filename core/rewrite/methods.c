@@ -1,0 +1,38 @@
+/* The kernel language's methods that are built from simpler ones, so that a rule may use them and
+ * mean the same graph. A test compares each with what the front end builds. */
+#include "core/rewrite/rule_parser.h"
+
+typedef struct {
+  const char *name;
+  guint n_arguments; /* called a, b and c; a is the receiver */
+  const char *meaning;
+} Method;
+
+static const Method methods[] = {
+    {"float", 1, "a.cast(dtypes.float32)"}, {"half", 1, "a.cast(dtypes.float16)"},
+    {"int", 1, "a.cast(dtypes.int32)"},     {"div", 2, "a / b"},
+    {"rsqrt", 1, "a.sqrt().reciprocal()"},
+};
+
+static const Expr *substitute(Arena *arena, const Expr *expr, const CallExpr *call, Span span) {
+  if (expr->kind == EXPR_NAME && expr->text[1] == '\0')
+    return call->arguments[expr->text[0] - 'a'];
+  Expr *copy = arena_copy(arena, expr, sizeof *expr);
+  copy->span = copy->focus = span;
+  copy->items = arena_array(arena, const Expr *, expr->n_items);
+  for (guint i = 0; i < expr->n_items; i++)
+    copy->items[i] = substitute(arena, expr->items[i], call, span);
+  return copy;
+}
+
+const Expr *expand_method(RuleParser *parser, const CallExpr *call, Span span) {
+  for (gsize i = 0; call->name != NULL && i < G_N_ELEMENTS(methods); i++) {
+    if (!g_str_equal(call->name, methods[i].name) || call->n_arguments != methods[i].n_arguments)
+      continue;
+    g_autoptr(Source) source = source_new(methods[i].name, methods[i].meaning);
+    g_autoptr(Parser) tokens =
+        parser_new(source, (Span){0, source->length}, DIALECT_RULE, parser->arena);
+    return substitute(parser->arena, parse_expression(tokens, NULL), call, span);
+  }
+  return NULL;
+}

@@ -1,0 +1,47 @@
+/* The rewrite driver: runs rule sets over a graph until nothing fires. It is re-entrant, since
+ * helpers start passes of their own. */
+#pragma once
+
+#include "core/rewrite/book.h"
+#include "core/rewrite/journal.h"
+#include "core/rewrite/match.h"
+
+/* Limits that tell runaway rules from a large kernel. */
+enum {
+  MAX_REWRITES_IN_PLACE = 10000, /* of one position in the graph, in a row */
+  MAX_FIRINGS_BASE = 1000000,    /* in a pass, plus this many for each node made before it: */
+  MAX_FIRINGS_PER_NODE = 20,
+  MAX_STORE_NODES = 20000000,
+  MAX_PASS_DEPTH = 64,
+};
+
+/* Told of every node that a recorded pass tries its rules on. `miss` is NULL unless the watched
+ * rule was tried and failed; `winner` is the rule that fired, if any. */
+typedef struct {
+  const Rule *rule;
+  void (*visit)(gpointer data, const char *pass, const char *rule_sets, Node *node,
+                const Miss *miss, const Rule *winner, guint32 steps_so_far);
+  gpointer data;
+} Watch;
+
+/* `environment` is for the helpers. */
+Rewriter *rewriter_new(Store *store, RuleBook *book, gpointer environment);
+void rewriter_free(Rewriter *rewriter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rewriter, rewriter_free)
+
+/* The firing that would be this step does not happen, nor does it later to the same node. */
+void rewriter_skip_step(Rewriter *rewriter, guint32 step);
+void rewriter_watch(Rewriter *rewriter, const Watch *watch);
+/* Only for measuring what recording costs. */
+void rewriter_stop_recording(Rewriter *rewriter);
+
+/* One pass. On failure the journal ends with the passes that were open. */
+Node *rewriter_run(Rewriter *rewriter, const char *name, const char *rule_sets, PassOrder order,
+                   Node *root, GError **error);
+
+Journal *rewriter_journal(Rewriter *rewriter);
+guint32 rewriter_steps(const Rewriter *rewriter);
+
+/* Calls a helper on behalf of `rule`. If it declines, `reason` says why. */
+Node *rewriter_call(Rewriter *rewriter, const Rule *rule, const Helper *helper,
+                    Node *const *arguments, const char **reason);
