@@ -27,7 +27,7 @@ static void collect_terms(const Arrangement *arrangement, Linear *sum, Node *nod
   }
 }
 
-static Node *add_scaled(Store *store, Node *sum, Term term) {
+static Node *add_scaled(Store *store, Node *sum, Summand term) {
   Node *scaled =
       term.factor == 1 ? term.node : build_binary_int(store, OP_MUL, term.node, term.factor);
   return sum == NULL ? scaled : build_binary(store, OP_ADD, sum, scaled);

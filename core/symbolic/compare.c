@@ -93,7 +93,7 @@ static Node *build_two_sided(Store *store, const Comparison *comparison) {
     linear_read(&before[side], node->src[side]);
   }
   for (guint i = 0; i < comparison->terms.count; i++) {
-    Term term = comparison->terms.terms[i];
+    Summand term = comparison->terms.terms[i];
     linear_add_term(&sides[term.factor < 0], term.node, ABS(term.factor));
   }
   linear_add_constant(&sides[comparison->limit > 0], wide_abs(comparison->limit));
@@ -181,7 +181,7 @@ Node *simplify_simplex(Rewriter *rewriter, Node *const *arguments) {
     return decline(rewriter, "it does not compare a short sum with a positive constant");
   gboolean scaled = FALSE;
   for (guint i = 0; i < comparison.terms.count; i++) {
-    Term *term = &comparison.terms.terms[i];
+    Summand *term = &comparison.terms.terms[i];
     if (term->factor < comparison.limit || term->node->bounds.min < 0)
       return decline(rewriter, "a term can be negative, or positive and still below the limit");
     scaled |= term->factor > 1;

@@ -88,7 +88,7 @@ static gboolean try_split(const Division *division, gint64 base, guint flipped, 
     return FALSE;
   linear_init(&digits->high, dividend->dtype);
   for (guint i = 0; i < dividend->count; i++) {
-    Term term = dividend->terms[i];
+    Summand term = dividend->terms[i];
     Wide residue = linear_factor_of(&digits->low, term.node);
     linear_add_term(&digits->high, term.node, (term.factor - residue) / base);
   }
@@ -102,7 +102,7 @@ static gboolean split(const Division *division, gint64 base, Digits *digits) {
   if (try_split(division, base, MAX_TERMS, digits))
     return TRUE;
   for (guint i = 0; i < division->dividend.count; i++) {
-    Term term = division->dividend.terms[i];
+    Summand term = division->dividend.terms[i];
     Bounds bounds = gate_bounds(division->gate, term.node);
     if (bounds.max - bounds.min == 1 && term.factor % base != 0 &&
         try_split(division, base, i, digits))
@@ -128,7 +128,7 @@ static gboolean without_inner_remainder(const Division *division, Linear *result
   Linear dividend;
   linear_copy(&dividend, &division->dividend);
   for (guint i = 0; i < division->dividend.count; i++) {
-    Term term = division->dividend.terms[i];
+    Summand term = division->dividend.terms[i];
     if ((is_by_constant(term.node, OP_FLOORMOD) || is_by_constant(term.node, OP_CMOD)) &&
         node_integer(term.node->src[1]) * term.factor % division->divisor == 0) {
       linear_add_term(&dividend, term.node, -term.factor);
@@ -156,7 +156,7 @@ static gboolean without_multiples(const Division *division, Linear *result) {
   linear_add_constant(&kept, floor_mod(dividend->constant, division->divisor));
   gboolean found = kept.constant != dividend->constant;
   for (guint i = 0; i < dividend->count; i++) {
-    Term term = dividend->terms[i];
+    Summand term = dividend->terms[i];
     gint64 factor = kept_factor(division, term.factor);
     linear_add_term(&kept, term.node, factor);
     found |= factor != term.factor;

@@ -70,14 +70,14 @@ void linear_init(Linear *form, DType dtype) {
 }
 
 void linear_copy(Linear *to, const Linear *from) {
-  memcpy(to, from, G_STRUCT_OFFSET(Linear, terms) + from->count * sizeof(Term));
+  memcpy(to, from, G_STRUCT_OFFSET(Linear, terms) + from->count * sizeof(Summand));
 }
 
 void linear_add_constant(Linear *form, Wide number) {
   form->constant = narrow(form, form->constant + number);
 }
 
-static void insert_term(Linear *form, Term term) {
+static void insert_term(Linear *form, Summand term) {
   if (form->count == MAX_TERMS) {
     form->failed = TRUE;
     return;
@@ -90,16 +90,16 @@ static void insert_term(Linear *form, Term term) {
 
 void linear_add_term(Linear *form, Node *node, Wide factor) {
   for (guint i = 0; i < form->count; i++) {
-    Term *term = &form->terms[i];
+    Summand *term = &form->terms[i];
     if (term->node != node)
       continue;
     term->factor = narrow(form, term->factor + factor);
     if (term->factor == 0)
-      memmove(term, term + 1, (--form->count - i) * sizeof(Term));
+      memmove(term, term + 1, (--form->count - i) * sizeof(Summand));
     return;
   }
   if (factor != 0)
-    insert_term(form, (Term){node, narrow(form, factor)});
+    insert_term(form, (Summand){node, narrow(form, factor)});
 }
 
 static Wide times(Linear *form, Wide a, Wide b) {
@@ -226,7 +226,7 @@ Node *linear_build(Store *store, const Linear *form) {
     return NULL;
   Node *sum = NULL;
   for (guint i = 0; i < form->count; i++) {
-    Term term = form->terms[i];
+    Summand term = form->terms[i];
     Node *scaled =
         term.factor == 1 ? term.node : build_binary_int(store, OP_MUL, term.node, term.factor);
     sum = sum == NULL ? scaled : build_binary(store, OP_ADD, sum, scaled);

@@ -10,7 +10,7 @@ enum { MAX_TERMS = 32 };
 typedef struct {
   Node *node;
   gint64 factor; /* never 0 */
-} Term;
+} Summand;
 
 typedef struct {
   DType dtype;
@@ -18,7 +18,7 @@ typedef struct {
   gboolean failed;
   guint count;
   gint64 constant;
-  Term terms[MAX_TERMS]; /* in the order of node_compare() */
+  Summand terms[MAX_TERMS]; /* in the order of node_compare() */
 } Linear;
 
 /* Whether `node` is an integer or a vector of them, and neither a tensor nor a pointer. */

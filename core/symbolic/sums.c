@@ -115,7 +115,7 @@ static gboolean is_congruent(const Linear *form, Node *other, gint64 modulus) {
   Linear difference;
   linear_copy(&difference, form);
   for (guint i = 0; i < form->count; i++) {
-    Term term = form->terms[i];
+    Summand term = form->terms[i];
     if (is_floor_by_constant(term.node, OP_FLOORMOD) &&
         (Wide)divisor_of(term.node) * term.factor % modulus == 0) {
       linear_add_term(&difference, term.node, -term.factor);
@@ -168,7 +168,7 @@ static Node *wider_remainder(Store *store, Node *digit, Node *remainder) {
   return NULL;
 }
 
-static gboolean recombine_pair(Store *store, Linear *sum, Term low, Term high) {
+static gboolean recombine_pair(Store *store, Linear *sum, Summand low, Summand high) {
   if (!is_floor_by_constant(low.node, OP_FLOORMOD) || low.node == high.node ||
       high.factor != (Wide)low.factor * divisor_of(low.node))
     return FALSE;
@@ -198,7 +198,7 @@ Node *recombine_division(Rewriter *rewriter, Node *const *arguments) {
   return decline(rewriter, "no remainder has its quotient beside it, scaled by the divisor");
 }
 
-static Node *with_remainder_restored(Store *store, Linear *sum, Term term) {
+static Node *with_remainder_restored(Store *store, Linear *sum, Summand term) {
   Linear dividend;
   if (!is_floor_by_constant(term.node, OP_FLOORDIV) || !linear_read(&dividend, term.node->src[0]))
     return NULL;
@@ -225,7 +225,7 @@ Node *restore_remainder(Rewriter *rewriter, Node *const *arguments) {
 }
 
 /* The term of `sum` that is `(base + offset) // divisor`, scaled like `first`. */
-static Node *shifted_quotient(const Linear *sum, Term first, Node *base, gint64 offset) {
+static Node *shifted_quotient(const Linear *sum, Summand first, Node *base, gint64 offset) {
   for (guint i = 0; i < sum->count; i++) {
     Node *node = sum->terms[i].node;
     if (sum->terms[i].factor != first.factor || node->op != OP_FLOORDIV ||
@@ -241,7 +241,7 @@ static Node *shifted_quotient(const Linear *sum, Term first, Node *base, gint64 
 }
 
 /* A quotient that is absent may have been folded to a constant already. */
-static Node *with_quotients_summed(Store *store, const Linear *sum, Term first) {
+static Node *with_quotients_summed(Store *store, const Linear *sum, Summand first) {
   Node *dividend = first.node->src[0];
   Node *base = is_by_constant(dividend, OP_ADD) ? dividend->src[0] : dividend;
   gint64 divisor = divisor_of(first.node);
