@@ -1,1 +1,15 @@
-core_sources += files()
+core_sources += files(
+  'arguments.c',
+  'enums/evidence.c',
+  'enums/history.c',
+  'enums/names.c',
+  'nodes.c',
+  'passes.c',
+  'pickle.c',
+  'py_value.c',
+  'repr.c',
+  'rules.c',
+  'source_tree.c',
+  'tinygrad.c',
+  'uop.c',
+)

@@ -122,6 +122,10 @@ void trace_set_failure(Trace *trace, const char *message);
 /* Ends any pass that is still open. Replay works only after this. */
 void trace_finish(Trace *trace);
 
+/* The attachment that holds, for each rule in order, how often it was tried and for how many
+ * nanoseconds: two 64-bit numbers, little-endian. 0 means unknown. */
+#define TRACE_ATTEMPTS "attempts"
+
 /* Named data that travels with a trace, such as its recipe. These three are safe at any time, from
  * any thread. A NULL `data` removes the entry; the getter returns a new reference or NULL. */
 void trace_set_attachment(Trace *trace, const char *key, GBytes *data);

@@ -1,0 +1,56 @@
+/* Looking into the values of a pickle. */
+#include "core/tinygrad/pickle.h"
+
+/* An object with more fields is not searched to its end, which keeps every look-up cheap. */
+enum { MAX_FIELDS = 64 };
+
+static gboolean has_list(PyValue value) {
+  return value.kind == PY_LIST || value.kind == PY_SET || value.kind == PY_DICT;
+}
+
+guint32 py_count(PyValue container) {
+  return container.kind == PY_TUPLE ? container.length
+         : has_list(container)      ? container.list->length
+                                    : 0;
+}
+
+PyValue py_item(PyValue container, guint32 position) {
+  if (position >= py_count(container))
+    return (PyValue){PY_NONE};
+  return has_list(container) ? container.list->items[position] : container.items[position];
+}
+
+PyValue py_arg(PyValue object, guint32 position) {
+  return object.kind == PY_OBJECT ? py_item(object.object->args, position) : (PyValue){PY_NONE};
+}
+
+PyValue py_fields(PyValue object) {
+  gboolean has_fields = object.kind == PY_OBJECT && object.object->state.kind == PY_DICT;
+  return has_fields ? object.object->state : (PyValue){PY_NONE};
+}
+
+PyValue py_field(PyValue object, const char *name) {
+  PyValue fields = py_fields(object);
+  for (guint32 i = 0; i < MIN(py_count(fields), 2 * MAX_FIELDS); i += 2)
+    if (g_strcmp0(py_string(py_item(fields, i)), name) == 0)
+      return py_item(fields, i + 1);
+  return (PyValue){PY_NONE};
+}
+
+const char *py_string(PyValue value) {
+  return value.kind == PY_STR ? value.text : NULL;
+}
+
+gconstpointer py_identity(PyValue value) {
+  if (value.kind == PY_OBJECT)
+    return value.object;
+  if (value.kind == PY_TUPLE)
+    return value.items;
+  if (has_list(value))
+    return value.list;
+  return value.kind == PY_STR || value.kind == PY_BYTES ? value.text : NULL;
+}
+
+gboolean py_is_a(PyValue value, const char *class_name) {
+  return value.kind == PY_OBJECT && g_str_equal(value.object->class_name, class_name);
+}
