@@ -4,8 +4,7 @@
 
 #include "viz/paint/box.h"
 
-/* The scales below which text of each size can no longer be read. */
-#define FULL_DETAIL_SCALE 0.66
+/* Below this scale not even an enlarged op can be read. */
 #define OPS_DETAIL_SCALE 0.3
 
 enum { ARROW_LENGTH = 7, CULLING_MARGIN = 40 };

@@ -4,6 +4,9 @@
 #include "viz/motion.h"
 #include "viz/paint/pen.h"
 
+/* Below this scale a box's rows cannot be read, and are not drawn. */
+#define FULL_DETAIL_SCALE 0.66
+
 typedef struct {
   Camera camera;
   Rect viewport; /* what lies outside is not drawn */

@@ -2,7 +2,7 @@
  * background, and never shows an earlier graph as the current one.
  *
  * Signals:
- *   "node-selected" (guint node)   by the user, or because a step renamed it; TRACE_NONE clears
+ *   "node-selected" (guint node)   by the user; TRACE_NONE clears
  *   "node-menu" (guint node, gdouble x, gdouble y)
  *   "painted"                      the current step is on the screen */
 #pragma once
@@ -29,13 +29,17 @@ void uopviz_graph_view_set_moment(UopvizGraphView *self, GraphMoment moment);
 void uopviz_graph_view_set_whole(UopvizGraphView *self, gboolean whole);
 void uopviz_graph_view_set_legend(UopvizGraphView *self, gboolean shown);
 
-/* Brings the node into view. Emits nothing. */
+/* Brings the node into view. The selection follows its node from step to step. Emits nothing. */
 void uopviz_graph_view_select(UopvizGraphView *self, TraceId node);
 TraceId uopviz_graph_view_get_selection(UopvizGraphView *self);
 /* A line of text under some nodes, such as their values: TraceId to string, or NULL. */
 void uopviz_graph_view_set_notes(UopvizGraphView *self, GHashTable *notes);
 
+/* Shows all of the picture or, if it already does, the change at natural size. */
 void uopviz_graph_view_fit(UopvizGraphView *self);
 void uopviz_graph_view_zoom(UopvizGraphView *self, gdouble factor);
+/* How far the boxes that survived the latest step moved on the screen, at the median, each in its
+ * own widths. Negative if none survived. */
+gdouble uopviz_graph_view_get_median_move(UopvizGraphView *self);
 /* What is on view, for the clipboard; NULL if nothing is. */
 GdkTexture *uopviz_graph_view_picture(UopvizGraphView *self);
