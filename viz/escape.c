@@ -1,5 +1,7 @@
 #include "viz/escape.h"
 
+#include "core/trace/trace.h"
+
 static gboolean is_plain_json(guchar c) {
   return c >= ' ' && c != '"' && c != '\\';
 }
@@ -38,8 +40,12 @@ void append_printable(GString *out, const char *text) {
   }
 }
 
-void append_number(GString *out, guint64 number) {
-  char digits[20];
+void append_json_number(GString *out, guint32 number) {
+  if (number == TRACE_NONE) {
+    g_string_append(out, "null");
+    return;
+  }
+  char digits[10];
   gsize start = sizeof digits;
   do {
     digits[--start] = (char)('0' + number % 10);

@@ -9,5 +9,5 @@ void append_json_string(GString *out, const char *text);
 /* On one line, with no character that a terminal or a text renderer would act on. */
 void append_printable(GString *out, const char *text);
 
-/* Decimal, and far quicker than printf. */
-void append_number(GString *out, guint64 number);
+/* `null` for TRACE_NONE. Far quicker than printf. */
+void append_json_number(GString *out, guint32 number);

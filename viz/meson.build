@@ -3,7 +3,9 @@ viz_sources = files(
   'escape.c',
   'export/dot.c',
   'export/export.c',
+  'export/html.c',
   'export/json.c',
+  'export/page_data.c',
   'export/picture.c',
   'export/text.c',
   'focus.c',
@@ -23,6 +25,13 @@ viz_sources = files(
   'subject.c',
   'theme.c',
   'view_table.c',
+)
+
+viz_sources += gnome.compile_resources(
+  'page-resource',
+  'page/page.gresource.xml',
+  c_name: 'page',
+  source_dir: 'page',
 )
 
 viz_libraries = [core, dependency('pangocairo', include_type: 'system')]

@@ -19,10 +19,7 @@ static void put_text(GString *out, const char *before, const char *text) {
 
 static void put_number(GString *out, const char *before, guint32 number) {
   g_string_append(out, before);
-  if (number == TRACE_NONE)
-    g_string_append(out, "null");
-  else
-    append_number(out, number);
+  append_json_number(out, number);
 }
 
 /* Starts an element of an array on a line of its own. */
@@ -92,10 +89,8 @@ static void put_pass(const Writer *writer, const TraceGroup *group, guint32 inde
              pass->parent == TRACE_NONE ? TRACE_NONE : pass->parent - group->first_pass);
   put_number(out, ",\"input\":", pass->input);
   put_number(out, ",\"output\":", pass->output);
-  if (writer->options->timings) {
-    g_string_append(out, ",\"nanoseconds\":");
-    append_number(out, pass->nanoseconds);
-  }
+  if (writer->options->timings)
+    g_string_append_printf(out, ",\"nanoseconds\":%" G_GUINT64_FORMAT, pass->nanoseconds);
   g_string_append(out, ",\"firings\":[");
   put_firings(writer, index);
   g_string_append(out, "]}");

@@ -123,7 +123,3 @@ gboolean export_picture(GString *out, Trace *trace, const ExportOptions *options
     *warning = g_strdup(scene->notice);
   return write_sheet(out, &sheet, options, error);
 }
-
-void export_html(GString *out, Trace *trace, const ExportOptions *options) {
-  export_text(out, trace, options);
-}
