@@ -69,7 +69,9 @@ static Node *simplify_within(Walk *walk, Node *node) {
   Node *sources[3];
   gboolean changed = FALSE;
   for (guint i = 0; i < node->n_src; i++) {
-    sources[i] = simplify_within(walk, node->src[i]);
+    /* A simpler divisor might be 0 where the gate does not hold. */
+    gboolean is_divisor = i == 1 && node_is(node, OPS_DIVISION);
+    sources[i] = is_divisor ? node->src[i] : simplify_within(walk, node->src[i]);
     changed |= sources[i] != node->src[i];
   }
   Node *after = fold_under(
