@@ -7,6 +7,7 @@ core_sources += files(
   'gate.c',
   'gated.c',
   'helpers.c',
+  'lanes.c',
   'linear.c',
   'loops.c',
   'print.c',

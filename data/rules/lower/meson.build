@@ -1,1 +1,1 @@
-folder_files = []
+folder_files = ['optimise.rules', 'expander.rules', 'memory.rules', 'control_flow.rules']
