@@ -213,6 +213,17 @@ static gdouble error_of(Op op, const Cell *operands, guint count, const Cell *re
   return error + own_error(op, operands, result);
 }
 
+static gdouble rounding_error(Op op, const Cell *operands, guint count, const Cell *result) {
+  if (op_in(op, OPS(WHERE) | OPS(MAX) | OPS(MIN) | OPS(TRUNC)))
+    return 0;
+  if (isfinite(result->value.f))
+    return ulp(result->type, result->value.f);
+  for (guint i = 0; i < count; i++)
+    if (!isfinite(number_of(&operands[i])))
+      return 0;
+  return INFINITY;
+}
+
 static guint8 flags_of(Op op, const Cell *operands, guint count) {
   guint8 flags = 0;
   for (guint i = 0; i < count; i++)
@@ -223,7 +234,7 @@ static guint8 flags_of(Op op, const Cell *operands, guint count) {
   return (guint8)((flags & ~CELL_UNSPECIFIED) | chosen);
 }
 
-Cell cell_compute(Op op, ScalarType type, const Cell *operands, guint count, gboolean bounded) {
+Cell cell_compute(Op op, ScalarType type, const Cell *operands, guint count, Errors errors) {
   if (op == OP_BITCAST)
     return cell_reinterpret(operands[0], type);
   Cell result = {.type = (guint8)type, .flags = flags_of(op, operands, count)};
@@ -237,18 +248,21 @@ Cell cell_compute(Op op, ScalarType type, const Cell *operands, guint count, gbo
     if (status != ARITH_OK)
       result.flags |= status == ARITH_OVERFLOW ? CELL_OVERFLOWED : CELL_DIVIDED;
   }
-  if (bounded)
+  if (errors != ERRORS_NONE)
     result.error = error_of(op, operands, count, &result);
+  if (errors == ERRORS_ROUNDED && scalar_is_float(type))
+    result.error += rounding_error(op, operands, count, &result);
   return result;
 }
 
-void accumulator_add(Accumulator *accumulator, Op op, const Cell *term, gboolean bounded) {
+void accumulator_add(Accumulator *accumulator, Op op, const Cell *term, Errors errors) {
   if (accumulator->terms++ == 0)
     accumulator->total = cell_exact(term->type, arith_identity(op, term->type));
   Cell operands[] = {accumulator->total, *term};
   gboolean is_float_sum = op == OP_ADD && scalar_is_float(term->type);
-  accumulator->total = cell_compute(op, term->type, operands, 2, bounded && !is_float_sum);
-  if (!bounded || !scalar_is_float(term->type))
+  accumulator->total =
+      cell_compute(op, term->type, operands, 2, is_float_sum ? ERRORS_NONE : errors);
+  if (errors == ERRORS_NONE || !scalar_is_float(term->type))
     return;
   gdouble size = fabs(term->value.f);
   if (is_float_sum)
@@ -287,9 +301,9 @@ static gdouble reordered_product_error(const Accumulator *product, ScalarType ty
 Cell accumulator_finish(Accumulator *accumulator, Op op, ScalarType type) {
   Cell result =
       accumulator->terms > 0 ? accumulator->total : cell_exact(type, arith_identity(op, type));
-  if (accumulator->magnitude > 0 && accumulator->terms > 2 && op == OP_ADD)
+  if (accumulator->magnitude > 0 && accumulator->terms > 1 && op == OP_ADD)
     result.error += reordered_sum_error(accumulator, type);
-  if (accumulator->magnitude > 0 && accumulator->terms > 2 && op == OP_MUL)
+  if (accumulator->magnitude > 0 && accumulator->terms > 1 && op == OP_MUL)
     result.error += reordered_product_error(accumulator, type);
   *accumulator = (Accumulator){0};
   return result;

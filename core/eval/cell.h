@@ -15,6 +15,12 @@ typedef enum {
   CELL_UNDEFINED = CELL_DIVIDED | CELL_OVERFLOWED | CELL_UNSPECIFIED,
 } CellFlags;
 
+typedef enum {
+  ERRORS_NONE,    /* every error stays 0 */
+  ERRORS_ALLOWED, /* as above */
+  ERRORS_ROUNDED, /* every rounding counts too, so it bounds the distance from real arithmetic */
+} Errors;
+
 typedef struct {
   Value value; /* of a pointer: the position of one element that it reaches */
   union {
@@ -32,11 +38,11 @@ static inline Cell cell_zero(ScalarType type) {
   return cell_exact(type, (Value){0});
 }
 
-/* Applies an elementwise op whose result has `type`. Without `bounded`, the error stays 0. */
-Cell cell_compute(Op op, ScalarType type, const Cell *operands, guint count, gboolean bounded);
+/* Applies an elementwise op whose result has `type`. */
+Cell cell_compute(Op op, ScalarType type, const Cell *operands, guint count, Errors errors);
 
-static inline Cell cell_apply(Node *node, const Cell *operands, gboolean bounded) {
-  return cell_compute(node->op, node_scalar(node), operands, node->n_src, bounded);
+static inline Cell cell_apply(Node *node, const Cell *operands, Errors errors) {
+  return cell_compute(node->op, node_scalar(node), operands, node->n_src, errors);
 }
 
 /* The same bits as another type of that size. */
@@ -53,6 +59,6 @@ typedef struct {
   gdouble terms, magnitude, squares, peak;
 } Accumulator;
 
-void accumulator_add(Accumulator *accumulator, Op op, const Cell *term, gboolean bounded);
+void accumulator_add(Accumulator *accumulator, Op op, const Cell *term, Errors errors);
 /* Gives the result, and empties the accumulator. */
 Cell accumulator_finish(Accumulator *accumulator, Op op, ScalarType type);

@@ -23,7 +23,7 @@ static void compare(Comparison *comparison, gsize position, Cell expected) {
     return;
   Agreement *agreement = comparison->agreement;
   ScalarType type = comparison->result->type;
-  expected = expected.type == TYPE_INDEX ? cell_compute(OP_CAST, type, &expected, 1, TRUE)
+  expected = expected.type == TYPE_INDEX ? cell_compute(OP_CAST, type, &expected, 1, ERRORS_ALLOWED)
                                          : cell_reinterpret(expected, type);
   Cell got = cell_exact(type, value_load(type, comparison->result->data, position));
   gdouble distance = cell_distance(&expected, &got);
@@ -105,7 +105,7 @@ gboolean eval_check(const Program *program, const Memory *inputs, const Array *r
     for (gsize i = 0; i < result->count; i++)
       comparison.errors[i] = NAN;
   }
-  g_auto(World) world = {program, inputs, .bounded = TRUE, .budget = MAX_CHECK_WORK};
+  g_auto(World) world = {program, inputs, .errors = ERRORS_ALLOWED, .budget = MAX_CHECK_WORK};
   Node *graph = program->graph;
   if (!(graph != NULL && graph->n_src > 0 ? check_written(&comparison, &world, graph->src[0], error)
                                           : check_kernels(&comparison, &world, error)))

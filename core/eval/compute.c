@@ -19,7 +19,7 @@ static void compute_elementwise(Thread *thread, const Step *step, Cell *out) {
     Cell operands[3];
     for (guint i = 0; i < step->n_operands; i++)
       operands[i] = *lane_of(thread, step, i, lane);
-    out[lane] = cell_apply(step->node, operands, thread->world->bounded);
+    out[lane] = cell_apply(step->node, operands, thread->world->errors);
   }
 }
 
@@ -123,7 +123,7 @@ static void write_tensor(Thread *thread, Node *tensor, Node *buffer, guint64 key
   if (end - position > world->budget)
     world_stop(world, OUTCOME_EXHAUSTED);
   for (; position < end && world->outcome == OUTCOME_DONE; position++) {
-    Cell cell = tensors_element(thread->tensors, tensor, position);
+    Cell cell = tensors_element(thread->tensors, tensor_value(tensor), position);
     if (buffer != NULL)
       world_store(world, buffer, 0, position, cell);
     else
@@ -131,20 +131,25 @@ static void write_tensor(Thread *thread, Node *tensor, Node *buffer, guint64 key
   }
 }
 
+static gboolean is_value(Node *node) {
+  return node_scalar(node) != TYPE_VOID && !dtype_is_pointer(node->dtype);
+}
+
 static void compute_sink(Thread *thread, const Step *step) {
+  gboolean in_kernel = thread->world->in_kernel;
   const GPtrArray *assigns = thread->plan->assigns;
-  for (guint i = 0; i < assigns->len; i++)
+  for (guint i = 0; i < assigns->len && !in_kernel; i++)
     write_tensor(thread, nodes_at(assigns, i), nodes_at(assigns, i)->src[0], 0);
   for (guint i = 0; i < step->n_operands; i++) {
     Node *source = step->node->src[i];
     guint64 key = region_key(REGION_SINK, i, 0);
-    if (step->operands[i] == NULL && (i == 0 || source->op != OP_ASSIGN))
+    if (source->op == OP_ASSIGN && in_kernel)
+      write_tensor(thread, source, source->src[0], 0);
+    else if (step->operands[i] == NULL && (i == 0 || source->op != OP_ASSIGN))
       write_tensor(thread, source, NULL, key);
-    if (step->operands[i] == NULL || node_scalar(source) == TYPE_VOID ||
-        dtype_is_pointer(source->dtype))
-      continue;
-    for (guint lane = 0; lane < source->dtype.lanes; lane++)
-      cell_map_set(&thread->world->writes, (Place){key, lane}, lanes_of(thread, step, i)[lane]);
+    else if (step->operands[i] != NULL && is_value(source))
+      for (guint lane = 0; lane < source->dtype.lanes; lane++)
+        cell_map_set(&thread->world->writes, (Place){key, lane}, lanes_of(thread, step, i)[lane]);
   }
 }
 

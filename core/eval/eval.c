@@ -4,15 +4,6 @@
 #include "core/eval/evaluator.h"
 #include "core/ir/graph.h"
 
-/* A kernel's SINK of one ASSIGN looks like a whole graph, but its value is not the result. */
-static gboolean gives_result(const Program *program, Node *root) {
-  if (root->op != OP_SINK || root->n_src == 0)
-    return FALSE;
-  if (root == program->graph || root->src[0]->op != OP_ASSIGN)
-    return TRUE;
-  return program->kernels->len == 0;
-}
-
 static gboolean commit(Memory *memory, gint64 slot, const CellEntry *write, GError **error) {
   Array *array = slot < memory->arrays->len ? memory_array(memory, (guint)slot) : NULL;
   if (array == NULL || (gsize)write->place.position >= array->count ||
@@ -29,13 +20,12 @@ gboolean eval_run(const Program *program, Node *root, Memory *memory, GError **e
   evaluator_run(evaluator, &world);
   if (!world_is_done(&world, error))
     return FALSE;
-  gboolean wants_result = gives_result(program, root);
   for (gsize i = 0; i < world.writes.count; i++) {
     CellEntry write = world.writes.entries[i];
-    gboolean is_result = wants_result && write.place.key == region_key(REGION_SINK, 0, 0);
+    gboolean is_result = write.place.key == region_key(REGION_SINK, 0, 0);
     if (is_result && write.cell.type == TYPE_INDEX)
       write.cell = cell_compute(OP_CAST, program_buffer(program, program->output)->type,
-                                &write.cell, 1, FALSE);
+                                &write.cell, 1, ERRORS_NONE);
     if ((is_result || key_region(write.place.key) == REGION_GLOBAL) &&
         !commit(memory, is_result ? program->output : key_id(write.place.key), &write, error))
       return FALSE;
@@ -69,7 +59,7 @@ static Cell compute_lane(const Expression *expression, Node *node, guint lane) {
     Cell operands[3];
     for (guint i = 0; i < node->n_src; i++)
       operands[i] = known_lane(expression, node->src[i], lane);
-    return cell_apply(node, operands, FALSE);
+    return cell_apply(node, operands, ERRORS_NONE);
   }
   Node *const *part = node->src;
   for (; lane >= (*part)->dtype.lanes; part++)

@@ -5,8 +5,8 @@
 #include "core/program/memory.h"
 
 /* Runs a whole graph in place: one as written or scheduled, or one kernel's at any pass boundary.
- * Afterwards the program's output slot holds what a tensor graph's first source is. Fails with
- * ERROR_RUN on an access out of bounds or to memory that was never written. */
+ * A graph of tensors is taken as a whole program: afterwards the output slot holds its first
+ * source. Fails with ERROR_RUN on an access out of bounds or to memory that was never written. */
 gboolean eval_run(const Program *program, Node *root, Memory *memory, GError **error);
 
 /* One lane of a node made of constants, DEFINE_VARs, RANGEs, SPECIALs and arithmetic. `leaf` gives

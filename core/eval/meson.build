@@ -5,6 +5,7 @@ core_sources += files(
   'compute.c',
   'eval.c',
   'evaluator.c',
+  'inspection.c',
   'plan.c',
   'tensor.c',
   'thread.c',

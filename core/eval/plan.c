@@ -39,10 +39,6 @@ static gboolean is_opaque(const Planner *planner, Node *node) {
   return planner->opaque != NULL && g_hash_table_contains(planner->opaque, node);
 }
 
-static gboolean is_tensor(Node *node) {
-  return node->shape->rank > 0 || node_is(node, OPS_TENSOR);
-}
-
 static Facts *facts_of(Planner *planner, Node *node) {
   Facts *facts = g_hash_table_lookup(planner->facts, node);
   if (facts == NULL) {
@@ -108,7 +104,7 @@ static guint64 varying_axes(Planner *planner, Node *node) {
 
 static gboolean should_survey(Node *node, gpointer planner) {
   return !is_opaque(planner, node) &&
-         (!is_tensor(node) || ((Planner *)planner)->plan->root->op == OP_SINK);
+         (!node_is_tensor(node) || ((Planner *)planner)->plan->root->op == OP_SINK);
 }
 
 static void survey(Planner *planner) {
@@ -328,13 +324,13 @@ static Step *plan_opaque(Planner *planner, Node *node, Step *home) {
 static Step *plan_tensor_user(Planner *planner, Node *node, Step *home) {
   Step *step = step_new(planner, STEP_COMPUTE, node, home, node->n_src);
   for (guint i = 0; i < node->n_src; i++)
-    if (node->op == OP_ELEMENT ? i > 0 : !is_tensor(node->src[i]))
+    if (node->op == OP_ELEMENT ? i > 0 : !node_is_tensor(node->src[i]))
       request(planner, node->src[i], home, &step->operands[i]);
   return step;
 }
 
 static Step *plan_node(Planner *planner, Node *node, Step *home) {
-  if (is_tensor(node))
+  if (node_is_tensor(node))
     return step_new(planner, STEP_TENSOR, node, home, 0);
   if (is_opaque(planner, node))
     return plan_opaque(planner, node, home);
@@ -432,7 +428,7 @@ static void plan_linear(Planner *planner) {
   Step *loop = &plan->top;
   for (guint i = 0; i < plan->root->n_src && plan->problem == NULL; i++) {
     Node *node = plan->root->src[i];
-    if (is_tensor(node) || node_is(node, OPS_NOT_LINEAR)) {
+    if (node_is_tensor(node) || node_is(node, OPS_NOT_LINEAR)) {
       plan->problem = "it has an op that a linear program cannot have";
       return;
     }

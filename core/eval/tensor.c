@@ -86,7 +86,7 @@ static gboolean is_opaque(const Tensors *tensors, Node *node) {
 static Tensor *tensor_of(Tensors *tensors, Node *node) {
   while (node_is(node, OPS(RESHAPE) | OPS(CONTIGUOUS) | OPS(ASSIGN) | OPS(BIND)) &&
          !is_opaque(tensors, node))
-    node = node->src[node->op == OP_ASSIGN];
+    node = node->src[node->op == OP_ASSIGN && !tensors->world->in_kernel];
   Tensor *tensor = g_hash_table_lookup(tensors->by_node, node);
   if (tensor == NULL) {
     tensor = g_new0(Tensor, 1);
@@ -328,7 +328,7 @@ static gboolean fetch_next(Tensors *tensors, const Frame *frame, Cell *cell) {
 static void receive(Tensors *tensors, Frame *frame, const Cell *cell) {
   Node *node = frame->tensor->node;
   if (node->op == OP_REDUCE_AXIS)
-    accumulator_add(&frame->accumulator, (Op)node->arg[ARG_OP], cell, tensors->world->bounded);
+    accumulator_add(&frame->accumulator, (Op)node->arg[ARG_OP], cell, tensors->world->errors);
   else
     frame->operands[frame->next] = *cell;
   frame->next++;
@@ -339,7 +339,7 @@ static Cell finish(Tensors *tensors, Frame *frame) {
   Cell cell =
       node->op == OP_REDUCE_AXIS
           ? accumulator_finish(&frame->accumulator, (Op)node->arg[ARG_OP], node_scalar(node))
-          : cell_apply(node, frame->operands, tensors->world->bounded);
+          : cell_apply(node, frame->operands, tensors->world->errors);
   CellMap *memo = memo_of(tensors, frame->tensor);
   if (memo != NULL && memo->count >= MAX_REMEMBERED)
     cell_map_empty(memo);

@@ -75,7 +75,7 @@ static void accumulate(Thread *thread, const Step *step) {
   guint per_lane = step->lanes / reduce->lanes;
   for (guint lane = 0; lane < step->lanes; lane++)
     accumulator_add(&thread->accumulators[reduce->accumulator + lane / per_lane],
-                    (Op)step->node->arg[ARG_OP], &terms[lane], thread->world->bounded);
+                    (Op)step->node->arg[ARG_OP], &terms[lane], thread->world->errors);
 }
 
 gsize thread_unrolled_position(const Thread *thread, const Step *step) {
@@ -106,6 +106,12 @@ static void take_as_unknown(Thread *thread, const Step *step) {
     thread_cells(thread, step)[lane] = world_opaque(thread->world, step->node, context + lane);
 }
 
+static Cell chosen_element(Thread *thread, Node *tensor) {
+  gint64 position = tensors_choose(thread->tensors, tensor);
+  return tensors_element(thread->tensors,
+                         tensor == thread->plan->root ? tensor_value(tensor) : tensor, position);
+}
+
 /* Whether the step's lanes are now set. */
 static gboolean execute(Thread *thread, const Step *step) {
   switch (step->kind) {
@@ -113,8 +119,7 @@ static gboolean execute(Thread *thread, const Step *step) {
     thread_compute(thread, step);
     return TRUE;
   case STEP_TENSOR:
-    *thread_cells(thread, step) =
-        tensors_element(thread->tensors, step->node, tensors_choose(thread->tensors, step->node));
+    *thread_cells(thread, step) = chosen_element(thread, step->node);
     return TRUE;
   case STEP_OPAQUE:
     take_as_unknown(thread, step);

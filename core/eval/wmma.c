@@ -25,19 +25,19 @@ static void fill_tile(const Warp *warp, WmmaOperand operand, Cell *tile) {
       TilePosition at = tensor_core_position(core, operand, thread, element);
       Cell input = cell_reinterpret(lanes[element], core->input);
       tile[(at.m + at.n) * core->k + at.k] =
-          cell_compute(OP_CAST, core->output, &input, 1, warp->threads->world->bounded);
+          cell_compute(OP_CAST, core->output, &input, 1, warp->threads->world->errors);
     }
   }
 }
 
 static Cell dot(const Warp *warp, const Cell *row, const Cell *column, const Cell *addend) {
-  gboolean bounded = warp->threads->world->bounded;
+  Errors errors = warp->threads->world->errors;
   Accumulator sum = {0};
   Cell first = cell_reinterpret(*addend, warp->core->output);
-  accumulator_add(&sum, OP_ADD, &first, bounded);
+  accumulator_add(&sum, OP_ADD, &first, errors);
   for (guint k = 0; k < warp->core->k; k++) {
-    Cell term = cell_compute(OP_MUL, warp->core->output, (Cell[]){row[k], column[k]}, 2, bounded);
-    accumulator_add(&sum, OP_ADD, &term, bounded);
+    Cell term = cell_compute(OP_MUL, warp->core->output, (Cell[]){row[k], column[k]}, 2, errors);
+    accumulator_add(&sum, OP_ADD, &term, errors);
   }
   return cell_reinterpret(accumulator_finish(&sum, OP_ADD, warp->core->output), addend->type);
 }

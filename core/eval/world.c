@@ -69,7 +69,7 @@ guint key_thread(guint64 key) {
   return (guint)((key & LOW_BITS(REGION_SHIFT)) >> THREAD_SHIFT);
 }
 
-char *key_name(guint64 key, const Program *program) {
+static char *key_name(guint64 key, const Program *program) {
   static const char *const prefixes[] = {"data", "local", "reg", "result", "effect"};
   gint64 id = key_id(key);
   if (key_region(key) == REGION_GLOBAL && program != NULL && id < program->buffers->len)
@@ -87,11 +87,37 @@ char *turn_name(Node *range_or_special) {
                          (gint)arg[ARG_SPECIAL_DIM]);
 }
 
+char *unrolled_name(gint64 axis) {
+  return g_strdup_printf("unrolled axis %" G_GINT64_FORMAT, axis);
+}
+
+char *place_name(Place place, const Program *program) {
+  g_autofree char *name = key_name(place.key, program);
+  return g_strdup_printf("%s[%" G_GINT64_FORMAT "]", name, place.position);
+}
+
+char *unknown_name(const Unknown *unknown, const Program *program) {
+  switch (unknown->kind) {
+  case UNKNOWN_TURN:
+    return turn_name(unknown->node);
+  case UNKNOWN_UNROLLED:
+    return unrolled_name(unknown->place.position);
+  case UNKNOWN_COORDINATE:
+    return g_strdup_printf("axis %" G_GINT64_FORMAT, unknown->place.position);
+  case UNKNOWN_MEMORY:
+    if (unknown->node->op == OP_BUFFER)
+      return g_strdup_printf("%s[%" G_GINT64_FORMAT "]", unknown->node->name,
+                             unknown->place.position);
+    return place_name(unknown->place, program);
+  default:
+    return node_describe(unknown->node);
+  }
+}
+
 static Cell ask(World *world, const Unknown *unknown) {
   if (world->choose != NULL)
     return cell_reinterpret(world->choose(unknown, world->chooser_data), unknown->type);
-  g_autofree char *name =
-      unknown->node != NULL ? node_describe(unknown->node) : g_strdup("an unrolled axis");
+  g_autofree char *name = unknown_name(unknown, world->program);
   world_fail(world, OUTCOME_MEANINGLESS, "nothing gives %s a value", name);
   return cell_zero(unknown->type);
 }
@@ -168,9 +194,8 @@ static gint64 size_of(const World *world, Node *buffer) {
 
 static gboolean fail_access(World *world, const char *verb, Node *buffer, gint64 position,
                             const char *why) {
-  g_autofree char *name = key_name(buffer_key(buffer, 0), world->program);
-  return world_fail(world, OUTCOME_BAD_ACCESS, "it %s %s[%" G_GINT64_FORMAT "], which %s", verb,
-                    name, position, why);
+  g_autofree char *name = place_name((Place){buffer_key(buffer, 0), position}, world->program);
+  return world_fail(world, OUTCOME_BAD_ACCESS, "it %s %s, which %s", verb, name, why);
 }
 
 static gboolean check_bounds(World *world, const char *verb, Node *buffer, gint64 position) {

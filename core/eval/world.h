@@ -61,8 +61,9 @@ typedef struct {
 
   Extent extent;
   gboolean whole_group; /* run a chosen thread's whole work-group, even if it needs no other */
-  gboolean bounded;     /* compute each cell's error */
-  gint64 budget;        /* lanes of nodes still to compute */
+  gboolean in_kernel;   /* an ASSIGN that a tensor reads is an earlier kernel, and is in memory */
+  Errors errors;
+  gint64 budget; /* lanes of nodes still to compute */
 
   CellMap writes;  /* what outlives a work-group */
   CellMap scratch; /* local memory and registers, as the last work-group left them */
@@ -101,9 +102,12 @@ guint64 buffer_key(Node *buffer, guint thread);
 Region key_region(guint64 key);
 gint64 key_id(guint64 key);
 guint key_thread(guint64 key);
-/* "x", "data1", "local0"; "L2", "gidx0". Free them. `program` may be NULL. */
-char *key_name(guint64 key, const Program *program);
+
+/* Names for people, such as "x[3]", "L2" and "gidx0". Free them. `program` may be NULL. */
+char *place_name(Place place, const Program *program);
 char *turn_name(Node *range_or_special);
+char *unrolled_name(gint64 axis);
+char *unknown_name(const Unknown *unknown, const Program *program);
 
 /* An element as it was before anything was written. */
 Cell world_initial(World *world, Node *buffer, gint64 position);

@@ -1,0 +1,34 @@
+/* One sample of two nodes that should agree: in value, in address, and in what they write. */
+#pragma once
+
+#include "core/debug/bisect/counterexample.h"
+#include "core/eval/evaluator.h"
+
+/* How close floats must be. */
+typedef struct {
+  Promise promise; /* PROMISE_EXACT, PROMISE_APPROXIMATE or PROMISE_REORDERED */
+  gdouble ulps;
+} Tolerance;
+
+/* One of the two, and its last run. */
+typedef struct {
+  Evaluator *evaluator;
+  World world;
+  const Cell *lanes;
+} Side;
+
+/* `world` is the pattern of the side's own. `opaque` may be NULL. */
+void side_init(Side *side, Node *root, GHashTable *opaque, const World *world);
+void side_clear(Side *side);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, side_clear)
+/* Runs afresh on the sampler's current sample, and returns the work that it took. */
+gint64 side_run(Side *side, Extent extent, gint64 budget);
+
+/* Whether `after` may stand for `before`. Nothing is owed where `before` is undefined. */
+gboolean cells_agree(const Cell *before, const Cell *after, Tolerance tolerance);
+
+/* Whether the two have values that can be compared at all. */
+gboolean nodes_are_comparable(Node *before, Node *after);
+
+/* NULL if they agree. `before` has run to its end; `after` has too, or has failed. */
+Counterexample *sides_compare(const Side *before, const Side *after, Tolerance tolerance);
