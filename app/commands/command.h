@@ -30,15 +30,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 
 /* Takes `contents`. */
 void report_add_file(Report *report, const char *name, GBytes *contents);
+char *report_json_text(const Report *report, gboolean pretty);
 GVariant *report_to_variant(const Report *report);
 Report *report_from_variant(GVariant *variant, GError **error);
+
+/* Both give what they added, which its container owns. */
+JsonObject *json_array_add_new_object(JsonArray *array);
+JsonArray *json_object_add_new_array(JsonObject *object, const char *key);
 
 typedef gboolean CommandFunction(const Request *request, Report *report, GError **error);
 
 typedef enum {
   NEEDS_RECIPE = 1 << 0,
   NEEDS_TRACE = 1 << 1,
-  NEEDS_WORKER = 1 << 2, /* it compiles, runs code or calls a solver */
+  NEEDS_WORKER = 1 << 2,   /* it compiles, runs code or calls a solver */
+  NEEDS_PATIENCE = 1 << 3, /* it may rightly take many minutes */
 } CommandNeeds;
 
 typedef struct {
@@ -51,4 +57,5 @@ const Command *command_find(const char *name);
 
 CommandFunction command_run, command_emit, command_simplify, command_search, command_bisect,
     command_values, command_reduce, command_history, command_diff, command_stats, command_why_not,
-    command_prove, command_bindings, command_list, command_extract;
+    command_prove, command_bindings, command_list, command_extract, command_uops, command_compare,
+    command_find_steps;

@@ -14,16 +14,25 @@ typedef struct {
   GCancellable *cancellable;
   const Progress *progress; /* called on the calling thread */
   guint timeout_seconds;    /* 0 for the default */
+  guint search_seconds;     /* the budget of --opt search; 0 for the default */
 } Call;
 
 /* Opens a kernel, IR text, a trace or a tinygrad trace, told apart by content. `options` (or NULL)
  * is a recipe without a source: all of a kernel's, or what to change in a trace's. `source_tree`
  * (or NULL) is a tinygrad checkout that the user has named.
  *
- * Fails on bad input. A compilation that fails still gives a document: see trace_failure(). */
+ * The path "example:NAME" is a built-in example. Fails on bad input. A compilation that fails still
+ * gives a document: see trace_failure(). */
 Document *document_open(const char *path, const Recipe *options, const char *source_tree,
                         const Call *call, GError **error);
+/* The same, but a kernel is only read: it has no trace, and answers only what needs none. */
+Document *document_read(const char *path, const Recipe *options, const char *source_tree,
+                        const Call *call, GError **error);
 Document *document_compile(const Recipe *recipe, const Call *call, GError **error);
+
+/* A kernel of another compiler's trace, read as ours. TRACE_NONE picks the only one. */
+Document *document_extract(Document *document, guint32 kernel, const Recipe *options,
+                           const Call *call, GError **error);
 
 Document *document_ref(Document *document);
 void document_unref(Document *document);

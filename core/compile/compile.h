@@ -3,10 +3,11 @@
 
 #include "core/program/program.h"
 #include "core/program/recipe.h"
-#include "core/trace/trace.h"
+#include "core/rewrite/rewriter.h"
 
 typedef struct {
   Program *program;
+  RuleBook *book;
   Recipe *recipe;  /* with the target, each kernel's options and the built-in rules filled in */
   Trace *trace;    /* NULL unless it was asked for */
   GError *failure; /* why the passes stopped early, or NULL */
@@ -23,6 +24,9 @@ typedef struct {
   void (*on_pass)(const Program *program, const Kernel *kernel, const char *pass, Node *graph,
                   gpointer data);
   gpointer data;
+  /* Watches the rule of this name; the compilation fills in `watch.rule`. */
+  const char *watched_rule;
+  Watch watch;
 } CompileHooks;
 
 /* Returns NULL only if the recipe's texts or names are bad. `hooks` may be NULL. */
@@ -37,3 +41,12 @@ gboolean compilation_is_runnable(const Compilation *compilation, GError **error)
  * `rule_sets`. The program's graph is the result. */
 Compilation *compile_with_rule_sets(const Recipe *recipe, const char *rule_sets,
                                     const CompileHooks *hooks, GError **error);
+
+/* Whether the recipe has any rule but this release's built-in ones. */
+gboolean recipe_has_foreign_rules(const Recipe *recipe);
+
+/* The recipe's rules, built-in and the user's, with its switches applied. A NULL recipe gives this
+ * release's built-in rules. */
+RuleBook *recipe_load_rules(const Recipe *recipe, GError **error);
+/* Appends this release's rule files, as TextFile. */
+void builtin_rule_files(GPtrArray *files);

@@ -1,1 +1,7 @@
-core_sources += files()
+core_sources += files(
+  'compile.c',
+  'declarations.c',
+  'options.c',
+  'program_text.c',
+  'rules.c',
+)

@@ -25,6 +25,7 @@ Recipe *recipe_new(void) {
   recipe->builtin_rules = g_ptr_array_new_with_free_func((GDestroyNotify)text_file_free);
   recipe->disabled = g_ptr_array_new_with_free_func(g_free);
   recipe->kernel_options = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  recipe->resolved_options = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   recipe->settings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   recipe->inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, input_file_free);
   return recipe;
@@ -40,6 +41,8 @@ void recipe_free(Recipe *recipe) {
   g_free(recipe->backend);
   g_free(recipe->options);
   g_hash_table_unref(recipe->kernel_options);
+  g_hash_table_unref(recipe->resolved_options);
+  g_free(recipe->resolved_for);
   g_hash_table_unref(recipe->settings);
   g_hash_table_unref(recipe->inputs);
   g_free(recipe);
@@ -59,7 +62,8 @@ void recipe_set_input(Recipe *recipe, const char *name, const char *path, GBytes
 
 const char *recipe_options_for(const Recipe *recipe, guint kernel) {
   g_autofree char *key = g_strdup_printf("%u", kernel);
-  const char *own = g_hash_table_lookup(recipe->kernel_options, key);
+  const char *own = g_hash_table_lookup(recipe->resolved_options, key);
+  own = own != NULL ? own : g_hash_table_lookup(recipe->kernel_options, key);
   if (own != NULL)
     return own;
   return recipe->options != NULL ? recipe->options : "auto";
@@ -67,6 +71,41 @@ const char *recipe_options_for(const Recipe *recipe, guint kernel) {
 
 void recipe_set_options_for(Recipe *recipe, guint kernel, const char *options) {
   g_hash_table_insert(recipe->kernel_options, g_strdup_printf("%u", kernel), g_strdup(options));
+  g_hash_table_remove_all(recipe->resolved_options);
+}
+
+static void add_to_checksum(GChecksum *checksum, const char *text) {
+  text = text != NULL ? text : "";
+  g_checksum_update(checksum, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+/* Rules count too: they can change a kernel's loops, and so which options fit it. */
+static char *fingerprint(const Recipe *recipe) {
+  g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+  add_to_checksum(checksum, recipe->source != NULL ? recipe->source->text : NULL);
+  add_to_checksum(checksum, recipe->target);
+  add_to_checksum(checksum, recipe->options);
+  g_autoptr(GList) kernels =
+      g_list_sort(g_hash_table_get_keys(recipe->kernel_options), (GCompareFunc)g_strcmp0);
+  for (GList *kernel = kernels; kernel != NULL; kernel = kernel->next) {
+    add_to_checksum(checksum, kernel->data);
+    add_to_checksum(checksum, g_hash_table_lookup(recipe->kernel_options, kernel->data));
+  }
+  for (guint i = 0; i < recipe->user_rules->len; i++)
+    add_to_checksum(checksum, ((const TextFile *)recipe->user_rules->pdata[i])->text);
+  for (guint i = 0; i < recipe->disabled->len; i++)
+    add_to_checksum(checksum, recipe->disabled->pdata[i]);
+  g_autofree char *flags = g_strdup_printf("%u %d", recipe->skipped_step, recipe->fast_math != 0);
+  add_to_checksum(checksum, flags);
+  return g_strdup(g_checksum_get_string(checksum));
+}
+
+void recipe_refresh_resolved(Recipe *recipe) {
+  char *current = fingerprint(recipe);
+  if (g_strcmp0(current, recipe->resolved_for) != 0)
+    g_hash_table_remove_all(recipe->resolved_options);
+  g_free(recipe->resolved_for);
+  recipe->resolved_for = current;
 }
 
 /* Combining */
@@ -116,13 +155,15 @@ void recipe_overlay(Recipe *recipe, const Recipe *changes) {
   if (changes->options != NULL)
     g_hash_table_remove_all(recipe->kernel_options);
   g_hash_table_foreach(changes->kernel_options, overlay_entry, recipe->kernel_options);
+  overlay_text(&recipe->resolved_for, changes->resolved_for);
+  g_hash_table_foreach(changes->resolved_options, overlay_entry, recipe->resolved_options);
   g_hash_table_foreach(changes->settings, overlay_entry, recipe->settings);
   g_hash_table_foreach(changes->inputs, overlay_input, recipe);
   recipe->fast_math |= changes->fast_math;
   recipe->scalarize |= changes->scalarize;
   recipe->decompose |= changes->decompose;
   recipe->skipped_step = changes->skipped_step != 0 ? changes->skipped_step : recipe->skipped_step;
-  recipe->seed = changes->seed != 0 ? changes->seed : recipe->seed;
+  recipe->seed = changes->seed != 0 || changes->seed_given ? changes->seed : recipe->seed;
 }
 
 Recipe *recipe_copy(const Recipe *recipe) {

@@ -25,7 +25,13 @@ typedef struct {
   GHashTable *kernel_options; /* a kernel's number, as text, to its own options */
   gboolean fast_math, scalarize, decompose;
 
+  /* What the options came to, by kernel like `kernel_options`. They count only while the rest of
+   * the recipe still has the fingerprint that they were resolved for. */
+  GHashTable *resolved_options;
+  char *resolved_for;
+
   guint64 seed;
+  gboolean seed_given;
   GHashTable *settings; /* a variable's name to its value, as text */
   GHashTable *inputs;   /* a buffer's name to an InputFile */
 } Recipe;
@@ -47,6 +53,9 @@ void recipe_set_input(Recipe *recipe, const char *name, const char *path, GBytes
 /* The `--opt` list of one kernel. */
 const char *recipe_options_for(const Recipe *recipe, guint kernel);
 void recipe_set_options_for(Recipe *recipe, guint kernel, const char *options);
+
+/* Forgets the resolved options if the source, the target or the options have changed since. */
+void recipe_refresh_resolved(Recipe *recipe);
 
 GBytes *recipe_encode(const Recipe *recipe);
 /* Safe on any bytes. */

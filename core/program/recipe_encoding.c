@@ -75,6 +75,8 @@ GBytes *recipe_encode(const Recipe *recipe) {
   put_text(&fields, "backend", recipe->backend);
   put_text(&fields, "options", recipe->options);
   put(&fields, "kernel-options", encode_table(recipe->kernel_options));
+  put(&fields, "resolved-options", encode_table(recipe->resolved_options));
+  put_text(&fields, "resolved-for", recipe->resolved_for);
   put(&fields, "fast-math", g_variant_new_boolean(recipe->fast_math));
   put(&fields, "scalarize", g_variant_new_boolean(recipe->scalarize));
   put(&fields, "decompose", g_variant_new_boolean(recipe->decompose));
@@ -147,6 +149,8 @@ Recipe *recipe_decode(GBytes *bytes, GError **error) {
   g_variant_lookup(fields, "backend", "s", &recipe->backend);
   g_variant_lookup(fields, "options", "s", &recipe->options);
   decode_table(fields, "kernel-options", recipe->kernel_options);
+  decode_table(fields, "resolved-options", recipe->resolved_options);
+  g_variant_lookup(fields, "resolved-for", "s", &recipe->resolved_for);
   g_variant_lookup(fields, "fast-math", "b", &recipe->fast_math);
   g_variant_lookup(fields, "scalarize", "b", &recipe->scalarize);
   g_variant_lookup(fields, "decompose", "b", &recipe->decompose);

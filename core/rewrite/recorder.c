@@ -44,15 +44,16 @@ void recorder_free(Recorder *recorder) {
   g_free(recorder);
 }
 
-/* TRACE_NONE if the trace lacks it. */
-static TraceId id_of(const Recorder *recorder, Node *node) {
+TraceId recorder_find_node(const Recorder *recorder, Node *node) {
+  if (node->id >= recorder->ids->len)
+    return TRACE_NONE;
   return g_array_index(recorder->ids, TraceId, node->id) - 1;
 }
 
 static void copy_node(Recorder *recorder, Node *node) {
   g_array_set_size(recorder->sources, node->n_src);
   for (guint i = 0; i < node->n_src; i++)
-    g_array_index(recorder->sources, TraceId, i) = id_of(recorder, node->src[i]);
+    g_array_index(recorder->sources, TraceId, i) = recorder_find_node(recorder, node->src[i]);
   dtype_append(g_string_truncate(recorder->dtype, 0), node->dtype);
   arg_append(g_string_truncate(recorder->arg, 0), node);
   TraceNode copy = {op_name(node->op), recorder->dtype->str,
@@ -69,9 +70,9 @@ TraceId recorder_add_node(Recorder *recorder, Node *node) {
   while (pending->len > 0) {
     guint height = pending->len;
     Node *top = nodes_at(pending, height - 1);
-    gboolean missing = id_of(recorder, top) == TRACE_NONE;
+    gboolean missing = recorder_find_node(recorder, top) == TRACE_NONE;
     for (guint i = top->n_src; missing && i-- > 0;)
-      if (id_of(recorder, top->src[i]) == TRACE_NONE)
+      if (recorder_find_node(recorder, top->src[i]) == TRACE_NONE)
         g_ptr_array_add(pending, node_key(top->src[i]));
     if (pending->len > height)
       continue;
@@ -79,7 +80,7 @@ TraceId recorder_add_node(Recorder *recorder, Node *node) {
       copy_node(recorder, top);
     g_ptr_array_remove_index_fast(pending, height - 1);
   }
-  return id_of(recorder, node);
+  return recorder_find_node(recorder, node);
 }
 
 static void add_event(Recorder *recorder, const Event *event) {

@@ -14,6 +14,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)
 /* The node's id in the trace, which gains it and its sources if it lacks them. */
 TraceId recorder_add_node(Recorder *recorder, Node *node);
 
+/* TRACE_NONE if the trace lacks it. */
+TraceId recorder_find_node(const Recorder *recorder, Node *node);
+
 /* Moves the journal's events to the trace. */
 void recorder_drain(Recorder *recorder, Journal *journal);
 /* Attaches "attempts": for each rule, its attempts and nanoseconds, as little-endian guint64. */

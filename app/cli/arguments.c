@@ -1,0 +1,172 @@
+#include "app/cli/arguments.h"
+
+#include "core/base/error.h"
+#include "core/compile/options.h"
+
+static const struct {
+  const char *option, *subject;
+  guint fewest_files, most_files;
+  const char *help;
+} actions[N_ACTIONS] = {
+    [ACTION_WINDOW] = {"", NULL, 0, 1},
+    [ACTION_TRACE] = {"trace", NULL, 1, 1, "Record or load a trace, and export it"},
+    [ACTION_RUN] = {"run", NULL, 1, 1, "Compile, run and time"},
+    [ACTION_EMIT] = {"emit", "WHAT", 1, 1,
+                     "Print uops, linear, llvm, asm, c, opencl, ptx, glsl or nir"},
+    [ACTION_SIMPLIFY] = {"simplify", NULL, 1, 1, "Print a kernel of Variables, simplified"},
+    [ACTION_BISECT] = {"bisect", NULL, 1, 1, "Name the first firing that changed a value"},
+    [ACTION_HISTORY] = {"history", "NODE", 1, 1, "List the firings that made a node"},
+    [ACTION_WHY_NOT] = {"why-not", "RULE", 1, 1, "Explain why a rule did not fire"},
+    [ACTION_VALUES] = {"values", NULL, 1, 1, "Show each node's value at a step"},
+    [ACTION_FIND] = {"find", "QUERY", 1, 1, "List the steps that a breakpoint would stop at"},
+    [ACTION_PROVE] = {"prove", NULL, 0, 1, "Prove or refute a file's rules, or the built-in ones"},
+    [ACTION_REDUCE] = {"reduce", NULL, 1, 1, "Shrink a failing kernel"},
+    [ACTION_DIFF] = {"diff", NULL, 2, 2, "Show where two traces part"},
+    [ACTION_STATS] = {"stats", NULL, 1, 1, "Count firings and time by pass and by rule"},
+    [ACTION_LIST] = {"list", "WHAT", 0, 0, "List rules, passes, targets, backends or examples"},
+    [ACTION_VERSION] = {"version", NULL, 0, 0, "Print the version"},
+};
+
+void arguments_free(Arguments *arguments) {
+  g_free(arguments->subject);
+  g_strfreev(arguments->files);
+  recipe_free(arguments->recipe);
+  g_free(arguments->output);
+  g_free(arguments->format);
+  g_free(arguments->save);
+  g_free(arguments->source_tree);
+  g_strfreev(arguments->at);
+  g_free(arguments);
+}
+
+static gboolean take_action(const char *option, const char *subject, gpointer data,
+                            GError **error) {
+  Arguments *arguments = data;
+  if (arguments->action != ACTION_WINDOW)
+    return fail(error, ERROR_INPUT, "--%s and %s cannot be combined",
+                actions[arguments->action].option, option);
+  while (!g_str_equal(actions[arguments->action].option, option + strlen("--")))
+    arguments->action++;
+  arguments->subject = subject != NULL ? g_utf8_make_valid(subject, -1) : NULL;
+  return TRUE;
+}
+
+gboolean parse_number(const char *option, const char *text, gint64 *number, GError **error) {
+  return g_ascii_string_to_signed(text + (text[0] == '%'), 10, 0, G_MAXINT32, number, NULL) ||
+         fail(error, ERROR_INPUT, "%s takes a whole number from 0 up, not '%.60s'", option, text);
+}
+
+static gboolean take_number(const char *option, const char *text, gpointer data, GError **error) {
+  Arguments *arguments = data;
+  const struct {
+    const char *option;
+    gint64 *number, least;
+  } numbers[] = {
+      {"--step", &arguments->step, 0},       {"--kernel", &arguments->kernel, 0},
+      {"--node", &arguments->node, 0},       {"--repeat", &arguments->repeat, 1},
+      {"--threads", &arguments->threads, 1}, {"--timeout", &arguments->timeout, 1},
+      {"--budget", &arguments->budget, 1},
+  };
+  gsize i = 0;
+  while (!g_str_equal(numbers[i].option, option))
+    i++;
+  return parse_number(option, text, numbers[i].number, error) &&
+         (*numbers[i].number >= numbers[i].least ||
+          fail(error, ERROR_INPUT, "%s must be at least 1", option));
+}
+
+static void add_actions(GOptionGroup *group) {
+  for (Action action = ACTION_TRACE; action < N_ACTIONS; action++) {
+    GOptionFlags flags =
+        actions[action].subject != NULL ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG;
+    const GOptionEntry entries[] = {{actions[action].option, 0, flags, G_OPTION_ARG_CALLBACK,
+                                     (gpointer)take_action, actions[action].help,
+                                     actions[action].subject},
+                                    {NULL}};
+    g_option_group_add_entries(group, entries);
+  }
+}
+
+#define NUMBER G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, (gpointer)take_number
+#define TEXT(field) 0, G_OPTION_ARG_FILENAME, &arguments->field
+#define SWITCH(field) 0, G_OPTION_ARG_NONE, &arguments->field
+
+static GOptionGroup *main_group(Arguments *arguments) {
+  const GOptionEntry entries[] = {
+      {"output", 'o', TEXT(output), "Write here instead of to standard output", "OUT"},
+      {"format", 0, TEXT(format), "uoptrace, json, txt, html, dot, svg, png or pdf", "FORMAT"},
+      {"json", 0, SWITCH(json), "Answer in JSON"},
+      {"step", 0, NUMBER, "The step to show; 0 is the input", "N"},
+      {"kernel", 0, NUMBER, "Only this kernel, counting from 0", "N"},
+      {"node", 0, NUMBER, "The node that --why-not asks about", "N"},
+      {"at", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->at,
+       "For --values, a variable's or a loop's value; may repeat", "NAME=INT"},
+      {"timings", 0, SWITCH(timings), "Export how long each pass took"},
+      {"dark", 0, SWITCH(dark), "Export a picture in the dark style"},
+      {"focus", 0, SWITCH(focus), "Export only the neighbourhood of the change"},
+      {"no-inputs", 0, SWITCH(without_inputs), "Leave the --input data out of a saved trace"},
+      {"source", 0, TEXT(source_tree), "The tinygrad checkout that wrote the trace", "DIR"},
+      {"save", 0, TEXT(save), "Save the result of --run", "FILE.npy"},
+      {"check", 0, SWITCH(check), "Compare the result with the reference evaluator's"},
+      {"list-values", 0, SWITCH(list_values), "Have the emulator list each instruction's values"},
+      {"repeat", 0, NUMBER, "How many runs to time", "N"},
+      {"threads", 0, NUMBER, "How many threads to run on", "N"},
+      {"budget", 0, NUMBER, "How long --opt search may take", "SECONDS"},
+      {"timeout", 0, NUMBER, "When to give up on compiling or running", "SECONDS"},
+      {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->files},
+      {NULL},
+  };
+  GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, arguments, NULL);
+  add_actions(group);
+  g_option_group_add_entries(group, entries);
+  return group;
+}
+
+static gboolean check_files(Arguments *arguments, GError **error) {
+  if (arguments->files == NULL)
+    arguments->files = g_new0(char *, 1);
+  guint count = g_strv_length(arguments->files);
+  guint most = actions[arguments->action].most_files;
+  if (count < actions[arguments->action].fewest_files)
+    return fail(error, ERROR_INPUT, "--%s needs %s", actions[arguments->action].option,
+                most == 2 ? "two files" : "a file");
+  return count <= most ||
+         fail(error, ERROR_INPUT, "'%.200s' is one file too many", arguments->files[most]);
+}
+
+static gboolean asks_for_help(int argc, char **argv) {
+  for (int i = 1; i < argc && !g_str_equal(argv[i], "--"); i++)
+    if (g_str_equal(argv[i], "--help") || g_str_equal(argv[i], "-h"))
+      return TRUE;
+  return FALSE;
+}
+
+Arguments *arguments_parse(int argc, char **argv, GError **error) {
+  g_autoptr(Arguments) arguments = g_new(Arguments, 1);
+  *arguments = (Arguments){.recipe = recipe_new(),
+                           .step = -1,
+                           .kernel = -1,
+                           .node = -1,
+                           .repeat = -1,
+                           .threads = -1,
+                           .timeout = -1,
+                           .budget = -1};
+  g_autoptr(GOptionContext) context = g_option_context_new("[FILE]");
+  g_option_context_set_summary(
+      context,
+      "Shows and debugs the rewrites of a UOp compiler. With no command, opens the window.\n"
+      "FILE is a kernel, IR text, a saved trace, a tinygrad trace, example:NAME, or - for\n"
+      "standard input.");
+  g_option_context_set_help_enabled(context, FALSE);
+  g_option_context_set_main_group(context, main_group(arguments));
+  g_option_context_add_group(context, recipe_option_group(arguments->recipe));
+  if (asks_for_help(argc, argv)) {
+    arguments->action = ACTION_HELP;
+    arguments->subject = g_option_context_get_help(context, FALSE, NULL);
+    return g_steal_pointer(&arguments);
+  }
+  g_auto(GStrv) words = g_strdupv(argv);
+  if (!g_option_context_parse_strv(context, &words, error) || !check_files(arguments, error))
+    return NULL;
+  return g_steal_pointer(&arguments);
+}

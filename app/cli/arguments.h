@@ -1,0 +1,45 @@
+/* The command line, parsed. */
+#pragma once
+
+#include "core/program/recipe.h"
+
+typedef enum {
+  ACTION_WINDOW,
+  ACTION_TRACE,
+  ACTION_RUN,
+  ACTION_EMIT,
+  ACTION_SIMPLIFY,
+  ACTION_BISECT,
+  ACTION_HISTORY,
+  ACTION_WHY_NOT,
+  ACTION_VALUES,
+  ACTION_FIND,
+  ACTION_PROVE,
+  ACTION_REDUCE,
+  ACTION_DIFF,
+  ACTION_STATS,
+  ACTION_LIST,
+  ACTION_VERSION,
+  N_ACTIONS,
+  ACTION_HELP, /* the subject is the text */
+} Action;
+
+/* A number that was not given is -1. */
+typedef struct {
+  Action action;
+  char *subject; /* the action's own argument, such as the WHAT of --emit */
+  GStrv files;
+  Recipe *recipe;
+
+  char *output, *format, *save, *source_tree;
+  GStrv at;
+  gint64 step, kernel, node, repeat, threads, timeout, budget;
+  gboolean json, timings, check, list_values, without_inputs, dark, focus;
+} Arguments;
+
+Arguments *arguments_parse(int argc, char **argv, GError **error);
+void arguments_free(Arguments *arguments);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arguments, arguments_free)
+
+/* "12" or "%12". */
+gboolean parse_number(const char *option, const char *text, gint64 *number, GError **error);

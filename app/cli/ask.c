@@ -1,0 +1,206 @@
+/* Turns an action into a command, and its report into output. */
+#include "app/cli/cli.h"
+#include "app/document/jobs.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/compile/options.h"
+#include "core/trace/file.h"
+
+Document *cli_open(const Arguments *arguments, const char *path, gboolean traced, const Call *call,
+                   GError **error) {
+  Document *document = (traced ? document_open : document_read)(
+      path, arguments->recipe, arguments->source_tree, call, error);
+  if (document != NULL)
+    console_say(document_warning(document));
+  return document;
+}
+
+gboolean cli_check_position(const Arguments *arguments, const Trace *trace, GError **error) {
+  if (arguments->step > trace_n_steps(trace))
+    return fail(error, ERROR_INPUT, "there is no step %u; the last is %u", (guint)arguments->step,
+                trace_n_steps(trace));
+  guint kernels = 0;
+  for (guint32 group = 0; group < trace_n_groups(trace); group++)
+    kernels += trace_group(trace, group)->kernel != TRACE_NONE;
+  return arguments->kernel < kernels ||
+         fail(error, ERROR_INPUT, "there is no kernel %u; there are %u, numbered from 0",
+              (guint)arguments->kernel, kernels);
+}
+
+static const char *command_name(const Arguments *arguments) {
+  static const char *const names[N_ACTIONS] = {
+      [ACTION_RUN] = "run",       [ACTION_EMIT] = "emit",       [ACTION_SIMPLIFY] = "simplify",
+      [ACTION_BISECT] = "bisect", [ACTION_HISTORY] = "history", [ACTION_WHY_NOT] = "why-not",
+      [ACTION_VALUES] = "values", [ACTION_FIND] = "find",       [ACTION_PROVE] = "prove",
+      [ACTION_REDUCE] = "reduce", [ACTION_DIFF] = "diff",       [ACTION_STATS] = "stats",
+      [ACTION_LIST] = "list",
+  };
+  gboolean uops = arguments->action == ACTION_EMIT && g_str_equal(arguments->subject, "uops");
+  return uops ? "uops" : names[arguments->action];
+}
+
+/* The command's arguments */
+
+static void put_number(GVariantDict *fields, const char *key, gint64 number) {
+  if (number >= 0)
+    g_variant_dict_insert(fields, key, "u", (guint32)number);
+}
+
+static gboolean put_node(GVariantDict *fields, const char *text, GError **error) {
+  gint64 node = -1;
+  gboolean valid = parse_number("--history", text, &node, error);
+  put_number(fields, "node", node);
+  return valid;
+}
+
+static gboolean put_point(GVariantDict *fields, GStrv settings, GError **error) {
+  g_auto(GVariantBuilder) point = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a{sx}"));
+  for (; settings != NULL && *settings != NULL; settings++) {
+    const char *equals = strrchr(*settings, '=');
+    gint64 value = 0;
+    if (equals == NULL ||
+        !g_ascii_string_to_signed(equals + 1, 10, G_MININT64, G_MAXINT64, &value, NULL))
+      return fail(error, ERROR_INPUT, "--at takes NAME=INTEGER, not '%.60s'", *settings);
+    g_autofree char *name = g_utf8_make_valid(*settings, equals - *settings);
+    g_variant_builder_add(&point, "{sx}", name, value);
+  }
+  g_variant_dict_insert_value(fields, "at", g_variant_builder_end(&point));
+  return TRUE;
+}
+
+static gboolean put_rule_file(GVariantDict *fields, const Arguments *arguments, GError **error) {
+  g_autoptr(Recipe) holder = recipe_copy(arguments->recipe);
+  if (arguments->files[0] != NULL && !recipe_add_rule_file(holder, arguments->files[0], error))
+    return FALSE;
+  if (holder->user_rules->len > 1)
+    return fail(error, ERROR_INPUT, "--prove takes one rule file");
+  if (holder->user_rules->len == 1) {
+    const TextFile *file = g_ptr_array_index(holder->user_rules, 0);
+    g_variant_dict_insert(fields, "path", "s", file->name);
+    g_variant_dict_insert(fields, "text", "s", file->text);
+  }
+  return TRUE;
+}
+
+static gboolean put_other_trace(GVariantDict *fields, const Arguments *arguments, const Call *call,
+                                GError **error) {
+  g_autoptr(Document) other = cli_open(arguments, arguments->files[1], TRUE, call, error);
+  if (other == NULL)
+    return FALSE;
+  g_autoptr(GBytes) encoded = trace_file_encode(document_trace(other));
+  g_variant_dict_insert_value(fields, "other",
+                              g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, encoded, TRUE));
+  return TRUE;
+}
+
+static void put_common(GVariantDict *fields, const Arguments *arguments) {
+  const Recipe *recipe = arguments->recipe;
+  put_number(fields, "step", arguments->step);
+  put_number(fields, "kernel", arguments->kernel);
+  put_number(fields, "node", arguments->node);
+  put_number(fields, "repeat", arguments->repeat);
+  put_number(fields, "threads", arguments->threads);
+  g_variant_dict_insert(fields, "check", "b", arguments->check);
+  g_variant_dict_insert(fields, "values", "b", arguments->list_values);
+  g_variant_dict_insert(fields, "retarget", "b", recipe->target == NULL);
+  if (g_strcmp0(recipe->backend, "all") == 0)
+    g_variant_dict_insert(fields, "backend", "s", "all");
+}
+
+static gboolean put_arguments(GVariantDict *fields, const Arguments *arguments, const Call *call,
+                              GError **error) {
+  put_common(fields, arguments);
+  switch (arguments->action) {
+  case ACTION_HISTORY:
+    return put_node(fields, arguments->subject, error);
+  case ACTION_VALUES:
+    return put_point(fields, arguments->at, error);
+  case ACTION_PROVE:
+    return put_rule_file(fields, arguments, error);
+  case ACTION_DIFF:
+    return put_other_trace(fields, arguments, call, error);
+  default:
+    if (arguments->subject != NULL)
+      g_variant_dict_insert(fields, arguments->action == ACTION_WHY_NOT ? "rule" : "what", "s",
+                            arguments->subject);
+    return TRUE;
+  }
+}
+
+/* The document */
+
+/* A run that is saved with -o needs its trace. */
+static gboolean saves_trace(const Arguments *arguments) {
+  return arguments->action == ACTION_RUN && arguments->output != NULL &&
+         g_str_has_suffix(arguments->output, ".uoptrace");
+}
+
+/* A kernel of tinygrad's trace goes through our compiler for whatever needs its source. */
+static Document *open_subject(const Arguments *arguments, const Command *command,
+                              GVariantDict *fields, const Call *call, GError **error) {
+  gboolean traced = (command->needs & NEEDS_TRACE) != 0 || saves_trace(arguments);
+  g_autoptr(Document) document = cli_open(arguments, arguments->files[0], traced, call, error);
+  Trace *trace = document != NULL ? document_trace(document) : NULL;
+  if (trace == NULL)
+    return g_steal_pointer(&document);
+  if (!cli_check_position(arguments, trace, error))
+    return NULL;
+  if (arguments->step < 0 && arguments->action == ACTION_VALUES)
+    put_number(fields, "step", trace_n_steps(trace));
+  if (traced || document_recipe(document) != NULL || g_str_equal(trace_producer(trace), "uopviz"))
+    return g_steal_pointer(&document);
+  g_variant_dict_remove(fields, "kernel");
+  return document_extract(document,
+                          arguments->kernel >= 0 ? (guint32)arguments->kernel : TRACE_NONE,
+                          arguments->recipe, call, error);
+}
+
+/* Output */
+
+static gboolean write_file_of(const Report *report, const char *name, const char *path,
+                              GError **error) {
+  GBytes *contents = g_hash_table_lookup(report->files, name);
+  return contents == NULL || path == NULL || file_write(path, contents, error);
+}
+
+static gboolean print_report(const Arguments *arguments, const Report *report, const char *path,
+                             GError **error) {
+  console_clear_progress();
+  if (!arguments->json)
+    return console_write(path, report->text->str, error);
+  g_autofree char *json = report_json_text(report, TRUE);
+  g_autofree char *line = g_strconcat(json, "\n", NULL);
+  return console_write(path, line, error);
+}
+
+static gboolean deliver(const Arguments *arguments, Document *document, const Report *report,
+                        GError **error) {
+  console_say(report->warnings->str);
+  if (!write_file_of(report, "result", arguments->save, error))
+    return FALSE;
+  if (saves_trace(arguments))
+    return document_save(document, arguments->output, !arguments->without_inputs, error) &&
+           print_report(arguments, report, NULL, error);
+  if (arguments->action != ACTION_REDUCE)
+    return print_report(arguments, report, arguments->output, error);
+  return write_file_of(report, "kernel", arguments->output, error) &&
+         print_report(arguments, report, NULL, error);
+}
+
+ExitStatus cli_ask(const Arguments *arguments, const Call *call, GError **error) {
+  const Command *command = command_find(command_name(arguments));
+  g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
+  g_autoptr(Document) document = NULL;
+  if (!put_arguments(fields, arguments, call, error))
+    return EXIT_BAD_INPUT;
+  gboolean has_subject = (command->needs & (NEEDS_RECIPE | NEEDS_TRACE)) != 0;
+  if (has_subject && (document = open_subject(arguments, command, fields, call, error)) == NULL)
+    return EXIT_BAD_INPUT;
+  g_autoptr(GVariant) packed = g_variant_ref_sink(g_variant_dict_end(fields));
+  g_autoptr(Report) report = has_subject
+                                 ? document_ask(document, command->name, packed, call, error)
+                                 : job_ask(command, arguments->recipe, NULL, packed, call, error);
+  if (report == NULL || !deliver(arguments, document, report, error))
+    return EXIT_BAD_INPUT;
+  return report->found ? EXIT_FOUND : EXIT_DONE;
+}

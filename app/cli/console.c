@@ -1,0 +1,67 @@
+#include "app/cli/console.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "core/base/error.h"
+#include "core/base/file.h"
+
+#define ERASE_LINE "\r\033[K"
+
+static gboolean is_capable_terminal(int descriptor) {
+  return isatty(descriptor) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+/* A stranger's file must not be able to send a terminal commands. */
+static char *without_controls(const char *text) {
+  char *clean = g_utf8_make_valid(text, -1);
+  for (char *letter = clean; *letter != '\0'; letter++)
+    if (g_ascii_iscntrl(*letter) && *letter != '\n' && *letter != '\t')
+      *letter = '?';
+  return clean;
+}
+
+gboolean console_write(const char *path, const char *text, GError **error) {
+  g_autofree char *clean = without_controls(text);
+  g_autoptr(GBytes) bytes = g_bytes_new_static(clean, strlen(clean));
+  return file_write(path != NULL ? path : "-", bytes, error);
+}
+
+void console_say(const char *message) {
+  if (message == NULL || message[0] == '\0')
+    return;
+  g_autofree char *clean = without_controls(message);
+  console_clear_progress();
+  fprintf(stderr, "%s\n", g_strchomp(clean));
+}
+
+ExitStatus console_fail(const GError *error) {
+  /* A message that starts with a place is left as editors expect it. */
+  gboolean located = g_regex_match_simple("^[^\\n]*:\\d+:\\d+: ", error->message, G_REGEX_RAW, 0);
+  const char *hint = error->domain == G_OPTION_ERROR ? " (see --help)" : "";
+  g_autofree char *message = g_strconcat(located ? "" : "uopviz: ", error->message, hint, NULL);
+  console_say(message);
+  gboolean users = error->domain != UOPVIZ_ERROR || error->code == ERROR_INPUT ||
+                   error->code == ERROR_UNAVAILABLE;
+  return users ? EXIT_BAD_INPUT : EXIT_FAILED;
+}
+
+gboolean console_has_colour(void) {
+  const char *refusal = g_getenv("NO_COLOR");
+  return is_capable_terminal(STDOUT_FILENO) && (refusal == NULL || refusal[0] == '\0');
+}
+
+static void show_progress(gpointer unused, gdouble fraction, const char *activity) {
+  g_autofree char *clean = without_controls(activity != NULL ? activity : "");
+  fprintf(stderr, ERASE_LINE "%3d%% %.70s", (int)(CLAMP(fraction, 0, 1) * 100), clean);
+}
+
+const Progress *console_progress(void) {
+  static const Progress progress = {show_progress};
+  return is_capable_terminal(STDERR_FILENO) ? &progress : NULL;
+}
+
+void console_clear_progress(void) {
+  if (is_capable_terminal(STDERR_FILENO))
+    fputs(ERASE_LINE, stderr);
+}

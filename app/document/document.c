@@ -1,0 +1,315 @@
+#include "app/document/document.h"
+
+#include "app/document/jobs.h"
+#include "backends/registry.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/compile/options.h"
+#include "core/syntax/source.h"
+#include "core/tinygrad/tinygrad.h"
+#include "core/trace/file.h"
+
+#define EXAMPLE_PREFIX "example:"
+
+struct Document {
+  char *name, *warning;
+  Trace *trace;
+  Recipe *recipe;
+  gboolean recorded_earlier; /* the trace comes from a file, so a rerun may part from it */
+  GBytes *search;            /* the report of --opt search, until there is a trace to hold it */
+};
+
+static void document_clear(gpointer data) {
+  Document *document = data;
+  g_free(document->name);
+  g_free(document->warning);
+  g_clear_pointer(&document->trace, trace_unref);
+  g_clear_pointer(&document->recipe, recipe_free);
+  g_clear_pointer(&document->search, g_bytes_unref);
+}
+
+static Document *document_new(const char *name) {
+  Document *document = g_atomic_rc_box_new0(Document);
+  document->name = g_strdup(name);
+  return document;
+}
+
+Document *document_ref(Document *document) {
+  return g_atomic_rc_box_acquire(document);
+}
+
+void document_unref(Document *document) {
+  g_atomic_rc_box_release_full(document, document_clear);
+}
+
+const char *document_name(const Document *document) {
+  return document->name;
+}
+
+Trace *document_trace(const Document *document) {
+  return document->trace;
+}
+
+const Recipe *document_recipe(const Document *document) {
+  return document->recipe;
+}
+
+const char *document_warning(const Document *document) {
+  return document->warning;
+}
+
+static GBytes *json_bytes(const Report *report) {
+  char *text = report_json_text(report, FALSE);
+  return g_bytes_new_take(text, strlen(text));
+}
+
+/* Resolving a recipe */
+
+static gboolean choose_target(Recipe *recipe, GError **error) {
+  if (recipe->backend == NULL || g_str_equal(recipe->backend, "all"))
+    return TRUE;
+  const Backend *backend = backend_find(recipe->backend, error);
+  if (backend != NULL && recipe->target == NULL)
+    recipe->target = g_strdup(backend->default_target);
+  return backend != NULL;
+}
+
+static gboolean is_search(gpointer kernel, gpointer options, gpointer unused) {
+  return g_strcmp0(options, "search") == 0;
+}
+
+static gboolean search_options(Document *document, const Call *call, GError **error) {
+  Recipe *recipe = document->recipe;
+  if (!is_search(NULL, recipe->options, NULL) &&
+      g_hash_table_find(recipe->kernel_options, is_search, NULL) == NULL)
+    return TRUE;
+  GVariantDict arguments = G_VARIANT_DICT_INIT(NULL);
+  if (call->search_seconds != 0)
+    g_variant_dict_insert(&arguments, "budget", "u", call->search_seconds);
+  g_autoptr(Report) report =
+      document_ask(document, "search", g_variant_dict_end(&arguments), call, error);
+  if (report == NULL)
+    return FALSE;
+  if (is_search(NULL, recipe->options, NULL))
+    g_clear_pointer(&recipe->options, g_free);
+  JsonArray *kernels = json_object_get_array_member(report->json, "kernels");
+  for (guint i = 0; i < json_array_get_length(kernels); i++) {
+    JsonObject *kernel = json_array_get_object_element(kernels, i);
+    recipe_set_options_for(recipe, (guint)json_object_get_int_member(kernel, "kernel"),
+                           json_object_get_string_member(kernel, "best"));
+  }
+  document->search = json_bytes(report);
+  document->warning = g_strdup(g_strchomp(report->text->str));
+  return TRUE;
+}
+
+/* Takes `recipe`. */
+static Document *document_for_recipe(Recipe *recipe, const Call *call, GError **error) {
+  g_autoptr(Document) document = document_new(recipe->source->name);
+  document->recipe = recipe;
+  if (!choose_target(recipe, error) || !search_options(document, call, error))
+    return NULL;
+  return g_steal_pointer(&document);
+}
+
+static Recipe *recipe_of_trace(Trace *trace) {
+  g_autoptr(GBytes) encoded = trace_get_attachment(trace, "recipe");
+  g_autoptr(Recipe) recipe = encoded != NULL ? recipe_decode(encoded, NULL) : NULL;
+  return recipe != NULL && recipe->source != NULL ? g_steal_pointer(&recipe) : NULL;
+}
+
+/* Takes `document`, which may be NULL. */
+static Document *with_trace(Document *document, const Call *call, GError **error) {
+  g_autoptr(Document) owned = document;
+  if (document == NULL || document->trace != NULL)
+    return g_steal_pointer(&owned);
+  if ((document->trace = job_compile(document->recipe, call, error)) == NULL)
+    return NULL;
+  Recipe *resolved = recipe_of_trace(document->trace);
+  if (resolved != NULL) {
+    recipe_free(document->recipe);
+    document->recipe = resolved;
+  }
+  trace_set_attachment(document->trace, "search", document->search);
+  return g_steal_pointer(&owned);
+}
+
+Document *document_compile(const Recipe *recipe, const Call *call, GError **error) {
+  return with_trace(document_for_recipe(recipe_copy(recipe), call, error), call, error);
+}
+
+/* Reading */
+
+static gboolean changes_compilation(const Recipe *options) {
+  return options->user_rules->len > 0 || options->disabled->len > 0 || options->skipped_step != 0 ||
+         options->stop_after != NULL || options->target != NULL || options->options != NULL ||
+         g_hash_table_size(options->kernel_options) > 0 || options->fast_math ||
+         options->scalarize || options->decompose;
+}
+
+/* A target or a back end that is named alone brings along one that suits it. */
+static void apply_options(Recipe *recipe, const Recipe *options) {
+  if (options->target != NULL)
+    g_clear_pointer(&recipe->backend, g_free);
+  const Backend *backend = options->backend != NULL ? backend_find(options->backend, NULL) : NULL;
+  const Target *target = recipe->target != NULL ? target_find(recipe->target, NULL) : NULL;
+  if (backend != NULL && target != NULL && !g_str_equal(backend->name, "interp") &&
+      !g_str_equal(backend->name, target->default_backend) &&
+      target != target_find(backend->default_target, NULL))
+    g_clear_pointer(&recipe->target, g_free);
+  recipe_overlay(recipe, options);
+}
+
+static Document *read_saved_trace(const char *name, GBytes *bytes, const Recipe *options,
+                                  const Call *call, GError **error) {
+  g_autoptr(Document) document = document_new(name);
+  if ((document->trace = trace_file_decode(name, bytes, &document->warning, error)) == NULL)
+    return NULL;
+  document->recipe = recipe_of_trace(document->trace);
+  document->recorded_earlier = TRUE;
+  if (document->recipe == NULL)
+    return g_steal_pointer(&document);
+  apply_options(document->recipe, options);
+  if (changes_compilation(options) || document->recipe->target == NULL)
+    return document_for_recipe(g_steal_pointer(&document->recipe), call, error);
+  return g_steal_pointer(&document);
+}
+
+static Document *read_tinygrad(const char *name, GBytes *bytes, const char *source_tree,
+                               GError **error) {
+  g_autoptr(Document) document = document_new(name);
+  document->trace = tinygrad_read(name, bytes, source_tree, &document->warning, error);
+  return document->trace != NULL ? g_steal_pointer(&document) : NULL;
+}
+
+static Recipe *read_kernel(const char *name, GBytes *bytes, GError **error) {
+  g_autoptr(Source) source = source_decode(name, bytes, error);
+  if (source == NULL)
+    return NULL;
+  Recipe *recipe = recipe_new();
+  recipe_set_source(recipe, name, source->text);
+  return recipe;
+}
+
+/* Takes `recipe`, which may be NULL. */
+static Document *with_options(Recipe *recipe, const Recipe *options, const Call *call,
+                              GError **error) {
+  if (recipe == NULL)
+    return NULL;
+  apply_options(recipe, options);
+  return document_for_recipe(recipe, call, error);
+}
+
+Document *document_read(const char *path, const Recipe *options, const char *source_tree,
+                        const Call *call, GError **error) {
+  g_autoptr(Recipe) none = recipe_new();
+  options = options != NULL ? options : none;
+  if (g_str_has_prefix(path, EXAMPLE_PREFIX) && !g_file_test(path, G_FILE_TEST_EXISTS))
+    return with_options(example_recipe(path + strlen(EXAMPLE_PREFIX), error), options, call, error);
+  g_autofree char *name = g_filename_display_name(g_str_equal(path, "-") ? "<stdin>" : path);
+  g_autoptr(GBytes) bytes = file_read(path, error);
+  if (bytes == NULL)
+    return NULL;
+  if (trace_file_recognize(bytes))
+    return read_saved_trace(name, bytes, options, call, error);
+  if (tinygrad_recognize(bytes))
+    return read_tinygrad(name, bytes, source_tree, error);
+  return with_options(read_kernel(name, bytes, error), options, call, error);
+}
+
+Document *document_open(const char *path, const Recipe *options, const char *source_tree,
+                        const Call *call, GError **error) {
+  return with_trace(document_read(path, options, source_tree, call, error), call, error);
+}
+
+Document *document_extract(Document *document, guint32 kernel, const Recipe *options,
+                           const Call *call, GError **error) {
+  GVariantDict arguments = G_VARIANT_DICT_INIT(NULL);
+  if (kernel != TRACE_NONE)
+    g_variant_dict_insert(&arguments, "kernel", "u", kernel);
+  g_autoptr(Report) report =
+      document_ask(document, "extract", g_variant_dict_end(&arguments), call, error);
+  if (report == NULL)
+    return NULL;
+  GBytes *text = g_hash_table_lookup(report->files, "kernel");
+  return with_options(read_kernel(document->name, text, error), options, call, error);
+}
+
+/* Asking */
+
+/* What to compile for a trace from a file: its own recipe, or, if this release cannot work with its
+ * built-in rules any more, the recipe without them. */
+static Recipe *recipe_for_rerun(Document *document, GString *warnings, const Call *call,
+                                GError **error) {
+  g_autoptr(Report) report =
+      job_ask(command_find("compare"), document->recipe, document->trace, NULL, call, error);
+  if (report == NULL)
+    return NULL;
+  Recipe *recipe = recipe_copy(document->recipe);
+  if (!json_object_get_boolean_member(report->json, "compiles") &&
+      trace_failure(document->trace) == NULL) {
+    g_ptr_array_set_size(recipe->builtin_rules, 0);
+    g_string_append_printf(
+        warnings, "%s: its built-in rules do not suit this release, whose own are used instead\n",
+        document->name);
+  } else if (report->found) {
+    g_string_append_printf(warnings, "%s: compiled again, it parts from the recording at step %u\n",
+                           document->name,
+                           (guint)json_object_get_int_member(report->json, "parts_at"));
+  }
+  return recipe;
+}
+
+static gboolean check_needs(const Document *document, const Command *command, GError **error) {
+  if ((command->needs & NEEDS_TRACE) != 0 && (document == NULL || document->trace == NULL))
+    return fail(error, ERROR_INPUT, "%s needs a trace", command->name);
+  if ((command->needs & NEEDS_RECIPE) != 0 && (document == NULL || document->recipe == NULL))
+    return fail(error, ERROR_INPUT,
+                "%s: %s needs the kernel's source and rules, which this trace does not hold",
+                document != NULL ? document->name : "uopviz", command->name);
+  return TRUE;
+}
+
+Report *document_ask(Document *document, const char *command, GVariant *arguments, const Call *call,
+                     GError **error) {
+  g_autoptr(GVariant) owned = arguments != NULL ? g_variant_ref_sink(arguments) : NULL;
+  const Command *found = command_find(command);
+  g_return_val_if_fail(found != NULL, NULL);
+  if (!check_needs(document, found, error))
+    return NULL;
+  if (document == NULL)
+    return job_ask(found, NULL, NULL, owned, call, error);
+  g_autoptr(GString) warnings = g_string_new(NULL);
+  g_autoptr(Recipe) rerun = NULL;
+  if (document->recorded_earlier && (found->needs & NEEDS_RECIPE) != 0 &&
+      (rerun = recipe_for_rerun(document, warnings, call, error)) == NULL)
+    return NULL;
+  Report *report =
+      job_ask(found, rerun != NULL ? rerun : document->recipe, document->trace, owned, call, error);
+  if (report == NULL)
+    return NULL;
+  g_string_prepend(report->warnings, warnings->str);
+  if (found->function == command_run && document->trace != NULL) {
+    g_autoptr(GBytes) json = json_bytes(report);
+    trace_set_attachment(document->trace, "run", json);
+  }
+  return report;
+}
+
+/* Saving */
+
+static void drop_data(gpointer name, gpointer value, gpointer unused) {
+  g_clear_pointer(&((InputFile *)value)->npy, g_bytes_unref);
+}
+
+gboolean document_save(Document *document, const char *path, gboolean with_inputs, GError **error) {
+  if (document->recipe != NULL) {
+    g_autoptr(Recipe) recipe = recipe_copy(document->recipe);
+    if (!with_inputs)
+      g_hash_table_foreach(recipe->inputs, drop_data, NULL);
+    g_autoptr(GBytes) encoded = recipe_encode(recipe);
+    trace_set_attachment(document->trace, "recipe", encoded);
+  }
+  g_autoptr(GBytes) bytes = trace_file_encode(document->trace);
+  return file_write(path, bytes, error);
+}

@@ -1,0 +1,18 @@
+/* The command-line options that make up a recipe. Examples and rules' examples use them too. */
+#pragma once
+
+#include "core/program/recipe.h"
+
+/* Fills `recipe`, which must outlive the parse. */
+GOptionGroup *recipe_option_group(Recipe *recipe);
+
+/* `options` as a shell would split them. */
+gboolean recipe_parse_options(Recipe *recipe, const char *options, GError **error);
+
+/* Reads a rule file, however it was saved, into the user's rules. */
+gboolean recipe_add_rule_file(Recipe *recipe, const char *path, GError **error);
+
+/* The names of the built-in examples, sorted. */
+GStrv example_names(void);
+/* A built-in example, with the options that its text asks for. */
+Recipe *example_recipe(const char *name, GError **error);
