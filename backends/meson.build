@@ -1,1 +1,57 @@
-backends = declare_dependency(dependencies: core)
+# dependency('llvm') needs a C++ compiler, and finds only the distribution's default version.
+llvm_config = find_program(
+  'llvm-config-19',
+  'llvm-config-20',
+  'llvm-config-21',
+  'llvm-config',
+  version: '>= 19',
+)
+llvm_folder = run_command(llvm_config, '--libdir', check: true).stdout().strip()
+llvm = declare_dependency(
+  compile_args: ['-isystem', run_command(llvm_config, '--includedir', check: true).stdout().strip()],
+  link_args: ['-L' + llvm_folder]
+  + run_command(llvm_config, '--link-shared', '--libs', check: true).stdout().split(),
+)
+
+backend_options = []
+if 'NVPTX' in run_command(llvm_config, '--targets-built', check: true).stdout().split()
+  backend_options += '-DHAVE_NVPTX'
+endif
+
+backend_sources = files(
+  'code/access.c',
+  'code/arithmetic.c',
+  'code/buffers.c',
+  'code/builder.c',
+  'code/code.c',
+  'estimate.c',
+  'host/host.c',
+  'host/thread_pool.c',
+  'interp/access.c',
+  'interp/interp.c',
+  'interp/load.c',
+  'interp/report.c',
+  'interp/warp.c',
+  'launch.c',
+  'listing.c',
+  'llvm/arithmetic.c',
+  'llvm/function.c',
+  'llvm/jit.c',
+  'llvm/machine.c',
+  'llvm/memory.c',
+  'llvm/nvptx.c',
+  'llvm/shuffle.c',
+  'llvm/text.c',
+  'measure.c',
+  'registry.c',
+)
+
+backends = declare_dependency(
+  dependencies: core,
+  link_with: static_library(
+    'backends',
+    backend_sources,
+    c_args: backend_options,
+    dependencies: [core, llvm],
+  ),
+)

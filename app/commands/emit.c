@@ -1,6 +1,73 @@
+/* Writes the lowered kernels in a language.
+ *
+ * Arguments: what (s), the language; kernel (u), just that one; retarget (b), the user named no
+ * target, so the language may pick one that suits it.
+ * JSON: target; kernels: [{kernel, name, text, lines}], where `lines` has, for each line of the
+ * text, the position of its instruction among the LINEAR's sources, or -1. */
 #include "app/commands/command.h"
+#include "backends/registry.h"
 #include "core/base/error.h"
+#include "core/compile/compile.h"
+
+static Compilation *compile_for(const Language *language, const Request *request, GError **error) {
+  const Recipe *recipe = request->recipe;
+  gboolean retarget = recipe->target == NULL;
+  g_variant_dict_lookup(request->arguments, "retarget", "b", &retarget);
+  const char *name = recipe->target;
+  if (name == NULL && recipe->backend != NULL)
+    name = backend_default_target(recipe->backend);
+  const Target *target = name != NULL ? target_find(name, NULL) : NULL;
+  if (target == NULL ? recipe->target == NULL : retarget && !language->suits(target))
+    name = language->default_target;
+  if (g_strcmp0(name, recipe->target) == 0)
+    return compile(recipe, NULL, error);
+  g_autoptr(Recipe) retargeted = recipe_retarget(recipe, name);
+  return compile(retargeted, NULL, error);
+}
+
+static JsonObject *kernel_json(const Program *program, guint number, const Listing *listing) {
+  JsonArray *lines = json_array_sized_new(listing->origins->len);
+  for (guint i = 0; i < listing->origins->len; i++)
+    json_array_add_int_element(lines, g_array_index(listing->origins, gint, i));
+  JsonObject *json = json_object_new();
+  json_object_set_int_member(json, "kernel", number);
+  json_object_set_string_member(json, "name", program_kernel(program, number)->name);
+  json_object_set_string_member(json, "text", listing->text->str);
+  json_object_set_array_member(json, "lines", lines);
+  return json;
+}
+
+static gboolean add_kernels(Report *report, const Language *language, const Program *program,
+                            guint first, guint end, GError **error) {
+  JsonArray *kernels = json_array_new();
+  json_object_set_string_member(report->json, "target", program->target->name);
+  json_object_set_array_member(report->json, "kernels", kernels);
+  for (guint number = first; number < end; number++) {
+    g_autoptr(Listing) listing = language_render(language, program, number, error);
+    if (listing == NULL)
+      return FALSE;
+    json_array_add_object_element(kernels, kernel_json(program, number, listing));
+    g_string_append(report->text, number > first ? "\n" : "");
+    g_string_append(report->text, listing->text->str);
+  }
+  return TRUE;
+}
 
 gboolean command_emit(const Request *request, Report *report, GError **error) {
-  return fail(error, ERROR_UNAVAILABLE, "emit is not built yet");
+  const char *what = "linear";
+  g_variant_dict_lookup(request->arguments, "what", "&s", &what);
+  const Language *language = language_find(what, error);
+  g_autoptr(Compilation) compilation =
+      language != NULL ? compile_for(language, request, error) : NULL;
+  if (compilation == NULL || !compilation_is_runnable(compilation, error))
+    return FALSE;
+  const Program *program = compilation->program;
+  guint count = program->kernels->len;
+  guint only = 0;
+  if (!g_variant_dict_lookup(request->arguments, "kernel", "u", &only))
+    return add_kernels(report, language, program, 0, count, error);
+  if (only >= count)
+    return fail(error, ERROR_INPUT, "there is no kernel %u: the program has %u, counted from 0",
+                only, count);
+  return add_kernels(report, language, program, only, only + 1, error);
 }

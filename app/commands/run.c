@@ -1,6 +1,340 @@
+/* Compiles, runs and times a program.
+ *
+ * Arguments: repeat (u); threads (u); check (b), compare with the reference evaluator; backend (s),
+ * in place of the recipe's, or "all"; values (b), list each instruction's values in the emulator.
+ * JSON: rewrite_ms, compile_ms, run_ms, min_ms, max_ms, repeats, flops, bytes, traffic, gflops,
+ * gbps, threads, backend, target, result (a preview), kernels: [{kernel, name, options}]; with
+ * check, check: {agrees, compared, total, mismatches, largest_error, summary}; with values, values.
+ * For "all": the same for the first back end that ran, and backends: [{backend, target, compile_ms,
+ * run_ms, agrees, error}].
+ * Files: "result", and with check "error", as .npy. */
+#include <math.h>
+
 #include "app/commands/command.h"
+#include "backends/estimate.h"
+#include "backends/host/thread_pool.h"
+#include "backends/interp/interp.h"
+#include "backends/measure.h"
+#include "backends/registry.h"
 #include "core/base/error.h"
+#include "core/compile/compile.h"
+#include "core/eval/eval.h"
+
+enum { PREVIEW_ELEMENTS = 8 };
+
+/* With "all", the emulator sits out a program that would take it more than about ten seconds. */
+#define MAX_EMULATED_WORK 5e8
+
+typedef struct {
+  MeasureOptions options;
+  gboolean check, all;
+} Settings;
+
+/* One back end's go at the program. */
+typedef struct {
+  const Backend *backend;
+  Compilation *compilation;
+  Measurement *measurement;
+  gdouble costs[N_COSTS];
+  Agreement agreement;
+  Array *errors; /* NULL unless it was checked */
+} Run;
+
+static void run_clear(Run *run) {
+  g_clear_pointer(&run->compilation, compilation_free);
+  g_clear_pointer(&run->measurement, measurement_free);
+  g_clear_pointer(&run->errors, array_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+
+/* Running */
+
+static gboolean check_settings(const Run *run, const Settings *settings, GError **error) {
+  gboolean emulated = run->backend == &interp_backend;
+  if (settings->options.build.value_log != NULL && !emulated)
+    return fail(error, ERROR_INPUT, "only --backend interp can list each instruction's values");
+  if (settings->all && emulated &&
+      run->costs[COST_FLOPS] + run->costs[COST_TRAFFIC] > MAX_EMULATED_WORK)
+    return fail(error, ERROR_UNAVAILABLE, "this is slow to emulate; --backend interp runs it");
+  return TRUE;
+}
+
+static gboolean perform(Run *run, const Recipe *recipe, const Settings *settings, GError **error) {
+  run->compilation = compile(recipe, NULL, error);
+  if (run->compilation == NULL || !compilation_is_runnable(run->compilation, error))
+    return FALSE;
+  const Program *program = run->compilation->program;
+  run->backend = backend_for(recipe, program->target, error);
+  g_autoptr(Memory) inputs = run->backend != NULL ? memory_new(program, recipe, error) : NULL;
+  if (inputs == NULL)
+    return FALSE;
+  estimate_program(program, inputs, run->costs);
+  if (!check_settings(run, settings, error))
+    return FALSE;
+  run->measurement = measure(run->backend, program, inputs, &settings->options, error);
+  return run->measurement != NULL &&
+         (!settings->check || eval_check(program, inputs, run->measurement->result, &run->agreement,
+                                         &run->errors, error));
+}
+
+/* Descriptions */
+
+static void append_time(GString *out, gdouble milliseconds) {
+  char number[G_ASCII_DTOSTR_BUF_SIZE];
+  gboolean tiny = milliseconds < 0.1;
+  gdouble shown = tiny ? milliseconds * 1000 : milliseconds;
+  g_string_append(out,
+                  g_ascii_formatd(number, sizeof number, shown < 100 ? "%.3g" : "%.0f", shown));
+  g_string_append(out, tiny ? " µs" : " ms");
+}
+
+static char *preview(const Array *array) {
+  g_autofree char *shape = array_shape_text(array->rank, array->shape);
+  GString *out = g_string_new(NULL);
+  g_string_printf(out, "%s %s [", scalar_name(array->type), shape);
+  for (gsize i = 0; i < MIN(array->count, PREVIEW_ELEMENTS); i++) {
+    g_string_append(out, i > 0 ? ", " : "");
+    value_append(out, array->type, value_load(array->type, array->data, i));
+  }
+  return g_string_free(g_string_append(out, array->count > PREVIEW_ELEMENTS ? ", …]" : "]"), FALSE);
+}
+
+static char *describe_agreement(const Agreement *agreement, const Array *result) {
+  GString *out = g_string_new(NULL);
+  if (agreement->agrees) {
+    g_string_printf(out, "agrees with the reference evaluator (%zu of %zu elements compared)",
+                    agreement->compared, agreement->total);
+    return g_string_free(out, FALSE);
+  }
+  g_string_printf(out, "WRONG in %zu of %zu elements compared: element %zu is ",
+                  agreement->mismatches, agreement->compared, agreement->worst);
+  value_append(out, result->type, agreement->got);
+  g_string_append(out, " and should be ");
+  value_append(out, result->type, agreement->expected);
+  return g_string_free(out, FALSE);
+}
+
+/* In billions a second. */
+static gdouble rate(const Run *run, Cost cost) {
+  gdouble milliseconds = run->measurement->median_ms;
+  return milliseconds > 0 ? run->costs[cost] / milliseconds / 1e6 : 0;
+}
+
+static guint threads_used(const Run *run, const Settings *settings) {
+  gboolean pooled =
+      run->compilation->program->target->has_threads && run->backend != &interp_backend;
+  return pooled ? thread_count(settings->options.build.threads) : 1;
+}
+
+/* Reports */
+
+static void report_kernels(Report *report, const Program *program) {
+  JsonArray *kernels = json_array_new();
+  for (guint number = 0; number < program->kernels->len; number++) {
+    const Kernel *kernel = program_kernel(program, number);
+    JsonObject *json = json_object_new();
+    json_object_set_int_member(json, "kernel", number);
+    json_object_set_string_member(json, "name", kernel->name);
+    json_object_set_string_member(json, "options", kernel->options);
+    json_array_add_object_element(kernels, json);
+    g_string_append_printf(report->text, "kernel   %u %s%s%s\n", number, kernel->name,
+                           kernel->options != NULL ? ", --opt " : "",
+                           kernel->options != NULL ? kernel->options : "");
+  }
+  json_object_set_array_member(report->json, "kernels", kernels);
+}
+
+static void set_count(JsonObject *json, const char *key, gdouble count) {
+  json_object_set_int_member(json, key, count < 0x1p63 ? (gint64)count : G_MAXINT64);
+}
+
+static void report_figures(JsonObject *json, const Run *run, guint threads) {
+  const Measurement *measurement = run->measurement;
+  json_object_set_string_member(json, "backend", run->backend->name);
+  json_object_set_string_member(json, "target", run->compilation->program->target->name);
+  json_object_set_int_member(json, "threads", threads);
+  json_object_set_double_member(json, "rewrite_ms", run->compilation->rewrite_ms);
+  json_object_set_double_member(json, "compile_ms", measurement->compile_ms);
+  json_object_set_double_member(json, "run_ms", measurement->median_ms);
+  json_object_set_double_member(json, "min_ms", measurement->min_ms);
+  json_object_set_double_member(json, "max_ms", measurement->max_ms);
+  json_object_set_int_member(json, "repeats", measurement->repeats);
+  set_count(json, "flops", run->costs[COST_FLOPS]);
+  set_count(json, "bytes", run->costs[COST_MEMORY]);
+  set_count(json, "traffic", run->costs[COST_TRAFFIC]);
+  json_object_set_double_member(json, "gflops", rate(run, COST_FLOPS));
+  json_object_set_double_member(json, "gbps", rate(run, COST_MEMORY));
+}
+
+static void describe_figures(GString *out, const Run *run, guint threads) {
+  const Measurement *measurement = run->measurement;
+  char number[G_ASCII_DTOSTR_BUF_SIZE];
+  g_string_append_printf(out, "on       %s, for %s, %u thread%s\nrewrite  ", run->backend->name,
+                         run->compilation->program->target->name, threads, threads == 1 ? "" : "s");
+  append_time(out, run->compilation->rewrite_ms);
+  g_string_append(out, "\ncompile  ");
+  append_time(out, measurement->compile_ms);
+  g_string_append(out, "\nrun      ");
+  append_time(out, measurement->median_ms);
+  if (measurement->repeats > 1) {
+    g_string_append_printf(out, " (the median of %u, from ", measurement->repeats);
+    append_time(out, measurement->min_ms);
+    g_string_append(out, " to ");
+    append_time(out, measurement->max_ms);
+    g_string_append_c(out, ')');
+  }
+  g_string_append_printf(out, ", %s GFLOP/s",
+                         g_ascii_formatd(number, sizeof number, "%.1f", rate(run, COST_FLOPS)));
+  g_string_append_printf(out, ", %s GB/s\n",
+                         g_ascii_formatd(number, sizeof number, "%.1f", rate(run, COST_MEMORY)));
+}
+
+static void report_agreement(Report *report, const Run *run) {
+  const Agreement *agreement = &run->agreement;
+  g_autofree char *summary = describe_agreement(agreement, run->measurement->result);
+  JsonObject *json = json_object_new();
+  json_object_set_boolean_member(json, "agrees", agreement->agrees);
+  json_object_set_int_member(json, "compared", (gint64)agreement->compared);
+  json_object_set_int_member(json, "total", (gint64)agreement->total);
+  json_object_set_int_member(json, "mismatches", (gint64)agreement->mismatches);
+  /* JSON has no infinity or NaN. */
+  if (isfinite(agreement->largest_error))
+    json_object_set_double_member(json, "largest_error", agreement->largest_error);
+  else
+    json_object_set_null_member(json, "largest_error");
+  json_object_set_string_member(json, "summary", summary);
+  json_object_set_object_member(report->json, "check", json);
+  g_string_append_printf(report->text, "check    %s\n", summary);
+  if (run->errors != NULL)
+    report_add_file(report, "error", npy_encode(run->errors));
+  report->found |= !agreement->agrees;
+}
+
+static void report_run(Report *report, const Run *run, const Settings *settings) {
+  g_autofree char *result = preview(run->measurement->result);
+  json_object_set_string_member(report->json, "result", result);
+  g_string_append_printf(report->text, "result   %s\n", result);
+  report_add_file(report, "result", npy_encode(run->measurement->result));
+  report_kernels(report, run->compilation->program);
+  report_figures(report->json, run, threads_used(run, settings));
+  describe_figures(report->text, run, threads_used(run, settings));
+  if (settings->check)
+    report_agreement(report, run);
+}
+
+/* Every back end */
+
+/* Keeps the recipe's target if the back end takes it. */
+static Recipe *recipe_for_backend(const Recipe *recipe, const Backend *backend) {
+  const Target *target = recipe->target != NULL ? target_find(recipe->target, NULL) : NULL;
+  gboolean keeps = target != NULL ? backend->check(target, NULL) : recipe->target != NULL;
+  Recipe *copy = keeps ? recipe_copy(recipe) : recipe_retarget(recipe, backend->default_target);
+  g_free(copy->backend);
+  copy->backend = g_strdup(backend->name);
+  return copy;
+}
+
+/* `failure` is NULL if it ran. */
+static JsonObject *add_row(GString *table, const Backend *backend, const char *target,
+                           const Run *run, const GError *failure) {
+  JsonObject *row = json_object_new();
+  json_object_set_string_member(row, "backend", backend->name);
+  json_object_set_string_member(row, "target", target);
+  json_object_set_string_member(row, "error", failure != NULL ? failure->message : NULL);
+  g_string_append_printf(table, "%-9s%-14s", backend->name, target);
+  if (failure != NULL) {
+    json_object_set_null_member(row, "compile_ms");
+    json_object_set_null_member(row, "run_ms");
+    json_object_set_null_member(row, "agrees");
+    g_string_append_printf(table, "%-12s%.*s\n", "-", (int)strcspn(failure->message, "\n"),
+                           failure->message);
+    return row;
+  }
+  json_object_set_double_member(row, "compile_ms", run->measurement->compile_ms);
+  json_object_set_double_member(row, "run_ms", run->measurement->median_ms);
+  json_object_set_boolean_member(row, "agrees", run->agreement.agrees);
+  g_autoptr(GString) time = g_string_new(NULL);
+  append_time(time, run->measurement->median_ms);
+  g_autofree char *summary = describe_agreement(&run->agreement, run->measurement->result);
+  g_string_append_printf(table, "%s%*s%s\n", time->str, 12 - (int)g_utf8_strlen(time->str, -1), "",
+                         run->agreement.agrees ? "agrees" : summary);
+  return row;
+}
+
+/* Returns why the back end did not run, or NULL. */
+static GError *try_backend(Report *report, GString *table, const Backend *backend,
+                           const Recipe *original, const Settings *settings) {
+  g_autoptr(Recipe) recipe = recipe_for_backend(original, backend);
+  const Target *target = target_find(recipe->target, NULL);
+  g_auto(Run) run = {0};
+  GError *failure = NULL;
+  gboolean ran = (target == NULL || backend->check(target, &failure)) &&
+                 perform(&run, recipe, settings, &failure);
+  if (ran && !json_object_has_member(report->json, "backend"))
+    report_run(report, &run, settings);
+  json_array_add_object_element(
+      json_object_get_array_member(report->json, "backends"),
+      add_row(table, backend, target != NULL ? target->name : recipe->target, &run, failure));
+  report->found |= ran ? !run.agreement.agrees : failure->code == ERROR_RUN;
+  return failure;
+}
+
+static gboolean run_all(const Request *request, const Settings *settings, Report *report,
+                        GError **error) {
+  g_autoptr(GString) table = g_string_new("\nback end target        time        result\n");
+  g_autoptr(GError) first_failure = NULL;
+  json_object_set_array_member(report->json, "backends", json_array_new());
+  guint count = 0;
+  const Backend *const *backends = backend_list(&count);
+  for (guint i = 0; i < count; i++) {
+    progress_report(request->progress, (gdouble)i / count, backends[i]->name);
+    g_autoptr(GError) failure = try_backend(report, table, backends[i], request->recipe, settings);
+    if (first_failure == NULL)
+      first_failure = g_steal_pointer(&failure);
+  }
+  g_string_append(report->text, table->str);
+  if (json_object_has_member(report->json, "backend"))
+    return TRUE;
+  g_propagate_error(error, g_steal_pointer(&first_failure));
+  return FALSE;
+}
+
+/* One back end */
+
+static gboolean run_one(const Recipe *original, const char *backend, const Settings *settings,
+                        Report *report, GError **error) {
+  if (backend != NULL && backend_find(backend, error) == NULL)
+    return FALSE;
+  g_autoptr(Recipe) recipe = recipe_copy(original);
+  g_free(recipe->backend);
+  recipe->backend = g_strdup(backend);
+  if (recipe->target == NULL && backend != NULL)
+    recipe->target = g_strdup(backend_default_target(backend));
+  g_auto(Run) run = {0};
+  if (!perform(&run, recipe, settings, error))
+    return FALSE;
+  const GString *values = settings->options.build.value_log;
+  if (values != NULL) {
+    json_object_set_string_member(report->json, "values", values->str);
+    g_string_append_printf(report->text, "%s\n", values->str);
+  }
+  report_run(report, &run, settings);
+  return TRUE;
+}
 
 gboolean command_run(const Request *request, Report *report, GError **error) {
-  return fail(error, ERROR_UNAVAILABLE, "run is not built yet");
+  Settings settings = {.options.build.trusted = !recipe_has_foreign_rules(request->recipe)};
+  gboolean list_values = FALSE;
+  g_variant_dict_lookup(request->arguments, "repeat", "u", &settings.options.repeats);
+  g_variant_dict_lookup(request->arguments, "threads", "u", &settings.options.build.threads);
+  g_variant_dict_lookup(request->arguments, "check", "b", &settings.check);
+  g_variant_dict_lookup(request->arguments, "values", "b", &list_values);
+  const char *backend = list_values ? interp_backend.name : request->recipe->backend;
+  g_variant_dict_lookup(request->arguments, "backend", "&s", &backend);
+  g_autoptr(GString) values = list_values ? g_string_new(NULL) : NULL;
+  settings.options.build.value_log = values;
+  settings.all = g_strcmp0(backend, "all") == 0;
+  settings.check |= settings.all;
+  return settings.all ? run_all(request, &settings, report, error)
+                      : run_one(request->recipe, backend, &settings, report, error);
 }

@@ -1,0 +1,59 @@
+/* Private to this folder: one kernel's Code as an LLVM function. */
+#pragma once
+
+#include "backends/llvm/machine.h"
+
+/* NVPTX's address spaces. */
+enum { LLVM_GENERIC = 0, LLVM_GLOBAL = 1, LLVM_SHARED = 3 };
+
+typedef struct {
+  LlvmUnit *unit;
+  const Code *code;
+  LLVMValueRef function;
+  LLVMBuilderRef builder;
+  LLVMValueRef *values;     /* by an instruction's number */
+  LLVMBasicBlockRef *exits; /* the same: what follows a RANGE's or an IF's block */
+  LLVMValueRef *buffers;    /* by a Buffer's number */
+  guint first_variable;     /* among the parameters */
+} Function;
+
+LLVMValueRef llvm_add_kernel(LlvmUnit *unit, const Code *code);
+void llvm_add_entry(LlvmUnit *unit, const Code *code, LLVMValueRef kernel);
+
+/* A new block, placed after the current one. */
+LLVMBasicBlockRef function_add_block(Function *function, const char *name);
+LLVMAttributeRef llvm_attribute(LLVMContextRef context, const char *name, guint64 value);
+
+/* arithmetic.c */
+
+LLVMTypeRef llvm_type(LLVMContextRef context, ScalarType scalar, guint lanes);
+LLVMValueRef llvm_integer(LLVMContextRef context, ScalarType type, gint64 number);
+LLVMValueRef value_of(const Function *function, const Instruction *instruction);
+LLVMValueRef build_conversion(Function *function, LLVMValueRef value, ScalarType from,
+                              const Instruction *result);
+/* `overloads` are the types that pick among the intrinsic's forms. */
+LLVMValueRef build_intrinsic(Function *function, const char *name, LLVMTypeRef *overloads,
+                             guint n_overloads, LLVMValueRef *arguments, guint count);
+LLVMValueRef build_elementwise(Function *function, const Instruction *instruction);
+
+static inline LLVMTypeRef type_of(const Function *function, const Instruction *instruction) {
+  return llvm_type(function->unit->context, instruction->type, instruction->lanes);
+}
+
+/* shuffle.c */
+
+LLVMValueRef build_shuffle(Function *function, const Instruction *shuffle);
+
+/* memory.c */
+
+/* A buffer that is not a parameter. */
+LLVMValueRef build_storage(Function *function, const Buffer *buffer);
+LLVMValueRef build_access(Function *function, const Instruction *access);
+/* One lane of a LOAD, as a load of its own at the same place. NULL where that would not pay. */
+LLVMValueRef build_lane_load(Function *function, Lane lane);
+
+/* nvptx.c */
+
+LLVMValueRef build_gpu_position(Function *function, const Instruction *special);
+LLVMValueRef build_gpu_barrier(Function *function);
+LLVMValueRef build_gpu_product(Function *function, const Instruction *wmma);

@@ -1,0 +1,37 @@
+/* LLVM's side of a compilation: a target machine and a module for it, from kernels to machine
+ * code. */
+#pragma once
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Error.h>
+#include <llvm-c/TargetMachine.h>
+
+#include "backends/code/code.h"
+
+typedef struct {
+  LLVMContextRef context;
+  LLVMTargetMachineRef machine;
+  LLVMModuleRef module;
+  LLVMDIBuilderRef debug; /* NULL unless lines are kept */
+  LLVMMetadataRef file;
+  gboolean is_gpu;  /* NVPTX, else the host */
+  gboolean is_huge; /* too large to optimise in good time */
+} LlvmUnit;
+
+/* What LLVM is given of a kernel: for NVPTX if the target has work-groups, else for the host. */
+Dialect llvm_dialect(const Target *target);
+
+/* A module with a function for each Code. With `keep_lines`, each LLVM instruction has its origin,
+ * plus one, as its line. Without, each host kernel gets a HostEntry. */
+LlvmUnit *llvm_unit_new(const Dialect *dialect, const Code *const *codes, guint count,
+                        gboolean keep_lines, GError **error);
+void llvm_unit_free(LlvmUnit *unit);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LlvmUnit, llvm_unit_free)
+
+/* Optimises the module, and gives an object file or assembly. The caller disposes of it. */
+LLVMMemoryBufferRef llvm_unit_compile(LlvmUnit *unit, LLVMCodeGenFileType form, GError **error);
+/* The same, as text. */
+char *llvm_unit_assembly(LlvmUnit *unit, GError **error);
+
+/* Consumes `result`, and fails with ERROR_COMPILE unless it is success. */
+gboolean llvm_succeeded(LLVMErrorRef result, GError **error);

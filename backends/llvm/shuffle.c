@@ -1,0 +1,91 @@
+/* Vectors whose lanes are picked from other values. */
+#include "backends/llvm/function.h"
+
+enum { ANY_LANE = -1 };
+
+static LLVMValueRef lane_number(const Function *function, gint64 lane) {
+  LLVMContextRef context = function->unit->context;
+  return lane == ANY_LANE ? LLVMGetPoison(LLVMInt32TypeInContext(context))
+                          : llvm_integer(context, TYPE_INT32, lane);
+}
+
+/* `b` may be NULL. */
+static LLVMValueRef build_permutation(Function *function, LLVMValueRef a, LLVMValueRef b,
+                                      const gint *lanes, guint count) {
+  LLVMValueRef mask[MAX_PIECE_LANES];
+  for (guint i = 0; i < count; i++)
+    mask[i] = lane_number(function, lanes[i]);
+  return LLVMBuildShuffleVector(function->builder, a, b != NULL ? b : LLVMGetPoison(LLVMTypeOf(a)),
+                                LLVMConstVector(mask, count), "");
+}
+
+static LLVMValueRef build_scalar(Function *function, Lane lane) {
+  LLVMValueRef value = value_of(function, lane.from);
+  if (lane.from->lanes == 1)
+    return value;
+  return LLVMBuildExtractElement(function->builder, value, lane_number(function, (gint64)lane.lane),
+                                 "");
+}
+
+/* A processor broadcasts from memory for free, and from a register only on its shuffle port. */
+static LLVMValueRef build_broadcast(Function *function, Lane lane, guint count) {
+  static const gint zeros[MAX_PIECE_LANES];
+  LLVMValueRef scalar = build_lane_load(function, lane);
+  if (scalar == NULL)
+    scalar = build_scalar(function, lane);
+  LLVMValueRef empty = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(scalar), count));
+  LLVMValueRef first =
+      LLVMBuildInsertElement(function->builder, empty, scalar, lane_number(function, 0), "");
+  return build_permutation(function, first, NULL, zeros, count);
+}
+
+/* Fills in the lanes of `shuffle` that come from `source`. `placed` has those done so far. */
+static LLVMValueRef build_merge(Function *function, const Instruction *shuffle,
+                                LLVMValueRef partial, const Instruction *source, gint *placed) {
+  guint count = shuffle->lanes;
+  gboolean same_size = source->lanes == count;
+  gint moved[MAX_PIECE_LANES];
+  gint merged[MAX_PIECE_LANES];
+  for (guint i = 0; i < count; i++) {
+    gboolean taken = shuffle->picks[i].from == source;
+    moved[i] = taken ? (gint)shuffle->picks[i].lane : ANY_LANE;
+    merged[i] = taken ? (gint)count + (same_size ? moved[i] : (gint)i) : placed[i];
+    placed[i] = taken ? (gint)i : placed[i];
+  }
+  LLVMValueRef value = value_of(function, source);
+  if (source->lanes == 1)
+    value = build_broadcast(function, (Lane){source, 0}, count);
+  else if (!same_size || LLVMIsPoison(partial))
+    value = build_permutation(function, value, NULL, moved, count);
+  return LLVMIsPoison(partial) ? value : build_permutation(function, partial, value, merged, count);
+}
+
+static gboolean is_lone_scalar(const Instruction *shuffle, guint position) {
+  const Instruction *source = shuffle->picks[position].from;
+  for (guint i = position + 1; i < shuffle->lanes; i++)
+    if (shuffle->picks[i].from == source)
+      return FALSE;
+  return source->lanes == 1;
+}
+
+LLVMValueRef build_shuffle(Function *function, const Instruction *shuffle) {
+  if (shuffle->lanes == 1)
+    return build_scalar(function, shuffle->picks[0]);
+  if (lanes_are_uniform(shuffle->picks, shuffle->lanes))
+    return build_broadcast(function, shuffle->picks[0], shuffle->lanes);
+  LLVMValueRef result = LLVMGetPoison(type_of(function, shuffle));
+  gint placed[MAX_PIECE_LANES];
+  for (guint i = 0; i < shuffle->lanes; i++)
+    placed[i] = ANY_LANE;
+  for (guint i = 0; i < shuffle->lanes; i++) {
+    const Instruction *source = shuffle->picks[i].from;
+    if (placed[i] != ANY_LANE)
+      continue;
+    result = is_lone_scalar(shuffle, i)
+                 ? LLVMBuildInsertElement(function->builder, result, value_of(function, source),
+                                          lane_number(function, i), "")
+                 : build_merge(function, shuffle, result, source, placed);
+    placed[i] = (gint)i;
+  }
+  return result;
+}
