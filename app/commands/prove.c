@@ -1,6 +1,121 @@
+/* Proves or refutes rules.
+ *
+ * Arguments, all optional: "path" and "text" of a rule file; "rule", a name. With a file, its rules
+ * are judged. Without one, the rules of --rules if there are any, and else the built-in ones.
+ *
+ * JSON: `rules`, each with name, where, verdict, instances (how many firings were evaluated), note
+ * (why a tested rule is not proved) and counterexample (null, or before, after, inputs, expected
+ * and got); and the counts proved, tested, skipped and refuted. */
+#include "core/debug/prove/prove.h"
+
 #include "app/commands/command.h"
 #include "core/base/error.h"
+#include "core/compile/compile.h"
+
+static Recipe *recipe_to_judge(const Request *request) {
+  Recipe *recipe = recipe_new();
+  const char *path = "rules", *text = NULL;
+  g_variant_dict_lookup(request->arguments, "path", "&s", &path);
+  if (g_variant_dict_lookup(request->arguments, "text", "&s", &text))
+    g_ptr_array_add(recipe->user_rules, text_file_new(path, text));
+  const GPtrArray *own = request->recipe != NULL ? request->recipe->user_rules : NULL;
+  for (guint i = 0; text == NULL && own != NULL && i < own->len; i++) {
+    const TextFile *file = g_ptr_array_index(own, i);
+    g_ptr_array_add(recipe->user_rules, text_file_new(file->name, file->text));
+  }
+  return recipe;
+}
+
+static GPtrArray *choose_rules(const Request *request, const Recipe *recipe, const RuleBook *book,
+                               GError **error) {
+  g_autoptr(GPtrArray) rules = g_ptr_array_new();
+  const char *name = NULL;
+  if (g_variant_dict_lookup(request->arguments, "rule", "&s", &name)) {
+    const Rule *rule = rule_book_find(book, name, error);
+    g_ptr_array_add(rules, (gpointer)rule);
+    return rule != NULL ? g_steal_pointer(&rules) : NULL;
+  }
+  for (guint i = 0; i < rule_book_size(book); i++)
+    if (rule_book_rule(book, i)->builtin == (recipe->user_rules->len == 0))
+      g_ptr_array_add(rules, (gpointer)rule_book_rule(book, i));
+  if (rules->len > 0)
+    return g_steal_pointer(&rules);
+  fail(error, ERROR_INPUT, "%s holds no rule", ((TextFile *)recipe->user_rules->pdata[0])->name);
+  return NULL;
+}
+
+static JsonObject *counterexample_json(const RuleCounterexample *counterexample) {
+  JsonObject *json = json_object_new();
+  json_object_set_string_member(json, "before", counterexample->before);
+  json_object_set_string_member(json, "after", counterexample->after);
+  json_object_set_string_member(json, "inputs", counterexample->inputs);
+  json_object_set_string_member(json, "expected", counterexample->expected);
+  json_object_set_string_member(json, "got", counterexample->got);
+  return json;
+}
+
+static void add_proof(JsonArray *list, const Rule *rule, const Proof *proof) {
+  g_autofree char *where = g_strdup_printf("%s:%u", rule->source->name, rule->line);
+  JsonObject *json = json_array_add_new_object(list);
+  json_object_set_string_member(json, "name", rule->name);
+  json_object_set_string_member(json, "where", where);
+  json_object_set_string_member(json, "verdict", proof_verdict_name(proof->verdict));
+  json_object_set_int_member(json, "instances", proof->instances);
+  json_object_set_string_member(json, "note", proof->note);
+  json_object_set_object_member(
+      json, "counterexample",
+      proof->counterexample != NULL ? counterexample_json(proof->counterexample) : NULL);
+}
+
+static void describe_proof(Report *report, const Rule *rule, const Proof *proof) {
+  const RuleCounterexample *found = proof->counterexample;
+  GString *text = report->text;
+  g_string_append_printf(text, "%-8s %s", proof_verdict_name(proof->verdict), rule->name);
+  if (proof->verdict == PROOF_TESTED)
+    g_string_append_printf(text, " (%u instance%s; %s)", proof->instances,
+                           proof->instances == 1 ? "" : "s", proof->note);
+  else if (proof->verdict == PROOF_SKIPPED)
+    g_string_append(text, " (fast math)");
+  else if (found != NULL)
+    g_string_append_printf(text,
+                           " (%s:%u)\n  with    %s\n  before  %s  is  %s\n  after   %s  is  %s",
+                           rule->source->name, rule->line, found->inputs, found->before,
+                           found->expected, found->after, found->got);
+  g_string_append_c(text, '\n');
+  if (proof->verdict == PROOF_TESTED && proof->instances == 0)
+    g_string_append_printf(report->warnings,
+                           "%s never fired where it could be judged; give it an @example\n",
+                           rule->name);
+}
+
+static void report_counts(Report *report, const guint *counts) {
+  for (ProofVerdict verdict = 0; verdict < N_PROOF_VERDICTS; verdict++) {
+    json_object_set_int_member(report->json, proof_verdict_name(verdict), counts[verdict]);
+    g_string_append_printf(report->text, "%s%u %s", verdict == 0 ? "\n" : ", ", counts[verdict],
+                           proof_verdict_name(verdict));
+  }
+  g_string_append_c(report->text, '\n');
+  report->found = counts[PROOF_REFUTED] > 0;
+}
 
 gboolean command_prove(const Request *request, Report *report, GError **error) {
-  return fail(error, ERROR_UNAVAILABLE, "prove is not built yet");
+  g_autoptr(Recipe) recipe = recipe_to_judge(request);
+  g_autoptr(RuleBook) book = recipe_load_rules(recipe, error);
+  g_autoptr(GPtrArray) rules = book != NULL ? choose_rules(request, recipe, book, error) : NULL;
+  if (rules == NULL)
+    return FALSE;
+  gboolean is_sweep = rules->len > 1 && recipe->user_rules->len == 0;
+  g_autoptr(Prover) prover = prover_new(book, recipe, is_sweep ? &quick_proof : &thorough_proof);
+  JsonArray *list = json_object_add_new_array(report->json, "rules");
+  guint counts[N_PROOF_VERDICTS] = {0};
+  for (guint i = 0; i < rules->len; i++) {
+    const Rule *rule = g_ptr_array_index(rules, i);
+    progress_report(request->progress, (gdouble)i / rules->len, rule->name);
+    g_autoptr(Proof) proof = prover_judge(prover, rule);
+    counts[proof->verdict]++;
+    add_proof(list, rule, proof);
+    describe_proof(report, rule, proof);
+  }
+  report_counts(report, counts);
+  return TRUE;
 }

@@ -2,56 +2,17 @@
 #include "core/ir/build.h"
 #include "core/ir/graph.h"
 #include "core/symbolic/helpers.h"
+#include "core/symbolic/lanes.h"
 #include "core/symbolic/linear.h"
 
 enum { MAX_LANE_VISITS = 5 * MAX_TERMS };
 
 /* Picking */
 
-static Node *pick_from_constant(Store *store, Node *gep, Node *constant) {
-  if (constant->op == OP_CONST || gep->n_arg == 1)
-    return build_const(store, gep->dtype, node_lane_value(constant, (guint)gep->arg[0]));
-  g_autofree Value *values = g_new(Value, gep->n_arg);
-  for (guint i = 0; i < gep->n_arg; i++)
-    values[i] = node_lane_value(constant, (guint)gep->arg[i]);
-  return build_vconst(store, gep->dtype, values);
-}
-
-static Node *pick_from_scalars(Store *store, Node *gep, Node *vector) {
-  if (gep->n_arg == 1)
-    return vector->src[gep->arg[0]];
-  g_autofree Node **scalars = g_new(Node *, gep->n_arg);
-  for (guint i = 0; i < gep->n_arg; i++)
-    scalars[i] = vector->src[gep->arg[i]];
-  return build_vectorize(store, scalars, gep->n_arg);
-}
-
-static Node *pick_from_picked(Store *store, Node *gep, Node *inner) {
-  if (gep->n_arg == 1)
-    return build_lane(store, inner->src[0], (guint)inner->arg[gep->arg[0]]);
-  g_autofree gint64 *lanes = g_new(gint64, gep->n_arg);
-  for (guint i = 0; i < gep->n_arg; i++)
-    lanes[i] = inner->arg[gep->arg[i]];
-  return build_gep(store, inner->src[0], lanes, gep->n_arg);
-}
-
-static gboolean picks_everything(Node *gep) {
-  for (guint i = 0; i < gep->n_arg; i++)
-    if (gep->arg[i] != i)
-      return FALSE;
-  return gep->n_arg == gep->src[0]->dtype.lanes;
-}
-
 Node *pick_lanes(Rewriter *rewriter, Node *const *arguments) {
-  Store *store = rewriter_store(rewriter);
-  Node *gep = arguments[0], *vector = gep->src[0];
-  if (node_is(vector, OPS_CONSTANT))
-    return pick_from_constant(store, gep, vector);
-  if (vector->op == OP_VECTORIZE)
-    return pick_from_scalars(store, gep, vector);
-  if (vector->op == OP_GEP)
-    return pick_from_picked(store, gep, vector);
-  return picks_everything(gep) ? vector : decline(rewriter, "the lanes are not at hand");
+  Node *gep = arguments[0];
+  Node *picked = lanes_pick(rewriter_store(rewriter), gep->src[0], gep->arg, gep->n_arg);
+  return changed_or_decline(rewriter, gep, picked, "the lanes are not at hand");
 }
 
 Node *pick_from_operands(Rewriter *rewriter, Node *const *arguments) {
@@ -61,7 +22,7 @@ Node *pick_from_operands(Rewriter *rewriter, Node *const *arguments) {
       vector->src[0]->dtype.lanes != vector->dtype.lanes)
     return decline(rewriter, "the vector is not computed lane by lane");
   for (guint i = 0; i < vector->n_src; i++)
-    operands[i] = build_gep(store, vector->src[i], gep->arg, gep->n_arg);
+    operands[i] = lanes_pick(store, vector->src[i], gep->arg, gep->n_arg);
   return build_retyped(store, vector, gep->dtype, operands, vector->n_src);
 }
 
@@ -96,7 +57,7 @@ static void add_lane(LaneSum *sum, Node *node, guint lane, Wide factor) {
   } else if (node->op == OP_MUL && lane_number(node->src[1], lane, &number)) {
     add_lane(sum, node->src[0], lane, number * factor);
   } else {
-    linear_add_node(&sum->form, build_lane(sum->store, node, lane), factor);
+    linear_add_node(&sum->form, lanes_at(sum->store, node, lane), factor);
   }
 }
 
@@ -145,8 +106,7 @@ Node *join_vectors(Rewriter *rewriter, Node *const *arguments) {
   for (guint i = 0; i < joined->n_src; i++) {
     Node *part = joined->src[i];
     for (guint lane = 0; lane < part->dtype.lanes; lane++)
-      g_ptr_array_add(scalars, node_key(part->op == OP_VECTORIZE ? part->src[lane]
-                                                                 : build_lane(store, part, lane)));
+      g_ptr_array_add(scalars, node_key(lanes_at(store, part, lane)));
   }
   return build_vectorize(store, nodes_data(scalars), scalars->len);
 }

@@ -1,1 +1,1 @@
-sources = files()
+sources = files('generator.c', 'harness.c', 'test_properties.c')

@@ -1,10 +1,9 @@
-# Within a rule set, the rules of an earlier file win.
 folder_files = [
-  'identities.rules',
   'algebra.rules',
-  'division.rules',
   'conditions.rules',
+  'division.rules',
   'fast_math.rules',
+  'identities.rules',
   'loops.rules',
   'memory.rules',
   'vectors.rules',

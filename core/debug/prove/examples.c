@@ -1,0 +1,125 @@
+/* A rule about loops, memory or tensors has a meaning only in a whole program. So its examples are
+ * compiled, and bisect judges each firing. */
+#include "core/compile/compile.h"
+#include "core/compile/options.h"
+#include "core/debug/bisect/bisect.h"
+#include "core/debug/prove/methods.h"
+#include "core/debug/trace_ir.h"
+#include "core/ir/text.h"
+
+/* For a rule that has no example of its own. */
+static const Example stock_examples[] = {
+    {"", "Tensor.empty(1, 2, 5, 5).conv2d(Tensor.empty(4, 2, 3, 3), padding=1).relu()"},
+    {"", "(Tensor.empty(4, 8) @ Tensor.empty(8, 8)).softmax(-1)"},
+    {"", "a = Tensor.empty(6, 4, dtype=dtypes.int32); a.T.reshape(3, 8).flip(0).cumsum(1) % 5"},
+};
+
+/* What one example showed. Rules are known by their place, `file:line`. */
+typedef struct {
+  GHashTable *right; /* a place to its number of firings that were judged right */
+  char *wrong;       /* a place, or NULL */
+  RuleCounterexample *counterexample;
+} ExampleHearing;
+
+static void hearing_free(gpointer data) {
+  ExampleHearing *hearing = data;
+  g_hash_table_unref(hearing->right);
+  g_free(hearing->wrong);
+  rule_counterexample_free(hearing->counterexample);
+  g_free(hearing);
+}
+
+GHashTable *hearings_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, hearing_free);
+}
+
+static char *place_of_step(const Trace *trace, guint32 step) {
+  const TraceRule *rule = trace_rule(trace, trace_firing(trace, step)->rule);
+  return g_strdup_printf("%s:%u", rule->file, rule->line);
+}
+
+static RuleCounterexample *describe_finding(Trace *trace, const Finding *finding,
+                                            const Example *example) {
+  g_autoptr(TraceIr) ir = trace_ir_new(trace);
+  g_autofree char *inputs = counterexample_inputs(finding->counterexample);
+  Node *before = NULL, *after = NULL;
+  gboolean readable = trace_ir_firing(ir, finding->step, &before, &after, NULL);
+  RuleCounterexample *found = g_new(RuleCounterexample, 1);
+  *found = (RuleCounterexample){
+      readable ? node_describe(before) : g_strdup("a node"),
+      readable ? node_describe(after) : g_strdup("a malformed node"),
+      g_strdup_printf("%s%s%s at step %u of `%s`", inputs, inputs[0] != '\0' ? ", for " : "",
+                      finding->counterexample->subject, finding->step, example->kernel),
+      g_strdup(finding->counterexample->before), g_strdup(finding->counterexample->after)};
+  return found;
+}
+
+static void record_bisection(ExampleHearing *hearing, const Compilation *compilation,
+                             const Example *example) {
+  Trace *trace = compilation->trace;
+  g_autoptr(Bisection) bisection = bisect_trace(trace, compilation->program, NULL);
+  for (guint32 step = 1; step <= trace_n_steps(trace); step++) {
+    if (bisection->judgements[step] != JUDGED_RIGHT)
+      continue;
+    char *place = place_of_step(trace, step);
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(hearing->right, place));
+    g_hash_table_insert(hearing->right, place, GUINT_TO_POINTER(count + 1));
+  }
+  if (bisection->wrong.step > 0) {
+    hearing->wrong = place_of_step(trace, bisection->wrong.step);
+    hearing->counterexample = describe_finding(trace, &bisection->wrong, example);
+  }
+}
+
+/* Each of a user's rules is heard without the others, so that one wrong rule hides no other. */
+static Recipe *example_recipe_for(const Prover *prover, const Rule *rule, const Example *example) {
+  g_autoptr(Recipe) recipe = recipe_copy(prover->recipe);
+  recipe_set_source(recipe, "example", example->kernel);
+  if (rule->builtin)
+    g_ptr_array_set_size(recipe->user_rules, 0);
+  for (guint i = 0; i < rule_book_size(prover->book) && !rule->builtin; i++) {
+    const Rule *other = rule_book_rule(prover->book, i);
+    if (!other->builtin && other != rule)
+      g_ptr_array_add(recipe->disabled, g_strdup(other->name));
+  }
+  return recipe_parse_options(recipe, example->options, NULL) ? g_steal_pointer(&recipe) : NULL;
+}
+
+static const ExampleHearing *hear(const Prover *prover, const Rule *rule, const Example *example) {
+  g_autofree char *key =
+      g_strjoin("\n", rule->builtin ? "" : rule->name, example->options, example->kernel, NULL);
+  ExampleHearing *hearing = g_hash_table_lookup(prover->hearings, key);
+  if (hearing != NULL)
+    return hearing;
+  hearing = g_new0(ExampleHearing, 1);
+  hearing->right = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_hash_table_insert(prover->hearings, g_steal_pointer(&key), hearing);
+  g_autoptr(Recipe) recipe = example_recipe_for(prover, rule, example);
+  g_autoptr(Compilation) compilation =
+      recipe == NULL ? NULL : compile(recipe, &(CompileHooks){.keep_trace = TRUE}, NULL);
+  if (compilation != NULL)
+    record_bisection(hearing, compilation, example);
+  return hearing;
+}
+
+static RuleCounterexample *copy_counterexample(const RuleCounterexample *found) {
+  RuleCounterexample *copy = g_new(RuleCounterexample, 1);
+  *copy =
+      (RuleCounterexample){g_strdup(found->before), g_strdup(found->after), g_strdup(found->inputs),
+                           g_strdup(found->expected), g_strdup(found->got)};
+  return copy;
+}
+
+void judge_examples(const Prover *prover, const Rule *rule, Proof *proof) {
+  g_autofree char *place = g_strdup_printf("%s:%u", rule->source->name, rule->line);
+  const Example *examples = rule->n_examples > 0 ? rule->examples : stock_examples;
+  guint count = rule->n_examples > 0 ? rule->n_examples : G_N_ELEMENTS(stock_examples);
+  for (guint i = 0; i < count && proof->verdict != PROOF_REFUTED; i++) {
+    const ExampleHearing *hearing = hear(prover, rule, &examples[i]);
+    proof->instances += GPOINTER_TO_UINT(g_hash_table_lookup(hearing->right, place));
+    if (g_strcmp0(hearing->wrong, place) == 0) {
+      proof->verdict = PROOF_REFUTED;
+      proof->counterexample = copy_counterexample(hearing->counterexample);
+    }
+  }
+}

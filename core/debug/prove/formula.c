@@ -1,0 +1,379 @@
+#include "core/debug/prove/formula.h"
+
+#include <math.h>
+
+#include "core/ir/float_format.h"
+#include "core/ir/graph.h"
+
+/* FP8 is not IEEE, so it is held in a sort that is precise enough for a second rounding to be
+ * harmless, and each result is rounded to the format by hand. */
+enum { FP8_CARRIER_EXPONENT = 8, FP8_CARRIER_PRECISION = 11 };
+
+void formula_init(Formula *formula, Z3_context z3, Node *const *bindings, GHashTable *constants) {
+  *formula = (Formula){
+      z3, g_hash_table_new(NULL, NULL), g_ptr_array_new(), g_ptr_array_new(), bindings, constants};
+  formula->bounds[0] = g_hash_table_new(NULL, NULL);
+  formula->bounds[1] = g_hash_table_new(NULL, NULL);
+}
+
+void formula_clear(Formula *formula) {
+  g_hash_table_unref(formula->values);
+  g_ptr_array_unref(formula->facts);
+  g_ptr_array_unref(formula->divisors);
+  g_hash_table_unref(formula->bounds[0]);
+  g_hash_table_unref(formula->bounds[1]);
+}
+
+/* Sorts and constants */
+
+static gboolean is_fp8(ScalarType type) {
+  return type == TYPE_FP8E4M3 || type == TYPE_FP8E5M2;
+}
+
+static guint bits_of(ScalarType type) {
+  return 8 * scalar_size(type);
+}
+
+static Z3_sort sort_of(Z3_context z3, ScalarType type) {
+  if (type == TYPE_BOOL)
+    return Z3_mk_bool_sort(z3);
+  if (type == TYPE_INDEX)
+    return Z3_mk_int_sort(z3);
+  if (!scalar_is_float(type))
+    return Z3_mk_bv_sort(z3, bits_of(type));
+  if (is_fp8(type))
+    return Z3_mk_fpa_sort(z3, FP8_CARRIER_EXPONENT, FP8_CARRIER_PRECISION);
+  return Z3_mk_fpa_sort(z3, float_format(type)->exponent_bits,
+                        float_format(type)->mantissa_bits + 1);
+}
+
+Z3_ast formula_whole(Formula *formula, Wide number, Z3_sort sort) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  wide_append(text, number);
+  return Z3_mk_numeral(formula->z3, text->str, sort);
+}
+
+static Z3_ast to_sort(Z3_context z3, Z3_ast real, Z3_sort sort) {
+  return Z3_mk_fpa_to_fp_float(z3, Z3_mk_fpa_rne(z3), real, sort);
+}
+
+static Z3_ast real_constant(Z3_context z3, gdouble number, Z3_sort sort) {
+  Z3_ast bits = Z3_mk_unsigned_int64(z3, ((Value){.f = number}).u, Z3_mk_bv_sort(z3, 64));
+  return to_sort(z3, Z3_mk_fpa_to_fp_bv(z3, bits, Z3_mk_fpa_sort_double(z3)), sort);
+}
+
+static Z3_ast constant(Formula *formula, ScalarType type, Value value) {
+  Z3_context z3 = formula->z3;
+  if (type == TYPE_BOOL)
+    return value.i != 0 ? Z3_mk_true(z3) : Z3_mk_false(z3);
+  return scalar_is_float(type)
+             ? real_constant(z3, value.f, sort_of(z3, type))
+             : formula_whole(formula, value_to_wide(type, value), sort_of(z3, type));
+}
+
+Z3_ast formula_unknown_function(Formula *formula, const char *name, Z3_sort result,
+                                const Z3_ast *operands, guint count) {
+  Z3_context z3 = formula->z3;
+  Z3_sort sorts[3];
+  for (guint i = 0; i < count; i++)
+    sorts[i] = Z3_get_sort(z3, operands[i]);
+  Z3_func_decl function = Z3_mk_func_decl(z3, Z3_mk_string_symbol(z3, name), count, sorts, result);
+  return Z3_mk_app(z3, function, count, operands);
+}
+
+/* Floats */
+
+static Z3_ast round_to_type(Z3_context z3, Z3_ast real, ScalarType type) {
+  Z3_sort sort = sort_of(z3, type), own = Z3_get_sort(z3, real);
+  if (!is_fp8(type))
+    return Z3_is_eq_sort(z3, sort, own) ? real : to_sort(z3, real, sort);
+  const FloatFormat *format = float_format(type);
+  guint precision = format->mantissa_bits + 1;
+  Z3_ast is_small = Z3_mk_fpa_lt(z3, Z3_mk_fpa_abs(z3, real), real_constant(z3, 1, own));
+  Z3_ast small = to_sort(z3, real, Z3_mk_fpa_sort(z3, format->exponent_bits, precision));
+  Z3_ast large = to_sort(z3, real, Z3_mk_fpa_sort(z3, FP8_CARRIER_EXPONENT, precision));
+  Z3_ast rounded = Z3_mk_ite(z3, is_small, to_sort(z3, small, sort), to_sort(z3, large, sort));
+  Z3_ast top = real_constant(z3, float_largest(format), sort);
+  Z3_ast limit = Z3_mk_ite(z3, Z3_mk_fpa_is_negative(z3, real), Z3_mk_fpa_neg(z3, top), top);
+  Z3_ast finite = Z3_mk_ite(z3, Z3_mk_fpa_gt(z3, Z3_mk_fpa_abs(z3, rounded), top), limit, rounded);
+  return Z3_mk_ite(z3, Z3_mk_fpa_is_infinite(z3, real),
+                   format->has_infinity ? rounded : Z3_mk_fpa_nan(z3, sort), finite);
+}
+
+/* Z3's own maximum drops NaN and leaves the zeros open. */
+static Z3_ast float_extreme(Z3_context z3, gboolean greater, Z3_ast a, Z3_ast b) {
+  Z3_ast beats = greater ? Z3_mk_fpa_gt(z3, a, b) : Z3_mk_fpa_lt(z3, a, b);
+  Z3_ast sign = greater ? Z3_mk_fpa_is_positive(z3, a) : Z3_mk_fpa_is_negative(z3, a);
+  Z3_ast wins = z3_or(z3, beats, z3_and(z3, Z3_mk_fpa_eq(z3, a, b), sign));
+  return Z3_mk_ite(z3, z3_or(z3, Z3_mk_fpa_is_nan(z3, a), wins), a, b);
+}
+
+Z3_ast formula_float_op(Formula *formula, Op op, const Z3_ast *x) {
+  Z3_context z3 = formula->z3;
+  Z3_ast even = Z3_mk_fpa_rne(z3);
+  switch (op) {
+  case OP_ADD:
+    return Z3_mk_fpa_add(z3, even, x[0], x[1]);
+  case OP_MUL:
+    return Z3_mk_fpa_mul(z3, even, x[0], x[1]);
+  case OP_FDIV:
+    return Z3_mk_fpa_div(z3, even, x[0], x[1]);
+  case OP_RECIPROCAL:
+    return Z3_mk_fpa_div(z3, even, real_constant(z3, 1, Z3_get_sort(z3, x[0])), x[0]);
+  case OP_SQRT:
+    return Z3_mk_fpa_sqrt(z3, even, x[0]);
+  case OP_TRUNC:
+    return Z3_mk_fpa_round_to_integral(z3, Z3_mk_fpa_rtz(z3), x[0]);
+  case OP_MAX:
+  case OP_MIN:
+    return float_extreme(z3, op == OP_MAX, x[0], x[1]);
+  default:
+    return NULL;
+  }
+}
+
+/* Integers */
+
+static gboolean is_integer_term(Z3_context z3, Z3_ast term) {
+  return Z3_get_sort_kind(z3, Z3_get_sort(z3, term)) == Z3_INT_SORT;
+}
+
+/* Z3's integer division leaves a remainder that is never negative. */
+static Z3_ast divide_integers(Z3_context z3, Op op, Z3_ast a, Z3_ast b) {
+  Z3_ast zero = Z3_mk_int(z3, 0, Z3_mk_int_sort(z3));
+  Z3_ast minus_a = Z3_mk_unary_minus(z3, a), minus_b = Z3_mk_unary_minus(z3, b);
+  Z3_ast (*apply)(Z3_context, Z3_ast, Z3_ast) =
+      op == OP_FLOORDIV || op == OP_CDIV ? Z3_mk_div : Z3_mk_mod;
+  gboolean floors = op == OP_FLOORDIV || op == OP_FLOORMOD;
+  Z3_ast mirrored = apply(z3, minus_a, floors ? minus_b : b);
+  return Z3_mk_ite(z3, floors ? Z3_mk_gt(z3, b, zero) : Z3_mk_ge(z3, a, zero), apply(z3, a, b),
+                   op == OP_FLOORDIV ? mirrored : Z3_mk_unary_minus(z3, mirrored));
+}
+
+Z3_ast formula_divide(Formula *formula, Op op, Z3_ast a, Z3_ast b) {
+  Z3_context z3 = formula->z3;
+  if (is_integer_term(z3, a))
+    return divide_integers(z3, op, a, b);
+  if (op == OP_CDIV)
+    return Z3_mk_bvsdiv(z3, a, b);
+  if (op != OP_FLOORDIV)
+    return op == OP_CMOD ? Z3_mk_bvsrem(z3, a, b) : Z3_mk_bvsmod(z3, a, b);
+  Z3_ast quotient = Z3_mk_bvsdiv(z3, a, b), one = Z3_mk_int(z3, 1, Z3_get_sort(z3, a));
+  return Z3_mk_ite(z3, Z3_mk_eq(z3, Z3_mk_bvsrem(z3, a, b), Z3_mk_bvsmod(z3, a, b)), quotient,
+                   Z3_mk_bvsub(z3, quotient, one));
+}
+
+static Z3_ast division(Formula *formula, Op op, ScalarType type, Z3_ast a, Z3_ast b) {
+  Z3_context z3 = formula->z3;
+  g_ptr_array_add(formula->divisors,
+                  Z3_mk_not(z3, Z3_mk_eq(z3, b, constant(formula, type, (Value){0}))));
+  if (type == TYPE_BOOL)
+    return NULL;
+  if (scalar_is_signed(type))
+    return formula_divide(formula, op, a, b);
+  return op == OP_FLOORDIV || op == OP_CDIV ? Z3_mk_bvudiv(z3, a, b) : Z3_mk_bvurem(z3, a, b);
+}
+
+/* Z3 reads a shift's amount as unsigned, so a negative one shifts every bit out, as it should. */
+static Z3_ast bit_vector_op(Z3_context z3, Op op, ScalarType type, const Z3_ast *x) {
+  switch (op) {
+  case OP_ADD:
+    return Z3_mk_bvadd(z3, x[0], x[1]);
+  case OP_MUL:
+    return Z3_mk_bvmul(z3, x[0], x[1]);
+  case OP_MULACC:
+    return Z3_mk_bvadd(z3, Z3_mk_bvmul(z3, x[0], x[1]), x[2]);
+  case OP_AND:
+    return Z3_mk_bvand(z3, x[0], x[1]);
+  case OP_OR:
+    return Z3_mk_bvor(z3, x[0], x[1]);
+  case OP_XOR:
+    return Z3_mk_bvxor(z3, x[0], x[1]);
+  case OP_SHL:
+    return Z3_mk_bvshl(z3, x[0], x[1]);
+  case OP_SHR:
+    return scalar_is_signed(type) ? Z3_mk_bvashr(z3, x[0], x[1]) : Z3_mk_bvlshr(z3, x[0], x[1]);
+  default:
+    return NULL;
+  }
+}
+
+/* Integers have no bits, but shifts and low masks by a literal are arithmetic. */
+static Z3_ast index_bit_op(Formula *formula, Node *node, Z3_ast a) {
+  Z3_context z3 = formula->z3;
+  Z3_sort sort = Z3_mk_int_sort(z3);
+  Wide b = node_integer(node->src[1]);
+  if ((node->op == OP_SHL || node->op == OP_SHR) && b >= 0 && b < 64) {
+    Z3_ast scale = formula_whole(formula, (Wide)1 << b, sort);
+    return node->op == OP_SHL ? Z3_mk_mul(z3, 2, (Z3_ast[]){a, scale}) : Z3_mk_div(z3, a, scale);
+  }
+  if (node->op == OP_AND && (b & (b + 1)) == 0)
+    return b < 0 ? a : Z3_mk_mod(z3, a, formula_whole(formula, b + 1, sort));
+  if (node->op == OP_XOR && b == -1)
+    return Z3_mk_sub(z3, 2, (Z3_ast[]){formula_whole(formula, -1, sort), a});
+  return (node->op == OP_XOR || node->op == OP_OR) && b == 0 ? a : NULL;
+}
+
+static Z3_ast index_op(Formula *formula, Node *node, const Z3_ast *x) {
+  Z3_context z3 = formula->z3;
+  if (node->op == OP_ADD || node->op == OP_MUL)
+    return node->op == OP_ADD ? Z3_mk_add(z3, 2, x) : Z3_mk_mul(z3, 2, x);
+  if (node->op == OP_MULACC)
+    return Z3_mk_add(z3, 2, (Z3_ast[]){Z3_mk_mul(z3, 2, x), x[2]});
+  if (node_is(node, OPS_BETWEEN(AND, XOR)) && node->src[0] == node->src[1])
+    return node->op == OP_XOR ? constant(formula, TYPE_INDEX, (Value){0}) : x[0];
+  return node->n_src == 2 && node->src[1]->op == OP_CONST ? index_bit_op(formula, node, x[0])
+                                                          : NULL;
+}
+
+static Z3_ast bool_op(Z3_context z3, Op op, const Z3_ast *x) {
+  if (op == OP_ADD || op == OP_OR)
+    return Z3_mk_or(z3, 2, x);
+  if (op == OP_MUL || op == OP_AND)
+    return Z3_mk_and(z3, 2, x);
+  return op == OP_XOR ? Z3_mk_xor(z3, x[0], x[1]) : NULL;
+}
+
+/* Comparisons and casts */
+
+Z3_ast formula_less(Formula *formula, ScalarType type, Z3_ast a, Z3_ast b) {
+  Z3_context z3 = formula->z3;
+  if (type == TYPE_BOOL)
+    return z3_and(z3, Z3_mk_not(z3, a), b);
+  if (type == TYPE_INDEX)
+    return Z3_mk_lt(z3, a, b);
+  if (scalar_is_float(type))
+    return Z3_mk_fpa_lt(z3, a, b);
+  return scalar_is_signed(type) ? Z3_mk_bvslt(z3, a, b) : Z3_mk_bvult(z3, a, b);
+}
+
+static Z3_ast comparison(Formula *formula, Op op, ScalarType type, Z3_ast a, Z3_ast b) {
+  Z3_context z3 = formula->z3;
+  if (op == OP_CMPLT)
+    return formula_less(formula, type, a, b);
+  Z3_ast equal = scalar_is_float(type) ? Z3_mk_fpa_eq(z3, a, b) : Z3_mk_eq(z3, a, b);
+  return op == OP_CMPEQ ? equal : Z3_mk_not(z3, equal);
+}
+
+static Z3_ast integer_cast(Z3_context z3, ScalarType to, ScalarType from, Z3_ast a) {
+  if (from == TYPE_INDEX)
+    return Z3_mk_int2bv(z3, bits_of(to), a);
+  if (to == TYPE_INDEX)
+    return Z3_mk_bv2int(z3, a, scalar_is_signed(from) || from == TYPE_UINT64);
+  if (bits_of(to) <= bits_of(from))
+    return Z3_mk_extract(z3, bits_of(to) - 1, 0, a);
+  return (scalar_is_signed(from) ? Z3_mk_sign_ext : Z3_mk_zero_ext)(z3, bits_of(to) - bits_of(from),
+                                                                    a);
+}
+
+static Z3_ast cast(Formula *formula, ScalarType to, ScalarType from, Z3_ast a) {
+  Z3_context z3 = formula->z3;
+  if (to == TYPE_BOOL)
+    return comparison(formula, OP_CMPNE, from, a, constant(formula, from, (Value){0}));
+  if (from == TYPE_BOOL)
+    return Z3_mk_ite(z3, a, constant(formula, to, value_from_wide(to, 1)),
+                     constant(formula, to, (Value){0}));
+  if (!scalar_is_float(to))
+    return scalar_is_float(from) ? NULL : integer_cast(z3, to, from, a);
+  if (scalar_is_float(from))
+    return round_to_type(z3, a, to);
+  if (from == TYPE_INDEX || is_fp8(to))
+    return NULL;
+  return (scalar_is_signed(from) ? Z3_mk_fpa_to_fp_signed : Z3_mk_fpa_to_fp_unsigned)(
+      z3, Z3_mk_fpa_rne(z3), a, sort_of(z3, to));
+}
+
+/* Nodes */
+
+static Z3_ast float_operation(Formula *formula, Op op, ScalarType type, const Z3_ast *x) {
+  Z3_ast result = formula_float_op(formula, op, x);
+  return result == NULL || op == OP_MAX || op == OP_MIN ? result
+                                                        : round_to_type(formula->z3, result, type);
+}
+
+/* NULL for an op that Z3 has no theory of. */
+static Z3_ast operation(Formula *formula, Node *node, const Z3_ast *x) {
+  Z3_context z3 = formula->z3;
+  ScalarType type = node_scalar(node->src[node->n_src - 1]), to = node_scalar(node);
+  Op op = node->op;
+  if (op == OP_WHERE)
+    return Z3_mk_ite(z3, x[0], x[1], x[2]);
+  if (op == OP_CAST || op == OP_BITCAST) {
+    gboolean keeps_bits = op == OP_BITCAST && type > TYPE_INDEX && scalar_is_integer(type) &&
+                          to > TYPE_INDEX && scalar_is_integer(to);
+    return to == type || keeps_bits ? x[0] : (op == OP_CAST ? cast(formula, to, type, x[0]) : NULL);
+  }
+  if (op_in(op, OPS_COMPARISON))
+    return comparison(formula, op, type, x[0], x[1]);
+  if (scalar_is_float(type))
+    return float_operation(formula, op, type, x);
+  if (op == OP_MAX || op == OP_MIN)
+    return Z3_mk_ite(z3, formula_less(formula, type, x[0], x[1]), x[op == OP_MAX], x[op == OP_MIN]);
+  if (op_in(op, OPS_DIVISION))
+    return division(formula, op, type, x[0], x[1]);
+  if (type == TYPE_INDEX)
+    return index_op(formula, node, x);
+  return type == TYPE_BOOL ? bool_op(z3, op, x) : bit_vector_op(z3, op, type, x);
+}
+
+static Z3_ast unknown_leaf(Formula *formula, Node *leaf) {
+  Z3_context z3 = formula->z3;
+  ScalarType type = node_scalar(leaf);
+  Z3_ast term = Z3_mk_fresh_const(z3, "leaf", sort_of(z3, type));
+  if (is_fp8(type))
+    g_ptr_array_add(formula->facts, Z3_mk_eq(z3, term, round_to_type(z3, term, type)));
+  return term;
+}
+
+static Z3_ast translate(Formula *formula, Node *node) {
+  if (node->op == OP_CONST)
+    return constant(formula, node_scalar(node), node_value(node));
+  if (!node_is(node, OPS_ELEMENTWISE)) {
+    formula->unsupported |= node->op != OP_DEFINE_VAR;
+    return unknown_leaf(formula, node);
+  }
+  Z3_ast operands[3];
+  for (guint i = 0; i < node->n_src; i++)
+    operands[i] = formula_of_node(formula, node->src[i]);
+  Z3_ast term = operation(formula, node, operands);
+  if (term != NULL)
+    return term;
+  g_autofree char *name = g_strjoin(" ", op_name(node->op), scalar_name(node_scalar(node->src[0])),
+                                    scalar_name(node_scalar(node)), NULL);
+  return formula_unknown_function(formula, name, sort_of(formula->z3, node_scalar(node)), operands,
+                                  node->n_src);
+}
+
+/* The recursion is as deep as the rule's text. */
+Z3_ast formula_of_node(Formula *formula, Node *node) {
+  Z3_ast term = g_hash_table_lookup(formula->values, node);
+  if (term == NULL)
+    g_hash_table_insert(formula->values, node_key(node), term = translate(formula, node));
+  return term;
+}
+
+gboolean formula_read(Formula *formula, Z3_model model, Z3_ast term, ScalarType type,
+                      Value *value) {
+  Z3_context z3 = formula->z3;
+  Z3_ast found = NULL;
+  if (scalar_is_float(type)) {
+    if (Z3_model_eval(z3, model, Z3_mk_fpa_is_nan(z3, term), TRUE, &found) &&
+        Z3_get_bool_value(z3, found) == Z3_L_TRUE)
+      term = Z3_mk_unsigned_int64(z3, ((Value){.f = NAN}).u, Z3_mk_bv_sort(z3, 64));
+    else
+      term = Z3_mk_fpa_to_ieee_bv(z3, to_sort(z3, term, Z3_mk_fpa_sort_double(z3)));
+  }
+  if (!Z3_model_eval(z3, model, term, TRUE, &found))
+    return FALSE;
+  if (type == TYPE_BOOL) {
+    value->i = Z3_get_bool_value(z3, found) == Z3_L_TRUE;
+    return TRUE;
+  }
+  if (!Z3_is_numeral_ast(z3, found) ||
+      !(type == TYPE_INDEX ? Z3_get_numeral_int64(z3, found, &value->i)
+                           : Z3_get_numeral_uint64(z3, found, &value->u)))
+    return FALSE;
+  if (type != TYPE_INDEX && !scalar_is_float(type))
+    *value = value_from_wide(type, value->u);
+  return TRUE;
+}

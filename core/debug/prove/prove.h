@@ -1,0 +1,56 @@
+/* Decides whether a rule keeps its promise for everything that it matches: by a search over
+ * generated instances, then by Z3, and for a rule about structure, on its examples. */
+#pragma once
+
+#include "core/program/recipe.h"
+#include "core/rewrite/book.h"
+
+typedef enum {
+  PROOF_PROVED,
+  PROOF_TESTED,
+  PROOF_SKIPPED,
+  PROOF_REFUTED,
+  N_PROOF_VERDICTS
+} ProofVerdict;
+
+const char *proof_verdict_name(ProofVerdict verdict);
+
+/* Always found or confirmed by running the rule and evaluating both sides. */
+typedef struct {
+  char *before, *after; /* the expression, and what the rule made of it */
+  char *inputs;         /* the values of its variables, with their types and bounds */
+  char *expected, *got;
+} RuleCounterexample;
+
+/* Takes NULL too. */
+void rule_counterexample_free(RuleCounterexample *counterexample);
+
+typedef struct {
+  ProofVerdict verdict;
+  guint instances; /* firings that were evaluated */
+  char *note;      /* why a tested rule is not proved */
+  RuleCounterexample *counterexample;
+} Proof;
+
+void proof_free(Proof *proof);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proof, proof_free)
+
+/* The limits for one rule. Z3's steps do not depend on the machine; the times back them up. */
+typedef struct {
+  guint instances;
+  guint steps_per_query, steps_per_rule;
+  guint ms_per_query, ms_per_rule;
+} ProofEffort;
+
+/* For the few rules of a file, and for the hundreds that are built in. */
+extern const ProofEffort thorough_proof, quick_proof;
+
+typedef struct Prover Prover;
+
+/* `book` is that of `recipe`, with whose rule files examples are compiled. All three must outlive
+ * the prover. */
+Prover *prover_new(RuleBook *book, const Recipe *recipe, const ProofEffort *effort);
+void prover_free(Prover *prover);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prover, prover_free)
+
+Proof *prover_judge(Prover *prover, const Rule *rule);
