@@ -2,14 +2,16 @@
 
 #include "core/base/error.h"
 #include "core/ir/arg.h"
-#include "core/ir/graph.h"
 #include "core/ir/verify.h"
+#include "core/tinygrad/ir/translation.h"
+#include "core/tinygrad/tinygrad.h"
 #include "core/trace/id_map.h"
 
 struct TraceIr {
   Trace *trace;
   Store *store;
-  IdMap *converted; /* to the id of a node of `store` */
+  IdMap *converted;         /* to the id of a node of `store` */
+  Translation *translation; /* used instead, for a trace of tinygrad's */
 };
 
 TraceIr *trace_ir_new(Trace *trace) {
@@ -17,10 +19,13 @@ TraceIr *trace_ir_new(Trace *trace) {
   ir->trace = trace_ref(trace);
   ir->store = store_new();
   ir->converted = id_map_new();
+  if (g_str_equal(trace_producer(trace), TINYGRAD_PRODUCER))
+    ir->translation = translation_new(trace, ir->store);
   return ir;
 }
 
 void trace_ir_free(TraceIr *ir) {
+  g_clear_pointer(&ir->translation, translation_free);
   id_map_free(ir->converted);
   store_free(ir->store);
   trace_unref(ir->trace);
@@ -63,6 +68,8 @@ static gboolean convert_node(TraceIr *ir, TraceId id, GError **error) {
 }
 
 Node *trace_ir_node(TraceIr *ir, TraceId id, GError **error) {
+  if (ir->translation != NULL)
+    return translation_node(ir->translation, id, error);
   g_autoptr(GArray) order = trace_toposort_beyond(ir->trace, id, ir->converted);
   for (guint i = 0; i < order->len; i++)
     if (!convert_node(ir, ids_at(order, i), error))
@@ -71,6 +78,8 @@ Node *trace_ir_node(TraceIr *ir, TraceId id, GError **error) {
 }
 
 gboolean trace_ir_firing(TraceIr *ir, guint32 step, Node **before, Node **after, GError **error) {
+  if (ir->translation != NULL)
+    return translation_firing(ir->translation, step, before, after, error);
   const TraceFiring *firing = trace_firing(ir->trace, step);
   *before = trace_ir_node(ir, firing->before, error);
   *after = *before == NULL ? NULL : trace_ir_node(ir, firing->after, error);

@@ -25,8 +25,10 @@ typedef struct {
   PyValue keys, rewrites, uop_fields;
 } Parts;
 
-/* Release 0.11 saved a tuple of the three. */
+/* Release 0.11 saved a tuple of the three, and the next two months' versions a list of one such. */
 static Parts parts_of(PyValue root) {
+  if (root.kind == PY_LIST && py_count(root) == 1)
+    root = py_item(root, 0);
   if (root.kind == PY_TUPLE)
     return (Parts){py_item(root, 0), py_item(root, 1), py_item(root, 2)};
   return (Parts){py_field(root, "keys"), py_field(root, "rewrites"), py_field(root, "uop_fields")};

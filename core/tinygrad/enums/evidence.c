@@ -2,10 +2,13 @@
 
 #include <string.h>
 
+#include "core/tinygrad/words.h"
+
 /* A rule may be wrong and a node odd, so a name needs only most of the evidence on its side. */
 enum { PERCENT_NEEDED = 75, FEWEST_FOLDS = 3, MAX_FOLDS_READ = 1 << 20 };
 
 /* A node is summed up in three letters, and a signature lists the letters that an op may have.
+ * An op that has changed its form has several.
  *
  * Sources:  0 to 3, or 4 for more.
  * Argument: n none, i integer, v other constant, s string, y bytes, d type, o op; a tuple that is
@@ -46,7 +49,8 @@ static const Signature SIGNATURES[] = {
     {"DEFINE_LOCAL DEFINE_REG", ANY, "isptS", "pPf"},
     {"PARAM", ANY, "iP", "bifpBI"},
     {"BUFFER", "012", "iP", "bifpI"},
-    {"BUFFER_VIEW SLICE", "123", "ipt", VALUE},
+    {"BUFFER_VIEW", "1", "pt", VALUE},
+    {"SLICE", "123", "ipt", VALUE},
     {"RESHAPE EXPAND", "12", "nept", KEPT},
     {"PERMUTE", "1", "pe", KEPT},
     {"FLIP", "1", "fe", KEPT},
@@ -56,7 +60,8 @@ static const Signature SIGNATURES[] = {
     {"CONTIGUOUS", "1234", "ntpe", KEPT},
     {"CONTIGUOUS_BACKWARD DETACH FUSE", "1", "n", KEPT},
     {"REALIZE", "1234", "n", KEPT},
-    {"COPY", "1234", "nsSi", KEPT},
+    {"COPY", "234", "nsSi", KEPT},
+    {"COPY", "1", "sS", KEPT},
     {"MSELECT MULTI UNSHARD", "1234", "ipt", KEPT},
     {"MSTACK", "1234", "n", KEPT},
     {"BUFFERIZE STAGE", "1234", "bnsS?", KEPT},
@@ -263,12 +268,6 @@ void evidence_free(Evidence *evidence) {
 
 /* Judging */
 
-static gboolean is_among(const char *name, const char *names) {
-  g_autofree char *word = g_strconcat(" ", name, " ", NULL);
-  g_autofree char *words = g_strconcat(" ", names, " ", NULL);
-  return strstr(words, word) != NULL;
-}
-
 static gboolean is_most(guint32 part, guint32 whole) {
   return (guint64)part * 100 >= (guint64)whole * PERCENT_NEEDED;
 }
@@ -289,32 +288,36 @@ static gboolean looks_like(const Observed *observed, const Signature *signature)
 }
 
 static gboolean behaves_like(const Observed *observed, const char *name) {
-  if (observed->reduces && !is_among(name, "ADD MUL MAX"))
+  if (observed->reduces && !word_is_among(name, "ADD MUL MAX"))
     return FALSE;
   if (observed->n_folds < FEWEST_FOLDS)
     return TRUE;
-  if (is_among(name, "ADD SUB SHL SHR OR XOR"))
+  if (word_is_among(name, "ADD SUB SHL SHR OR XOR"))
     return is_most(observed->n_zeros, observed->n_folds);
-  if (is_among(name, "MUL IDIV CDIV FLOORDIV"))
+  if (word_is_among(name, "MUL IDIV CDIV FLOORDIV"))
     return is_most(observed->n_ones, observed->n_folds);
-  return !is_among(name, "MOD CMOD FLOORMOD") || !is_most(observed->n_zeros, observed->n_folds);
+  return !word_is_among(name, "MOD CMOD FLOORMOD") ||
+         !is_most(observed->n_zeros, observed->n_folds);
 }
 
-static const Signature *signature_of(const char *name) {
-  for (guint i = 0; i < G_N_ELEMENTS(SIGNATURES); i++)
-    if (is_among(name, SIGNATURES[i].names))
-      return &SIGNATURES[i];
-  return NULL;
+static gboolean *judge_name(const Evidence *evidence, const char *name) {
+  gboolean *verdicts = g_new0(gboolean, MAX_OP_NUMBER + 1), has_signature = FALSE;
+  for (guint row = 0; row < G_N_ELEMENTS(SIGNATURES); row++) {
+    if (!word_is_among(name, SIGNATURES[row].names))
+      continue;
+    has_signature = TRUE;
+    for (guint i = 0; i <= MAX_OP_NUMBER; i++)
+      verdicts[i] |= looks_like(&evidence->ops[i], &SIGNATURES[row]);
+  }
+  for (guint i = 0; i <= MAX_OP_NUMBER; i++)
+    verdicts[i] = (verdicts[i] || !has_signature) && behaves_like(&evidence->ops[i], name);
+  return verdicts;
 }
 
 gboolean evidence_allows(Evidence *evidence, guint number, const char *name) {
   gboolean *verdicts = g_hash_table_lookup(evidence->verdicts, name);
   if (verdicts == NULL) {
-    const Signature *signature = signature_of(name);
-    verdicts = g_new(gboolean, MAX_OP_NUMBER + 1);
-    for (guint i = 0; i <= MAX_OP_NUMBER; i++)
-      verdicts[i] = signature == NULL || (looks_like(&evidence->ops[i], signature) &&
-                                          behaves_like(&evidence->ops[i], name));
+    verdicts = judge_name(evidence, name);
     g_hash_table_insert(evidence->verdicts, g_strdup(name), verdicts);
   }
   return verdicts[number];
