@@ -6,15 +6,28 @@
 #include <json-glib/json-glib.h>
 
 #include "core/base/progress.h"
+#include "core/base/worker.h"
 #include "core/program/recipe.h"
 #include "core/trace/trace.h"
+
+typedef struct {
+  Worker *worker; /* from worker_new_for_role("compile") */
+  GCancellable *cancellable;
+  const Progress *progress; /* called on the calling thread */
+  guint timeout_seconds;    /* 0 for the default */
+  guint search_seconds;     /* the budget of --opt search; 0 for the default */
+} Call;
 
 typedef struct {
   const Recipe *recipe;    /* NULL for another compiler's trace, or if there is no document */
   Trace *trace;            /* NULL unless the command needs it */
   GVariantDict *arguments; /* never NULL */
   const Progress *progress;
+  const Call *call; /* outside the worker: how to hand it part of the work */
 } Request;
+
+/* Fails unless the request's trace has this node. */
+gboolean request_check_node(const Request *request, TraceId node, GError **error);
 
 typedef struct {
   JsonObject *json;  /* for --json and the window */
@@ -58,4 +71,4 @@ const Command *command_find(const char *name);
 CommandFunction command_run, command_emit, command_simplify, command_search, command_bisect,
     command_values, command_reduce, command_history, command_diff, command_stats, command_why_not,
     command_prove, command_bindings, command_list, command_extract, command_uops, command_compare,
-    command_find_steps;
+    command_find_steps, command_watch_rule;

@@ -1,5 +1,6 @@
 /* Every command, and what it needs. */
 #include "app/commands/command.h"
+#include "core/base/error.h"
 
 #define COMPILES (NEEDS_RECIPE | NEEDS_WORKER)
 
@@ -9,9 +10,10 @@ static const Command commands[] = {
     {"uops", command_uops, COMPILES},
     {"simplify", command_simplify, COMPILES},
     {"compare", command_compare, COMPILES | NEEDS_TRACE},
-    {"why-not", command_why_not, COMPILES | NEEDS_TRACE},
+    {"why-not", command_why_not, NEEDS_RECIPE | NEEDS_TRACE},
+    {"watch-rule", command_watch_rule, COMPILES},
     {"search", command_search, COMPILES | NEEDS_PATIENCE},
-    {"reduce", command_reduce, COMPILES | NEEDS_PATIENCE},
+    {"reduce", command_reduce, NEEDS_RECIPE},
     {"bisect", command_bisect, NEEDS_TRACE | NEEDS_WORKER | NEEDS_PATIENCE},
     {"prove", command_prove, NEEDS_WORKER | NEEDS_PATIENCE},
     {"values", command_values, NEEDS_TRACE},
@@ -29,4 +31,10 @@ const Command *command_find(const char *name) {
     if (g_str_equal(name, commands[i].name))
       return &commands[i];
   return NULL;
+}
+
+gboolean request_check_node(const Request *request, TraceId node, GError **error) {
+  return trace_has_node(request->trace, node) ||
+         fail(error, ERROR_INPUT, "there is no node %u; the trace has %u, numbered from 0", node,
+              trace_n_nodes(request->trace));
 }

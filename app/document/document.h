@@ -5,17 +5,8 @@
 #pragma once
 
 #include "app/commands/command.h"
-#include "core/base/worker.h"
 
 typedef struct Document Document;
-
-typedef struct {
-  Worker *worker; /* from worker_new_for_role("compile") */
-  GCancellable *cancellable;
-  const Progress *progress; /* called on the calling thread */
-  guint timeout_seconds;    /* 0 for the default */
-  guint search_seconds;     /* the budget of --opt search; 0 for the default */
-} Call;
 
 /* Opens a kernel, IR text, a trace or a tinygrad trace, told apart by content. `options` (or NULL)
  * is a recipe without a source: all of a kernel's, or what to change in a trace's. `source_tree`

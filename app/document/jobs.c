@@ -70,7 +70,7 @@ Report *job_ask(const Command *command, const Recipe *recipe, Trace *trace, GVar
   if ((command->needs & NEEDS_WORKER) == 0) {
     g_autoptr(GVariantDict) dictionary = g_variant_dict_new(arguments);
     g_autoptr(Report) report = report_new();
-    Request request = {recipe, trace, dictionary, call != NULL ? call->progress : NULL};
+    Request request = {recipe, trace, dictionary, call != NULL ? call->progress : NULL, call};
     return command->function(&request, report, error) ? g_steal_pointer(&report) : NULL;
   }
   g_autofree char *activity = g_strconcat("the ", command->name, NULL);

@@ -45,6 +45,8 @@ Compilation *compile_with_rule_sets(const Recipe *recipe, const char *rule_sets,
 /* Whether the recipe has any rule but this release's built-in ones. */
 gboolean recipe_has_foreign_rules(const Recipe *recipe);
 
+/* An empty book that knows all the compiler's helpers. */
+RuleBook *compiler_rule_book_new(void);
 /* The recipe's rules, built-in and the user's, with its switches applied. A NULL recipe gives this
  * release's built-in rules. */
 RuleBook *recipe_load_rules(const Recipe *recipe, GError **error);

@@ -57,10 +57,14 @@ static gboolean apply_recipe(RuleBook *book, const Recipe *recipe, GError **erro
   return TRUE;
 }
 
-RuleBook *recipe_load_rules(const Recipe *recipe, GError **error) {
+RuleBook *compiler_rule_book_new(void) {
   const Helper *helpers[] = {front_helpers, symbolic_helpers, decompose_helpers, lower_helpers,
                              NULL};
-  g_autoptr(RuleBook) book = rule_book_new(helpers);
+  return rule_book_new(helpers);
+}
+
+RuleBook *recipe_load_rules(const Recipe *recipe, GError **error) {
+  g_autoptr(RuleBook) book = compiler_rule_book_new();
   gboolean own = recipe != NULL && recipe->builtin_rules->len > 0;
   g_autoptr(GPtrArray) files = own ? g_ptr_array_ref(recipe->builtin_rules) : released_files();
   if (!load_files(book, files, TRUE, error) ||

@@ -1,4 +1,4 @@
-core_sources += files('trace_ir.c')
+core_sources += files('pattern_search.c', 'trace_ir.c', 'why_not.c')
 subdir('bisect')
 subdir('history')
 subdir('prove')

@@ -1,5 +1,6 @@
 core_sources += files(
   'book.c',
+  'explain.c',
   'guard.c',
   'match.c',
   'methods.c',
