@@ -1,6 +1,241 @@
+/* A beam search for each kernel's fastest options, starting from what `auto` picks. It takes the
+ * kernels whose options are "search", or all if there are none.
+ *
+ * Arguments: `budget` (u, seconds for the whole search), `threads` (u).
+ * JSON: `kernels`: [{`kernel`, `best`, `candidates`: [{`options`, `run_ms`, `correct`}]}], in the
+ * order tried. `run_ms` is of the whole program, or null with an `error` if the candidate did not
+ * run. */
+#include <string.h>
+
 #include "app/commands/command.h"
+#include "backends/measure.h"
+#include "backends/registry.h"
 #include "core/base/error.h"
+#include "core/compile/compile.h"
+#include "core/eval/eval.h"
+#include "core/lower/opt/neighbours.h"
+
+enum { DEFAULT_BUDGET_S = 10, BEAM_WIDTH = 3, STEPS_PER_ROUND = 6, MEASURE_MS = 30 };
+
+/* A candidate must be this much faster to displace an earlier one, since timings are noisy. */
+#define NOISE 0.97
+
+typedef struct {
+  char *options;
+  gdouble run_ms;
+  gboolean correct;
+  char *failure;
+  GPtrArray *neighbours; /* the lists yet to be tried from here; NULL until it joins the beam */
+} Candidate;
+
+static void candidate_free(gpointer data) {
+  Candidate *candidate = data;
+  g_free(candidate->options);
+  g_free(candidate->failure);
+  g_clear_pointer(&candidate->neighbours, g_ptr_array_unref);
+  g_free(candidate);
+}
+
+typedef struct {
+  const Request *request;
+  Recipe *recipe; /* with the winners so far */
+  const Program *program;
+  GPtrArray *graphs; /* each kernel as the optimiser gets it */
+  const Backend *backend;
+  const Memory *inputs;
+  MeasureOptions measuring;
+  Array *checked; /* the last result that agreed with the evaluator */
+  guint kernels_left;
+  gint64 start, end; /* monotonic times */
+} Search;
+
+static gboolean is_correct(Search *search, Array **result, GError **error) {
+  const Array *checked = search->checked;
+  if (checked != NULL && checked->count == (*result)->count &&
+      memcmp(checked->data, (*result)->data, checked->count * scalar_size(checked->type)) == 0)
+    return TRUE;
+  Agreement agreement;
+  if (!eval_check(search->program, search->inputs, *result, &agreement, NULL, error) ||
+      !agreement.agrees)
+    return FALSE;
+  g_clear_pointer(&search->checked, array_free);
+  search->checked = g_steal_pointer(result);
+  return TRUE;
+}
+
+static Candidate *try_options(Search *search, guint kernel, const char *options) {
+  g_autofree char *activity = g_strdup_printf("kernel %u: %s", kernel, options);
+  gdouble spent = (gdouble)(g_get_monotonic_time() - search->start);
+  progress_report(search->request->progress, MIN(spent / (gdouble)(search->end - search->start), 1),
+                  activity);
+
+  Candidate *candidate = g_new0(Candidate, 1);
+  candidate->options = g_strdup(options);
+  recipe_set_options_for(search->recipe, kernel, options);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Compilation) compilation = compile(search->recipe, NULL, &error);
+  g_autoptr(Measurement) measurement = NULL;
+  if (compilation != NULL && compilation_is_runnable(compilation, &error))
+    measurement =
+        measure(search->backend, compilation->program, search->inputs, &search->measuring, &error);
+  if (measurement != NULL) {
+    candidate->run_ms = measurement->median_ms;
+    candidate->correct = is_correct(search, &measurement->result, &error);
+  }
+  candidate->failure = error != NULL ? g_strdup(error->message) : NULL;
+  return candidate;
+}
+
+static gint faster_first(gconstpointer left, gconstpointer right) {
+  const Candidate *a = *(Candidate *const *)left;
+  const Candidate *b = *(Candidate *const *)right;
+  return a->correct != b->correct ? b->correct - a->correct
+                                  : (a->run_ms > b->run_ms) - (a->run_ms < b->run_ms);
+}
+
+/* Tries a few neighbours of each of the fastest candidates. FALSE if they had none left. */
+static gboolean search_round(Search *search, guint kernel, GPtrArray *tried, GHashTable *seen,
+                             gint64 deadline) {
+  g_autoptr(GPtrArray) beam = g_ptr_array_new();
+  g_ptr_array_extend(beam, tried, NULL, NULL);
+  g_ptr_array_sort(beam, faster_first);
+  guint before = tried->len;
+  for (guint i = 0; i < MIN(beam->len, BEAM_WIDTH) && g_get_monotonic_time() < deadline; i++) {
+    Candidate *from = beam->pdata[i];
+    if (from->neighbours == NULL)
+      from->neighbours = options_neighbours(search->program->store, search->program->target,
+                                            search->graphs->pdata[kernel], from->options, seen);
+    for (guint step = 0;
+         step < STEPS_PER_ROUND && from->neighbours->len > 0 && g_get_monotonic_time() < deadline;
+         step++) {
+      g_autofree char *options = g_ptr_array_steal_index(from->neighbours, 0);
+      g_ptr_array_add(tried, try_options(search, kernel, options));
+    }
+  }
+  return tried->len > before;
+}
+
+/* The first candidate if none is correct. */
+static const Candidate *find_winner(const GPtrArray *tried) {
+  const Candidate *best = tried->pdata[0];
+  for (guint i = 1; i < tried->len; i++) {
+    const Candidate *candidate = tried->pdata[i];
+    if (candidate->correct && (!best->correct || candidate->run_ms < NOISE * best->run_ms))
+      best = candidate;
+  }
+  return best;
+}
+
+static void describe_candidate(JsonObject *json, const Candidate *candidate) {
+  json_object_set_string_member(json, "options", candidate->options);
+  if (candidate->failure == NULL) {
+    json_object_set_double_member(json, "run_ms", candidate->run_ms);
+  } else {
+    json_object_set_null_member(json, "run_ms");
+    json_object_set_string_member(json, "error", candidate->failure);
+  }
+  json_object_set_boolean_member(json, "correct", candidate->correct);
+}
+
+static void report_kernel(Report *report, guint kernel, const GPtrArray *tried,
+                          const Candidate *best) {
+  JsonObject *json =
+      json_array_add_new_object(json_object_get_array_member(report->json, "kernels"));
+  json_object_set_int_member(json, "kernel", kernel);
+  json_object_set_string_member(json, "best", best->options);
+  JsonArray *candidates = json_object_add_new_array(json, "candidates");
+  for (guint i = 0; i < tried->len; i++) {
+    const Candidate *candidate = tried->pdata[i];
+    describe_candidate(json_array_add_new_object(candidates), candidate);
+    if (!candidate->correct)
+      g_string_append_printf(report->warnings, "--opt %u=%s: %s\n", kernel, candidate->options,
+                             candidate->failure != NULL ? candidate->failure
+                                                        : "the result is wrong");
+  }
+  char now[G_ASCII_DTOSTR_BUF_SIZE], before[G_ASCII_DTOSTR_BUF_SIZE];
+  const Candidate *first = tried->pdata[0];
+  g_string_append_printf(report->text, "--opt %u=%s  (%s ms, from %s ms; %u tried)\n", kernel,
+                         best->options, g_ascii_formatd(now, sizeof now, "%.3f", best->run_ms),
+                         g_ascii_formatd(before, sizeof before, "%.3f", first->run_ms), tried->len);
+}
+
+static gboolean search_kernel(Search *search, guint kernel, Report *report, GError **error) {
+  gint64 now = g_get_monotonic_time();
+  gint64 deadline = now + (search->end - now) / search->kernels_left--;
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) tried = g_ptr_array_new_with_free_func(candidate_free);
+  Candidate *first = try_options(search, kernel, program_kernel(search->program, kernel)->options);
+  g_ptr_array_add(tried, first);
+  if (first->failure != NULL)
+    return fail(error, ERROR_RUN, "%s", first->failure);
+  while (search_round(search, kernel, tried, seen, deadline))
+    continue;
+  const Candidate *best = find_winner(tried);
+  recipe_set_options_for(search->recipe, kernel, best->options);
+  report_kernel(report, kernel, tried, best);
+  return TRUE;
+}
+
+/* Keeps each kernel's graph from the last pass before its options are applied. */
+static void note_graph(const Program *program, const Kernel *kernel, const char *pass, Node *graph,
+                       gpointer data) {
+  GPtrArray *graphs = data;
+  guint number = 0;
+  if (kernel == NULL || kernel->options != NULL ||
+      !g_ptr_array_find(program->kernels, kernel, &number))
+    return;
+  g_ptr_array_set_size(graphs, (gint)MAX(graphs->len, number + 1));
+  graphs->pdata[number] = (gpointer)graph;
+}
+
+static gboolean asks_for_search(const Recipe *recipe, guint kernel) {
+  g_autofree char *number = g_strdup_printf("%u", kernel);
+  const char *own = g_hash_table_lookup(recipe->kernel_options, number);
+  return g_strcmp0(own != NULL ? own : recipe->options, "search") == 0;
+}
+
+/* A kernel that was given as IR text past the optimiser has no options to search. */
+static GArray *choose_kernels(const Search *search) {
+  GArray *kernels = g_array_new(FALSE, FALSE, sizeof(guint));
+  for (gboolean all = FALSE; all <= TRUE && kernels->len == 0; all++)
+    for (guint kernel = 0; kernel < search->graphs->len; kernel++)
+      if (search->graphs->pdata[kernel] != NULL &&
+          program_kernel(search->program, kernel)->options != NULL &&
+          (all || asks_for_search(search->request->recipe, kernel)))
+        g_array_append_val(kernels, kernel);
+  return kernels;
+}
+
+static gboolean search_program(Search *search, Report *report, GError **error) {
+  guint budget = DEFAULT_BUDGET_S;
+  g_variant_dict_lookup(search->request->arguments, "budget", "u", &budget);
+  g_variant_dict_lookup(search->request->arguments, "threads", "u",
+                        &search->measuring.build.threads);
+  search->end = search->start + MAX((gint64)budget * G_USEC_PER_SEC, 1);
+  json_object_add_new_array(report->json, "kernels");
+  g_autoptr(GArray) kernels = choose_kernels(search);
+  search->kernels_left = kernels->len;
+  gboolean done = TRUE;
+  for (guint i = 0; done && i < kernels->len; i++)
+    done = search_kernel(search, g_array_index(kernels, guint, i), report, error);
+  g_clear_pointer(&search->checked, array_free);
+  return done;
+}
 
 gboolean command_search(const Request *request, Report *report, GError **error) {
-  return fail(error, ERROR_UNAVAILABLE, "search is not built yet");
+  g_autoptr(GPtrArray) graphs = g_ptr_array_new();
+  Search search = {request, .graphs = graphs, .start = g_get_monotonic_time()};
+  CompileHooks hooks = {.on_pass = note_graph, .data = graphs};
+  g_autoptr(Compilation) start = compile(request->recipe, &hooks, error);
+  if (start == NULL || !compilation_is_runnable(start, error))
+    return FALSE;
+  search.recipe = start->recipe;
+  search.program = start->program;
+  search.backend = backend_for(request->recipe, start->program->target, error);
+  g_autoptr(Memory) inputs =
+      search.backend != NULL ? memory_new(start->program, request->recipe, error) : NULL;
+  search.inputs = inputs;
+  search.measuring = (MeasureOptions){{.trusted = !recipe_has_foreign_rules(request->recipe)},
+                                      .budget_ms = MEASURE_MS};
+  return inputs != NULL && search_program(&search, report, error);
 }

@@ -33,7 +33,7 @@ gboolean offset_is_multiple(Offset offset, guint divisor) {
   return of_root % divisor == 0 && offset.constant % divisor == 0;
 }
 
-gboolean access_parse(Node *address, Access *access) {
+gboolean access_read(Node *address, Access *access) {
   Node *index = address->op == OP_CAST ? address->src[0] : address;
   if (index->op != OP_INDEX || index->src[1]->dtype.lanes != 1 || index->src[0]->dtype.width != 1 ||
       (index != address && index->dtype.width != 1))

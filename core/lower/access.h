@@ -22,7 +22,7 @@ typedef struct {
 } Access;
 
 /* Reads a scalar INDEX, a masked one, or a wide CAST of a scalar one. */
-gboolean access_parse(Node *address, Access *access);
+gboolean access_read(Node *address, Access *access);
 Node *access_build(Store *store, Access access);
 /* `width` of its elements, from `first` on. */
 Access access_slice(Store *store, Access access, guint first, guint width);

@@ -18,7 +18,7 @@ static gboolean is_whole_pixel(Access access) {
 
 static Use use_by(Node *user) {
   Access access;
-  if (!access_parse(user->src[0], &access) || access.buffer->op != OP_DEFINE_GLOBAL ||
+  if (!access_read(user->src[0], &access) || access.buffer->op != OP_DEFINE_GLOBAL ||
       (access.gate != NULL && access.gate->dtype.lanes > 1))
     return USE_UNFIT;
   if (user->op == OP_STORE)
@@ -93,7 +93,7 @@ static gpointer choose_images(Rewriter *rewriter, Node *input) {
 /* Whether a load or a store is of a buffer that becomes an image, which `access` then refers to. */
 static gboolean parse_image_access(Rewriter *rewriter, Node *user, Access *access) {
   static const PassStateKind images = {choose_images, (GDestroyNotify)g_hash_table_unref};
-  if (use_by(user) == USE_UNFIT || !access_parse(user->src[0], access))
+  if (use_by(user) == USE_UNFIT || !access_read(user->src[0], access))
     return FALSE;
   access->buffer = g_hash_table_lookup(rewriter_pass_state(rewriter, &images), access->buffer);
   return access->buffer != NULL;

@@ -71,7 +71,7 @@ static Node *access_by_lane(Rewriter *rewriter, Node *access, Node *gep) {
   g_autoptr(GPtrArray) elements = g_ptr_array_new();
   for (guint i = 0; i < joined->n_src; i++) {
     Access run;
-    if (!access_parse(joined->src[i], &run))
+    if (!access_read(joined->src[i], &run))
       return decline(rewriter, "a pointer is not to a run of elements");
     for (guint k = 0; k < run.width; k++)
       nodes_add(elements, access_build(store, access_slice(store, run, k, 1)));
@@ -104,7 +104,7 @@ static gboolean runs_are_apart(Node *joined) {
   Access first = {0};
   for (guint i = 0; i < joined->n_src; i++) {
     Access run;
-    if (!access_parse(joined->src[i], &run))
+    if (!access_read(joined->src[i], &run))
       return FALSE;
     first = i == 0 ? run : first;
     if (run.buffer != first.buffer || run.offset.root != first.offset.root)
@@ -157,7 +157,7 @@ static guint widest_start(const Rewriter *rewriter, Access access) {
 Node *split_access(Rewriter *rewriter, Node *const *arguments) {
   Store *store = rewriter_store(rewriter);
   Access rest;
-  if (!access_parse(arguments[0]->src[0], &rest) || widest_start(rewriter, rest) == rest.width)
+  if (!access_read(arguments[0]->src[0], &rest) || widest_start(rewriter, rest) == rest.width)
     return decline(rewriter, "the target has an access of its width and alignment");
   g_autoptr(GPtrArray) addresses = g_ptr_array_new();
   for (;;) {

@@ -14,6 +14,7 @@ core_sources += files(
   'opt/auto_cpu.c',
   'opt/auto_gpu.c',
   'opt/edges.c',
+  'opt/neighbours.c',
   'opt/nest.c',
   'opt/optimise.c',
   'opt/option.c',

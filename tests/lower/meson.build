@@ -1,1 +1,10 @@
-sources = files()
+sources = files(
+  'check.c',
+  'features.c',
+  'ir_text.c',
+  'options.c',
+  'property.c',
+  'search.c',
+  'tensor_cores.c',
+)
+needs = [backends]

@@ -1,0 +1,113 @@
+/* Random kernels, targets and options. */
+#include <string.h>
+
+#include "core/lower/opt/option.h"
+#include "tests/lower/check.h"
+
+/* A, B and C stand for sizes, and T for a type. Each is one kernel. */
+static const char *const templates[] = {
+    "Tensor.empty(@A, @B, dtype=@T) + Tensor.empty(@B, dtype=@T) * 3",
+    "Tensor.empty(@A, @B, dtype=@T).T.contiguous()",
+    "Tensor.empty(@A, @B, @C, dtype=@T).permute(2, 0, 1).reshape(-1, @B).flip(1) * 2",
+    "Tensor.empty(@A, @B, dtype=@T).pad(((1, 2), (3, 1))) + 1",
+    "Tensor.empty(@A, @B, dtype=@T).cat(Tensor.empty(@A, @C, dtype=@T), dim=1)",
+    "Tensor.empty(@A, @B, dtype=@T) @ Tensor.empty(@B, @C, dtype=@T)",
+    "Tensor.empty(@A, @B, dtype=@T) @ Tensor.empty(@C, @B, dtype=@T).T + Tensor.empty(@C, dtype=@T)",
+    "Tensor.empty(2, @A, @B).exp2() @ Tensor.empty(2, @B, @C)",
+    "Tensor.empty(@A, @B, dtype=@T).sum(1)",
+    "Tensor.empty(@A, @B, dtype=@T).max(0)",
+    "Tensor.empty(@A, @B, @C, dtype=@T).sum((0, 2))",
+    "Tensor.empty(@A, @B, dtype=@T).min()",
+    "x = Tensor.empty(@A, @B, dtype=@T); x.sum(1) + x.max(1)",
+    "Tensor.empty(@A, @B).sum(1) * Tensor.empty(@A, @C).prod(1)",
+    "(Tensor.empty(@A, @B) > 0.9).max(1)",
+    "Tensor.empty(@A, @B, dtype=dtypes.bool) & (Tensor.empty(@A, @B) < 0)",
+    "Tensor.empty(1, 2, @A, @B).conv2d(Tensor.empty(4, 2, 3, 3), padding=1).relu()",
+    "Tensor.empty(1, 2, @A, @B, dtype=@T).max_pool2d(kernel_size=3, stride=2, padding=1)",
+    "Tensor.empty(@A, @B, dtype=@T).cumsum(1)",
+    "Tensor.empty(@A, @B, dtype=@T).triu(1)",
+    "Tensor.empty(@A, @B)[Tensor([1, 0, 1, 1])]",
+    "a = Tensor.empty(@A, @B); a.assign((Tensor.empty(@A, @B) > 0).where(a * 2, a))",
+    "n = Variable('n', 0, @B).bind(@B // 2); Tensor.empty(@A, @B, dtype=@T)[:, :n].sum(1)",
+    "n = Variable('n', 1, @B).bind(@B - 1); Tensor.empty(@A, @B, dtype=@T)[:, :n] * 2",
+};
+
+#define PICK(random, array) (array)[g_rand_int_range(random, 0, G_N_ELEMENTS(array))]
+
+static char *draw_kernel(GRand *random) {
+  static const char *const sizes[] = {"2", "3", "4", "5", "6", "8", "8", "12", "16", "16", "19"};
+  static const char *const types[] = {"dtypes.float32", "dtypes.float32", "dtypes.float32",
+                                      "dtypes.half",    "dtypes.int32",   "dtypes.uint8",
+                                      "dtypes.float64", "dtypes.bfloat16"};
+  GString *kernel = g_string_new(PICK(random, templates));
+  g_string_replace(kernel, "@A", PICK(random, sizes), 0);
+  g_string_replace(kernel, "@B", PICK(random, sizes), 0);
+  g_string_replace(kernel, "@C", PICK(random, sizes), 0);
+  g_string_replace(kernel, "@T", PICK(random, types), 0);
+  return g_string_free(kernel, FALSE);
+}
+
+static Option draw_option(GRand *random) {
+  static const gint64 amounts[] = {0, 0, 1, 2, 2, 3, 4, 4, 8};
+  Option option = {(OptionKind)g_rand_int_range(random, 0, N_OPTION_KINDS)};
+  option.axis = (guint)g_rand_int_range(random, 0, option.kind == OPTION_TC ? 1 : 4);
+  option.amount = PICK(random, amounts);
+  return option;
+}
+
+static char *with_options(const char *flags, const GArray *options) {
+  g_autofree char *list = options_format(options, options->len);
+  return g_strdup_printf("%s --opt 0=%s", flags, list);
+}
+
+static gboolean fits(const char *kernel, const char *flags, const GArray *options) {
+  g_autofree char *line = with_options(flags, options);
+  g_autoptr(Recipe) recipe = test_recipe(kernel, line);
+  recipe->stop_after = g_strdup("optimise");
+  g_autoptr(Compilation) compilation = compile(recipe, NULL, NULL);
+  return compilation == NULL || compilation->failure == NULL ||
+         strstr(compilation->failure->message, "does not fit") == NULL;
+}
+
+static char *draw_options(GRand *random, const char *kernel, const char *flags) {
+  g_autoptr(GArray) options = options_new();
+  guint wanted = (guint)g_rand_int_range(random, 1, 6);
+  for (guint attempt = 0; attempt < 16 && options->len < wanted; attempt++) {
+    Option option = draw_option(random);
+    g_array_append_val(options, option);
+    if (!fits(kernel, flags, options))
+      g_array_set_size(options, options->len - 1);
+  }
+  return with_options(flags, options);
+}
+
+static char *draw_flags(GRand *random) {
+  static const char *const extras[] = {"", "", "", "", " --scalarize", " --decompose"};
+  guint count = 0;
+  const Target *all = targets(&count);
+  const Target *target = &all[g_rand_int_range(random, 0, (gint32)count)];
+  return g_strdup_printf("--target %s%s", target->name, PICK(random, extras));
+}
+
+TEST("/lower/property/any options keep the result at every pass boundary") {
+  g_autoptr(GRand) random = test_random();
+  for (guint round = 0; round < test_rounds(120); round++) {
+    g_autofree char *kernel = draw_kernel(random);
+    g_autofree char *flags = draw_flags(random);
+    g_autofree char *options = draw_options(random, kernel, flags);
+    assert_lowers(kernel, options);
+  }
+}
+
+TEST("/lower/property/auto keeps the result, and its list gives the same program") {
+  g_autoptr(GRand) random = test_random();
+  for (guint round = 0; round < test_rounds(50); round++) {
+    g_autofree char *kernel = draw_kernel(random);
+    g_autofree char *flags = draw_flags(random);
+    g_autoptr(Compilation) chosen = check_lowering(kernel, flags);
+    const Kernel *first = program_kernel(chosen->program, 0);
+    g_autofree char *options = g_strdup_printf("%s --opt 0=%s", flags, first->options);
+    g_autoptr(Compilation) listed = test_compile(kernel, options);
+    g_assert_cmphex(program_kernel(listed->program, 0)->graph->hash, ==, first->graph->hash);
+  }
+}
