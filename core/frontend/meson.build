@@ -1,1 +1,30 @@
-core_sources += files()
+core_sources += files(
+  'buffer.c',
+  'language/call.c',
+  'language/elementwise.c',
+  'language/evaluate.c',
+  'language/execute.c',
+  'language/kernel.c',
+  'language/library.c',
+  'language/movement.c',
+  'language/names.c',
+  'language/numbers.c',
+  'language/object.c',
+  'language/operators.c',
+  'language/plain.c',
+  'language/statement.c',
+  'language/storage.c',
+  'language/subscript.c',
+  'passes.c',
+  'schedule/buffers.c',
+  'schedule/indices.c',
+  'schedule/kernels.c',
+  'schedule/splitting.c',
+  'schedule/views.c',
+)
+core_sources += gnome.compile_resources(
+  'library',
+  'library/library.gresource.xml',
+  c_name: 'library',
+  source_dir: 'library',
+)

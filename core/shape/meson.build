@@ -1,1 +1,1 @@
-core_sources += files()
+core_sources += files('dim.c', 'indexing.c', 'merge.c', 'tracker.c', 'view.c')

@@ -1,1 +1,1 @@
-folder_files = []
+folder_files = ['arithmetic.rules']
