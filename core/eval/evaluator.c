@@ -30,7 +30,7 @@ typedef struct {
 
 Evaluator *evaluator_new(Node *root, GHashTable *opaque) {
   Evaluator *evaluator = g_new0(Evaluator, 1);
-  evaluator->plan = plan_new(root, opaque);
+  evaluator->plan = eval_plan_new(root, opaque);
   evaluator->tensors = tensors_new(opaque);
   return evaluator;
 }
@@ -44,7 +44,7 @@ static void free_threads(Evaluator *evaluator) {
 void evaluator_free(Evaluator *evaluator) {
   free_threads(evaluator);
   tensors_free(evaluator->tensors);
-  plan_free(evaluator->plan);
+  eval_plan_free(evaluator->plan);
   g_free(evaluator);
 }
 

@@ -449,7 +449,7 @@ static void plan_linear(Planner *planner) {
   plan->result = step_new(planner, STEP_COMPUTE, plan->root, &plan->top, 0);
 }
 
-Plan *plan_new(Node *root, GHashTable *opaque) {
+Plan *eval_plan_new(Node *root, GHashTable *opaque) {
   Plan *plan = g_new0(Plan, 1);
   plan->arena = arena_new();
   plan->root = root;
@@ -465,7 +465,7 @@ Plan *plan_new(Node *root, GHashTable *opaque) {
   return plan;
 }
 
-void plan_free(Plan *plan) {
+void eval_plan_free(Plan *plan) {
   g_ptr_array_unref(plan->assigns);
   g_ptr_array_unref(plan->buffers);
   arena_free(plan->arena);

@@ -53,9 +53,9 @@ typedef struct {
 } Plan;
 
 /* The nodes in `opaque`, which may be NULL, are leaves. */
-Plan *plan_new(Node *root, GHashTable *opaque);
-void plan_free(Plan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+Plan *eval_plan_new(Node *root, GHashTable *opaque);
+void eval_plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, eval_plan_free)
 
 /* Whether the threads of one work-group differ along this launch axis. */
 gboolean launch_axis_is_local(Node *axis);

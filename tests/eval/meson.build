@@ -1,1 +1,1 @@
-sources = files()
+sources = files('graphs.c', 'kernels.c', 'tensors.c')
