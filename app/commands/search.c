@@ -26,10 +26,10 @@ typedef struct {
   gboolean correct;
   char *failure;
   GPtrArray *neighbours; /* the lists yet to be tried from here; NULL until it joins the beam */
-} Attempt;
+} Contender;
 
-static void candidate_free(gpointer data) {
-  Attempt *candidate = data;
+static void contender_free(gpointer data) {
+  Contender *candidate = data;
   g_free(candidate->options);
   g_free(candidate->failure);
   g_clear_pointer(&candidate->neighbours, g_ptr_array_unref);
@@ -63,13 +63,13 @@ static gboolean is_correct(Search *search, Array **result, GError **error) {
   return TRUE;
 }
 
-static Attempt *try_options(Search *search, guint kernel, const char *options) {
+static Contender *try_options(Search *search, guint kernel, const char *options) {
   g_autofree char *activity = g_strdup_printf("kernel %u: %s", kernel, options);
   gdouble spent = (gdouble)(g_get_monotonic_time() - search->start);
   progress_report(search->request->progress, MIN(spent / (gdouble)(search->end - search->start), 1),
                   activity);
 
-  Attempt *candidate = g_new0(Attempt, 1);
+  Contender *candidate = g_new0(Contender, 1);
   candidate->options = g_strdup(options);
   recipe_set_options_for(search->recipe, kernel, options);
   g_autoptr(GError) error = NULL;
@@ -87,8 +87,8 @@ static Attempt *try_options(Search *search, guint kernel, const char *options) {
 }
 
 static gint faster_first(gconstpointer left, gconstpointer right) {
-  const Attempt *a = *(Attempt *const *)left;
-  const Attempt *b = *(Attempt *const *)right;
+  const Contender *a = *(Contender *const *)left;
+  const Contender *b = *(Contender *const *)right;
   return a->correct != b->correct ? b->correct - a->correct
                                   : (a->run_ms > b->run_ms) - (a->run_ms < b->run_ms);
 }
@@ -101,7 +101,7 @@ static gboolean search_round(Search *search, guint kernel, GPtrArray *tried, GHa
   g_ptr_array_sort(beam, faster_first);
   guint before = tried->len;
   for (guint i = 0; i < MIN(beam->len, BEAM_WIDTH) && g_get_monotonic_time() < deadline; i++) {
-    Attempt *from = beam->pdata[i];
+    Contender *from = beam->pdata[i];
     if (from->neighbours == NULL)
       from->neighbours = options_neighbours(search->program->store, search->program->target,
                                             search->graphs->pdata[kernel], from->options, seen);
@@ -116,17 +116,17 @@ static gboolean search_round(Search *search, guint kernel, GPtrArray *tried, GHa
 }
 
 /* The first candidate if none is correct. */
-static const Attempt *find_winner(const GPtrArray *tried) {
-  const Attempt *best = tried->pdata[0];
+static const Contender *find_winner(const GPtrArray *tried) {
+  const Contender *best = tried->pdata[0];
   for (guint i = 1; i < tried->len; i++) {
-    const Attempt *candidate = tried->pdata[i];
+    const Contender *candidate = tried->pdata[i];
     if (candidate->correct && (!best->correct || candidate->run_ms < NOISE * best->run_ms))
       best = candidate;
   }
   return best;
 }
 
-static void describe_candidate(JsonObject *json, const Attempt *candidate) {
+static void describe_candidate(JsonObject *json, const Contender *candidate) {
   json_object_set_string_member(json, "options", candidate->options);
   if (candidate->failure == NULL) {
     json_object_set_double_member(json, "run_ms", candidate->run_ms);
@@ -138,14 +138,14 @@ static void describe_candidate(JsonObject *json, const Attempt *candidate) {
 }
 
 static void report_kernel(Report *report, guint kernel, const GPtrArray *tried,
-                          const Attempt *best) {
+                          const Contender *best) {
   JsonObject *json =
       json_array_add_new_object(json_object_get_array_member(report->json, "kernels"));
   json_object_set_int_member(json, "kernel", kernel);
   json_object_set_string_member(json, "best", best->options);
   JsonArray *candidates = json_object_add_new_array(json, "candidates");
   for (guint i = 0; i < tried->len; i++) {
-    const Attempt *candidate = tried->pdata[i];
+    const Contender *candidate = tried->pdata[i];
     describe_candidate(json_array_add_new_object(candidates), candidate);
     if (!candidate->correct)
       g_string_append_printf(report->warnings, "--opt %u=%s: %s\n", kernel, candidate->options,
@@ -153,7 +153,7 @@ static void report_kernel(Report *report, guint kernel, const GPtrArray *tried,
                                                         : "the result is wrong");
   }
   char now[G_ASCII_DTOSTR_BUF_SIZE], before[G_ASCII_DTOSTR_BUF_SIZE];
-  const Attempt *first = tried->pdata[0];
+  const Contender *first = tried->pdata[0];
   g_string_append_printf(report->text, "--opt %u=%s  (%s ms, from %s ms; %u tried)\n", kernel,
                          best->options, g_ascii_formatd(now, sizeof now, "%.3f", best->run_ms),
                          g_ascii_formatd(before, sizeof before, "%.3f", first->run_ms), tried->len);
@@ -163,14 +163,14 @@ static gboolean search_kernel(Search *search, guint kernel, Report *report, GErr
   gint64 now = g_get_monotonic_time();
   gint64 deadline = now + (search->end - now) / search->kernels_left--;
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  g_autoptr(GPtrArray) tried = g_ptr_array_new_with_free_func(candidate_free);
-  Attempt *first = try_options(search, kernel, program_kernel(search->program, kernel)->options);
+  g_autoptr(GPtrArray) tried = g_ptr_array_new_with_free_func(contender_free);
+  Contender *first = try_options(search, kernel, program_kernel(search->program, kernel)->options);
   g_ptr_array_add(tried, first);
   if (first->failure != NULL)
     return fail(error, ERROR_RUN, "%s", first->failure);
   while (search_round(search, kernel, tried, seen, deadline))
     continue;
-  const Attempt *best = find_winner(tried);
+  const Contender *best = find_winner(tried);
   recipe_set_options_for(search->recipe, kernel, best->options);
   report_kernel(report, kernel, tried, best);
   return TRUE;

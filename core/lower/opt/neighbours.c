@@ -37,7 +37,7 @@ static void offer(Neighbourhood *around, guint position, guint removed, const Op
   g_autoptr(GArray) options = g_array_copy((GArray *)around->options);
   g_array_remove_range(options, position, removed);
   g_array_insert_vals(options, position, added, added != NULL);
-  g_autoptr(Plan) plan = plan_new(around->store, around->target, around->kernel);
+  g_autoptr(Plan) plan = plan_start(around->store, around->target, around->kernel);
   for (guint i = 0; i < options->len; i++)
     if (!plan_add(plan, g_array_index(options, Option, i), NULL))
       return;
@@ -88,7 +88,7 @@ static guint first_final_option(const GArray *options) {
 
 GPtrArray *options_neighbours(Store *store, const Target *target, Node *kernel, const char *options,
                               GHashTable *seen) {
-  g_autoptr(Plan) start = plan_new(store, target, kernel);
+  g_autoptr(Plan) start = plan_start(store, target, kernel);
   Neighbourhood around = {store,          target, kernel,
                           start->options, seen,   g_ptr_array_new_with_free_func(g_free)};
   if (!nest_is_plain(start->nest) || !plan_add_text(start, options, NULL))

@@ -40,7 +40,7 @@ static void abort_with_misfit(Rewriter *rewriter, GError *error) {
 
 static gpointer agenda_new(Rewriter *rewriter, Node *input) {
   const Lowering *lowering = lowering_of(rewriter);
-  g_autoptr(Plan) plan = plan_new(rewriter_store(rewriter), lowering->target, input);
+  g_autoptr(Plan) plan = plan_start(rewriter_store(rewriter), lowering->target, input);
   GError *error = NULL;
   if (!plan_add_text(plan, recipe_options_for(lowering->recipe, lowering->kernel_number), &error)) {
     abort_with_misfit(rewriter, error);

@@ -3,13 +3,13 @@
 /* `auto` tries each option on the whole kernel, so it leaves alone one with more axes than this. */
 enum { MAX_AUTO_AXES = 64, MAX_AUTO_REDUCES = 64 };
 
-Plan *plan_new(Store *store, const Target *target, Node *kernel) {
+Plan *plan_start(Store *store, const Target *target, Node *kernel) {
   Plan *plan = g_new(Plan, 1);
   *plan = (Plan){nest_new(store, target, kernel), options_new()};
   return plan;
 }
 
-void plan_free(Plan *plan) {
+void plan_discard(Plan *plan) {
   nest_free(plan->nest);
   g_array_unref(plan->options);
   g_free(plan);

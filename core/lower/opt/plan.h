@@ -9,9 +9,9 @@ typedef struct {
   GArray *options;
 } Plan;
 
-Plan *plan_new(Store *store, const Target *target, Node *kernel);
-void plan_free(Plan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+Plan *plan_start(Store *store, const Target *target, Node *kernel);
+void plan_discard(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_discard)
 
 /* Keeps the option if it fits and changes something. */
 gboolean plan_add(Plan *plan, Option option, GError **error);
