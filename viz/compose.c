@@ -6,7 +6,7 @@
 #include "viz/loops.h"
 
 /* The sizes to try, in boxes. A neighbourhood starts at the last. */
-static const guint BUDGETS[] = {4000, 400, FOCUS_BOXES};
+static const guint BUDGETS[] = {10000, 200, FOCUS_BOXES};
 
 typedef struct {
   const Subject *subject;

@@ -50,6 +50,13 @@ static gboolean has_foldable_sources(const Folder *folder, const Vertex *vertex)
   return TRUE;
 }
 
+/* A kernel's buffer lies outside all of its loops, so a wire from it would cross the picture. */
+static gboolean is_addressed(const Folder *folder, const Vertex *leaf) {
+  const Vertex *user = leaf->n_users > 0 ? &folder->subject->vertices[leaf->users[0]] : NULL;
+  return g_str_has_prefix(leaf->node->op, "DEFINE_") ||
+         (user != NULL && vertex_is(user, "INDEX") && !vertex_is(leaf, "BUFFER"));
+}
+
 static gboolean is_foldable(const Folder *folder, const Vertex *vertex, const Traits *traits) {
   if (is_constant(vertex) || vertex_is(vertex, "DEVICE") || vertex_is(vertex, "UNIQUE") ||
       vertex_is(vertex, "LUNIQUE"))
@@ -62,7 +69,7 @@ static gboolean is_foldable(const Folder *folder, const Vertex *vertex, const Tr
   gboolean is_leaf =
       vertex->node->n_src == 0 || ((vertex_is(vertex, "PARAM") || vertex_is(vertex, "BUFFER")) &&
                                    has_foldable_sources(folder, vertex));
-  return is_leaf && vertex->n_users >= MIN_SHARED_USERS;
+  return is_leaf && (vertex->n_users >= MIN_SHARED_USERS || is_addressed(folder, vertex));
 }
 
 static guint64 mix(guint64 hash, guint64 value) {

@@ -5,7 +5,7 @@
 
 typedef enum {
   OPERAND_WIRE,
-  OPERAND_TEXT,   /* a constant, index arithmetic or a much used leaf, written in its user's box */
+  OPERAND_TEXT,   /* a constant, index arithmetic or a shared leaf, written in its user's box */
   OPERAND_ALIKE,  /* a lane with the same form as another, which stands for it */
   OPERAND_LISTED, /* an instruction of a LINEAR that is reached through its users anyway */
 } OperandForm;

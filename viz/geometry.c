@@ -137,6 +137,19 @@ static guint *add_wires(Page *page) {
   return ranks;
 }
 
+/* A box with one wire need not send it from its middle, if it can then go straight down. */
+static void straighten_wires(Scene *scene) {
+  g_autofree guint *n_leaving = g_new0(guint, scene->n_boxes);
+  for (const Wire *wire = scene->wires; wire < scene->wires + scene->n_wires; wire++)
+    n_leaving[wire->source] += wire->previous == NO_INDEX;
+  for (Wire *wire = scene->wires; wire < scene->wires + scene->n_wires; wire++) {
+    gdouble leeway = scene->boxes[wire->source].rect.width / 2 - 2 * BOX_PADDING;
+    if (wire->previous == NO_INDEX && n_leaving[wire->source] == 1 &&
+        fabs(wire->to.x - wire->from.x) < leeway)
+      wire->from.x = wire->to.x;
+  }
+}
+
 /* Down */
 
 static Band *band_of_box(const Page *page, guint box) {
@@ -193,6 +206,7 @@ void geometry_place(Scene *scene, Layers *layers) {
   Page page = {scene, layers, bands, extents};
   place_across(&page);
   g_autofree guint *wire_ranks = add_wires(&page);
+  straighten_wires(scene);
   size_bands(&page, wire_ranks);
   stack_bands(&page);
   for (guint i = 0; i < scene->n_boxes; i++)

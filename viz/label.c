@@ -4,9 +4,9 @@
 #include "viz/view_table.h"
 
 enum {
-  LINE_COLUMNS = 36,
+  LINE_COLUMNS = 38,
   TABLE_COLUMNS = 72,
-  MAX_LINES = 3, /* of one piece of text */
+  MAX_LINES = 4, /* of one piece of text */
   MAX_TABLE_LINES = 12,
   STUB_COLUMNS = 26,
   NAME_COLUMNS = 28, /* of an op or a type */
@@ -77,9 +77,21 @@ static void add_wrapped(Label *label, Row row) {
   }
 }
 
+/* Lines are seldom full. */
+static guint room_in_lines(guint lines) {
+  return lines * (LINE_COLUMNS - 6);
+}
+
+/* Whether infix text had to leave a part as `%id`. */
+static gboolean has_reference(const char *text) {
+  for (const char *at = strchr(text, '%'); at != NULL; at = strchr(at + 1, '%'))
+    if (g_ascii_isdigit(at[1]))
+      return TRUE;
+  return FALSE;
+}
+
 static void add_infix(Label *label, Row row, TraceId node, guint lines) {
-  g_autofree char *text =
-      trace_infix(label->labeller->subject->trace, node, lines * (LINE_COLUMNS - 6));
+  g_autofree char *text = trace_infix(label->labeller->subject->trace, node, room_in_lines(lines));
   row.text = text;
   add_wrapped(label, row);
 }
@@ -103,21 +115,33 @@ static void add_argument(Label *label) {
     add_wrapped(label, (Row){ROW_PLAIN, "", vertex->node->arg, vertex->id});
 }
 
-/* A formula as a whole, or the name by which other boxes' text knows a counter or a buffer. */
-static void add_meaning(Label *label) {
+/* The name by which other boxes' text knows a counter or a buffer. */
+static void add_name(Label *label) {
   const Vertex *vertex = label->vertex;
-  gboolean is_named = g_str_has_prefix(vertex->node->op, "DEFINE_") || vertex_is(vertex, "PARAM");
-  gboolean is_spelled_out = vertex_is(vertex, "CONST") || vertex_is(vertex, "VCONST");
-  if ((label->fold->is_formula && !is_spelled_out) || is_named)
-    add_infix(label, (Row){ROW_PLAIN, "=", NULL, vertex->id}, vertex->id,
-              vertex->mark >= MARK_RESULT ? MAX_LINES : 2);
+  g_autofree char *name = trace_node_name(vertex->node);
+  if (name != NULL && (vertex->node->arg == NULL || strstr(vertex->node->arg, name) == NULL))
+    add_line(label, (Row){ROW_PLAIN, "=", name, vertex->id}, LINE_COLUMNS);
+}
+
+/* Index arithmetic as a whole, unless the rows above say as much or it is too long to read. */
+static void add_formula(Label *label) {
+  const Vertex *vertex = label->vertex;
+  gboolean is_focus = vertex->mark >= MARK_RESULT;
+  if (!label->fold->is_formula || family_of_op(vertex->node->op) != FAMILY_ARITHMETIC ||
+      (label->ports->len == 0 && !is_focus))
+    return;
+  guint room = room_in_lines(is_focus ? MAX_LINES : 2);
+  g_autofree char *text = trace_infix(label->labeller->subject->trace, vertex->id, room);
+  if (is_focus || !has_reference(text))
+    add_wrapped(label, (Row){ROW_PLAIN, "=", text, vertex->id});
 }
 
 static void add_change(Label *label) {
   const Vertex *vertex = label->vertex;
   const char *key = vertex->mark == MARK_RESULT ? "was" : "to";
   if (vertex->mark >= MARK_RESULT)
-    add_infix(label, (Row){ROW_CHANGE, key, NULL, vertex->id}, vertex->twin, MAX_LINES);
+    add_infix(label, (Row){ROW_CHANGE, key, NULL, vertex->id}, vertex->twin,
+              label->fold->is_formula ? MAX_LINES : 2);
 }
 
 static void add_note(Label *label) {
@@ -272,8 +296,9 @@ void label_box(const Labeller *labeller, guint at) {
   g_autoptr(GArray) ports = g_array_sized_new(FALSE, FALSE, sizeof(Port), 4);
   Label label = {labeller, vertex, &labeller->folds[at], rows, ports};
   add_argument(&label);
+  add_name(&label);
   add_operands(&label);
-  add_meaning(&label);
+  add_formula(&label);
   add_change(&label);
   add_note(&label);
   add_count(&label, ROW_MORE_USERS, labeller->hidden_users[at], "user", "users");

@@ -2,9 +2,10 @@
 
 #include "core/base/error.h"
 #include "viz/geometry.h"
-#include "viz/layout_worker.h"
+#include "viz/quick_layout.h"
 
-enum { MAX_SLOTS = 20000 };
+/* Graphviz takes about a second over the first number, and grows quadratically. */
+enum { MAX_GRAPHVIZ_SLOTS = 1500, MAX_SLOTS = 150000 };
 
 /* How much each kind of link wants to be vertical. A long wire should run straight. */
 enum { WEIGHT_PLAIN = 2, WEIGHT_PASSING = 8, WEIGHT_BRANCH = 1 };
@@ -65,10 +66,8 @@ static GVariant *make_request(const Scene *scene, const Layers *layers) {
                        fixed_array("(uuu)", links));
 }
 
-gboolean layout_scene(Scene *scene, Worker *worker, const WorkerCall *call, GError **error) {
-  g_autoptr(Layers) layers = layers_new(scene, MAX_SLOTS);
-  if (layers == NULL)
-    return fail(error, ERROR_TIMEOUT, "the graph has too many long edges");
+static gboolean ask_graphviz(const Scene *scene, Layers *layers, Worker *worker,
+                             const WorkerCall *call, GError **error) {
   g_autoptr(GVariant) reply = worker_call(worker, make_request(scene, layers), call, error);
   if (reply == NULL)
     return FALSE;
@@ -78,7 +77,6 @@ gboolean layout_scene(Scene *scene, Worker *worker, const WorkerCall *call, GErr
     return fail(error, ERROR_RUN, "the layout is incomplete");
   for (guint i = 0; i < layers->n_slots; i++)
     layers->slots[i].x = centres[i];
-  geometry_place(scene, layers);
   return TRUE;
 }
 
@@ -87,12 +85,22 @@ void layout_scene_plainly(Scene *scene) {
   for (guint i = 0; i < scene->n_boxes; i++)
     scene->boxes[i].region = NO_INDEX;
   g_autoptr(Layers) layers = layers_new(scene, G_MAXUINT);
-  g_autofree gdouble *widths = g_new0(gdouble, layers->n_ranks);
-  for (Slot *slot = layers->slots; slot < layers->slots + layers->n_slots; slot++) {
-    slot->x = widths[slot->rank] + slot->width / 2;
-    widths[slot->rank] += slot->width + SLOT_GAP;
-  }
-  for (Slot *slot = layers->slots; slot < layers->slots + layers->n_slots; slot++)
-    slot->x -= widths[slot->rank] / 2;
+  g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(LayoutLink));
+  link_slots(scene, layers, links);
+  quick_layout(layers, (const LayoutLink *)(gpointer)links->data, links->len);
   geometry_place(scene, layers);
+}
+
+gboolean layout_scene(Scene *scene, Worker *worker, const WorkerCall *call, GError **error) {
+  g_autoptr(Layers) layers = layers_new(scene, MAX_SLOTS);
+  if (layers == NULL)
+    return fail(error, ERROR_TIMEOUT, "the graph has too many long edges");
+  if (layers->n_slots > MAX_GRAPHVIZ_SLOTS) {
+    layout_scene_plainly(scene);
+    return TRUE;
+  }
+  if (!ask_graphviz(scene, layers, worker, call, error))
+    return FALSE;
+  geometry_place(scene, layers);
+  return TRUE;
 }

@@ -4,8 +4,9 @@
 #include "core/base/worker.h"
 #include "viz/scene.h"
 
-/* Graphviz, in `worker`, orders each rank and spaces it out. */
+/* Graphviz, in `worker`, orders each rank and spaces it out. A scene that is known to be too
+ * large for it is laid out plainly. */
 gboolean layout_scene(Scene *scene, Worker *worker, const WorkerCall *call, GError **error);
 
-/* The last resort, which needs no Graphviz: each rank as it comes, centred, and no regions. */
+/* Without Graphviz, and without regions. */
 void layout_scene_plainly(Scene *scene);

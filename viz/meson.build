@@ -21,6 +21,7 @@ viz_sources = files(
   'paint/legend.c',
   'paint/paint.c',
   'paint/pen.c',
+  'quick_layout.c',
   'scene.c',
   'subject.c',
   'theme.c',

@@ -189,6 +189,30 @@ static void put_firings(Writer *writer, const guint32 *pass_positions) {
   end_array(writer);
 }
 
+/* The window keeps notes and bookmarks in the trace's attachment "view". */
+static void put_notes(Writer *writer) {
+  g_autoptr(GBytes) bytes = trace_get_attachment(writer->trace, "view");
+  g_autoptr(GVariant) view =
+      bytes == NULL
+          ? NULL
+          : g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_VARDICT, bytes, FALSE));
+  g_autoptr(GVariantDict) fields = g_variant_dict_new(view);
+  g_autoptr(GVariantIter) bookmarks = NULL;
+  const char *note = "";
+  guint32 step = 0;
+  g_variant_dict_lookup(fields, "notes", "&s", &note);
+  put_member(writer, "notes", note);
+  g_variant_dict_lookup(fields, "bookmarks", "a(us)", &bookmarks);
+  put_raw(writer, "\"bookmarks\":[");
+  while (bookmarks != NULL && g_variant_iter_next(bookmarks, "(u&s)", &step, &note)) {
+    put_raw(writer, "[");
+    put_number(writer, MIN(step, trace_n_steps(writer->trace)));
+    put_text(writer, note);
+    end_array(writer);
+  }
+  end_array(writer);
+}
+
 static void put_tables(Writer *writer) {
   put_raw(writer, "\"ops\":[");
   for (guint i = 0; i < writer->ops.entries->len; i++) {
@@ -214,6 +238,7 @@ void export_page_data(GString *out, Trace *trace, const ExportOptions *options) 
   put_groups(&writer);
   g_autofree guint32 *pass_positions = put_passes(&writer);
   put_firings(&writer, pass_positions);
+  put_notes(&writer);
   put_tables(&writer);
   g_string_append_c(out, '}');
   table_clear(&writer.ops);

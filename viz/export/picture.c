@@ -8,7 +8,7 @@
 #include "viz/paint/paint.h"
 
 enum { LAYOUT_DEADLINE_MS = 10000 };
-enum { MARGIN = 16, LINE_HEIGHT = 20, MIN_WIDTH = 560, MAX_LEGEND_WIDTH = 900 };
+enum { MARGIN = 16, LINE_HEIGHT = 20, MIN_WIDTH = 640, MAX_LEGEND_WIDTH = 900 };
 /* Cairo's limit on an image, the limit of most PDF readers, and 160 MB of pixels. */
 enum { MAX_IMAGE_SIDE = 32000, MAX_PAGE_SIDE = 14400, MAX_IMAGE_PIXELS = 40 * 1000 * 1000 };
 

@@ -20,6 +20,11 @@ function listButton(name, count, depth, target) {
   return button;
 }
 
+if (trace.bookmarks.length > 0) byId("passes").append(element("h2", "", "Bookmarks"));
+for (const [step, note] of trace.bookmarks) {
+  byId("passes").append(listButton(note || "(no note)", step, 0, positionOfStep(step)));
+}
+
 // Nested passes that did nothing can outnumber all the rest, so they are left out.
 const passButtons = trace.passes.map(([name, depth, group], pass) => {
   const positions = positionsOfPass[pass];
@@ -90,6 +95,7 @@ function show(target) {
   else showFiring(firingAt(position));
   listNearbyFirings();
   byId("diff-heading").hidden = position === 0;
+  byId("note").textContent = trace.bookmarks.find(([step]) => step === stepAt(position))?.[1] ?? "";
   byId("slider").value = position;
   byId("step").value = stepAt(position);
   document.title = `${trace.title} · step ${stepAt(position)}/${trace.steps}`;
@@ -146,6 +152,8 @@ function showLinkedStep() {
 }
 
 byId("title").textContent = trace.title;
+byId("notes").textContent = trace.notes;
+byId("notes-heading").hidden = trace.notes === "";
 byId("total").textContent = trace.steps;
 byId("slider").max = lastPosition;
 byId("failure").hidden = trace.failure === null;

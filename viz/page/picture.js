@@ -43,13 +43,22 @@ function operandRow(key, source, view) {
   return { text: shorten(`⊞ ${key && `${key} `}${node.op} %${source}`), style: "stub", opens: source };
 }
 
+// Which operands a run of one source fills.
+function keyOfRun(sources, first) {
+  let last = first;
+  while (sources[last + 1] === sources[first]) last++;
+  if (sources.length === 1) return "";
+  return last > first ? `${first}-${last}` : String(first);
+}
+
 function makeBox(id, view) {
   const node = nodeOf(id);
   const mark = view.changed.has(id) ? view.mark : "";
   const box = { ...node, mark, details: `${node.dtype} %${id}`, rows: argumentRows(node.arg), branches: [] };
   const rows = [];
   node.src.forEach((source, position) => {
-    const key = node.src.length > 1 ? String(position) : "";
+    if (source === node.src[position - 1]) return;
+    const key = keyOfRun(node.src, position);
     if (view.parents.get(source) === id && node.src.indexOf(source) === position) {
       box.branches.push({ key, box: makeBox(source, view) });
     } else {
@@ -72,7 +81,7 @@ const titleOf = (box) => ({ added: "+ ", removed: "− " }[box.mark] ?? "") + sh
 function measure(box, level, heights) {
   const header = widthOf(`${titleOf(box)} ${shorten(box.details)}`);
   box.width = 2 * PADDING + box.rows.reduce((most, row) => Math.max(most, widthOf(row.text)),
-    Math.max(header, 26 * box.branches.length));
+    Math.max(header, 48 * box.branches.length));
   box.height = HEADER + (box.rows.length ? 5 + ROW * box.rows.length : 0);
   heights[level] = Math.max(heights[level] ?? 0, box.height);
   box.branches.forEach((branch) => measure(branch.box, level + 1, heights));

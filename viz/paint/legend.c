@@ -39,15 +39,15 @@ static void add_signs(Flow *flow) {
   const Pen *pen = flow->pen;
   const Theme *theme = pen->theme;
   const Rect *sample = &flow->sample;
-  if (add_entry(flow, "operand number"))
+  if (add_entry(flow, "operand"))
     pen_text(pen, (Point){sample->x, sample->y + 6}, TEXT_SMALL, theme->ink, "↓0");
-  if (add_entry(flow, "more beyond"))
+  if (add_entry(flow, "more"))
     paint_opener(pen, (Point){sample->x + 2, sample->y + 6}, theme->accent);
-  if (add_entry(flow, "lanes alike")) {
+  if (add_entry(flow, "alike")) {
     paint_swatch(pen, (Rect){sample->x + 3, sample->y + 3, 11, 9}, theme->card);
     paint_swatch(pen, (Rect){sample->x, sample->y, 11, 9}, theme->card);
   }
-  if (add_entry(flow, "loop: counter<turns")) {
+  if (add_entry(flow, "loop")) {
     pen_outline(pen, *sample, 0, theme->wire, 1, FALSE);
     pen_fill(pen, (Rect){sample->x, sample->y - 1, 8, 4}, 0, theme->wire);
   }

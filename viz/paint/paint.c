@@ -7,7 +7,7 @@
 /* Below this scale not even an enlarged op can be read. */
 #define OPS_DETAIL_SCALE 0.3
 
-enum { ARROW_LENGTH = 7, CULLING_MARGIN = 40 };
+enum { ARROW_LENGTH = 7, FAR_WIRE = 900, TURN_RADIUS = 12, TRACK_GAP = 5, CULLING_MARGIN = 40 };
 
 typedef struct {
   const Pen *pen;
@@ -90,21 +90,61 @@ static void paint_wire_end(const Painter *painter, const Wire *wire, gboolean is
            is_lit ? pen->theme->accent : pen->theme->muted, wire->key);
 }
 
+/* A quarter turn between a vertical and a horizontal, which meet at `corner`. */
+static void add_turn(cairo_t *cr, Point corner, Point end) {
+  cairo_curve_to(cr, corner.x, corner.y, corner.x, corner.y, end.x, end.y);
+}
+
+/* A curve this flat could not be followed by eye, and hundreds of them are slow to draw. So the
+ * wire runs level instead, along a track that it shares with the others from its source. */
+static void trace_far_wire(const Painter *painter, const Wire *wire, gdouble width) {
+  cairo_t *cr = painter->pen->cr;
+  Rect visible = painter->visible;
+  gdouble room = MAX(wire->bend_bottom - wire->bend_top - 2 * TURN_RADIUS, 1);
+  gdouble y = wire->bend_top + TURN_RADIUS + floor(fmod(wire->source * TRACK_GAP, room)) + 0.5;
+  gdouble turn = copysign(TURN_RADIUS, wire->to.x - wire->from.x);
+  gdouble start = CLAMP(wire->from.x + turn, visible.x, visible.x + visible.width);
+  gdouble end = CLAMP(wire->to.x - turn, visible.x, visible.x + visible.width);
+  cairo_rectangle(cr, round(start), y - width / 2, round(end) - round(start), width);
+  cairo_fill(cr);
+  if (start == wire->from.x + turn) {
+    cairo_move_to(cr, wire->from.x, wire->from.y);
+    cairo_line_to(cr, wire->from.x, y - TURN_RADIUS);
+    add_turn(cr, (Point){wire->from.x, y}, (Point){round(start), y});
+    cairo_stroke(cr);
+  }
+  if (end == wire->to.x - turn) {
+    cairo_move_to(cr, round(end), y);
+    add_turn(cr, (Point){wire->to.x, y}, (Point){wire->to.x, y + TURN_RADIUS});
+  }
+}
+
+static void trace_near_wire(const Painter *painter, const Wire *wire) {
+  cairo_t *cr = painter->pen->cr;
+  gdouble middle = (wire->bend_top + wire->bend_bottom) / 2;
+  cairo_move_to(cr, wire->from.x, wire->from.y);
+  if (wire->from.x != wire->to.x && painter->style.detail != DETAIL_SHAPES) {
+    cairo_line_to(cr, wire->from.x, wire->bend_top);
+    cairo_curve_to(cr, wire->from.x, middle + 6, wire->to.x, middle - 6, wire->to.x,
+                   wire->bend_bottom + 4);
+  }
+}
+
 static void paint_wire(const Painter *painter, guint index, gboolean is_lit) {
   Wire wire = placed_wire(painter, painter->scene->wires[index]);
   if (!is_wire_visible(painter, &wire))
     return;
   const Pen *pen = painter->pen;
   gboolean has_end = wire.user != NO_INDEX && painter->style.detail == DETAIL_FULL;
-  gdouble middle = (wire.bend_top + wire.bend_bottom) / 2;
+  gdouble width = (is_lit ? 2 : 1) * MAX(1, 0.6 / painter->style.scale);
   pen_colour(pen, is_lit ? pen->theme->accent : pen->theme->wire);
-  cairo_set_line_width(pen->cr, (is_lit ? 2 : 1) * MAX(1, 0.6 / painter->style.scale));
-  cairo_move_to(pen->cr, wire.from.x, wire.from.y);
-  if (wire.from.x != wire.to.x && painter->style.detail != DETAIL_SHAPES) {
-    cairo_line_to(pen->cr, wire.from.x, wire.bend_top);
-    cairo_curve_to(pen->cr, wire.from.x, middle + 6, wire.to.x, middle - 6, wire.to.x,
-                   wire.bend_bottom + 4);
-  }
+  cairo_set_line_width(pen->cr, width);
+  if (fabs(wire.to.x - wire.from.x) > FAR_WIRE && painter->style.detail != DETAIL_SHAPES)
+    trace_far_wire(painter, &wire, width);
+  else
+    trace_near_wire(painter, &wire);
+  if (!cairo_has_current_point(pen->cr))
+    return;
   cairo_line_to(pen->cr, wire.to.x, wire.to.y - (has_end ? ARROW_LENGTH - 1 : 0));
   cairo_stroke(pen->cr);
   if (has_end)
