@@ -19,11 +19,14 @@ if 'NVPTX' in run_command(llvm_config, '--targets-built', check: true).stdout().
 endif
 
 backend_sources = files(
+  'c/c.c',
   'code/access.c',
   'code/arithmetic.c',
   'code/buffers.c',
   'code/builder.c',
   'code/code.c',
+  'cuda/cuda.c',
+  'device.c',
   'estimate.c',
   'host/host.c',
   'host/thread_pool.c',
@@ -44,6 +47,20 @@ backend_sources = files(
   'llvm/text.c',
   'measure.c',
   'registry.c',
+  'source/c.c',
+  'source/expression.c',
+  'source/glsl.c',
+  'source/opencl.c',
+  'source/writer.c',
+  'system.c',
+)
+
+# Only their headers are needed: the libraries are loaded when they are asked for.
+has_opencl = cc.has_header('CL/cl.h', required: get_option('opencl'))
+has_vulkan = cc.has_header('vulkan/vulkan.h', required: get_option('vulkan'))
+backend_sources += files(
+  has_opencl ? 'opencl/opencl.c' : 'opencl/absent.c',
+  has_vulkan ? 'nir/nir.c' : 'nir/absent.c',
 )
 
 backends = declare_dependency(
@@ -52,6 +69,6 @@ backends = declare_dependency(
     'backends',
     backend_sources,
     c_args: backend_options,
-    dependencies: [core, llvm],
+    dependencies: [core, llvm, dependency('dl')],
   ),
 )

@@ -1,14 +1,20 @@
 #include "backends/registry.h"
 
+#include "backends/c/c.h"
+#include "backends/cuda/cuda.h"
 #include "backends/estimate.h"
 #include "backends/interp/interp.h"
 #include "backends/llvm/llvm.h"
+#include "backends/nir/nir.h"
+#include "backends/opencl/opencl.h"
+#include "backends/source/source.h"
 #include "core/base/error.h"
 #include "core/ir/text.h"
 
 /* Back ends */
 
-static const Backend *const backends[] = {&llvm_backend, &interp_backend};
+static const Backend *const backends[] = {&llvm_backend, &interp_backend, &c_backend,
+                                          &opencl_backend, &cuda_backend};
 
 const Backend *const *backend_list(guint *count) {
   *count = G_N_ELEMENTS(backends);
@@ -33,15 +39,6 @@ const Backend *backend_for(const Recipe *recipe, const Target *target, GError **
 const char *backend_default_target(const char *name) {
   const Backend *backend = backend_find(name, NULL);
   return backend != NULL ? backend->default_target : NULL;
-}
-
-Recipe *recipe_retarget(const Recipe *recipe, const char *target) {
-  Recipe *copy = recipe_copy(recipe);
-  if (recipe->target != NULL)
-    g_hash_table_remove_all(copy->kernel_options);
-  g_free(copy->target);
-  copy->target = g_strdup(target);
-  return copy;
 }
 
 /* Languages */
@@ -71,20 +68,28 @@ static gboolean is_cpu(const Target *target) {
   return !target->has_work_groups;
 }
 
-/* PTX has only approximate functions, so they must have been decomposed. */
-static gboolean suits_ptx(const Target *target) {
+static gboolean is_gpu(const Target *target) {
+  return target->has_work_groups;
+}
+
+/* PTX and GLSL have only approximate functions, so the target must decompose them. */
+static gboolean is_plain_gpu(const Target *target) {
   return target->has_work_groups && target->native_functions == 0;
 }
 
 static gboolean suits_llvm(const Target *target) {
-  return is_cpu(target) || suits_ptx(target);
+  return is_cpu(target) || is_plain_gpu(target);
 }
 
 static const Language languages[] = {
     {"linear", "The linear program, with its costs", "cpu", NULL, any_target, render_linear},
     {"llvm", "LLVM IR, before LLVM's own passes", "cpu", "llvm", suits_llvm, llvm_render_ir},
     {"asm", "Assembly for this processor", "cpu", NULL, is_cpu, llvm_render_assembly},
-    {"ptx", "NVIDIA's PTX", "cuda", NULL, suits_ptx, llvm_render_assembly},
+    {"c", "C with GNU vectors", "cpu", "c", is_cpu, source_render_c},
+    {"opencl", "OpenCL C", "opencl", "opencl", is_gpu, source_render_opencl},
+    {"ptx", "NVIDIA's PTX", "cuda", NULL, is_plain_gpu, llvm_render_assembly},
+    {"glsl", "A GLSL compute shader", "vulkan", "glsl", is_plain_gpu, source_render_glsl},
+    {"nir", "Mesa's NIR for that shader", "vulkan", NULL, is_plain_gpu, nir_render},
 };
 
 const Language *language_list(guint *count) {

@@ -13,9 +13,6 @@ const Backend *backend_for(const Recipe *recipe, const Target *target, GError **
 /* The target that suits the named back end; NULL if there is no such back end. */
 const char *backend_default_target(const char *name);
 
-/* A copy of `recipe` for another target. Options that were chosen for the old one are dropped. */
-Recipe *recipe_retarget(const Recipe *recipe, const char *target);
-
 typedef struct {
   const char *name, *description;
   const char *default_target;

@@ -10,43 +10,36 @@
 #include "core/compile/compile.h"
 
 static Compilation *compile_for(const Language *language, const Request *request, GError **error) {
-  const Recipe *recipe = request->recipe;
+  g_autoptr(Recipe) recipe = recipe_copy(request->recipe);
   gboolean retarget = recipe->target == NULL;
   g_variant_dict_lookup(request->arguments, "retarget", "b", &retarget);
-  const char *name = recipe->target;
-  if (name == NULL && recipe->backend != NULL)
-    name = backend_default_target(recipe->backend);
-  const Target *target = name != NULL ? target_find(name, NULL) : NULL;
-  if (target == NULL ? recipe->target == NULL : retarget && !language->suits(target))
-    name = language->default_target;
-  if (g_strcmp0(name, recipe->target) == 0)
-    return compile(recipe, NULL, error);
-  g_autoptr(Recipe) retargeted = recipe_retarget(recipe, name);
-  return compile(retargeted, NULL, error);
+  const Target *target = recipe->target != NULL ? target_find(recipe->target, NULL) : NULL;
+  if (retarget && (target == NULL || !language->suits(target))) {
+    g_free(recipe->target);
+    recipe->target = g_strdup(language->default_target);
+  }
+  return compile(recipe, NULL, error);
 }
 
-static JsonObject *kernel_json(const Program *program, guint number, const Listing *listing) {
-  JsonArray *lines = json_array_sized_new(listing->origins->len);
-  for (guint i = 0; i < listing->origins->len; i++)
-    json_array_add_int_element(lines, g_array_index(listing->origins, gint, i));
-  JsonObject *json = json_object_new();
+static void describe_kernel(JsonObject *json, const Program *program, guint number,
+                            const Listing *listing) {
   json_object_set_int_member(json, "kernel", number);
   json_object_set_string_member(json, "name", program_kernel(program, number)->name);
   json_object_set_string_member(json, "text", listing->text->str);
-  json_object_set_array_member(json, "lines", lines);
-  return json;
+  JsonArray *lines = json_object_add_new_array(json, "lines");
+  for (guint i = 0; i < listing->origins->len; i++)
+    json_array_add_int_element(lines, g_array_index(listing->origins, gint, i));
 }
 
 static gboolean add_kernels(Report *report, const Language *language, const Program *program,
                             guint first, guint end, GError **error) {
-  JsonArray *kernels = json_array_new();
+  JsonArray *kernels = json_object_add_new_array(report->json, "kernels");
   json_object_set_string_member(report->json, "target", program->target->name);
-  json_object_set_array_member(report->json, "kernels", kernels);
   for (guint number = first; number < end; number++) {
     g_autoptr(Listing) listing = language_render(language, program, number, error);
     if (listing == NULL)
       return FALSE;
-    json_array_add_object_element(kernels, kernel_json(program, number, listing));
+    describe_kernel(json_array_add_new_object(kernels), program, number, listing);
     g_string_append(report->text, number > first ? "\n" : "");
     g_string_append(report->text, listing->text->str);
   }

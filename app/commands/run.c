@@ -49,6 +49,20 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
 /* Running */
 
+/* With `may_retarget`, a target that the back end does not take gives way to its own. */
+static Recipe *recipe_for_backend(const Recipe *original, const Backend *backend,
+                                  gboolean may_retarget) {
+  Recipe *recipe = recipe_copy(original);
+  const Target *target = recipe->target != NULL ? target_find(recipe->target, NULL) : NULL;
+  if (recipe->target == NULL || (may_retarget && target != NULL && !backend->check(target, NULL))) {
+    g_free(recipe->target);
+    recipe->target = g_strdup(backend->default_target);
+  }
+  g_free(recipe->backend);
+  recipe->backend = g_strdup(backend->name);
+  return recipe;
+}
+
 static gboolean check_settings(const Run *run, const Settings *settings, GError **error) {
   gboolean emulated = run->backend == &interp_backend;
   if (settings->options.build.value_log != NULL && !emulated)
@@ -129,19 +143,17 @@ static guint threads_used(const Run *run, const Settings *settings) {
 /* Reports */
 
 static void report_kernels(Report *report, const Program *program) {
-  JsonArray *kernels = json_array_new();
+  JsonArray *kernels = json_object_add_new_array(report->json, "kernels");
   for (guint number = 0; number < program->kernels->len; number++) {
     const Kernel *kernel = program_kernel(program, number);
-    JsonObject *json = json_object_new();
+    JsonObject *json = json_array_add_new_object(kernels);
     json_object_set_int_member(json, "kernel", number);
     json_object_set_string_member(json, "name", kernel->name);
     json_object_set_string_member(json, "options", kernel->options);
-    json_array_add_object_element(kernels, json);
     g_string_append_printf(report->text, "kernel   %u %s%s%s\n", number, kernel->name,
                            kernel->options != NULL ? ", --opt " : "",
                            kernel->options != NULL ? kernel->options : "");
   }
-  json_object_set_array_member(report->json, "kernels", kernels);
 }
 
 static void set_count(JsonObject *json, const char *key, gdouble count) {
@@ -224,16 +236,6 @@ static void report_run(Report *report, const Run *run, const Settings *settings)
 
 /* Every back end */
 
-/* Keeps the recipe's target if the back end takes it. */
-static Recipe *recipe_for_backend(const Recipe *recipe, const Backend *backend) {
-  const Target *target = recipe->target != NULL ? target_find(recipe->target, NULL) : NULL;
-  gboolean keeps = target != NULL ? backend->check(target, NULL) : recipe->target != NULL;
-  Recipe *copy = keeps ? recipe_copy(recipe) : recipe_retarget(recipe, backend->default_target);
-  g_free(copy->backend);
-  copy->backend = g_strdup(backend->name);
-  return copy;
-}
-
 /* `failure` is NULL if it ran. */
 static JsonObject *add_row(GString *table, const Backend *backend, const char *target,
                            const Run *run, const GError *failure) {
@@ -264,7 +266,7 @@ static JsonObject *add_row(GString *table, const Backend *backend, const char *t
 /* Returns why the back end did not run, or NULL. */
 static GError *try_backend(Report *report, GString *table, const Backend *backend,
                            const Recipe *original, const Settings *settings) {
-  g_autoptr(Recipe) recipe = recipe_for_backend(original, backend);
+  g_autoptr(Recipe) recipe = recipe_for_backend(original, backend, TRUE);
   const Target *target = target_find(recipe->target, NULL);
   g_auto(Run) run = {0};
   GError *failure = NULL;
@@ -301,15 +303,15 @@ static gboolean run_all(const Request *request, const Settings *settings, Report
 
 /* One back end */
 
-static gboolean run_one(const Recipe *original, const char *backend, const Settings *settings,
+static gboolean run_one(const Request *request, const char *name, const Settings *settings,
                         Report *report, GError **error) {
-  if (backend != NULL && backend_find(backend, error) == NULL)
+  const Backend *backend = name != NULL ? backend_find(name, error) : NULL;
+  if (name != NULL && backend == NULL)
     return FALSE;
-  g_autoptr(Recipe) recipe = recipe_copy(original);
-  g_free(recipe->backend);
-  recipe->backend = g_strdup(backend);
-  if (recipe->target == NULL && backend != NULL)
-    recipe->target = g_strdup(backend_default_target(backend));
+  gboolean is_override = g_strcmp0(name, request->recipe->backend) != 0;
+  g_autoptr(Recipe) recipe = backend != NULL
+                                 ? recipe_for_backend(request->recipe, backend, is_override)
+                                 : recipe_copy(request->recipe);
   g_auto(Run) run = {0};
   if (!perform(&run, recipe, settings, error))
     return FALSE;
@@ -336,5 +338,5 @@ gboolean command_run(const Request *request, Report *report, GError **error) {
   settings.all = g_strcmp0(backend, "all") == 0;
   settings.check |= settings.all;
   return settings.all ? run_all(request, &settings, report, error)
-                      : run_one(request->recipe, backend, &settings, report, error);
+                      : run_one(request, backend, &settings, report, error);
 }

@@ -85,6 +85,8 @@ Operand emit_where(Builder *builder, Operand condition, Operand a, Operand b) {
 Operand emit_conversion(Builder *builder, Op op, Operand a, ScalarType type) {
   if (a->type == type)
     return a;
+  if (op == OP_CAST && a->op == OP_CONST && a->lanes == 1)
+    return constant_new(builder, type, 1, value_cast(type, a->type, a->values[0]));
   Instruction *instruction = emit(builder, op, type, a->lanes);
   instruction->operands[0] = a;
   return instruction;

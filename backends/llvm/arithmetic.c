@@ -34,7 +34,7 @@ static LLVMValueRef scalar_constant(LLVMContextRef context, ScalarType type, Val
   return LLVMConstBitCast(bits, scalar_type(context, type));
 }
 
-LLVMValueRef value_of(const Function *function, const Instruction *instruction) {
+LLVMValueRef llvm_value(const Function *function, const Instruction *instruction) {
   if (instruction->op != OP_CONST)
     return function->values[instruction->number];
   LLVMValueRef lanes[MAX_PIECE_LANES];
@@ -43,16 +43,16 @@ LLVMValueRef value_of(const Function *function, const Instruction *instruction) 
   return instruction->lanes > 1 ? LLVMConstVector(lanes, instruction->lanes) : lanes[0];
 }
 
-LLVMValueRef build_conversion(Function *function, LLVMValueRef value, ScalarType from,
-                              const Instruction *result) {
+LLVMValueRef llvm_conversion(Function *function, LLVMValueRef value, ScalarType from,
+                             const Instruction *result) {
   LLVMTypeRef type = type_of(function, result);
   LLVMOpcode opcode =
       LLVMGetCastOpcode(value, scalar_is_signed(from), type, scalar_is_signed(result->type));
   return LLVMBuildCast(function->builder, opcode, value, type, "");
 }
 
-LLVMValueRef build_intrinsic(Function *function, const char *name, LLVMTypeRef *overloads,
-                             guint n_overloads, LLVMValueRef *arguments, guint count) {
+LLVMValueRef llvm_intrinsic(Function *function, const char *name, LLVMTypeRef *overloads,
+                            guint n_overloads, LLVMValueRef *arguments, guint count) {
   LLVMValueRef callee = LLVMGetIntrinsicDeclaration(
       function->unit->module, LLVMLookupIntrinsicID(name, strlen(name)), overloads, n_overloads);
   return LLVMBuildCall2(function->builder, LLVMGlobalGetValueType(callee), callee, arguments, count,
@@ -117,20 +117,20 @@ static LLVMValueRef build_operator(Function *function, const Instruction *instru
   return LLVMBuildBinOp(builder, opcodes[op][form], a, b, "");
 }
 
-LLVMValueRef build_elementwise(Function *function, const Instruction *instruction) {
+LLVMValueRef llvm_elementwise(Function *function, const Instruction *instruction) {
   LLVMValueRef operands[MAX_OPERANDS] = {0};
   guint count = 0;
   for (; instruction->operands[count] != NULL; count++)
-    operands[count] = value_of(function, instruction->operands[count]);
+    operands[count] = llvm_value(function, instruction->operands[count]);
   LLVMTypeRef type = type_of(function, instruction);
   if (instruction->op == OP_WHERE)
     return LLVMBuildSelect(function->builder, operands[0], operands[1], operands[2], "");
   if (instruction->op == OP_CAST)
-    return build_conversion(function, operands[0], instruction->operands[0]->type, instruction);
+    return llvm_conversion(function, operands[0], instruction->operands[0]->type, instruction);
   if (instruction->op == OP_BITCAST)
     return LLVMBuildBitCast(function->builder, operands[0], type, "");
   const char *intrinsic = intrinsics[instruction->op][form_of(instruction)];
   if (intrinsic != NULL)
-    return build_intrinsic(function, intrinsic, &type, 1, operands, count);
+    return llvm_intrinsic(function, intrinsic, &type, 1, operands, count);
   return build_operator(function, instruction, operands[0], operands[1]);
 }

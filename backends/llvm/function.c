@@ -73,7 +73,7 @@ static void bind_parameters(Function *function) {
     const Buffer *buffer = code_buffer(code, i);
     set_origin(function, buffer->origin);
     function->buffers[i] = buffer_is_parameter(buffer) ? bind_buffer(function, buffer, position++)
-                                                       : build_storage(function, buffer);
+                                                       : llvm_storage(function, buffer);
   }
   function->first_variable = position;
   for (guint i = 0; i < code->variables->len; i++)
@@ -118,7 +118,7 @@ static void enter_block(Function *function, const Instruction *opener, LLVMValue
 static LLVMValueRef build_below_count(Function *function, const Instruction *range,
                                       LLVMValueRef counter) {
   return LLVMBuildICmp(function->builder, scalar_is_signed(range->type) ? LLVMIntSLT : LLVMIntULT,
-                       counter, value_of(function, range->operands[0]), "");
+                       counter, llvm_value(function, range->operands[0]), "");
 }
 
 /* The test is at the bottom, with one more in front if there may be no turns. */
@@ -135,7 +135,7 @@ static LLVMValueRef build_range(Function *function, const Instruction *range) {
 }
 
 static void build_back_edge(Function *function, const Instruction *range) {
-  LLVMValueRef counter = value_of(function, range);
+  LLVMValueRef counter = llvm_value(function, range);
   LLVMValueRef one = llvm_integer(function->unit->context, range->type, 1);
   LLVMValueRef next = LLVMBuildNUWAdd(function->builder, counter, one, "");
   LLVMSetNSW(next, scalar_is_signed(range->type));
@@ -157,7 +157,7 @@ static void build_end(Function *function, const Instruction *opener) {
 
 static LLVMValueRef build_parameter(Function *function, guint position, const Instruction *result) {
   LLVMValueRef parameter = LLVMGetParam(function->function, function->first_variable + position);
-  return build_conversion(function, parameter, TYPE_INT64, result);
+  return llvm_conversion(function, parameter, TYPE_INT64, result);
 }
 
 static LLVMValueRef build_instruction(Function *function, const Instruction *instruction) {
@@ -166,12 +166,12 @@ static LLVMValueRef build_instruction(Function *function, const Instruction *ins
     return build_parameter(function, instruction->variable->number, instruction);
   case OP_SPECIAL:
     return function->unit->is_gpu
-               ? build_gpu_position(function, instruction)
+               ? llvm_gpu_position(function, instruction)
                : build_parameter(function, function->code->variables->len, instruction);
   case OP_RANGE:
     return build_range(function, instruction);
   case OP_IF:
-    enter_block(function, instruction, value_of(function, instruction->operands[0]));
+    enter_block(function, instruction, llvm_value(function, instruction->operands[0]));
     return NULL;
   case OP_END:
   case OP_ENDIF:
@@ -179,15 +179,15 @@ static LLVMValueRef build_instruction(Function *function, const Instruction *ins
     return NULL;
   case OP_LOAD:
   case OP_STORE:
-    return build_access(function, instruction);
+    return llvm_access(function, instruction);
   case OP_GEP:
-    return build_shuffle(function, instruction);
+    return llvm_shuffle(function, instruction);
   case OP_BARRIER:
-    return build_gpu_barrier(function);
+    return llvm_gpu_barrier(function);
   case OP_WMMA:
-    return build_gpu_product(function, instruction);
+    return llvm_gpu_product(function, instruction);
   default:
-    return build_elementwise(function, instruction);
+    return llvm_elementwise(function, instruction);
   }
 }
 

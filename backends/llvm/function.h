@@ -28,13 +28,13 @@ LLVMAttributeRef llvm_attribute(LLVMContextRef context, const char *name, guint6
 
 LLVMTypeRef llvm_type(LLVMContextRef context, ScalarType scalar, guint lanes);
 LLVMValueRef llvm_integer(LLVMContextRef context, ScalarType type, gint64 number);
-LLVMValueRef value_of(const Function *function, const Instruction *instruction);
-LLVMValueRef build_conversion(Function *function, LLVMValueRef value, ScalarType from,
-                              const Instruction *result);
+LLVMValueRef llvm_value(const Function *function, const Instruction *instruction);
+LLVMValueRef llvm_conversion(Function *function, LLVMValueRef value, ScalarType from,
+                             const Instruction *result);
 /* `overloads` are the types that pick among the intrinsic's forms. */
-LLVMValueRef build_intrinsic(Function *function, const char *name, LLVMTypeRef *overloads,
-                             guint n_overloads, LLVMValueRef *arguments, guint count);
-LLVMValueRef build_elementwise(Function *function, const Instruction *instruction);
+LLVMValueRef llvm_intrinsic(Function *function, const char *name, LLVMTypeRef *overloads,
+                            guint n_overloads, LLVMValueRef *arguments, guint count);
+LLVMValueRef llvm_elementwise(Function *function, const Instruction *instruction);
 
 static inline LLVMTypeRef type_of(const Function *function, const Instruction *instruction) {
   return llvm_type(function->unit->context, instruction->type, instruction->lanes);
@@ -42,18 +42,18 @@ static inline LLVMTypeRef type_of(const Function *function, const Instruction *i
 
 /* shuffle.c */
 
-LLVMValueRef build_shuffle(Function *function, const Instruction *shuffle);
+LLVMValueRef llvm_shuffle(Function *function, const Instruction *shuffle);
 
 /* memory.c */
 
 /* A buffer that is not a parameter. */
-LLVMValueRef build_storage(Function *function, const Buffer *buffer);
-LLVMValueRef build_access(Function *function, const Instruction *access);
+LLVMValueRef llvm_storage(Function *function, const Buffer *buffer);
+LLVMValueRef llvm_access(Function *function, const Instruction *access);
 /* One lane of a LOAD, as a load of its own at the same place. NULL where that would not pay. */
-LLVMValueRef build_lane_load(Function *function, Lane lane);
+LLVMValueRef llvm_lane_load(Function *function, Lane lane);
 
 /* nvptx.c */
 
-LLVMValueRef build_gpu_position(Function *function, const Instruction *special);
-LLVMValueRef build_gpu_barrier(Function *function);
-LLVMValueRef build_gpu_product(Function *function, const Instruction *wmma);
+LLVMValueRef llvm_gpu_position(Function *function, const Instruction *special);
+LLVMValueRef llvm_gpu_barrier(Function *function);
+LLVMValueRef llvm_gpu_product(Function *function, const Instruction *wmma);

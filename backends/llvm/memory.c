@@ -13,7 +13,7 @@ static LLVMValueRef add_global(Function *function, LLVMValueRef contents, const 
   return global;
 }
 
-LLVMValueRef build_storage(Function *function, const Buffer *buffer) {
+LLVMValueRef llvm_storage(Function *function, const Buffer *buffer) {
   LLVMContextRef context = function->unit->context;
   LLVMTypeRef type = LLVMArrayType2(llvm_type(context, buffer->type, 1), (guint64)buffer->size);
   if (buffer->space == SPACE_LOCAL) {
@@ -46,7 +46,7 @@ static LLVMValueRef build_address(Function *function, const Instruction *access)
     offset = offset->operands[0];
   }
   LLVMTypeRef element = llvm_type(function->unit->context, access->type, 1);
-  LLVMValueRef index = LLVMBuildIntCast2(function->builder, value_of(function, offset),
+  LLVMValueRef index = LLVMBuildIntCast2(function->builder, llvm_value(function, offset),
                                          LLVMInt64TypeInContext(function->unit->context),
                                          scalar_is_signed(offset->type), "");
   LLVMValueRef pointer = LLVMBuildGEP2(function->builder, element,
@@ -59,7 +59,7 @@ static LLVMValueRef build_plain_access(Function *function, const Instruction *ac
   LLVMValueRef result =
       access->op == OP_LOAD
           ? LLVMBuildLoad2(function->builder, type_of(function, access), address, "")
-          : LLVMBuildStore(function->builder, value_of(function, access->operands[ACCESS_VALUE]),
+          : LLVMBuildStore(function->builder, llvm_value(function, access->operands[ACCESS_VALUE]),
                            address);
   LLVMSetAlignment(result, access->alignment);
   return result;
@@ -89,11 +89,11 @@ static LLVMValueRef build_masked_access(Function *function, const Instruction *a
   LLVMValueRef alignment = llvm_integer(function->unit->context, TYPE_INT32, access->alignment);
   if (access->op == OP_LOAD) {
     LLVMValueRef arguments[] = {address, alignment, mask, LLVMConstNull(overloads[0])};
-    return build_intrinsic(function, "llvm.masked.load", overloads, 2, arguments, 4);
+    return llvm_intrinsic(function, "llvm.masked.load", overloads, 2, arguments, 4);
   }
-  LLVMValueRef arguments[] = {value_of(function, access->operands[ACCESS_VALUE]), address,
+  LLVMValueRef arguments[] = {llvm_value(function, access->operands[ACCESS_VALUE]), address,
                               alignment, mask};
-  return build_intrinsic(function, "llvm.masked.store", overloads, 2, arguments, 4);
+  return llvm_intrinsic(function, "llvm.masked.store", overloads, 2, arguments, 4);
 }
 
 static LLVMValueRef zeros(Function *function) {
@@ -112,11 +112,11 @@ static gboolean is_host_memory_load(const Function *function, const Instruction 
          buffer_is_parameter(instruction->buffer);
 }
 
-LLVMValueRef build_access(Function *function, const Instruction *access) {
+LLVMValueRef llvm_access(Function *function, const Instruction *access) {
   LLVMValueRef address = build_address(function, access);
   if (access->operands[ACCESS_GATE] == NULL)
     return build_plain_access(function, access, address);
-  LLVMValueRef gate = value_of(function, access->operands[ACCESS_GATE]);
+  LLVMValueRef gate = llvm_value(function, access->operands[ACCESS_GATE]);
   if (access->operands[ACCESS_GATE]->lanes > 1)
     return build_masked_access(function, access, address, gate);
   if (!is_host_memory_load(function, access))
@@ -126,8 +126,8 @@ LLVMValueRef build_access(Function *function, const Instruction *access) {
                             LLVMBuildSelect(function->builder, gate, address, zeros(function), ""));
 }
 
-LLVMValueRef build_lane_load(Function *function, Lane lane) {
-  LLVMValueRef wide = value_of(function, lane.from);
+LLVMValueRef llvm_lane_load(Function *function, Lane lane) {
+  LLVMValueRef wide = llvm_value(function, lane.from);
   if (lane.from->lanes == 1 || !is_host_memory_load(function, lane.from) || !LLVMIsALoadInst(wide))
     return NULL;
   LLVMTypeRef element = llvm_type(function->unit->context, lane.from->type, 1);

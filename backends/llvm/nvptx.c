@@ -3,21 +3,21 @@
 
 enum { REGISTER_BYTES = 4, MAX_PRODUCT_REGISTERS = 16 };
 
-LLVMValueRef build_gpu_position(Function *function, const Instruction *special) {
+LLVMValueRef llvm_gpu_position(Function *function, const Instruction *special) {
   g_autofree char *name =
       g_strdup_printf("llvm.nvvm.read.ptx.sreg.%s.%c",
                       special->axis == AXIS_LOCAL ? "tid" : "ctaid", "xyz"[special->dim]);
-  return build_conversion(function, build_intrinsic(function, name, NULL, 0, NULL, 0), TYPE_UINT32,
-                          special);
+  return llvm_conversion(function, llvm_intrinsic(function, name, NULL, 0, NULL, 0), TYPE_UINT32,
+                         special);
 }
 
-LLVMValueRef build_gpu_barrier(Function *function) {
+LLVMValueRef llvm_gpu_barrier(Function *function) {
   LLVMValueRef barrier = llvm_integer(function->unit->context, TYPE_INT32, 0);
   /* LLVM 21 renamed it. */
   static const char newer[] = "llvm.nvvm.barrier.cta.sync.aligned.all";
   if (LLVMLookupIntrinsicID(newer, strlen(newer)) != 0)
-    return build_intrinsic(function, newer, NULL, 0, &barrier, 1);
-  return build_intrinsic(function, "llvm.nvvm.barrier0", NULL, 0, NULL, 0);
+    return llvm_intrinsic(function, newer, NULL, 0, &barrier, 1);
+  return llvm_intrinsic(function, "llvm.nvvm.barrier0", NULL, 0, NULL, 0);
 }
 
 /* Tensor cores. Inline PTX covers every shape alike, where LLVM's intrinsics lack FP8. */
@@ -59,7 +59,7 @@ static guint build_registers(Function *function, const Instruction *operand,
                              LLVMValueRef *registers) {
   LLVMContextRef context = function->unit->context;
   guint count = register_count(operand);
-  LLVMValueRef words = LLVMBuildBitCast(function->builder, value_of(function, operand),
+  LLVMValueRef words = LLVMBuildBitCast(function->builder, llvm_value(function, operand),
                                         LLVMVectorType(LLVMInt32TypeInContext(context), count), "");
   for (guint i = 0; i < count; i++)
     registers[i] =
@@ -78,7 +78,7 @@ static LLVMValueRef build_from_registers(Function *function, const Instruction *
   return LLVMBuildBitCast(function->builder, words, type_of(function, wmma), "");
 }
 
-LLVMValueRef build_gpu_product(Function *function, const Instruction *wmma) {
+LLVMValueRef llvm_gpu_product(Function *function, const Instruction *wmma) {
   LLVMContextRef context = function->unit->context;
   LLVMValueRef registers[MAX_PRODUCT_REGISTERS];
   LLVMTypeRef types[MAX_PRODUCT_REGISTERS];

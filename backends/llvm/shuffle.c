@@ -20,7 +20,7 @@ static LLVMValueRef build_permutation(Function *function, LLVMValueRef a, LLVMVa
 }
 
 static LLVMValueRef build_scalar(Function *function, Lane lane) {
-  LLVMValueRef value = value_of(function, lane.from);
+  LLVMValueRef value = llvm_value(function, lane.from);
   if (lane.from->lanes == 1)
     return value;
   return LLVMBuildExtractElement(function->builder, value, lane_number(function, (gint64)lane.lane),
@@ -30,7 +30,7 @@ static LLVMValueRef build_scalar(Function *function, Lane lane) {
 /* A processor broadcasts from memory for free, and from a register only on its shuffle port. */
 static LLVMValueRef build_broadcast(Function *function, Lane lane, guint count) {
   static const gint zeros[MAX_PIECE_LANES];
-  LLVMValueRef scalar = build_lane_load(function, lane);
+  LLVMValueRef scalar = llvm_lane_load(function, lane);
   if (scalar == NULL)
     scalar = build_scalar(function, lane);
   LLVMValueRef empty = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(scalar), count));
@@ -52,7 +52,7 @@ static LLVMValueRef build_merge(Function *function, const Instruction *shuffle,
     merged[i] = taken ? (gint)count + (same_size ? moved[i] : (gint)i) : placed[i];
     placed[i] = taken ? (gint)i : placed[i];
   }
-  LLVMValueRef value = value_of(function, source);
+  LLVMValueRef value = llvm_value(function, source);
   if (source->lanes == 1)
     value = build_broadcast(function, (Lane){source, 0}, count);
   else if (!same_size || LLVMIsPoison(partial))
@@ -68,7 +68,7 @@ static gboolean is_lone_scalar(const Instruction *shuffle, guint position) {
   return source->lanes == 1;
 }
 
-LLVMValueRef build_shuffle(Function *function, const Instruction *shuffle) {
+LLVMValueRef llvm_shuffle(Function *function, const Instruction *shuffle) {
   if (shuffle->lanes == 1)
     return build_scalar(function, shuffle->picks[0]);
   if (lanes_are_uniform(shuffle->picks, shuffle->lanes))
@@ -82,7 +82,7 @@ LLVMValueRef build_shuffle(Function *function, const Instruction *shuffle) {
     if (placed[i] != ANY_LANE)
       continue;
     result = is_lone_scalar(shuffle, i)
-                 ? LLVMBuildInsertElement(function->builder, result, value_of(function, source),
+                 ? LLVMBuildInsertElement(function->builder, result, llvm_value(function, source),
                                           lane_number(function, i), "")
                  : build_merge(function, shuffle, result, source, placed);
     placed[i] = (gint)i;

@@ -1,1 +1,1 @@
-sources = files()
+sources = files('memory.c', 'npy.c')
