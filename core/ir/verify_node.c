@@ -244,6 +244,12 @@ static const char *index_problem(const NodeSpec *spec) {
   DType offset = spec->src[1]->dtype;
   REQUIRE(dtype_is_pointer(buffer) && buffer.lanes == 1, "its buffer must be one pointer");
   REQUIRE(is_integer(offset), "its offset must be an integer");
+  if (spec->n_src == 3 && offset.lanes == 1 && buffer.width == 1 && spec->dtype.width > 1) {
+    DType masked = dtype_pointer(buffer.scalar, buffer.space, spec->dtype.width);
+    REQUIRE(dtype_equal(spec->dtype, masked) && is_condition(spec->src[2], masked.width),
+            "a masked wide pointer needs a bool for each element");
+    return NULL;
+  }
   gboolean pixel = buffer.space == SPACE_IMAGE && offset.lanes == 2 &&
                    dtype_equal(spec->dtype, dtype_pointer(buffer.scalar, SPACE_IMAGE, 4));
   REQUIRE(pixel || dtype_equal(spec->dtype, dtype_with_lanes(buffer, offset.lanes)),

@@ -1,1 +1,4 @@
-sources = files()
+sources = files(
+  'file.c',
+  'worker.c',
+)

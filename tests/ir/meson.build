@@ -1,1 +1,5 @@
-sources = files()
+sources = files(
+  'arith.c',
+  'bounds.c',
+  'text.c',
+)
