@@ -35,12 +35,12 @@
 
 #define TYPES(in, out) .input = TYPE_##in, .output = TYPE_##out
 
-/* Within a family, the deepest tile of each pair of types comes first. */
+/* Within a family, narrow inputs and deep tiles come first. */
 static const TensorCore cores[] = {
-  {"metal_8x8x8_f32_f32",      "metal",     METAL,        TYPES(FLOAT32, FLOAT32)},
   {"metal_8x8x8_f16_f32",      "metal",     METAL,        TYPES(FLOAT16, FLOAT32)},
   {"metal_8x8x8_f16_f16",      "metal",     METAL,        TYPES(FLOAT16, FLOAT16)},
   {"metal_8x8x8_bf16_f32",     "metal",     METAL,        TYPES(BFLOAT16, FLOAT32)},
+  {"metal_8x8x8_f32_f32",      "metal",     METAL,        TYPES(FLOAT32, FLOAT32)},
   {"cuda_16x8x32_e4m3_f32",    "cuda",      CUDA_K32,     TYPES(FP8E4M3, FLOAT32)},
   {"cuda_16x8x32_e5m2_f32",    "cuda",      CUDA_K32,     TYPES(FP8E5M2, FLOAT32)},
   {"cuda_16x8x16_f16_f32",     "cuda",      CUDA_K16,     TYPES(FLOAT16, FLOAT32)},

@@ -137,9 +137,7 @@ static GPtrArray *siblings_of(Node *first, const GPtrArray *nodes) {
   g_autoptr(GHashTable) waiting = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < nodes->len; i++) {
     Node *node = nodes_at(nodes, i);
-    gboolean waits = FALSE;
-    for (guint k = 0; k < node->n_src && !waits; k++)
-      waits = g_hash_table_contains(waiting, node->src[k]);
+    gboolean waits = has_source_in(node, waiting);
     gboolean shares = is_loop_end(node) && node->src[1] == first->src[1];
     if (shares && !waits && node->open == first->open && writes_register(node))
       nodes_add(siblings, node);

@@ -9,6 +9,7 @@
 /* clang-format on */
 
 const Helper lower_helpers[] = {
+    HELPER(share_reduce_loops, OPS(REDUCE)),
     HELPER(globalize_outputs, OPS(SINK)),
     HELPER(apply_upcast, OPS(SINK)),
     HELPER(apply_unroll, OPS(SINK)),
@@ -165,6 +166,13 @@ Node *build_flat_position(Store *store, const GPtrArray *ranges) {
     position = position == NULL ? term : build_binary(store, OP_ADD, term, position);
   }
   return position != NULL ? position : build_size(store, 0);
+}
+
+gboolean has_source_in(Node *node, GHashTable *set) {
+  for (guint i = 0; i < node->n_src; i++)
+    if (g_hash_table_contains(set, node->src[i]))
+      return TRUE;
+  return FALSE;
 }
 
 GHashTable *positions_of(const GPtrArray *nodes) {

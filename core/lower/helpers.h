@@ -10,10 +10,12 @@
 
 typedef Node *HelperFunction(Rewriter *rewriter, Node *const *arguments);
 
+/* opt/prepare.c */
+HelperFunction share_reduce_loops, globalize_outputs;
 /* opt/optimise.c */
-HelperFunction globalize_outputs, apply_upcast, apply_unroll, apply_local, apply_group,
-    apply_thread, apply_padto, apply_swap, apply_tc, apply_split, apply_merge, apply_partial,
-    apply_overlap, apply_peel, apply_pack;
+HelperFunction apply_upcast, apply_unroll, apply_local, apply_group, apply_thread, apply_padto,
+    apply_swap, apply_tc, apply_split, apply_merge, apply_partial, apply_overlap, apply_peel,
+    apply_pack;
 /* expand.c */
 HelperFunction unroll_ranges, join_unrolls, contract_lanes, expand_operands;
 /* reduce.c */
@@ -86,6 +88,8 @@ static inline void nodes_add(GPtrArray *nodes, Node *node) {
 static inline Node *nodes_last(const GPtrArray *nodes) {
   return nodes->len == 0 ? NULL : nodes_at(nodes, nodes->len - 1);
 }
+
+gboolean has_source_in(Node *node, GHashTable *set);
 
 /* Each node's position in `nodes`, for position_in(), which gives -1 for any other node. */
 GHashTable *positions_of(const GPtrArray *nodes);

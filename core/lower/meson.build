@@ -20,6 +20,7 @@ core_sources += files(
   'opt/option.c',
   'opt/pack.c',
   'opt/plan.c',
+  'opt/prepare.c',
   'opt/split.c',
   'opt/tensor.c',
   'passes.c',

@@ -2,10 +2,6 @@
 #include "core/compile/pass.h"
 #include "core/lower/helpers.h"
 
-static gboolean has_work_groups(const Lowering *lowering) {
-  return lowering->target->has_work_groups;
-}
-
 static gboolean has_options(const Lowering *lowering) {
   return g_strcmp0(lowering->kernel->options, "none") != 0;
 }
@@ -24,8 +20,8 @@ const Pass kernel_passes[] = {
    "Turns tensors and views into loops, addresses and gates"},
   {"symbolic", "full", ORDER_POST, STAGE_KERNEL, NULL,
    "Simplifies the arithmetic, the gates and the loops"},
-  {"globalize", "globalize", ORDER_PRE_ONCE, STAGE_KERNEL, has_work_groups,
-   "Gives each output element a work-group"},
+  {"loops", "loops", ORDER_POST_ONCE, STAGE_KERNEL, NULL,
+   "Lets sibling reductions share their loops, and gives each output a work-group on a GPU"},
   {"optimise", "optimise", ORDER_PRE, STAGE_KERNEL, NULL,
    "Applies the options of --opt to the loops"},
   {"simplify_tiles", "full", ORDER_POST, STAGE_KERNEL, has_options,

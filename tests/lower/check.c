@@ -1,5 +1,7 @@
 #include "tests/lower/check.h"
 
+#include <string.h>
+
 #include "backends/measure.h"
 #include "backends/registry.h"
 #include "core/base/error.h"
@@ -16,6 +18,7 @@ typedef struct {
   const Program *program;
   const Memory *inputs;
   const char *description;
+  Array *accepted; /* the last result that was right; most stages give the same bits again */
 } Subject;
 
 static void note_boundary(const Program *program, const Kernel *kernel, const char *pass,
@@ -27,10 +30,13 @@ static void note_boundary(const Program *program, const Kernel *kernel, const ch
     g_array_append_val(boundaries, ((Boundary){kernel, pass, graph}));
 }
 
-static void assert_result(const Subject *subject, const char *stage, const Memory *memory,
+static void assert_result(Subject *subject, const char *stage, const Memory *memory,
                           GError *failure) {
   g_autoptr(GError) error = failure;
   g_autoptr(Array) result = error == NULL ? memory_result(memory, subject->program, &error) : NULL;
+  if (result != NULL && subject->accepted != NULL &&
+      memcmp(result->data, subject->accepted->data, result->count * scalar_size(result->type)) == 0)
+    return;
   Agreement agreement = {0};
   if (result != NULL)
     eval_check(subject->program, subject->inputs, result, &agreement, NULL, &error);
@@ -40,10 +46,12 @@ static void assert_result(const Subject *subject, const char *stage, const Memor
     g_error("%s\n%s: element %zu is %g, not %g", subject->description, stage, agreement.worst,
             value_to_double(result->type, agreement.got),
             value_to_double(result->type, agreement.expected));
+  g_clear_pointer(&subject->accepted, array_free);
+  subject->accepted = g_steal_pointer(&result);
 }
 
 /* The other kernels run in their final form. */
-static void check_boundary(const Subject *subject, const Boundary *boundary) {
+static void check_boundary(Subject *subject, const Boundary *boundary) {
   g_autoptr(Memory) memory = memory_copy(subject->inputs);
   GError *error = NULL;
   for (guint i = 0; error == NULL && i < subject->program->kernels->len; i++) {
@@ -54,7 +62,7 @@ static void check_boundary(const Subject *subject, const Boundary *boundary) {
   assert_result(subject, boundary->pass, memory, error);
 }
 
-static void check_backend(const Subject *subject, const char *name) {
+static void check_backend(Subject *subject, const char *name) {
   g_autoptr(Memory) memory = memory_copy(subject->inputs);
   GError *error = NULL;
   BuildOptions options = {.threads = 2, .trusted = TRUE};
@@ -62,7 +70,7 @@ static void check_backend(const Subject *subject, const char *name) {
   assert_result(subject, name, memory, error);
 }
 
-Compilation *check_lowering(const char *kernel, const char *options) {
+static Compilation *check(const char *kernel, const char *options, gboolean each_pass) {
   g_autofree char *description = g_strdup_printf("%s\n%s", kernel, options);
   g_autoptr(Recipe) recipe = test_recipe(kernel, options);
   g_autoptr(GArray) boundaries = g_array_new(FALSE, FALSE, sizeof(Boundary));
@@ -74,12 +82,21 @@ Compilation *check_lowering(const char *kernel, const char *options) {
       (inputs = memory_new(compilation->program, recipe, &error)) == NULL)
     g_error("%s\n%s", description, error->message);
   Subject subject = {compilation->program, inputs, description};
-  for (guint i = 0; i < boundaries->len; i++)
+  for (guint i = 0; each_pass && i < boundaries->len; i++)
     check_boundary(&subject, &g_array_index(boundaries, Boundary, i));
   check_backend(&subject, "interp");
   if (g_str_equal(compilation->program->target->default_backend, "llvm"))
     check_backend(&subject, "llvm");
+  array_free(subject.accepted);
   return compilation;
+}
+
+Compilation *check_lowering(const char *kernel, const char *options) {
+  return check(kernel, options, TRUE);
+}
+
+Compilation *check_program(const char *kernel, const char *options) {
+  return check(kernel, options, FALSE);
 }
 
 void assert_lowers(const char *kernel, const char *options) {
@@ -88,9 +105,10 @@ void assert_lowers(const char *kernel, const char *options) {
 
 void assert_misfit(const char *kernel, const char *options, const char *reason) {
   g_autoptr(Recipe) recipe = test_recipe(kernel, options);
-  g_autoptr(Compilation) compilation = compile(recipe, NULL, NULL);
-  g_assert_error(compilation->failure, UOPVIZ_ERROR, ERROR_INPUT);
-  assert_contains(compilation->failure->message, reason);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Compilation) compilation = compile(recipe, NULL, &error);
+  g_assert_error(error, UOPVIZ_ERROR, ERROR_INPUT);
+  assert_contains(error->message, reason);
 }
 
 GPtrArray *instructions_of(const Compilation *compilation, Op op) {

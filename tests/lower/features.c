@@ -158,13 +158,13 @@ static void assert_clauses(const char *kernel, const char *options, guint before
 }
 
 TEST("/lower/images/the border takes the place of a convolution's gates") {
-  assert_clauses("Tensor.empty(1, 1, 8, 8).conv2d(Tensor.empty(2, 1, 3, 3), padding=1)", "none", 4,
+  assert_clauses("Tensor.empty(1, 1, 4, 8).conv2d(Tensor.empty(1, 1, 3, 3), padding=1)", "none", 4,
                  0);
   /* Above and below a channel lie other channels, not the border. */
-  assert_clauses("Tensor.empty(1, 3, 8, 8).conv2d(Tensor.empty(2, 3, 3, 3), padding=1)", "none", 4,
+  assert_clauses("Tensor.empty(1, 2, 4, 8).conv2d(Tensor.empty(1, 2, 3, 3), padding=1)", "none", 4,
                  2);
   g_autoptr(Compilation) tiled =
-      check_lowering("Tensor.empty(1, 1, 8, 8).conv2d(Tensor.empty(2, 1, 3, 3), padding=1)",
+      check_lowering("Tensor.empty(1, 1, 4, 16).conv2d(Tensor.empty(1, 1, 3, 3), padding=1)",
                      "--target opencl-image");
   g_assert_cmpuint(count_image_clauses(tiled), ==, 0);
 }

@@ -64,9 +64,9 @@ static gboolean fits(const char *kernel, const char *flags, const GArray *option
   g_autofree char *line = with_options(flags, options);
   g_autoptr(Recipe) recipe = test_recipe(kernel, line);
   recipe->stop_after = g_strdup("optimise");
-  g_autoptr(Compilation) compilation = compile(recipe, NULL, NULL);
-  return compilation == NULL || compilation->failure == NULL ||
-         strstr(compilation->failure->message, "does not fit") == NULL;
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Compilation) compilation = compile(recipe, NULL, &error);
+  return error == NULL || strstr(error->message, "does not fit") == NULL;
 }
 
 static char *draw_options(GRand *random, const char *kernel, const char *flags) {

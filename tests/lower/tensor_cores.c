@@ -12,7 +12,7 @@ static char *product_for(const TensorCore *core, guint m, guint n, guint k) {
 
 static void assert_uses_core(const char *kernel, const char *options, const char *name,
                              guint products) {
-  g_autoptr(Compilation) compilation = check_lowering(kernel, options);
+  g_autoptr(Compilation) compilation = check_program(kernel, options);
   g_autoptr(GPtrArray) found = instructions_of(compilation, OP_WMMA);
   g_assert_cmpuint(found->len, ==, products);
   g_assert_cmpstr(nodes_at(found, 0)->name, ==, name);
@@ -22,10 +22,17 @@ TEST("/lower/tensor cores/a product is right on every layout") {
   guint count = 0;
   const TensorCore *cores = tensor_cores(&count);
   for (const TensorCore *core = cores; core < cores + count; core++) {
-    g_autofree char *kernel = product_for(core, core->m, 2 * core->n, 2 * core->k);
+    g_autofree char *kernel = product_for(core, core->m, core->n, 2 * core->k);
     g_autofree char *options = g_strdup_printf("--target %s --opt tc:%s", core->family, core->name);
     assert_uses_core(kernel, options, core->name, 1);
   }
+}
+
+TEST("/lower/tensor cores/every pass boundary has the product's meaning") {
+  assert_lowers("Tensor.empty(8, 16) @ Tensor.empty(16, 16)", "--target metal --opt tc,upcast:0:2");
+  assert_lowers("Tensor.empty(16, 2) @ Tensor.empty(2, 16)", "--target apple-amx --opt tc");
+  assert_lowers("Tensor.empty(16, 8) @ Tensor.empty(8, 8)",
+                "--target cuda --opt tc:cuda_16x8x8_tf32_f32");
 }
 
 TEST("/lower/tensor cores/each layout reaches every element of its tile") {

@@ -111,7 +111,7 @@ static gboolean writes_each_once(const Nest *nest) {
   return TRUE;
 }
 
-gboolean nest_is_plain(const Nest *nest) {
+gboolean nest_is_untiled(const Nest *nest) {
   Node *written = nest->result != NULL ? nest->result->src[0] : NULL;
   if (written == NULL || nest->root->n_src != 1 || written->op != OP_INDEX ||
       written->src[0]->op != OP_DEFINE_GLOBAL)
@@ -119,7 +119,11 @@ gboolean nest_is_plain(const Nest *nest) {
   for (guint i = 0; i < nest->nodes->len; i++)
     if (!is_plain_node(nest, nodes_at(nest->nodes, i)))
       return FALSE;
-  return writes_each_once(nest);
+  return TRUE;
+}
+
+gboolean nest_is_plain(const Nest *nest) {
+  return nest_is_untiled(nest) && writes_each_once(nest);
 }
 
 gboolean nest_is_in_place(const Nest *nest) {

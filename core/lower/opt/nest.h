@@ -27,7 +27,9 @@ void nest_free(Nest *nest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Nest, nest_free)
 void nest_set_root(Nest *nest, Node *root);
 
-/* Whether it is one store in independent loops, which no option has touched. */
+/* Whether it is one store of a scalar, in output and reduce loops only. */
+gboolean nest_is_untiled(const Nest *nest);
+/* Whether it is that, and no two turns write one element: a kernel that options can start from. */
 gboolean nest_is_plain(const Nest *nest);
 /* Whether it reads the buffer that it writes. */
 gboolean nest_is_in_place(const Nest *nest);

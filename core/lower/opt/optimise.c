@@ -2,24 +2,6 @@
  * misfit; then each is applied as one firing of the rule that bears its name. */
 #include "core/lower/opt/plan.h"
 
-Node *globalize_outputs(Rewriter *rewriter, Node *const *arguments) {
-  Store *store = rewriter_store(rewriter);
-  if (!target_of(rewriter)->has_work_groups)
-    return decline(rewriter, "the target has no work-groups");
-  g_autoptr(Nest) nest = nest_new(store, target_of(rewriter), arguments[0]);
-  if (nest->n_outputs == 0 || !nest_is_plain(nest))
-    return decline(rewriter, "the kernel is not one store inside independent loops");
-  g_autoptr(GPtrArray) globals = g_ptr_array_new();
-  for (guint i = 0; i < nest->n_outputs; i++) {
-    Node *loop = nest_axis(nest, i);
-    nodes_add(globals, build_range(store, loop->src[0], range_id(loop), AXIS_GLOBAL));
-  }
-  Node *body = rewrite_substitute(rewriter, "substitute", nest->result, nodes_data(nest->axes),
-                                  nodes_data(globals), globals->len);
-  Node *end = build_end(store, body, nodes_data(globals), globals->len);
-  return build_with_source(store, nest->root, 0, end);
-}
-
 typedef struct {
   GArray *options;
   guint applied;

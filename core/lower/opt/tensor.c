@@ -199,7 +199,7 @@ static gboolean choose_core(Nest *nest, const Option *option, Tiling *tiling, GE
 gboolean transform_tc(Nest *nest, Node *range, Option *option, GError **error) {
   if (nest->target->tensor_cores == NULL)
     return MISFIT(error, "%s has no tensor cores", nest->target->name);
-  if (!nest_is_plain(nest))
+  if (!nest_is_untiled(nest))
     return MISFIT(error, "only padto, swap, split and merge may come before it");
   Tiling tiling = {NULL};
   if (!choose_core(nest, option, &tiling, error))
