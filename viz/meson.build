@@ -19,6 +19,7 @@ viz_sources = files(
   'motion.c',
   'paint/box.c',
   'paint/legend.c',
+  'paint/overview.c',
   'paint/paint.c',
   'paint/pen.c',
   'quick_layout.c',

@@ -14,9 +14,13 @@ Rect camera_to_scene_rect(Camera camera, Rect rect) {
   return (Rect){corner.x, corner.y, rect.width / camera.scale, rect.height / camera.scale};
 }
 
+Point camera_to_viewport(Camera camera, Point point) {
+  return (Point){point.x * camera.scale + camera.x, point.y * camera.scale + camera.y};
+}
+
 Rect camera_to_viewport_rect(Camera camera, Rect rect) {
-  return (Rect){rect.x * camera.scale + camera.x, rect.y * camera.scale + camera.y,
-                rect.width * camera.scale, rect.height * camera.scale};
+  Point corner = camera_to_viewport(camera, (Point){rect.x, rect.y});
+  return (Rect){corner.x, corner.y, rect.width * camera.scale, rect.height * camera.scale};
 }
 
 Camera camera_centred(Point point, gdouble scale, Rect viewport) {

@@ -10,6 +10,7 @@ typedef struct {
 
 Point camera_to_scene(Camera camera, Point point);
 Rect camera_to_scene_rect(Camera camera, Rect rect);
+Point camera_to_viewport(Camera camera, Point point);
 Rect camera_to_viewport_rect(Camera camera, Rect rect);
 
 Camera camera_centred(Point point, gdouble scale, Rect viewport);

@@ -115,6 +115,11 @@ static inline gdouble port_width(const Port *port) {
   return 14 + SMALL_CELL_WIDTH * text_columns(port->key);
 }
 
+static inline Rect wire_bounds(const Wire *wire) {
+  return rect_grown(rect_union((Rect){wire->from.x, wire->from.y}, (Rect){wire->to.x, wire->to.y}),
+                    1);
+}
+
 static inline gdouble region_title_width(const Region *region) {
   return 10 + SMALL_CELL_WIDTH * text_columns(region->title);
 }

@@ -116,14 +116,10 @@ static void paint_card(const Pen *pen, const Box *box, Rect rect, const BoxStyle
   pen_outline(pen, rect, radius, theme_mark_colour(theme, box->mark), width, is_leaving);
 }
 
-/* The tints of the families are too pale to see at a few pixels. */
-static void paint_shape(const Pen *pen, const Box *box, Rect rect, gdouble scale) {
-  const Theme *theme = pen->theme;
-  rect.width = MAX(rect.width, 1 / scale);
-  rect.height = MAX(rect.height, 1 / scale);
-  pen_fill(pen, rect, 0,
-           box->mark != MARK_NONE ? theme_mark_colour(theme, box->mark)
-                                  : colour_mix(theme->families[box->family], theme->wire, 0.4));
+Colour box_colour_from_afar(const Theme *theme, const Box *box) {
+  if (box->mark != MARK_NONE)
+    return theme_mark_colour(theme, box->mark);
+  return colour_mix(theme->families[box->family], theme->wire, 0.3);
 }
 
 void paint_box(const Pen *pen, const Box *box, Rect rect, const BoxStyle *style) {
@@ -135,7 +131,7 @@ void paint_box(const Pen *pen, const Box *box, Rect rect, const BoxStyle *style)
              theme_mark_colour(pen->theme, box->mark));
   }
   if (style->detail == DETAIL_SHAPES)
-    paint_shape(pen, box, rect, style->scale);
+    pen_fill(pen, rect, 0, box_colour_from_afar(pen->theme, box));
   else
     paint_card(pen, box, rect, style);
   if (style->detail == DETAIL_OPS)

@@ -19,6 +19,9 @@ typedef struct {
 /* `rect` is where the box is just now. */
 void paint_box(const Pen *pen, const Box *box, Rect rect, const BoxStyle *style);
 
+/* The families' own tints are too pale to see in a few pixels. */
+Colour box_colour_from_afar(const Theme *theme, const Box *box);
+
 /* A sign for each mark, so that colour is never the only one. */
 void paint_badge(const Pen *pen, Point centre, Mark mark);
 

@@ -3,9 +3,12 @@
 #include <math.h>
 
 #include "viz/paint/box.h"
+#include "viz/paint/overview.h"
 
 /* Below this scale not even an enlarged op can be read. */
 #define OPS_DETAIL_SCALE 0.3
+
+enum { MAX_OPS_ON_VIEW = 300 };
 
 enum { ARROW_LENGTH = 7, FAR_WIRE = 900, TURN_RADIUS = 12, TRACK_GAP = 5, CULLING_MARGIN = 40 };
 
@@ -73,13 +76,6 @@ static Wire placed_wire(const Painter *painter, Wire wire) {
   return wire;
 }
 
-static gboolean is_wire_visible(const Painter *painter, const Wire *wire) {
-  Rect bounds = rect_union((Rect){wire->from.x, wire->from.y}, (Rect){wire->to.x, wire->to.y});
-  gboolean is_speck = (bounds.width + bounds.height) * painter->style.scale < 2;
-  return rects_overlap(rect_grown(bounds, 1), painter->visible) &&
-         !(is_speck && painter->style.detail == DETAIL_SHAPES);
-}
-
 static void paint_wire_end(const Painter *painter, const Wire *wire, gboolean is_lit) {
   const Pen *pen = painter->pen;
   cairo_move_to(pen->cr, wire->to.x, wire->to.y);
@@ -123,7 +119,7 @@ static void trace_near_wire(const Painter *painter, const Wire *wire) {
   cairo_t *cr = painter->pen->cr;
   gdouble middle = (wire->bend_top + wire->bend_bottom) / 2;
   cairo_move_to(cr, wire->from.x, wire->from.y);
-  if (wire->from.x != wire->to.x && painter->style.detail != DETAIL_SHAPES) {
+  if (wire->from.x != wire->to.x) {
     cairo_line_to(cr, wire->from.x, wire->bend_top);
     cairo_curve_to(cr, wire->from.x, middle + 6, wire->to.x, middle - 6, wire->to.x,
                    wire->bend_bottom + 4);
@@ -132,14 +128,14 @@ static void trace_near_wire(const Painter *painter, const Wire *wire) {
 
 static void paint_wire(const Painter *painter, guint index, gboolean is_lit) {
   Wire wire = placed_wire(painter, painter->scene->wires[index]);
-  if (!is_wire_visible(painter, &wire))
+  if (!rects_overlap(wire_bounds(&wire), painter->visible))
     return;
   const Pen *pen = painter->pen;
   gboolean has_end = wire.user != NO_INDEX && painter->style.detail == DETAIL_FULL;
   gdouble width = (is_lit ? 2 : 1) * MAX(1, 0.6 / painter->style.scale);
   pen_colour(pen, is_lit ? pen->theme->accent : pen->theme->wire);
   cairo_set_line_width(pen->cr, width);
-  if (fabs(wire.to.x - wire.from.x) > FAR_WIRE && painter->style.detail != DETAIL_SHAPES)
+  if (fabs(wire.to.x - wire.from.x) > FAR_WIRE)
     trace_far_wire(painter, &wire, width);
   else
     trace_near_wire(painter, &wire);
@@ -201,32 +197,56 @@ static void paint_boxes(const Painter *painter) {
   }
 }
 
-static Detail detail_at(const PaintOptions *options) {
-  if (options->camera.scale >= FULL_DETAIL_SCALE)
+/* A crowd loses its detail sooner, so that a frame never takes long. */
+static Detail choose_detail(const Painter *painter) {
+  const Scene *scene = painter->scene;
+  guint on_view = 0;
+  for (guint i = 0; i < scene->n_boxes; i++)
+    on_view += rects_overlap(scene->boxes[i].rect, painter->visible);
+  if (painter->style.scale >= FULL_DETAIL_SCALE)
     return DETAIL_FULL;
-  return options->camera.scale >= OPS_DETAIL_SCALE ? DETAIL_OPS : DETAIL_SHAPES;
+  return painter->style.scale >= OPS_DETAIL_SCALE && on_view <= MAX_OPS_ON_VIEW ? DETAIL_OPS
+                                                                                : DETAIL_SHAPES;
+}
+
+static void paint_from_afar(const Painter *painter, const cairo_matrix_t *viewport_space) {
+  const PaintOptions *options = painter->options;
+  const Scene *scene = painter->scene;
+  cairo_save(painter->pen->cr);
+  cairo_set_matrix(painter->pen->cr, viewport_space);
+  paint_overview(painter->pen, scene, options->camera, options->viewport);
+  cairo_restore(painter->pen->cr);
+  for (const Box *box = scene->boxes; box < scene->boxes + scene->n_boxes; box++)
+    if (box->mark >= MARK_RESULT || box->node == options->selection)
+      paint_box_at(painter, box, (Point){0, 0}, 1);
+}
+
+static void paint_from_near(const Painter *painter) {
+  paint_departures(painter);
+  paint_wires(painter);
+  for (guint i = 0; painter->style.detail == DETAIL_FULL && i < painter->scene->n_regions; i++)
+    paint_region_title(painter, &painter->scene->regions[i]);
+  paint_boxes(painter);
 }
 
 void paint_scene(const Pen *pen, const Scene *scene, const PaintOptions *options) {
   Camera camera = options->camera;
-  Painter painter = {
-      pen,
-      scene,
-      options,
-      camera_to_scene_rect(camera,
-                           rect_grown(options->viewport, CULLING_MARGIN * MAX(camera.scale, 1))),
-      {detail_at(options), camera.scale, options->selection, options->hovered_row}};
+  Painter painter = {pen,
+                     scene,
+                     options,
+                     rect_grown(camera_to_scene_rect(camera, options->viewport), CULLING_MARGIN),
+                     {DETAIL_FULL, camera.scale, options->selection, options->hovered_row}};
+  painter.style.detail = choose_detail(&painter);
+  cairo_matrix_t viewport_space;
+  cairo_get_matrix(pen->cr, &viewport_space);
   cairo_save(pen->cr);
   cairo_translate(pen->cr, round(camera.x), round(camera.y));
   cairo_scale(pen->cr, camera.scale, camera.scale);
-  if (painter.style.detail == DETAIL_SHAPES)
-    cairo_set_antialias(pen->cr, CAIRO_ANTIALIAS_FAST);
   for (guint i = 0; i < scene->n_regions; i++)
     paint_region(&painter, &scene->regions[i]);
-  paint_departures(&painter);
-  paint_wires(&painter);
-  for (guint i = 0; painter.style.detail == DETAIL_FULL && i < scene->n_regions; i++)
-    paint_region_title(&painter, &scene->regions[i]);
-  paint_boxes(&painter);
+  if (painter.style.detail == DETAIL_SHAPES)
+    paint_from_afar(&painter, &viewport_space);
+  else
+    paint_from_near(&painter);
   cairo_restore(pen->cr);
 }

@@ -1,6 +1,7 @@
 #include <adwaita.h>
 #include <math.h>
 
+#include "app/gui/graph/frame_memory.h"
 #include "app/gui/graph/private.h"
 #include "core/trace/infix.h"
 
@@ -376,6 +377,7 @@ static void on_after_paint(UopvizGraphView *self, GdkFrameClock *clock) {
 
 static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   UopvizGraphView *self = UOPVIZ_GRAPH_VIEW(widget);
+  frame_memory_keep(widget);
   cairo_t *cr =
       gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, gtk_widget_get_width(widget),
                                                               gtk_widget_get_height(widget)));
