@@ -14,15 +14,20 @@ static gdouble number_of(const Cell *cell) {
   return scalar_is_float(cell->type) ? cell->value.f : value_to_double(cell->type, cell->value);
 }
 
+/* Quicker than ldexp(), for the exponents of normal doubles. */
+static gdouble power_of_two(gint exponent) {
+  return ((Value){.u = (guint64)(exponent + 1023) << 52}).f;
+}
+
 static gdouble epsilon(ScalarType type) {
-  return 1.0 / (gdouble)(G_GUINT64_CONSTANT(1) << float_format(type)->mantissa_bits);
+  return power_of_two(-(gint)float_format(type)->mantissa_bits);
 }
 
 /* At least the gap between the floats of `type` around `number`. */
 static gdouble ulp(ScalarType type, gdouble number) {
   if (!scalar_is_float(type) || !isfinite(number))
     return 0;
-  gdouble least_normal = ldexp(1, 2 - (1 << (float_format(type)->exponent_bits - 1)));
+  gdouble least_normal = power_of_two(2 - (1 << (float_format(type)->exponent_bits - 1)));
   return MAX(fabs(number), least_normal) * epsilon(type);
 }
 
@@ -260,8 +265,11 @@ void accumulator_add(Accumulator *accumulator, Op op, const Cell *term, Errors e
     accumulator->total = cell_exact(term->type, arith_identity(op, term->type));
   Cell operands[] = {accumulator->total, *term};
   gboolean is_float_sum = op == OP_ADD && scalar_is_float(term->type);
-  accumulator->total =
-      cell_compute(op, term->type, operands, 2, is_float_sum ? ERRORS_NONE : errors);
+  if (is_float_sum) /* by far the most common step of all */
+    accumulator->total = (Cell){value_from_double(term->type, operands[0].value.f + term->value.f),
+                                .type = term->type, .flags = operands[0].flags | term->flags};
+  else
+    accumulator->total = cell_compute(op, term->type, operands, 2, errors);
   if (errors == ERRORS_NONE || !scalar_is_float(term->type))
     return;
   gdouble size = fabs(term->value.f);
@@ -270,7 +278,7 @@ void accumulator_add(Accumulator *accumulator, Op op, const Cell *term, Errors e
   if (isfinite(size)) {
     accumulator->magnitude += op == OP_MUL ? fabs(log2(MAX(size, G_MINDOUBLE))) : size;
     accumulator->squares += size * size;
-    accumulator->peak = fmax(accumulator->peak, fabs(accumulator->total.value.f));
+    accumulator->peak = MAX(fabs(accumulator->total.value.f), accumulator->peak);
   }
 }
 

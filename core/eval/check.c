@@ -6,7 +6,7 @@
 #include "core/eval/evaluator.h"
 
 enum {
-  CHECK_WORK = 12 * 1000 * 1000,       /* after which no further element is begun */
+  CHECK_WORK = 5 * 1000 * 1000,        /* after which no further element is begun */
   MAX_CHECK_WORK = 1000 * 1000 * 1000, /* for the first element, or for lowered kernels */
   RUN_LENGTH = 16,                     /* neighbours share their reductions, so they come cheap */
 };
@@ -78,7 +78,7 @@ static gboolean check_kernels(Comparison *comparison, World *world, GError **err
   for (guint i = 0; i < program->kernels->len; i++) {
     gboolean is_last = i + 1 == program->kernels->len;
     g_autoptr(Evaluator) evaluator = evaluator_new(program_kernel(program, i)->graph, NULL);
-    world->budget = is_last ? 4 * CHECK_WORK : world->budget;
+    world->budget = is_last ? 8 * CHECK_WORK : world->budget;
     evaluator_run(evaluator, world);
     if (!(is_last && world->outcome == OUTCOME_EXHAUSTED) && !world_is_done(world, error))
       return FALSE;

@@ -43,7 +43,7 @@ static Cell pixel_address(Cell image, const Cell *xy) {
 /* A gate has a lane for each pointer, or for each element of the one pointer. */
 static Cell address_at(Thread *thread, const Step *step, guint element) {
   DType dtype = step->node->dtype;
-  guint pointer = element / dtype.width;
+  guint pointer = dtype.width == 1 ? element : element / dtype.width;
   const Cell *base = lanes_of(thread, step, 0), *offset = lane_of(thread, step, 1, pointer);
   gboolean is_pixel = step->operands[1]->lanes > dtype.lanes;
   Cell address = is_pixel ? pixel_address(*base, offset)
@@ -53,7 +53,7 @@ static Cell address_at(Thread *thread, const Step *step, guint element) {
     const Cell *gate = lane_of(thread, step, 2, dtype.lanes > 1 ? pointer : element);
     address.flags = gate->flags | (gate->value.i ? address.flags : CELL_SHUT);
   }
-  return moved(address, element % dtype.width, 1);
+  return moved(address, element - pointer * dtype.width, 1);
 }
 
 static void compute_concatenation(Thread *thread, const Step *step, Cell *out) {
@@ -174,7 +174,9 @@ static Cell lane_value(Thread *thread, const Step *step, guint lane) {
   case OP_LOAD:
     return load(thread, step, lane);
   case OP_GEP:
-    return lanes_of(thread, step, 0)[node->arg[lane / width] * width + lane % width];
+    return lanes_of(
+        thread, step,
+        0)[width == 1 ? node->arg[lane] : node->arg[lane / width] * width + lane % width];
   case OP_UNROLL:
     return lanes_of(thread, step, 0)[thread_unrolled_position(thread, step) * step->lanes + lane];
   case OP_REDUCE:

@@ -35,6 +35,7 @@ typedef struct {
   Tensor *tensor;
   gint64 position;
   gint64 next, end, base; /* the sources or terms still to fetch, and where the terms start */
+  gint64 budget;          /* the world's, when the last term came */
   Cell operands[3];
   Accumulator accumulator;
 } Frame;
@@ -166,6 +167,24 @@ static Digit map_axis(Tensors *tensors, Node *node, guint axis, gint64 size, con
   return digit;
 }
 
+static gboolean is_unmasked(const Digit *digit) {
+  return digit->from <= 0 && digit->to >= digit->size;
+}
+
+/* Every digit costs a division, so neighbours that step as one are joined. */
+static void append_digit(Mapping *mapping, Digit digit) {
+  Digit *last = mapping->rank > 0 ? &mapping->digits[mapping->rank - 1] : NULL;
+  if (digit.size == 1 && is_unmasked(&digit))
+    return;
+  if (last != NULL && is_unmasked(last) && is_unmasked(&digit) &&
+      last->stride == advance(0, digit.size, digit.stride)) {
+    gint64 size = advance(0, last->size, digit.size);
+    *last = (Digit){size, digit.stride, 0, size};
+  } else {
+    mapping->digits[mapping->rank++] = digit;
+  }
+}
+
 static void keep_mapping(Mapping **kept, const Mapping *mapping) {
   if (*kept == NULL)
     *kept = g_new(Mapping, 1);
@@ -177,7 +196,7 @@ static void map_terms(Tensor *reduction, const Mapping *source) {
   reduction->terms = 1;
   for (guint axis = 0; axis < source->rank; axis++) {
     if (lists_axis(reduction->node, axis)) {
-      terms.digits[terms.rank++] = source->digits[axis];
+      append_digit(&terms, source->digits[axis]);
       reduction->terms = advance(0, reduction->terms, source->digits[axis].size);
     }
   }
@@ -191,11 +210,9 @@ static void map_source(Tensors *tensors, Tensor *tensor, const Sizes *sizes) {
   Mapping source = identity(&source_sizes), mapping = {0};
   if (node->op == OP_VIEW)
     mapping.offset = dim_value(tensors, arg_dim(node->src, node->arg[ARG_VIEW_OFFSET]));
-  for (guint axis = 0; axis < sizes->rank; axis++) {
-    Digit digit = map_axis(tensors, node, axis, sizes->sizes[axis], &source, &mapping.offset);
-    if (digit.size != 1 || digit.from > 0 || digit.to < 1)
-      mapping.digits[mapping.rank++] = digit;
-  }
+  for (guint axis = 0; axis < sizes->rank; axis++)
+    append_digit(&mapping,
+                 map_axis(tensors, node, axis, sizes->sizes[axis], &source, &mapping.offset));
   keep_mapping(&tensor->to_source, &mapping);
   if (node->op == OP_REDUCE_AXIS)
     map_terms(tensor, &source);
@@ -226,16 +243,17 @@ static void prepare(Tensors *tensors, Tensor *tensor) {
 
 /* FALSE if the element is masked. */
 static gboolean map_position(const Mapping *mapping, gint64 position, gint64 *mapped) {
-  *mapped = mapping->offset;
+  gint64 offset = mapping->offset;
   for (guint axis = mapping->rank; axis-- > 0;) {
     const Digit *digit = &mapping->digits[axis];
-    gint64 at = axis == 0 ? position : position % digit->size;
+    gint64 higher = position < digit->size ? 0 : position / digit->size;
+    gint64 at = position - higher * digit->size;
     if (at < digit->from || at >= digit->to)
       return FALSE;
-    *mapped = advance(*mapped, at, digit->stride);
-    if (axis > 0)
-      position /= digit->size;
+    offset = advance(offset, at, digit->stride);
+    position = higher;
   }
+  *mapped = offset;
   return TRUE;
 }
 
@@ -325,13 +343,24 @@ static gboolean fetch_next(Tensors *tensors, const Frame *frame, Cell *cell) {
   return fetch(tensors, tensor->src[0], frame->base + offset, cell);
 }
 
+/* Gives up early on a reduction that is far beyond the budget. The first term is no guide, since it
+ * fills the memos. */
+static void forecast(World *world, Frame *frame) {
+  if (frame->accumulator.terms == 2 &&
+      (Wide)(frame->budget - world->budget) * (frame->end - frame->next) > 2 * (Wide)world->budget)
+    world_stop(world, OUTCOME_EXHAUSTED);
+  frame->budget = world->budget;
+}
+
 static void receive(Tensors *tensors, Frame *frame, const Cell *cell) {
   Node *node = frame->tensor->node;
-  if (node->op == OP_REDUCE_AXIS)
-    accumulator_add(&frame->accumulator, (Op)node->arg[ARG_OP], cell, tensors->world->errors);
-  else
-    frame->operands[frame->next] = *cell;
+  if (node->op != OP_REDUCE_AXIS) {
+    frame->operands[frame->next++] = *cell;
+    return;
+  }
+  accumulator_add(&frame->accumulator, (Op)node->arg[ARG_OP], cell, tensors->world->errors);
   frame->next++;
+  forecast(tensors->world, frame);
 }
 
 static Cell finish(Tensors *tensors, Frame *frame) {

@@ -182,14 +182,16 @@ static const Array *array_of(const World *world, Node *buffer) {
   return slot < world->memory->arrays->len ? memory_array(world->memory, (guint)slot) : NULL;
 }
 
-static gint64 size_of(const World *world, Node *buffer) {
+static gboolean is_inside(const World *world, Node *buffer, gint64 position) {
   const Array *array = array_of(world, buffer);
-  if (array != NULL && scalar_size(array->type) != scalar_size(node_scalar(buffer)))
-    return 0;
-  Wide size = buffer->op == OP_BUFFER ? 1 : (Wide)buffer->arg[ARG_SIZE] * buffer->dtype.width;
+  if (array != NULL && ((gsize)position >= array->count ||
+                        (array->type != node_scalar(buffer) &&
+                         scalar_size(array->type) != scalar_size(node_scalar(buffer)))))
+    return FALSE;
+  gdouble size = buffer->op == OP_BUFFER ? 1 : (gdouble)buffer->arg[ARG_SIZE] * buffer->dtype.width;
   for (guint axis = 0; axis < buffer->shape->rank; axis++)
-    size = MIN(size * buffer->shape->dims[axis].value, G_MAXINT64);
-  return (gint64)MIN(size, array != NULL ? (gint64)array->count : G_MAXINT64);
+    size *= (gdouble)buffer->shape->dims[axis].value;
+  return position >= 0 && (gdouble)position < size;
 }
 
 static gboolean fail_access(World *world, const char *verb, Node *buffer, gint64 position,
@@ -199,7 +201,7 @@ static gboolean fail_access(World *world, const char *verb, Node *buffer, gint64
 }
 
 static gboolean check_bounds(World *world, const char *verb, Node *buffer, gint64 position) {
-  return (position >= 0 && position < size_of(world, buffer)) ||
+  return is_inside(world, buffer, position) ||
          fail_access(world, verb, buffer, position, "is out of bounds");
 }
 

@@ -122,10 +122,10 @@ TEST("/eval/kernel/threads see each other's writes only after a barrier") {
   assert_run_fails(KERNEL SHARE "%35 = GROUP(%34) : void;" READ_OPPOSITE, "never written");
 }
 
-#define BLOCKS                                                                                    \
-  KERNEL                                                                                          \
-      "%30 = CMPLT(%11, %20) : bool; %31 = IF(%30) : void; %32 = INDEX(%1, %20) : global<int32>;" \
-      "%33 = STORE(%32, %22) : void; %34 = ENDIF(%33, %31) : void; %35 = END(%34, %20) : void;"
+#define BLOCKS                                                                                \
+  KERNEL                                                                                      \
+  "%30 = CMPLT(%11, %20) : bool; %31 = IF(%30) : void; %32 = INDEX(%1, %20) : global<int32>;" \
+  "%33 = STORE(%32, %22) : void; %34 = ENDIF(%33, %31) : void; %35 = END(%34, %20) : void;"
 
 TEST("/eval/linear/runs in the listed order") {
   assert_output(
@@ -199,4 +199,10 @@ TEST("/eval/expression/takes its leaves from the caller") {
   g_assert_false(undefined);
   eval_expression(root, 1, three, NULL, &undefined);
   g_assert_true(undefined);
+}
+TEST("/eval/kernel/a masked access gates each element") {
+  assert_output(KERNEL "%30 = VCONST : boolx4 (False,True,False,True); %31 = CONST : index -1;"
+                       "%32 = INDEX(%2, %31, %30) : global<int32x4>;"
+                       "%90 = LOAD(%32) : int32x4;" FOUR_AT_ONCE,
+                "0 1 0 3 -1");
 }

@@ -116,12 +116,12 @@ static Counterexample *compare_shapes(const Pair *pair) {
   return differ(pair, g_strdup("the shape"), g_steal_pointer(&before), g_steal_pointer(&after));
 }
 
-static gboolean mentions(const Side *side, guint64 key) {
+static Node *find_buffer(const Side *side, guint64 key) {
   const GPtrArray *buffers = evaluator_plan(side->evaluator)->buffers;
   for (guint i = 0; i < buffers->len; i++)
     if (buffer_key(nodes_at(buffers, i), 0) == key)
-      return TRUE;
-  return FALSE;
+      return nodes_at(buffers, i);
+  return NULL;
 }
 
 static gboolean gives_result(const Side *side, guint64 key) {
@@ -138,12 +138,29 @@ static gboolean is_visible(const Pair *pair, guint64 key) {
     return (key_id(key) == 0 && gives_result(pair->before, key)) ||
            (gives_result(pair->before, key) && gives_result(pair->after, key));
   case REGION_GLOBAL:
-    return mentions(pair->before, key);
+    return find_buffer(pair->before, key) != NULL;
   default:
     return !node_is(root, OPS(SINK) | OPS(LINEAR)) && key_thread(key) == 0 &&
            (node_scalar(root) == TYPE_VOID || dtype_is_pointer(root->dtype)) &&
-           mentions(pair->before, key);
+           find_buffer(pair->before, key) != NULL;
   }
+}
+
+/* To write what a place holds already is the same as to leave it alone. */
+static gboolean contents_agree(const Pair *pair, Place place, const Cell *before,
+                               const Cell *after) {
+  if (before != NULL && after != NULL)
+    return cells_agree(before, after, pair->tolerance);
+  Node *buffer = find_buffer(pair->before, place.key);
+  if (buffer == NULL)
+    return FALSE;
+  g_auto(World) untouched = {.choose = sampler_choose,
+                             .chooser_data = pair->before->world.chooser_data,
+                             .extent = EXTENT_ONE_THREAD};
+  Cell initial = world_initial(&untouched, buffer, place.position);
+  return untouched.outcome == OUTCOME_DONE &&
+         cells_agree(before != NULL ? before : &initial, after != NULL ? after : &initial,
+                     pair->tolerance);
 }
 
 /* Looks up each write of one side in both. */
@@ -155,8 +172,7 @@ static Counterexample *compare_writes(const Pair *pair, const CellMap *listed,
     if (i == 0 || place.key != listed->entries[i - 1].place.key)
       visible = is_visible(pair, place.key);
     const Cell *wanted = cell_map_find(before, place), *got = cell_map_find(after, place);
-    gboolean is_owed = visible && (wanted == NULL || !(wanted->flags & CELL_UNDEFINED));
-    if (is_owed && (wanted == NULL || got == NULL || !cells_agree(wanted, got, pair->tolerance)))
+    if (visible && !contents_agree(pair, place, wanted, got))
       return differ(pair, place_name(place, pair->program), cell_text(wanted), cell_text(got));
   }
   return NULL;

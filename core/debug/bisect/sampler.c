@@ -172,7 +172,7 @@ static Value draw_float(const Sampler *sampler, Way way, guint64 bits, ScalarTyp
     return value_from_bits(type, take(&bits, 0));
   gdouble fraction = (gdouble)((gint64)take(&bits, 0) >> 11) * 0x1p-52;
   gint scale = way == DRAW_ORDINARY ? 1 : (gint)take_between(&bits, -3, is_ordinary ? 4 : 12);
-  return value_from_double(type, ldexp(fraction, scale));
+  return value_from_double(type, fraction * (1 << (scale + 3)) / 8);
 }
 
 static Wide draw_position(const Sampler *sampler, const Unknown *unknown, guint64 bits) {
@@ -289,7 +289,8 @@ static Value draw(Sampler *sampler, const Unknown *unknown) {
 
 Cell sampler_choose(const Unknown *unknown, gpointer data) {
   Sampler *sampler = data;
-  const Cell *known = cell_map_find(&sampler->drawn, unknown->place);
+  gboolean is_pure = sampler->has_more_draws && !sampler->is_enumerating;
+  const Cell *known = is_pure ? NULL : cell_map_find(&sampler->drawn, unknown->place);
   if (known != NULL)
     return *known;
   Draw made = {*unknown};

@@ -1,0 +1,82 @@
+/* Plants faults in the built-in rules and their helpers, and counts how often bisect names the
+ * rule. With UOPVIZ_TEST_SCALE=100 it tries them all. */
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "backends/registry.h"
+#include "core/debug/bisect/bisect.h"
+#include "core/debug/bisect/final.h"
+#include "tests/eval/mutants.h"
+#include "tests/support/test.h"
+
+enum { USUAL_MUTANTS = 60, MUTANT_SECONDS = 20 };
+
+/* Exit statuses. */
+typedef enum { NAMED = 10, MISSED, HARMLESS, STOPPED, N_FATES } Fate;
+
+static gboolean changes_result(const Compilation *compilation) {
+  FinalFault fault = FINAL_RIGHT;
+  g_autoptr(Counterexample) counterexample = NULL;
+  return !final_check(compilation->program, compilation->recipe, backend_find("interp", NULL),
+                      &(BuildOptions){.threads = 1}, &fault, &counterexample, NULL) ||
+         fault != FINAL_RIGHT;
+}
+
+static Fate try_example(const Mutant *mutant, const Example *example) {
+  g_autoptr(Compilation) compilation = mutant_compile(mutant, example);
+  if (compilation == NULL || !compilation_is_runnable(compilation, NULL))
+    return STOPPED;
+  if (!changes_result(compilation))
+    return HARMLESS;
+  Trace *trace = compilation->trace;
+  g_autoptr(Bisection) bisection = bisect_trace(trace, compilation->program, NULL);
+  guint32 step = bisection->wrong.step;
+  const char *blamed = step > 0 ? trace_rule(trace, trace_firing(trace, step)->rule)->name : "none";
+  if (g_str_equal(blamed, mutant->rule->name))
+    return NAMED;
+  g_test_message("fault %d/%u in %s %s: blamed %s%s", mutant->fault, mutant->position,
+                 mutant->text != NULL ? "rule" : "the helper of", mutant->rule->name, blamed,
+                 bisection->by_its_pass ? ", by its pass" : "");
+  return MISSED;
+}
+
+/* In a process of its own, since a fault may hang or crash the compiler. */
+static Fate try_mutant(const Mutant *mutant) {
+  fflush(stdout);
+  pid_t child = fork();
+  g_assert_cmpint(child, >=, 0);
+  if (child == 0) {
+    alarm(MUTANT_SECONDS);
+    Fate fate = HARMLESS;
+    for (guint i = 0; i < mutant->rule->n_examples && fate >= HARMLESS; i++)
+      fate = try_example(mutant, &mutant->rule->examples[i]);
+    fflush(stdout);
+    _exit((int)fate);
+  }
+  int status = 0;
+  g_assert_cmpint(waitpid(child, &status, 0), ==, child);
+  if (WIFEXITED(status) && WEXITSTATUS(status) >= NAMED && WEXITSTATUS(status) < N_FATES)
+    return (Fate)WEXITSTATUS(status);
+  g_test_message("fault %d/%u in %s: the process died", mutant->fault, mutant->position,
+                 mutant->rule->name);
+  return MISSED;
+}
+
+TEST("/bisect/names planted faults") {
+  g_autoptr(RuleBook) book = recipe_load_rules(NULL, NULL);
+  g_autoptr(GArray) mutants = mutants_of(book);
+  g_autoptr(GRand) random = test_random();
+  guint counts[N_FATES] = {0}, total = mutants->len;
+  for (guint i = 0; i < test_rounds(USUAL_MUTANTS) && mutants->len > 0; i++) {
+    guint chosen = (guint)g_rand_int_range(random, 0, (gint32)mutants->len);
+    counts[try_mutant(&g_array_index(mutants, Mutant, chosen))]++;
+    g_array_remove_index_fast(mutants, chosen);
+  }
+  guint effective = counts[NAMED] + counts[MISSED];
+  g_test_message("%u of %u faults tried: %u changed a result, of which %u were named; %u changed "
+                 "none; %u did not compile",
+                 total - mutants->len, total, effective, counts[NAMED], counts[HARMLESS],
+                 counts[STOPPED]);
+  g_assert_cmpuint(effective, >=, USUAL_MUTANTS / 6);
+  g_assert_cmpuint(counts[NAMED], >=, effective * 95 / 100);
+}
