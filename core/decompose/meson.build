@@ -1,1 +1,8 @@
-core_sources += files('helpers.c')
+core_sources += files(
+  'exponential.c',
+  'helpers.c',
+  'integers.c',
+  'lanes.c',
+  'sine.c',
+  'small_floats.c',
+)

@@ -1,1 +1,1 @@
-folder_files = ['arithmetic.rules']
+folder_files = ['arithmetic.rules', 'functions.rules', 'small_floats.rules']
