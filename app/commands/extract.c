@@ -1,6 +1,64 @@
+/* extract: the graph that one kernel of a tinygrad trace began from, as IR text for our compiler.
+ *
+ * Arguments: kernel (u), which may be left out if there is only one.
+ * JSON: kernel, name. Files: "kernel". */
 #include "app/commands/command.h"
 #include "core/base/error.h"
+#include "core/compile/program_text.h"
+#include "core/tinygrad/ir/kernel.h"
+#include "core/tinygrad/tinygrad.h"
+
+enum { MAX_KERNELS_LISTED = 8 };
+
+static const TraceGroup *find_kernel(const Trace *trace, guint32 number, GError **error) {
+  g_autoptr(GString) names = g_string_new(NULL);
+  const TraceGroup *last = NULL;
+  guint count = 0;
+  for (guint32 i = 0; i < trace_n_groups(trace); i++) {
+    if (trace_group(trace, i)->kernel == TRACE_NONE)
+      continue;
+    last = trace_group(trace, i);
+    if (last->kernel == number)
+      return last;
+    if (++count <= MAX_KERNELS_LISTED)
+      g_string_append_printf(names, "%s%u (%s)", count > 1 ? ", " : "", last->kernel, last->name);
+  }
+  if (count == 1 && number == TRACE_NONE)
+    return last;
+  if (count == 0)
+    fail(error, ERROR_INPUT, "tinygrad compiled no kernel in this trace");
+  else
+    fail(error, ERROR_INPUT, "choose one of the trace's kernels with --kernel: %s%s", names->str,
+         count > MAX_KERNELS_LISTED ? ", …" : "");
+  return NULL;
+}
+
+static char *identifier_from(const char *name) {
+  g_autofree char *plain = g_strcanon(g_strdup(name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+  return g_strconcat(g_ascii_isalpha(*plain) ? "" : "k", plain, NULL);
+}
 
 gboolean command_extract(const Request *request, Report *report, GError **error) {
-  return fail(error, ERROR_UNAVAILABLE, "extract is not built yet");
+  if (!g_str_equal(trace_producer(request->trace), TINYGRAD_PRODUCER))
+    return fail(error, ERROR_INPUT, "only a tinygrad trace has kernels to extract");
+  guint32 number = TRACE_NONE;
+  g_variant_dict_lookup(request->arguments, "kernel", "u", &number);
+  const TraceGroup *group = find_kernel(request->trace, number, error);
+  if (group == NULL)
+    return FALSE;
+  g_autoptr(Store) store = store_new();
+  Stage stage;
+  Node *graph = tinygrad_kernel_graph(request->trace, group, store, &stage, error);
+  if (graph == NULL) {
+    g_prefix_error(error, "kernel %u (%s): ", group->kernel, group->name);
+    return FALSE;
+  }
+  g_autofree char *name = identifier_from(group->name);
+  g_string_append_printf(report->text, "# Kernel %u of a tinygrad trace, %s\n", group->kernel,
+                         name);
+  program_text_append_graph(report->text, stage == STAGE_KERNEL ? name : NULL, NULL, FALSE, graph);
+  json_object_set_int_member(report->json, "kernel", group->kernel);
+  json_object_set_string_member(report->json, "name", group->name);
+  report_add_file(report, "kernel", g_bytes_new(report->text->str, report->text->len));
+  return TRUE;
 }

@@ -1,6 +1,107 @@
+/* history: the firings that made a node, and what it becomes.
+ *
+ * Arguments: node (u); step (u), one whose graph shows the node.
+ * JSON: node, text, origins: [{node, line, column, length}], made and becomes: [{step, pass,
+ * pass_name, rule, where, how, node, text}], oldest first; omitted, how many events are left out.
+ */
+#include <string.h>
+
 #include "app/commands/command.h"
 #include "core/base/error.h"
+#include "core/debug/history/history.h"
+#include "core/trace/infix.h"
+
+/* Only a runaway rule makes a longer list. Its first and last events are shown. */
+enum { MAX_EVENTS = 1000, TEXT_LIMIT = 70 };
+
+static void add_event(Report *report, JsonArray *list, const Trace *trace,
+                      const HistoryEvent *event) {
+  const TraceFiring *firing = trace_firing(trace, event->step);
+  const TraceRule *rule = trace_rule(trace, firing->rule);
+  const char *pass = trace_pass(trace, firing->pass)->name;
+  g_autofree char *where = trace_rule_where(rule);
+  g_autofree char *text =
+      event->node == TRACE_NONE ? NULL : trace_infix(trace, event->node, TEXT_LIMIT);
+
+  JsonObject *json = json_array_add_new_object(list);
+  json_object_set_int_member(json, "step", event->step);
+  json_object_set_int_member(json, "pass", firing->pass);
+  json_object_set_string_member(json, "pass_name", pass);
+  json_object_set_string_member(json, "rule", rule->name);
+  json_object_set_string_member(json, "where", where);
+  json_object_set_string_member(json, "how", how_name(event->how));
+  json_object_set_string_member(json, "text", text != NULL ? text : "");
+  g_string_append_printf(report->text, "  step %-6u %-8s %s, in %s\n", event->step,
+                         how_name(event->how), rule->name, pass);
+  if (text == NULL) {
+    json_object_set_null_member(json, "node");
+    return;
+  }
+  json_object_set_int_member(json, "node", event->node);
+  g_string_append_printf(report->text, "%23s%%%u = %s\n", "", event->node, text);
+}
+
+/* Returns how many were left out. */
+static guint add_events(Report *report, const Trace *trace, const char *key, const GArray *events) {
+  JsonArray *list = json_object_add_new_array(report->json, key);
+  guint omitted = MAX(events->len, MAX_EVENTS) - MAX_EVENTS;
+  for (guint i = 0; i < events->len; i++) {
+    if (i == MAX_EVENTS / 2 && omitted > 0) {
+      g_string_append_printf(report->text, "  … and %u more\n", omitted);
+      i += omitted;
+    }
+    add_event(report, list, trace, &g_array_index(events, HistoryEvent, i));
+  }
+  return omitted;
+}
+
+static void append_source_line(GString *out, const char *source, guint32 line) {
+  for (; source != NULL && line > 1; line--)
+    source = strchr(source, '\n') == NULL ? NULL : strchr(source, '\n') + 1;
+  if (source != NULL)
+    g_string_append_printf(out, "  %.*s\n", (int)strcspn(source, "\n"), source);
+}
+
+static void add_origin(Report *report, const Request *request, const History *history) {
+  JsonArray *origins = json_object_add_new_array(report->json, "origins");
+  if (history->written != TRACE_NONE) {
+    const TraceOrigin *origin = trace_origin(request->trace, history->written);
+    JsonObject *json = json_array_add_new_object(origins);
+    json_object_set_int_member(json, "node", history->written);
+    json_object_set_int_member(json, "line", origin->line);
+    json_object_set_int_member(json, "column", origin->column);
+    json_object_set_int_member(json, "length", origin->length);
+    g_string_append_printf(report->text, "\nWritten at line %u, column %u:\n", origin->line,
+                           origin->column);
+    if (request->recipe != NULL && request->recipe->source != NULL)
+      append_source_line(report->text, request->recipe->source->text, origin->line);
+  }
+  g_autofree char *text = trace_infix(request->trace, history->ancestor, TEXT_LIMIT);
+  if (history->made->len > 0)
+    g_string_append_printf(report->text, "\nMade from %%%u = %s by:\n", history->ancestor, text);
+  else
+    g_string_append(report->text, "\nNo firing made it: it came in with a pass's input.\n");
+}
 
 gboolean command_history(const Request *request, Report *report, GError **error) {
-  return fail(error, ERROR_UNAVAILABLE, "history is not built yet");
+  guint32 node, step = TRACE_NONE;
+  if (!g_variant_dict_lookup(request->arguments, "node", "u", &node))
+    return fail(error, ERROR_INPUT, "history needs a node");
+  g_variant_dict_lookup(request->arguments, "step", "u", &step);
+  g_autoptr(History) history = history_of(request->trace, node, step, error);
+  if (history == NULL)
+    return FALSE;
+
+  g_autofree char *text = trace_infix(request->trace, node, TEXT_LIMIT);
+  json_object_set_int_member(report->json, "node", node);
+  json_object_set_string_member(report->json, "text", text);
+  g_string_append_printf(report->text, "%%%u = %s : %s\n", node, text,
+                         trace_node(request->trace, node)->dtype);
+  add_origin(report, request, history);
+  guint omitted = add_events(report, request->trace, "made", history->made);
+  g_string_append(report->text,
+                  history->becomes->len > 0 ? "\nLater:\n" : "\nNo later firing changes it.\n");
+  omitted += add_events(report, request->trace, "becomes", history->becomes);
+  json_object_set_int_member(report->json, "omitted", omitted);
+  return TRUE;
 }

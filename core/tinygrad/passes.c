@@ -164,10 +164,10 @@ static gboolean is_kernel(PyValue key, const char *name) {
   return py_is_a(py_item(py_field(key, "keys"), 1), "UOp") || strstr(name, "_program n") != NULL;
 }
 
-static void attach_code(Import *import, const char *name, PyValue code) {
+static void attach_code(Import *import, guint32 kernel, PyValue code) {
   if (code.kind != PY_STR || !import_spend(import, code.length))
     return;
-  g_autofree char *key = g_strconcat("code/", name, NULL);
+  g_autofree char *key = g_strdup_printf("code/%u", kernel);
   char *text = g_utf8_make_valid(code.text, code.length);
   g_autoptr(GBytes) bytes = g_bytes_new_take(text, strlen(text));
   trace_set_attachment(import->trace, key, bytes);
@@ -191,5 +191,5 @@ void import_group(Import *import, PyValue key, PyValue passes, guint32 habits, g
     begin_pass(&sequence, py_item(passes, i), habits);
   end_passes_from(&sequence, G_MININT64);
   if (kernel != TRACE_NONE)
-    attach_code(import, name, sequence.code);
+    attach_code(import, kernel, sequence.code);
 }

@@ -6,7 +6,7 @@
 
 /* The producer of such a trace. */
 #define TINYGRAD_PRODUCER "tinygrad"
-/* Attachments, all text. Generated source is under "code/" and its group's name. */
+/* Attachments, all text. Generated source is under "code/" and its kernel's number. */
 #define TINYGRAD_FOLDER "tinygrad/folder" /* where the tree was when it ran, to offer the user */
 
 /* Whether `bytes` is a pickle of any kind, or gzip, which may hold one. */

@@ -4,7 +4,9 @@
 
 #include "core/ir/op.h"
 
-enum { MAX_INFIX_DEPTH = 64, MAX_ARG_CHARACTERS = 40 };
+enum { MAX_INFIX_DEPTH = 64, MAX_NAME_CHARACTERS = 40, MAX_INNER_ARG_CHARACTERS = 24 };
+/* A source that comes this often in a row is written once. */
+enum { SHORTEST_RUN = 3 };
 
 /* Python's. */
 typedef enum {
@@ -127,6 +129,7 @@ typedef struct {
   const Trace *trace;
   GString *out;
   gsize limit;
+  const TraceNode *root;
 } Printer;
 
 static void print_node(Printer *printer, TraceId id, Precedence context, guint depth);
@@ -135,15 +138,22 @@ static gboolean is_full(const Printer *printer) {
   return printer->out->len > printer->limit;
 }
 
-static void print_short(Printer *printer, const char *text) {
+/* A list that is cut keeps its closing bracket. */
+static void print_short(Printer *printer, const char *text, gsize most) {
   const char *at = text;
-  for (guint count = 0; *at != '\0' && count < MAX_ARG_CHARACTERS;
-       at = g_utf8_next_char(at), count++) {
+  gint open = 0;
+  for (gsize count = 0; *at != '\0' && count < most; at = g_utf8_next_char(at), count++) {
     gunichar character = g_utf8_get_char(at);
+    open += (character == '(') - (character == ')');
     g_string_append_unichar(printer->out, g_unichar_iscntrl(character) ? ' ' : character);
   }
   if (*at != '\0')
-    g_string_append(printer->out, "…");
+    g_string_append(printer->out, open > 0 ? "…)" : "…");
+}
+
+static void print_argument(Printer *printer, const TraceNode *node, const char *text) {
+  gsize share = node == printer->root ? printer->limit * 2 / 3 : 0;
+  print_short(printer, text, MAX(share, MAX_INNER_ARG_CHARACTERS));
 }
 
 static void print_list(Printer *printer, const TraceId *ids, guint32 count, guint depth) {
@@ -154,6 +164,13 @@ static void print_list(Printer *printer, const TraceId *ids, guint32 count, guin
       return;
     }
     print_node(printer, ids[i], BINDS_NOTHING, depth);
+    guint32 run = 1;
+    while (i + run < count && ids[i + run] == ids[i])
+      run++;
+    if (run >= SHORTEST_RUN) {
+      g_string_append_printf(printer->out, " ×%u", run);
+      i += run - 1;
+    }
   }
 }
 
@@ -205,13 +222,13 @@ static void print_subscript(Printer *printer, const TraceNode *node, guint depth
 
 static void print_call(Printer *printer, const TraceNode *node, guint depth) {
   g_autofree char *name = g_ascii_strdown(is(node, "CAST") ? node->dtype : node->op, -1);
-  print_short(printer, name);
+  print_short(printer, name, MAX_NAME_CHARACTERS);
   g_string_append_c(printer->out, '(');
   print_list(printer, node->src, node->n_src, depth);
   const char *detail = is(node, "BITCAST") ? node->dtype : node->arg;
   if (detail != NULL) {
     g_string_append(printer->out, node->n_src > 0 ? ", " : "");
-    print_short(printer, detail);
+    print_argument(printer, node, detail);
   }
   g_string_append_c(printer->out, ')');
 }
@@ -229,8 +246,10 @@ static void print_node(Printer *printer, TraceId id, Precedence context, guint d
   g_autofree char *name = trace_node_name(node);
   const Operator *operator= find_operator(node);
   const TraceNode *address = loaded_subscript(printer->trace, node);
-  if (name != NULL) {
-    print_short(printer, name);
+  if (name != NULL && *name == '(') {
+    print_argument(printer, node, name);
+  } else if (name != NULL) {
+    print_short(printer, name, MAX_NAME_CHARACTERS);
   } else if (depth == 0 || is_full(printer)) {
     g_string_append_printf(printer->out, "%%%u", id);
   } else if (operator!= NULL) {
@@ -252,7 +271,7 @@ static gboolean fits_at_depth(Printer *printer, TraceId node, guint depth) {
 }
 
 char *trace_infix(const Trace *trace, TraceId node, guint limit) {
-  Printer printer = {trace, g_string_new(NULL), MAX(limit, 1)};
+  Printer printer = {trace, g_string_new(NULL), MAX(limit, 1), trace_node(trace, node)};
   if (!fits_at_depth(&printer, node, MAX_INFIX_DEPTH)) {
     guint depth = 1;
     while (fits_at_depth(&printer, node, depth + 1))

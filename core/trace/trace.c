@@ -263,6 +263,10 @@ const TraceRule *trace_rule(const Trace *trace, guint32 index) {
   return &g_array_index(trace->rules, TraceRule, index);
 }
 
+char *trace_rule_where(const TraceRule *rule) {
+  return g_strdup_printf("%s:%u", rule->file, rule->line);
+}
+
 const TraceGroup *trace_group(const Trace *trace, guint32 index) {
   return &g_array_index(trace->groups, TraceGroup, index);
 }

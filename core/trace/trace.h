@@ -149,6 +149,8 @@ guint32 trace_n_steps(const Trace *trace);
 gboolean trace_has_node(Trace *trace, TraceId id);
 const TraceNode *trace_node(const Trace *trace, TraceId id);
 const TraceRule *trace_rule(const Trace *trace, guint32 index);
+/* "file:line". Free it. */
+char *trace_rule_where(const TraceRule *rule);
 const TraceGroup *trace_group(const Trace *trace, guint32 index);
 /* Passes are numbered across the whole trace, in the order that they began. */
 const TracePass *trace_pass(const Trace *trace, guint32 index);

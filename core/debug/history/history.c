@@ -1,0 +1,136 @@
+#include "core/base/error.h"
+#include "core/debug/history/walks.h"
+#include "core/trace/replay.h"
+
+gboolean graph_has(const Trace *trace, TraceId root, TraceId node) {
+  if (root == TRACE_NONE || root <= node)
+    return root == node;
+  g_autoptr(IdMap) graph = id_map_of_graph(trace, root);
+  return id_map_has(graph, node);
+}
+
+TraceId counterpart_among(const Trace *trace, TraceId node, const GArray *others) {
+  const TraceNode *model = trace_node(trace, node);
+  TraceId found = TRACE_NONE;
+  for (guint i = 0; i < others->len; i++) {
+    const TraceNode *other = trace_node(trace, ids_at(others, i));
+    if (other->op != model->op || other->arg != model->arg)
+      continue;
+    if (found != TRACE_NONE)
+      return TRACE_NONE;
+    found = ids_at(others, i);
+  }
+  return found;
+}
+
+/* Adds the graph to `seen`, and says whether `node` was a new part of it. */
+static gboolean turns_up(const Trace *trace, TraceId root, TraceId node, IdMap *seen) {
+  if (root < node)
+    return FALSE;
+  g_autoptr(GArray) nodes = trace_toposort_beyond(trace, root, seen);
+  for (guint i = 0; i < nodes->len; i++)
+    id_map_set(seen, ids_at(nodes, i), TRUE);
+  return id_map_has(seen, node);
+}
+
+/* Where the last outermost pass to have the node ended or began; else the last firing to have it.
+ */
+static gboolean find_sighting(Trace *trace, TraceId node, Sighting *sighting) {
+  g_autoptr(IdMap) seen = id_map_new();
+  for (guint32 depth = 0; depth < 2; depth++) {
+    for (guint32 i = trace_n_passes(trace); i-- > 0;) {
+      const TracePass *pass = trace_pass(trace, i);
+      if (MIN(pass->depth, 1) != depth)
+        continue;
+      gboolean at_end = turns_up(trace, pass->output, node, seen);
+      *sighting = (Sighting){node, i, (at_end ? pass->end_step : pass->first_step) - 1};
+      if (at_end || turns_up(trace, pass->input, node, seen))
+        return TRUE;
+    }
+  }
+  for (guint32 step = trace_n_steps(trace); step > 0; step--) {
+    const TraceFiring *firing = trace_firing(trace, step);
+    gboolean is_after = turns_up(trace, firing->after, node, seen);
+    *sighting = (Sighting){node, firing->pass, is_after ? step : step - 1};
+    if (is_after || turns_up(trace, firing->before, node, seen))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean find_sighting_at(Trace *trace, TraceId node, guint32 step, Sighting *sighting) {
+  if (step > trace_n_steps(trace) || trace_n_passes(trace) == 0)
+    return FALSE;
+  *sighting = (Sighting){node, replay_pass_of_step(trace, step), step};
+  if (graph_has(trace, replay_step(trace, step), node))
+    return TRUE;
+  /* A view of a step shows what it removed too. */
+  sighting->step = step - 1;
+  return step > 0 && graph_has(trace, replay_pass(trace, sighting->pass, step - 1), node);
+}
+
+/* Of the nodes under `root` that were written, the last, which is an outermost one. */
+static TraceId written_under(const Trace *trace, TraceId root) {
+  g_autoptr(GArray) nodes = trace_toposort(trace, root);
+  for (guint i = nodes->len; i-- > 0;)
+    if (trace_origin(trace, ids_at(nodes, i)) != NULL)
+      return ids_at(nodes, i);
+  return TRACE_NONE;
+}
+
+/* The front end makes some leaves of its own accord; the first written node to use one answers for
+ * it. */
+static TraceId written_over(const Trace *trace, TraceId leaf) {
+  g_autoptr(GArray) nodes = trace_toposort(trace, trace_pass(trace, 0)->input);
+  g_autoptr(IdMap) users = id_map_new();
+  for (guint i = 0; i < nodes->len; i++) {
+    TraceId id = ids_at(nodes, i);
+    const TraceNode *node = trace_node(trace, id);
+    gboolean uses = id == leaf;
+    for (guint32 s = 0; s < node->n_src; s++)
+      uses |= id_map_has(users, node->src[s]);
+    if (uses && trace_origin(trace, id) != NULL)
+      return id;
+    if (uses)
+      id_map_set(users, id, TRUE);
+  }
+  return TRACE_NONE;
+}
+
+static GArray *reversed(const GArray *events) {
+  GArray *result = g_array_sized_new(FALSE, FALSE, sizeof(HistoryEvent), events->len);
+  for (guint i = events->len; i-- > 0;)
+    g_array_append_val(result, g_array_index(events, HistoryEvent, i));
+  return result;
+}
+
+History *history_of(Trace *trace, TraceId node, guint32 step, GError **error) {
+  Sighting start;
+  if (!trace_has_node(trace, node) ||
+      !(find_sighting_at(trace, node, step, &start) || find_sighting(trace, node, &start))) {
+    fail(error, ERROR_INPUT,
+         "no graph of the trace has a node %u; --trace shows the nodes' numbers", node);
+    return NULL;
+  }
+  History *history = g_new(History, 1);
+  g_autoptr(GArray) newest_first = g_array_new(FALSE, FALSE, sizeof(HistoryEvent));
+  history->ancestor = history_walk_back(trace, start, newest_first);
+  history->made = reversed(newest_first);
+  history->written = written_under(trace, history->ancestor);
+  if (history->written == TRACE_NONE)
+    history->written = written_over(trace, history->ancestor);
+  history->becomes = g_array_new(FALSE, FALSE, sizeof(HistoryEvent));
+  history_walk_forward(trace, start, history->becomes);
+  return history;
+}
+
+void history_free(History *history) {
+  g_array_unref(history->made);
+  g_array_unref(history->becomes);
+  g_free(history);
+}
+
+const char *how_name(How how) {
+  static const char *const NAMES[] = {"result", "inner", "rebuilt", "replaced", "removed"};
+  return NAMES[how];
+}

@@ -1,0 +1,35 @@
+/* The life of one node: the firings that made it, back to the kernel's text, and what it becomes.
+ *
+ * Few nodes are a firing's direct result. Most are built inside one, or are rebuilt when a source
+ * changes, and the history follows all three ways, through nested passes and from a kernel back to
+ * the schedule. */
+#pragma once
+
+#include "core/trace/trace.h"
+
+typedef enum {
+  HOW_RESULT,   /* a rule gave it */
+  HOW_INNER,    /* a rule built it as a part of what it gave */
+  HOW_REBUILT,  /* one of its sources changed */
+  HOW_REPLACED, /* a rule gave something for it, or for a node around it */
+  HOW_REMOVED,  /* nothing uses it any more */
+} How;
+
+typedef struct {
+  How how;
+  guint32 step;
+  TraceId node; /* what it is afterwards; TRACE_NONE if it was removed */
+} HistoryEvent;
+
+typedef struct {
+  GArray *made, *becomes; /* HistoryEvent, oldest first */
+  TraceId ancestor;       /* what the first event began from */
+  TraceId written;        /* the nearest node to that with a trace_origin(), or TRACE_NONE */
+} History;
+
+/* `step` is one whose graph shows the node, or TRACE_NONE. Fails if no pass has the node. */
+History *history_of(Trace *trace, TraceId node, guint32 step, GError **error);
+void history_free(History *history);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
+
+const char *how_name(How how);
