@@ -1,0 +1,158 @@
+#include "app/gui/keys.h"
+
+/* A row without keys starts a group, and one without a title is another key for the row before. One
+ * without an action is the graph's own. */
+static const struct {
+  const char *title, *keys, *action;
+} shortcuts[] = {
+    {"Stepping"},
+    {"Next firing", "Right", "tab.next"},
+    {"Previous firing", "Left", "tab.previous"},
+    {"Next pass", "Down", "tab.next-pass"},
+    {"Previous pass", "Up", "tab.previous-pass"},
+    {"Input", "Home", "tab.first"},
+    {"Last firing", "End", "tab.last"},
+    {"Step over nested passes", "n", "tab.over"},
+    {"Step back over nested passes", "<Shift>n", "tab.back-over"},
+    {"Step out of this pass", "o", "tab.out"},
+    {"Play or pause", "p", "tab.play"},
+    {"Finding"},
+    {"Go to step", "<Control>g", "tab.go-to"},
+    {"Search", "<Control>f", "tab.find"},
+    {"Next match", "F3", "tab.find-next"},
+    {"Previous match", "<Shift>F3", "tab.find-previous"},
+    {"Back", "<Alt>Left", "tab.back"},
+    {"Forward", "<Alt>Right", "tab.forward"},
+    {"Bookmark this step", "<Control>d", "tab.bookmark"},
+    {"Debugging"},
+    {"Run", "<Control>r", "tab.run"},
+    {"Bisect", "<Control>b", "tab.bisect"},
+    {"Explain why a rule did not fire", "<Control>e", "tab.why-not"},
+    {"Break on this rule", "b", "tab.break-on-rule"},
+    {"Continue to a breakpoint", "F5", "tab.continue"},
+    {"Continue backwards", "<Shift>F5", "tab.continue-back"},
+    {"Show values", "v", "tab.values"},
+    {"Graph"},
+    {"Fit", "space", "tab.fit"},
+    {"Zoom in", "plus", "tab.zoom-in"},
+    {NULL, "equal", "tab.zoom-in"},
+    {"Zoom out", "minus", "tab.zoom-out"},
+    {"Pan", "<Shift>Right"},
+    {"Select a neighbouring node", "<Control>Right"},
+    {"Unfold the selected node", "Return"},
+    {"Whole graph", "w", "settings.whole-graph"},
+    {"Legend", "l", "settings.legend"},
+    {"Copy step as Markdown", "<Control><Shift>c", "tab.copy-markdown"},
+    {"Copy picture", "<Control><Shift>p", "tab.copy-picture"},
+    {"Views"},
+    {"Graph", "<Control>1", "tab.view::graph"},
+    {"Before and after", "<Control>2", "tab.view::compare"},
+    {"IR text", "<Control>3", "tab.view::text"},
+    {"Code", "<Control>4", "tab.view::code"},
+    {"Kernel", "<Control>5", "tab.view::kernel"},
+    {"Rules", "<Control>6", "tab.view::rules"},
+    {"Keep the graph beside text", "<Control>backslash", "settings.split"},
+    {"Passes", "F9", "settings.show-sidebar"},
+    {"Tools", "<Control>j", "tab.tools"},
+    {"Files"},
+    {"Open", "<Control>o", "win.open"},
+    {"Save trace", "<Control>s", "tab.save"},
+    {"Save trace as", "<Control><Shift>s", "tab.save-as"},
+    {"New tab, with the examples", "<Control>t", "win.welcome"},
+    {"Close tab", "<Control>w", "win.close-tab"},
+    {"Keyboard shortcuts", "<Control>question", "win.shortcuts"},
+    {"Quit", "<Control>q", "window.close"},
+};
+
+static gboolean needs_plain_keys(GtkWidget *focus) {
+  return focus != NULL &&
+         (GTK_IS_EDITABLE(focus) || GTK_IS_PANED(focus) ||
+          (GTK_IS_TEXT_VIEW(focus) && gtk_text_view_get_editable(GTK_TEXT_VIEW(focus))));
+}
+
+static gboolean is_in_popover(GtkWidget *focus) {
+  return focus != NULL && GTK_IS_POPOVER(gtk_widget_get_native(focus));
+}
+
+static gboolean is_plain(const char *keys) {
+  guint key = 0;
+  GdkModifierType modifiers = 0;
+  gtk_accelerator_parse(keys, &key, &modifiers);
+  return !(modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK)) &&
+         (key < GDK_KEY_F1 || key > GDK_KEY_F12);
+}
+
+/* A key whose action is disabled is still taken, lest an arrow move the focus instead. */
+static gboolean on_shortcut(GtkWidget *window, GVariant *unused, gpointer data) {
+  guint row = GPOINTER_TO_UINT(data);
+  GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(window));
+  if (is_plain(shortcuts[row].keys) && (needs_plain_keys(focus) || is_in_popover(focus)))
+    return FALSE;
+  g_autofree char *action = NULL;
+  g_autoptr(GVariant) target = NULL;
+  g_action_parse_detailed_name(shortcuts[row].action, &action, &target, NULL);
+  return gtk_widget_activate_action_variant(window, action, target);
+}
+
+/* Escape first leaves a text, so that the arrows step again, and then drops the selection. */
+static gboolean on_escape(GtkWidget *window, GVariant *unused, gpointer data) {
+  if (!needs_plain_keys(gtk_window_get_focus(GTK_WINDOW(window))))
+    return gtk_widget_activate_action(window, "tab.deselect", NULL);
+  gtk_window_set_focus(GTK_WINDOW(window), NULL);
+  return TRUE;
+}
+
+static GtkShortcutController *add_controller(GtkWindow *window, GtkPropagationPhase phase) {
+  GtkEventController *controller = gtk_shortcut_controller_new();
+  gtk_event_controller_set_propagation_phase(controller, phase);
+  gtk_widget_add_controller(GTK_WIDGET(window), controller);
+  return GTK_SHORTCUT_CONTROLLER(controller);
+}
+
+static void add_shortcut(GtkShortcutController *controller, const char *keys,
+                         GtkShortcutFunc function, guint row) {
+  gtk_shortcut_controller_add_shortcut(
+      controller, gtk_shortcut_new(gtk_shortcut_trigger_parse_string(keys),
+                                   gtk_callback_action_new(function, GUINT_TO_POINTER(row), NULL)));
+}
+
+void keys_install(GtkWindow *window) {
+  GtkShortcutController *first = add_controller(window, GTK_PHASE_CAPTURE);
+  for (guint i = 0; i < G_N_ELEMENTS(shortcuts); i++)
+    if (shortcuts[i].action != NULL)
+      add_shortcut(first, shortcuts[i].keys, on_shortcut, i);
+  add_shortcut(add_controller(window, GTK_PHASE_BUBBLE), "Escape", on_escape, 0);
+}
+
+/* GTK 4.8 builds a shortcuts window only from XML. */
+static char *help_xml(void) {
+  GString *xml = g_string_new("<interface><object class='GtkShortcutsWindow' id='help'><child>"
+                              "<object class='GtkShortcutsSection'>"
+                              "<property name='section-name'>shortcuts</property>"
+                              "<property name='max-height'>11</property>");
+  for (guint i = 0; i < G_N_ELEMENTS(shortcuts); i++) {
+    g_autofree char *keys =
+        g_markup_escape_text(shortcuts[i].keys != NULL ? shortcuts[i].keys : "", -1);
+    if (shortcuts[i].keys == NULL)
+      g_string_append_printf(xml,
+                             "%s<child><object class='GtkShortcutsGroup'>"
+                             "<property name='title'>%s</property>",
+                             i > 0 ? "</object></child>" : "", shortcuts[i].title);
+    else if (shortcuts[i].title != NULL)
+      g_string_append_printf(xml,
+                             "<child><object class='GtkShortcutsShortcut'>"
+                             "<property name='title'>%s</property>"
+                             "<property name='accelerator'>%s</property></object></child>",
+                             shortcuts[i].title, keys);
+  }
+  g_string_append(xml, "</object></child></object></child></object></interface>");
+  return g_string_free(xml, FALSE);
+}
+
+void keys_show_help(GtkWindow *window) {
+  g_autofree char *xml = help_xml();
+  g_autoptr(GtkBuilder) builder = gtk_builder_new_from_string(xml, -1);
+  GtkWindow *help = GTK_WINDOW(gtk_builder_get_object(builder, "help"));
+  g_object_set(help, "transient-for", window, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
+  gtk_window_present(help);
+}

@@ -1,0 +1,24 @@
+/* What a change of the recipe did to a program's result and speed, found by running both. */
+#pragma once
+
+#include "app/gui/model/job.h"
+
+typedef struct {
+  Document *document;
+  guint nodes;    /* in the last graphs of its kernels */
+  gdouble run_ms; /* 0 if it did not run */
+  GBytes *result;
+} Contender;
+
+typedef struct {
+  Contender before, after;
+  gboolean same_result;
+  char *verdict; /* on the results, for people */
+} Comparison;
+
+/* `done` receives a Comparison. If `earlier` is of the document `before`, that is not run again. */
+void comparison_start(UopvizJob *job, Document *before, Document *after, const Contender *earlier,
+                      JobDone *done);
+
+void contender_copy(Contender *to, const Contender *from);
+void contender_clear(Contender *contender);

@@ -1,0 +1,157 @@
+#include "app/gui/model/draft.h"
+
+Draft *draft_new(const Recipe *recipe) {
+  Draft *draft = g_new0(Draft, 1);
+  draft->recipe = recipe_copy(recipe);
+  draft->original = recipe_copy(recipe);
+  draft->paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  draft->unsaved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  return draft;
+}
+
+void draft_free(Draft *draft) {
+  recipe_free(draft->recipe);
+  recipe_free(draft->original);
+  g_hash_table_unref(draft->paths);
+  g_hash_table_unref(draft->unsaved);
+  g_free(draft);
+}
+
+void draft_adopt(Draft *draft, const Recipe *resolved) {
+  recipe_free(draft->recipe);
+  recipe_free(draft->original);
+  draft->recipe = recipe_copy(resolved);
+  draft->original = recipe_copy(resolved);
+}
+
+static TextFile *find_among(GPtrArray *files, const char *name) {
+  for (guint i = 0; i < files->len; i++)
+    if (g_str_equal(((TextFile *)files->pdata[i])->name, name))
+      return files->pdata[i];
+  return NULL;
+}
+
+static TextFile *find_text(const Recipe *recipe, const char *name) {
+  if (g_str_equal(recipe->source->name, name))
+    return recipe->source;
+  TextFile *file = find_among(recipe->user_rules, name);
+  return file != NULL ? file : find_among(recipe->builtin_rules, name);
+}
+
+const TextFile *draft_find_text(const Draft *draft, const char *name) {
+  return find_text(draft->recipe, name);
+}
+
+static void add_names(GStrvBuilder *names, const GPtrArray *files) {
+  for (guint i = 0; i < files->len; i++)
+    g_strv_builder_add(names, ((TextFile *)files->pdata[i])->name);
+}
+
+GStrv draft_list_rule_files(const Draft *draft) {
+  g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+  add_names(names, draft->recipe->user_rules);
+  if (draft->recipe->user_rules->len == 0)
+    g_strv_builder_add(names, "my.rules");
+  add_names(names, draft->recipe->builtin_rules);
+  return g_strv_builder_end(names);
+}
+
+const TextFile *draft_locate(const Draft *draft, const char *message, Position *position) {
+  g_autoptr(GRegex) pattern = g_regex_new("^(.+?):(\\d{1,9}):(\\d{1,9}): ", 0, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  if (!g_regex_match(pattern, message, 0, &match))
+    return NULL;
+  g_auto(GStrv) parts = g_match_info_fetch_all(match);
+  position->line = (guint)g_ascii_strtoull(parts[2], NULL, 10);
+  position->column = (guint)g_ascii_strtoull(parts[3], NULL, 10);
+  return draft_find_text(draft, parts[1]);
+}
+
+static void replace_string(char **field, const char *value) {
+  char *copy = g_strdup(value);
+  g_free(*field);
+  *field = copy;
+}
+
+gboolean draft_set_text(Draft *draft, const char *name, const char *text) {
+  TextFile *file = find_text(draft->recipe, name);
+  if (g_str_equal(file != NULL ? file->text : "", text))
+    return FALSE;
+  if (file != NULL)
+    replace_string(&file->text, text);
+  else
+    g_ptr_array_add(draft->recipe->user_rules, text_file_new(name, text));
+  /* The steps are about to be renumbered. */
+  draft->recipe->skipped_step = 0;
+  return TRUE;
+}
+
+static gboolean is_disabled(const Recipe *recipe, const char *rule) {
+  return g_ptr_array_find_with_equal_func(recipe->disabled, rule, g_str_equal, NULL);
+}
+
+void draft_disable_rule(Draft *draft, const char *rule) {
+  if (!is_disabled(draft->recipe, rule))
+    g_ptr_array_add(draft->recipe->disabled, g_strdup(rule));
+  draft->recipe->skipped_step = 0;
+}
+
+void draft_retarget(Draft *draft, const char *target, const char *backend, const char *options) {
+  replace_string(&draft->recipe->target, target);
+  replace_string(&draft->recipe->backend, backend);
+  replace_string(&draft->recipe->options, options);
+  g_hash_table_remove_all(draft->recipe->kernel_options);
+  draft->recipe->skipped_step = 0;
+}
+
+void draft_revert(Draft *draft) {
+  recipe_free(draft->recipe);
+  draft->recipe = recipe_copy(draft->original);
+  g_hash_table_remove_all(draft->unsaved);
+}
+
+static void describe_text(const Draft *draft, const TextFile *file, GPtrArray *parts) {
+  const TextFile *original = find_text(draft->original, file->name);
+  if (g_str_equal(original != NULL ? original->text : "", file->text))
+    return;
+  g_autofree char *name = g_path_get_basename(file->name);
+  g_ptr_array_add(parts, g_strdup_printf("%s edited", name));
+}
+
+static void describe_choice(const char *what, const char *now, const char *before,
+                            GPtrArray *parts) {
+  if (now != NULL && g_strcmp0(now, before) != 0)
+    g_ptr_array_add(parts, g_strdup_printf("%s %s", what, now));
+}
+
+static void describe_options(const Recipe *now, const Recipe *before, GPtrArray *parts) {
+  const char *options = now->options != NULL ? now->options : "auto";
+  describe_choice("options", options, before->options != NULL ? before->options : "auto", parts);
+  g_autoptr(GList) kernels =
+      g_list_sort(g_hash_table_get_keys(now->kernel_options), (GCompareFunc)g_strcmp0);
+  for (const GList *kernel = kernels; kernel != NULL; kernel = kernel->next) {
+    g_autofree char *what = g_strdup_printf("kernel %s with", (const char *)kernel->data);
+    describe_choice(what, g_hash_table_lookup(now->kernel_options, kernel->data),
+                    g_hash_table_lookup(before->kernel_options, kernel->data), parts);
+  }
+}
+
+char *draft_describe(const Draft *draft) {
+  const Recipe *now = draft->recipe;
+  const Recipe *before = draft->original;
+  g_autoptr(GPtrArray) parts = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+  for (guint i = 0; i < now->disabled->len; i++)
+    if (!is_disabled(before, now->disabled->pdata[i]))
+      g_ptr_array_add(parts, g_strconcat("without ", now->disabled->pdata[i], NULL));
+  if (now->skipped_step != 0 && now->skipped_step != before->skipped_step)
+    g_ptr_array_add(parts, g_strdup_printf("without step %u", now->skipped_step));
+  describe_text(draft, now->source, parts);
+  for (guint i = 0; i < now->user_rules->len; i++)
+    describe_text(draft, now->user_rules->pdata[i], parts);
+  for (guint i = 0; i < now->builtin_rules->len; i++)
+    describe_text(draft, now->builtin_rules->pdata[i], parts);
+  describe_choice("target", now->target, before->target, parts);
+  describe_choice("back end", now->backend, before->backend, parts);
+  describe_options(now, before, parts);
+  return parts->len > 0 ? g_strjoinv(", ", (GStrv)parts->pdata) : NULL;
+}

@@ -1,0 +1,37 @@
+/* The recipe as the user is changing it, to ask "what if", and the files that its texts came from.
+ * A text is known by its name. */
+#pragma once
+
+#include "app/document/document.h"
+#include "core/syntax/source.h"
+
+typedef struct {
+  Recipe *recipe;      /* what to compile next */
+  Recipe *original;    /* what to revert to */
+  GHashTable *paths;   /* a text's name to its file. Never a path that only a trace names */
+  GHashTable *unsaved; /* the names of texts with edits that no file holds */
+} Draft;
+
+Draft *draft_new(const Recipe *recipe);
+void draft_free(Draft *draft);
+
+/* Takes over what compiling has filled in, such as the built-in rules. */
+void draft_adopt(Draft *draft, const Recipe *resolved);
+
+/* The kernel, a file of user rules or a built-in one; NULL if there is none of that name. */
+const TextFile *draft_find_text(const Draft *draft, const char *name);
+/* The user's, or the name for a first one, and then the built-in ones. */
+GStrv draft_list_rule_files(const Draft *draft);
+/* An unknown name starts a file of user rules. Returns whether the text is new. */
+gboolean draft_set_text(Draft *draft, const char *name, const char *text);
+
+/* The text that a message such as "conv.uop:3:7: …" points into, or NULL. */
+const TextFile *draft_locate(const Draft *draft, const char *message, Position *position);
+
+void draft_disable_rule(Draft *draft, const char *rule);
+/* Each may be NULL, for the default. */
+void draft_retarget(Draft *draft, const char *target, const char *backend, const char *options);
+void draft_revert(Draft *draft);
+
+/* How it differs from the original, as "without div_div, conv.uop edited"; NULL if it does not. */
+char *draft_describe(const Draft *draft);

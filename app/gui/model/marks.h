@@ -1,0 +1,39 @@
+/* What the user adds to a trace: bookmarks, breakpoints and notes. They are saved with it, along
+ * with the position, as the attachment "view". */
+#pragma once
+
+#include "core/trace/trace.h"
+
+typedef struct {
+  guint32 step;
+  char *note;
+} Bookmark;
+
+typedef struct {
+  char *query; /* see core/debug/pattern_search.h */
+  gboolean enabled;
+} Breakpoint;
+
+typedef struct {
+  GArray *bookmarks;   /* Bookmark, by step */
+  GArray *breakpoints; /* Breakpoint */
+  char *notes;
+  gboolean unsaved;
+} Marks;
+
+Marks *marks_new(void);
+void marks_free(Marks *marks);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Marks, marks_free)
+
+/* Safe on any attachment, or none. Sets `step` to where the trace was left, or 0. */
+Marks *marks_read(Trace *trace, guint32 *step);
+void marks_write(const Marks *marks, guint32 step, Trace *trace);
+
+/* NULL if the step has none. */
+Bookmark *marks_find_bookmark(const Marks *marks, guint32 step);
+void marks_toggle_bookmark(Marks *marks, guint32 step);
+/* Moves the bookmarks to the same places in a recompiled trace. */
+void marks_carry(Marks *marks, const Trace *from, const Trace *to);
+
+/* Enables the breakpoint if it is there already. */
+void marks_add_breakpoint(Marks *marks, const char *query);

@@ -1,0 +1,312 @@
+#include "app/gui/model/state.h"
+
+#include "app/gui/model/follow.h"
+#include "app/gui/model/stepping.h"
+
+enum { MAX_TRAIL = 200 };
+
+struct _UopvizState {
+  GObject parent;
+  WorkerPool *workers;
+  UopvizSettings *settings;
+  GSimpleActionGroup *actions;
+
+  Document *document, *baseline;
+  Draft *draft;
+  Marks *marks;
+  char *problem;
+  gboolean loading;
+
+  guint32 step;
+  GArray *trails[2]; /* steps, by TrailDirection */
+
+  TraceId node;
+  guint32 node_step; /* whose graph `node` is in; it lags while the follower works */
+  UopvizJob *follower;
+  GHashTable *values;
+};
+
+G_DEFINE_FINAL_TYPE(UopvizState, uopviz_state, G_TYPE_OBJECT)
+
+void uopviz_state_notify(UopvizState *self, Changes changes) {
+  if (changes & (CHANGED_DRAFT | CHANGED_PROBLEM))
+    self->loading = (changes & CHANGED_DRAFT) != 0;
+  g_signal_emit_by_name(self, "changed", (guint)changes);
+}
+
+void uopviz_state_toast(UopvizState *self, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_signal_emit_by_name(self, "toast", text);
+}
+
+UopvizSettings *uopviz_state_settings(UopvizState *self) {
+  return self->settings;
+}
+
+GActionMap *uopviz_state_actions(UopvizState *self) {
+  return G_ACTION_MAP(self->actions);
+}
+
+void uopviz_state_enable_action(UopvizState *self, const char *name, gboolean enabled) {
+  GAction *action = g_action_map_lookup_action(G_ACTION_MAP(self->actions), name);
+  g_simple_action_set_enabled(G_SIMPLE_ACTION(action), enabled);
+}
+
+UopvizJob *uopviz_state_new_job(UopvizState *self, gpointer owner, JobPolicy policy) {
+  return uopviz_job_new(owner, self->workers, policy);
+}
+
+/* The document */
+
+Document *uopviz_state_document(UopvizState *self) {
+  return self->document;
+}
+
+Trace *uopviz_state_trace(UopvizState *self) {
+  return self->document != NULL ? document_trace(self->document) : NULL;
+}
+
+Document *uopviz_state_baseline(UopvizState *self) {
+  return self->baseline;
+}
+
+Draft *uopviz_state_draft(UopvizState *self) {
+  return self->draft;
+}
+
+Marks *uopviz_state_marks(UopvizState *self) {
+  return self->marks;
+}
+
+static void set_document(Document **field, Document *document) {
+  g_autoptr(Document) previous = *field;
+  *field = document != NULL ? document_ref(document) : NULL;
+}
+
+/* Steps and nodes mean nothing in another trace. */
+static void show_document(UopvizState *self, Document *document, guint32 step) {
+  set_document(&self->document, document);
+  self->step = MIN(step, uopviz_state_last_step(self));
+  self->node = TRACE_NONE;
+  uopviz_job_cancel(self->follower);
+  g_array_set_size(self->trails[TRAIL_BACK], 0);
+  g_array_set_size(self->trails[TRAIL_FORWARD], 0);
+  g_clear_pointer(&self->values, g_hash_table_unref);
+  g_clear_pointer(&self->problem, g_free);
+  uopviz_state_notify(self, CHANGED_ALL & ~CHANGED_DRAFT);
+}
+
+void uopviz_state_open(UopvizState *self, Document *document, Draft *draft, gint64 step) {
+  guint32 saved_step = 0;
+  g_clear_pointer(&self->draft, draft_free);
+  self->draft = draft;
+  marks_free(self->marks);
+  self->marks = document != NULL ? marks_read(document_trace(document), &saved_step) : marks_new();
+  set_document(&self->baseline, document);
+  show_document(self, document, step >= 0 ? (guint32)MIN(step, G_MAXUINT32) : saved_step);
+}
+
+void uopviz_state_replace(UopvizState *self, Document *document) {
+  guint32 step = 0;
+  if (self->document != NULL) {
+    step = stepping_carry(uopviz_state_trace(self), self->step, document_trace(document));
+    marks_carry(self->marks, uopviz_state_trace(self), document_trace(document));
+  }
+  if (self->draft == NULL)
+    set_document(&self->baseline, document);
+  show_document(self, document, step);
+}
+
+void uopviz_state_set_baseline(UopvizState *self, Document *document) {
+  set_document(&self->baseline, document);
+  draft_adopt(self->draft, document_recipe(document));
+  uopviz_state_notify(self, CHANGED_BASELINE);
+}
+
+const char *uopviz_state_problem(UopvizState *self) {
+  return self->problem;
+}
+
+void uopviz_state_set_problem(UopvizState *self, const char *problem) {
+  g_free(self->problem);
+  self->problem = g_utf8_make_valid(problem, -1);
+  uopviz_state_notify(self, CHANGED_PROBLEM);
+}
+
+gboolean uopviz_state_is_loading(UopvizState *self) {
+  return self->loading;
+}
+
+const char *uopviz_state_why_no_recipe(UopvizState *self) {
+  if (self->document == NULL)
+    return "Nothing has been compiled yet.";
+  if (document_recipe(self->document) != NULL)
+    return NULL;
+  if (g_str_equal(trace_producer(uopviz_state_trace(self)), "tinygrad"))
+    return "tinygrad recorded this trace, and its rules are Python that uopviz does not run.";
+  return "This trace has lost the kernel and options that made it.";
+}
+
+gboolean uopviz_state_is_unsaved(UopvizState *self) {
+  return self->marks->unsaved ||
+         (self->draft != NULL && g_hash_table_size(self->draft->unsaved) > 0);
+}
+
+/* The selection */
+
+TraceId uopviz_state_node(UopvizState *self) {
+  return self->node;
+}
+
+static void select_node(UopvizState *self, TraceId node, Changes changes) {
+  self->node_step = self->step;
+  if (node == self->node)
+    return;
+  self->node = node;
+  uopviz_state_notify(self, changes);
+}
+
+void uopviz_state_pick(UopvizState *self, TraceId node) {
+  uopviz_job_cancel(self->follower);
+  select_node(self, node, CHANGED_NODE | CHANGED_PICK);
+}
+
+static void on_renamed(gpointer self, gpointer data, const GError *error) {
+  select_node(self, ((Follow *)data)->counterpart, CHANGED_NODE);
+}
+
+static void pick_counterpart(gpointer self, gpointer data, const GError *error) {
+  const Follow *follow = data;
+  uopviz_state_pick(self, follow->counterpart != TRACE_NONE ? follow->counterpart : follow->node);
+}
+
+static void pick_counterpart_or_jump(gpointer self, gpointer data, const GError *error) {
+  const Follow *follow = data;
+  if (follow->counterpart == TRACE_NONE)
+    uopviz_state_jump(self, follow->from);
+  pick_counterpart(self, data, error);
+}
+
+void uopviz_state_pick_from(UopvizState *self, TraceId node, guint32 step, IfGone if_gone) {
+  follow_start(self->follower, uopviz_state_trace(self), node, step, self->step,
+               if_gone == JUMP_IF_GONE ? pick_counterpart_or_jump : pick_counterpart);
+}
+
+GHashTable *uopviz_state_values(UopvizState *self) {
+  return self->values;
+}
+
+void uopviz_state_set_values(UopvizState *self, GHashTable *values) {
+  g_clear_pointer(&self->values, g_hash_table_unref);
+  self->values = values != NULL ? g_hash_table_ref(values) : NULL;
+  uopviz_state_notify(self, CHANGED_VALUES);
+}
+
+/* The position */
+
+guint32 uopviz_state_step(UopvizState *self) {
+  return self->step;
+}
+
+guint32 uopviz_state_last_step(UopvizState *self) {
+  return self->document != NULL ? trace_n_steps(uopviz_state_trace(self)) : 0;
+}
+
+const TraceRule *uopviz_state_rule(UopvizState *self) {
+  Trace *trace = uopviz_state_trace(self);
+  return self->step > 0 ? trace_rule(trace, trace_firing(trace, self->step)->rule) : NULL;
+}
+
+void uopviz_state_move(UopvizState *self, gint64 step) {
+  guint32 clamped = (guint32)CLAMP(step, 0, (gint64)uopviz_state_last_step(self));
+  if (clamped == self->step)
+    return;
+  self->step = clamped;
+  if (self->node != TRACE_NONE)
+    follow_start(self->follower, uopviz_state_trace(self), self->node, self->node_step, clamped,
+                 on_renamed);
+  else
+    uopviz_job_cancel(self->follower);
+  uopviz_state_notify(self, CHANGED_STEP);
+}
+
+static void leave_trail(UopvizState *self, TrailDirection direction) {
+  GArray *trail = self->trails[direction];
+  if (trail->len == MAX_TRAIL)
+    g_array_remove_index(trail, 0);
+  g_array_append_val(trail, self->step);
+}
+
+void uopviz_state_jump(UopvizState *self, gint64 step) {
+  if (CLAMP(step, 0, (gint64)uopviz_state_last_step(self)) == self->step)
+    return;
+  leave_trail(self, TRAIL_BACK);
+  g_array_set_size(self->trails[TRAIL_FORWARD], 0);
+  uopviz_state_move(self, step);
+}
+
+gboolean uopviz_state_can_retrace(UopvizState *self, TrailDirection direction) {
+  return self->trails[direction]->len > 0;
+}
+
+void uopviz_state_retrace(UopvizState *self, TrailDirection direction) {
+  GArray *trail = self->trails[direction];
+  if (trail->len == 0)
+    return;
+  guint32 step = g_array_index(trail, guint32, trail->len - 1);
+  g_array_set_size(trail, trail->len - 1);
+  leave_trail(self, direction == TRAIL_BACK ? TRAIL_FORWARD : TRAIL_BACK);
+  uopviz_state_move(self, step);
+}
+
+/* The object */
+
+static void on_settings_changed(UopvizState *self) {
+  uopviz_state_notify(self, CHANGED_SETTINGS);
+}
+
+UopvizState *uopviz_state_new(WorkerPool *workers, UopvizSettings *settings) {
+  UopvizState *self = g_object_new(UOPVIZ_TYPE_STATE, NULL);
+  self->workers = worker_pool_ref(workers);
+  self->settings = g_object_ref(settings);
+  self->follower = uopviz_job_new(self, workers, JOB_WAITS);
+  g_signal_connect_object(settings, "notify", G_CALLBACK(on_settings_changed), self,
+                          G_CONNECT_SWAPPED);
+  return self;
+}
+
+static void finalize(GObject *object) {
+  UopvizState *self = UOPVIZ_STATE(object);
+  worker_pool_unref(self->workers);
+  g_object_unref(self->settings);
+  g_object_unref(self->actions);
+  g_clear_pointer(&self->document, document_unref);
+  g_clear_pointer(&self->baseline, document_unref);
+  g_clear_pointer(&self->draft, draft_free);
+  g_clear_pointer(&self->values, g_hash_table_unref);
+  marks_free(self->marks);
+  g_free(self->problem);
+  g_array_unref(self->trails[TRAIL_BACK]);
+  g_array_unref(self->trails[TRAIL_FORWARD]);
+  G_OBJECT_CLASS(uopviz_state_parent_class)->finalize(object);
+}
+
+static void uopviz_state_class_init(UopvizStateClass *class) {
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  g_signal_new("changed", UOPVIZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               G_TYPE_UINT);
+  g_signal_new("toast", UOPVIZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               G_TYPE_STRING);
+}
+
+static void uopviz_state_init(UopvizState *self) {
+  self->actions = g_simple_action_group_new();
+  self->marks = marks_new();
+  self->loading = TRUE;
+  self->node = TRACE_NONE;
+  self->trails[TRAIL_BACK] = g_array_new(FALSE, FALSE, sizeof(guint32));
+  self->trails[TRAIL_FORWARD] = g_array_new(FALSE, FALSE, sizeof(guint32));
+}

@@ -1,0 +1,26 @@
+/* Where each way of moving through a trace leads. Every result is a step of the trace. */
+#pragma once
+
+#include "core/trace/trace.h"
+
+/* The pass that fired `step`, the first pass for step 0, or TRACE_NONE if there is none. */
+guint32 stepping_pass(const Trace *trace, guint32 step);
+/* The group of that pass, or NULL. */
+const TraceGroup *stepping_group(const Trace *trace, guint32 step);
+/* The last pass of the group that is inside no other, or NULL. */
+const TracePass *stepping_last_pass(const Trace *trace, const TraceGroup *group);
+
+/* The first firing of the next outermost pass that has one. */
+guint32 stepping_next_pass(const Trace *trace, guint32 step);
+/* The first firing of this outermost pass, or from there, of the one before. */
+guint32 stepping_previous_pass(const Trace *trace, guint32 step);
+
+/* The next firing that is not in a pass nested inside this one. */
+guint32 stepping_over(const Trace *trace, guint32 step);
+guint32 stepping_back_over(const Trace *trace, guint32 step);
+/* The first firing after this pass has ended. */
+guint32 stepping_out(const Trace *trace, guint32 step);
+
+/* The same place in a recompiled trace: the same firing of the same rule in the same pass, or else
+ * as far into that pass. */
+guint32 stepping_carry(const Trace *from, guint32 step, const Trace *to);

@@ -1,0 +1,15 @@
+/* Compile workers for the whole application. Each job borrows one, so that a long bisection never
+ * holds up a recompile, and the next job finds it warm. Safe from any thread. */
+#pragma once
+
+#include "core/base/worker.h"
+
+typedef struct WorkerPool WorkerPool;
+
+WorkerPool *worker_pool_new(void);
+WorkerPool *worker_pool_ref(WorkerPool *pool);
+void worker_pool_unref(WorkerPool *pool);
+
+Worker *worker_pool_borrow(WorkerPool *pool);
+/* May block, while a spare worker exits. */
+void worker_pool_return(WorkerPool *pool, Worker *worker);

@@ -1,0 +1,274 @@
+/* Edits the kernel or, if "for-rules", any file of rules. Every edit goes to the draft at once. */
+#include "app/gui/model/fields.h"
+#include "app/gui/panes/panes.h"
+#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/code_view.h"
+#include "core/base/file.h"
+
+#define NEW_RULES_TEXT                                                                \
+  "# Rules written here run first, and the trace follows as you type. For example:\n" \
+  "# div_div: ((x:index) // C1) // C2 => x // (C1 * C2) if C2 > 0\n"
+
+struct _UopvizEditor {
+  UopvizPane parent;
+  GtkStack *stack;
+  GtkDropDown *files;
+  GtkLabel *name, *reason;
+  GtkWidget *save_button;
+  UopvizCodeView *view;
+  UopvizJob *historian;
+  char *current; /* the name of the text on view, or NULL */
+  gboolean for_rules, updating;
+};
+
+G_DEFINE_FINAL_TYPE(UopvizEditor, uopviz_editor, UOPVIZ_TYPE_PANE)
+
+static Draft *draft_of(UopvizEditor *self) {
+  return uopviz_state_draft(uopviz_pane_state(self));
+}
+
+/* Pasted text gets the same cleaning as a file. */
+static char *typed_text(UopvizEditor *self) {
+  g_autofree char *text = uopviz_code_view_get_text(self->view);
+  g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
+  g_autoptr(Source) source = source_decode(self->current, bytes, NULL);
+  return g_strdup(source != NULL ? source->text : text);
+}
+
+static void on_edited(UopvizEditor *self) {
+  if (self->updating)
+    return;
+  g_autofree char *text = typed_text(self);
+  if (!draft_set_text(draft_of(self), self->current, text))
+    return;
+  g_hash_table_add(draft_of(self)->unsaved, g_strdup(self->current));
+  uopviz_state_notify(uopviz_pane_state(self), CHANGED_DRAFT | CHANGED_SAVED);
+}
+
+/* Showing */
+
+static void show_text(UopvizEditor *self) {
+  const TextFile *file = draft_find_text(draft_of(self), self->current);
+  const char *text = file != NULL ? file->text : NEW_RULES_TEXT;
+  g_autofree char *typed = typed_text(self);
+  if (g_str_equal(text, typed))
+    return;
+  self->updating = TRUE;
+  uopviz_code_view_set_text(self->view, text);
+  self->updating = FALSE;
+  uopviz_code_view_place_cursor(self->view, file != NULL ? 0 : G_MAXUINT, 0);
+  const char *kernel_language = text[0] == '%' ? "uopviz-ir" : "uopviz-kernel";
+  uopviz_code_view_set_language(self->view, self->for_rules ? "uopviz-rules" : kernel_language);
+}
+
+static void mark_problem(UopvizEditor *self) {
+  const char *problem = uopviz_state_problem(uopviz_pane_state(self));
+  Position position = {1, 1};
+  const TextFile *file = problem != NULL ? draft_locate(draft_of(self), problem, &position) : NULL;
+  gboolean is_here = file != NULL && g_str_equal(file->name, self->current);
+  g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(guint));
+  g_array_append_vals(lines, &(guint){position.line - 1}, is_here ? 1 : 0);
+  uopviz_code_view_mark_lines(self->view, MARK_FAULT, lines);
+}
+
+static void choose(UopvizEditor *self, const char *name) {
+  g_autofree char *previous = self->current;
+  self->current = g_strdup(name);
+  uopviz_pane_refresh(self, CHANGED_SAVED | CHANGED_PROBLEM);
+}
+
+static void on_file_chosen(UopvizEditor *self) {
+  const char *name = drop_down_get_chosen(self->files);
+  if (!self->updating && name != NULL)
+    choose(self, name);
+}
+
+static void list_rule_files(UopvizEditor *self) {
+  g_auto(GStrv) names = draft_list_rule_files(draft_of(self));
+  self->updating = TRUE;
+  drop_down_offer(self->files, (const char *const *)names, self->current);
+  self->updating = FALSE;
+  g_free(self->current);
+  self->current = g_strdup(drop_down_get_chosen(self->files));
+}
+
+/* Linking the kernel's text and the graph */
+
+static void on_history(gpointer owner, gpointer data, const GError *error) {
+  UopvizEditor *self = owner;
+  JsonObject *history = error == NULL ? ((Question *)data)->report->json : NULL;
+  if (field_length(history, "origins") == 0)
+    return;
+  JsonObject *origin = field_item(history, "origins", 0);
+  uopviz_code_view_mark_span(self->view, MARK_LINKED, field_index(origin, "line") - 1,
+                             field_index(origin, "column") - 1, field_index(origin, "length"));
+}
+
+static void mark_selection(UopvizEditor *self, UopvizState *state) {
+  uopviz_job_cancel(self->historian);
+  uopviz_code_view_mark_lines(self->view, MARK_LINKED, NULL);
+  if (uopviz_state_node(state) != TRACE_NONE)
+    uopviz_job_ask(self->historian, uopviz_state_document(state), "history",
+                   g_variant_new_parsed("{'node': <%u>, 'step': <%u>}", uopviz_state_node(state),
+                                        uopviz_state_step(state)),
+                   on_history);
+}
+
+/* The last node made by the shortest piece of text around the position. */
+static TraceId node_written_at(const Trace *trace, Position position) {
+  g_autoptr(GArray) nodes = trace_toposort(trace, trace_pass(trace, 0)->input);
+  TraceId best = TRACE_NONE;
+  for (guint i = 0; i < nodes->len; i++) {
+    const TraceOrigin *origin = trace_origin(trace, g_array_index(nodes, TraceId, i));
+    if (origin != NULL && origin->line == position.line && origin->column <= position.column &&
+        position.column - origin->column < origin->length &&
+        (best == TRACE_NONE || origin->length <= trace_origin(trace, best)->length))
+      best = g_array_index(nodes, TraceId, i);
+  }
+  return best;
+}
+
+static void on_picked(UopvizEditor *self, guint line, guint column) {
+  UopvizState *state = uopviz_pane_state(self);
+  Trace *trace = uopviz_state_trace(state);
+  if (self->for_rules || trace == NULL || trace_n_passes(trace) == 0)
+    return;
+  TraceId node = node_written_at(trace, (Position){line + 1, column + 1});
+  if (node != TRACE_NONE)
+    uopviz_state_pick_from(state, node, 0, STAY_IF_GONE);
+}
+
+/* Saving */
+
+static void write_text(gpointer owner, const char *path, gboolean unused) {
+  UopvizEditor *self = owner;
+  UopvizState *state = uopviz_pane_state(self);
+  const TextFile *file = draft_find_text(draft_of(self), self->current);
+  if (path == NULL || file == NULL)
+    return;
+  g_autoptr(GBytes) contents = g_bytes_new_static(file->text, strlen(file->text));
+  g_autoptr(GError) error = NULL;
+  if (!file_write(path, contents, &error)) {
+    uopviz_state_toast(state, "%s", error->message);
+    return;
+  }
+  g_hash_table_insert(draft_of(self)->paths, g_strdup(self->current), g_strdup(path));
+  g_hash_table_remove(draft_of(self)->unsaved, self->current);
+  uopviz_state_notify(state, CHANGED_SAVED);
+}
+
+static void on_save(UopvizEditor *self) {
+  const char *path = g_hash_table_lookup(draft_of(self)->paths, self->current);
+  g_autofree char *name = g_path_get_basename(self->current);
+  if (path != NULL)
+    write_text(self, path, FALSE);
+  else
+    widget_choose_file(self, &(FileRequest){"Save Text", GTK_FILE_CHOOSER_ACTION_SAVE, name},
+                       write_text);
+}
+
+/* The pane */
+
+static void show_reason(UopvizEditor *self, UopvizState *state) {
+  label_show(self->reason, uopviz_state_why_no_recipe(state));
+  gtk_stack_set_visible_child_name(self->stack, "reason");
+}
+
+static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
+  UopvizEditor *self = UOPVIZ_EDITOR(pane);
+  Draft *draft = draft_of(self);
+  if (draft == NULL) {
+    show_reason(self, state);
+    return;
+  }
+  gtk_stack_set_visible_child_name(self->stack, "text");
+  if (changes & (CHANGED_DRAFT | CHANGED_SAVED)) {
+    if (self->for_rules)
+      list_rule_files(self);
+    else if (self->current == NULL)
+      self->current = g_strdup(draft->recipe->source->name);
+    label_show(self->name, self->for_rules ? NULL : self->current);
+    show_text(self);
+    gtk_widget_set_sensitive(self->save_button,
+                             g_hash_table_contains(draft->unsaved, self->current));
+  }
+  if (changes & CHANGED_PROBLEM)
+    mark_problem(self);
+  if ((changes & CHANGED_NODE) && !self->for_rules)
+    mark_selection(self, state);
+}
+
+static void edit_at(UopvizEditor *self, guint line, guint column) {
+  uopviz_pane_present(self);
+  uopviz_code_view_place_cursor(self->view, MAX(line, 1) - 1, MAX(column, 1) - 1);
+  gtk_widget_grab_focus(GTK_WIDGET(self->view));
+}
+
+static void edit_kernel(GSimpleAction *action, GVariant *target, gpointer self) {
+  Position position;
+  g_variant_get(target, "(uu)", &position.line, &position.column);
+  edit_at(self, position.line, position.column);
+}
+
+static void edit_rules(GSimpleAction *action, GVariant *target, gpointer self) {
+  const char *name = NULL;
+  Position position;
+  g_variant_get(target, "(&suu)", &name, &position.line, &position.column);
+  choose(self, name);
+  edit_at(self, position.line, position.column);
+}
+
+void uopviz_editor_open(UopvizState *state, const TextFile *text, Position position) {
+  GActionGroup *actions = G_ACTION_GROUP(uopviz_state_actions(state));
+  if (text == uopviz_state_draft(state)->recipe->source)
+    g_action_group_activate_action(actions, "edit-kernel",
+                                   g_variant_new("(uu)", position.line, position.column));
+  else if (text != NULL)
+    g_action_group_activate_action(
+        actions, "edit-rules", g_variant_new("(suu)", text->name, position.line, position.column));
+}
+
+static void attach(UopvizPane *pane, UopvizState *state) {
+  static const GActionEntry actions[] = {{"edit-kernel", edit_kernel, "(uu)"},
+                                         {"edit-rules", edit_rules, "(suu)"}};
+  UopvizEditor *self = UOPVIZ_EDITOR(pane);
+  uopviz_pane_add_actions(self, &actions[self->for_rules], 1);
+  self->historian = uopviz_state_new_job(state, self, JOB_WAITS);
+  gtk_widget_set_visible(GTK_WIDGET(self->files), self->for_rules);
+}
+
+static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
+  UOPVIZ_EDITOR(object)->for_rules = g_value_get_boolean(value);
+}
+
+static void finalize(GObject *object) {
+  g_free(UOPVIZ_EDITOR(object)->current);
+  G_OBJECT_CLASS(uopviz_editor_parent_class)->finalize(object);
+}
+
+static void uopviz_editor_class_init(UopvizEditorClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->set_property = set_property;
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  UOPVIZ_PANE_CLASS(class)->attach = attach;
+  UOPVIZ_PANE_CLASS(class)->update = update;
+  g_object_class_install_property(
+      G_OBJECT_CLASS(class), 1,
+      g_param_spec_boolean("for-rules", NULL, NULL, FALSE, G_PARAM_WRITABLE));
+  uopviz_pane_class_set_template(class, "editor");
+  gtk_widget_class_bind_template_child(widget, UopvizEditor, stack);
+  gtk_widget_class_bind_template_child(widget, UopvizEditor, files);
+  gtk_widget_class_bind_template_child(widget, UopvizEditor, name);
+  gtk_widget_class_bind_template_child(widget, UopvizEditor, reason);
+  gtk_widget_class_bind_template_child(widget, UopvizEditor, save_button);
+  gtk_widget_class_bind_template_child(widget, UopvizEditor, view);
+  gtk_widget_class_bind_template_callback(widget, on_file_chosen);
+  gtk_widget_class_bind_template_callback(widget, on_picked);
+  gtk_widget_class_bind_template_callback(widget, on_save);
+}
+
+static void uopviz_editor_init(UopvizEditor *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  g_signal_connect_object(gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->view)), "changed",
+                          G_CALLBACK(on_edited), self, G_CONNECT_SWAPPED);
+}

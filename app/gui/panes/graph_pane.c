@@ -1,0 +1,135 @@
+/* The graph at the step or, if "paired", the graphs before and after it side by side. */
+#include "app/gui/graph/graph_view.h"
+#include "app/gui/panes/panes.h"
+#include "app/gui/widgets/chores.h"
+
+#define ZOOM_FACTOR 1.25
+
+struct _UopvizGraphPane {
+  UopvizPane parent;
+  GtkWidget *before_side, *after_heading, *whole_pass_button, *values_button;
+  UopvizGraphView *before, *after;
+  GtkPopover *node_menu;
+  gboolean paired;
+};
+
+G_DEFINE_FINAL_TYPE(UopvizGraphPane, uopviz_graph_pane, UOPVIZ_TYPE_PANE)
+
+static void on_node_selected(UopvizGraphPane *self, guint node) {
+  uopviz_state_pick(uopviz_pane_state(self), node);
+}
+
+static void on_node_menu(UopvizGraphPane *self, guint node, gdouble x, gdouble y,
+                         UopvizGraphView *view) {
+  uopviz_state_pick(uopviz_pane_state(self), node);
+  gtk_widget_translate_coordinates(GTK_WIDGET(view), GTK_WIDGET(self), x, y, &x, &y);
+  gtk_popover_set_pointing_to(self->node_menu, &(GdkRectangle){(int)x, (int)y, 1, 1});
+  gtk_popover_popup(self->node_menu);
+}
+
+static void update_view(UopvizGraphView *view, UopvizState *state, Changes changes,
+                        GraphMoment moment) {
+  UopvizSettings *settings = uopviz_state_settings(state);
+  if (changes & CHANGED_SETTINGS) {
+    uopviz_graph_view_set_moment(view, moment);
+    uopviz_graph_view_set_whole(view, uopviz_settings_get(settings, "whole-graph"));
+  }
+  if (changes & CHANGED_DOCUMENT)
+    uopviz_graph_view_set_trace(view, uopviz_state_trace(state));
+  if ((changes & CHANGED_STEP) && uopviz_state_trace(state) != NULL)
+    uopviz_graph_view_show_step(view, uopviz_state_step(state));
+}
+
+static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
+  UopvizGraphPane *self = UOPVIZ_GRAPH_PANE(pane);
+  UopvizSettings *settings = uopviz_state_settings(state);
+  gboolean whole_pass = self->paired && uopviz_settings_get(settings, "whole-pass");
+  if (self->paired)
+    update_view(self->before, state, changes, whole_pass ? GRAPH_BEFORE_PASS : GRAPH_BEFORE_STEP);
+  update_view(self->after, state, changes, whole_pass ? GRAPH_AFTER_PASS : GRAPH_AFTER_STEP);
+  if (changes & CHANGED_SETTINGS)
+    uopviz_graph_view_set_legend(self->after, uopviz_settings_get(settings, "legend"));
+  if (changes & CHANGED_VALUES)
+    uopviz_graph_view_set_notes(self->after, uopviz_state_values(state));
+  TraceId node = uopviz_state_node(state);
+  if ((changes & CHANGED_PICK) && uopviz_graph_view_get_selection(self->after) != node)
+    uopviz_graph_view_select(self->after, node);
+}
+
+static void fit(GSimpleAction *action, GVariant *unused, gpointer data) {
+  UopvizGraphPane *self = data;
+  uopviz_graph_view_fit(self->after);
+  if (self->paired)
+    uopviz_graph_view_fit(self->before);
+}
+
+static void zoom(UopvizGraphPane *self, gdouble factor) {
+  uopviz_graph_view_zoom(self->after, factor);
+  if (self->paired)
+    uopviz_graph_view_zoom(self->before, factor);
+}
+
+static void zoom_in(GSimpleAction *action, GVariant *unused, gpointer self) {
+  zoom(self, ZOOM_FACTOR);
+}
+
+static void zoom_out(GSimpleAction *action, GVariant *unused, gpointer self) {
+  zoom(self, 1 / ZOOM_FACTOR);
+}
+
+static void copy_picture(GSimpleAction *action, GVariant *unused, gpointer data) {
+  UopvizGraphPane *self = data;
+  g_autoptr(GdkTexture) picture =
+      gtk_widget_get_mapped(data) ? uopviz_graph_view_picture(self->after) : NULL;
+  if (picture != NULL)
+    gdk_clipboard_set_texture(gtk_widget_get_clipboard(data), picture);
+  uopviz_state_toast(uopviz_pane_state(self),
+                     picture != NULL ? "Picture copied" : "No graph is on view");
+}
+
+/* A tab has several of these panes, and the actions go to the one on view. */
+static void map(GtkWidget *widget) {
+  static const GActionEntry actions[] = {
+      {"fit", fit}, {"zoom-in", zoom_in}, {"zoom-out", zoom_out}, {"copy-picture", copy_picture}};
+  uopviz_pane_add_actions(widget, actions, G_N_ELEMENTS(actions));
+  GTK_WIDGET_CLASS(uopviz_graph_pane_parent_class)->map(widget);
+}
+
+static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
+  UopvizGraphPane *self = UOPVIZ_GRAPH_PANE(object);
+  self->paired = g_value_get_boolean(value);
+  gtk_widget_set_visible(self->before_side, self->paired);
+  gtk_widget_set_visible(self->after_heading, self->paired);
+  gtk_widget_set_visible(self->whole_pass_button, self->paired);
+  gtk_widget_set_visible(self->values_button, !self->paired);
+}
+
+static void dispose(GObject *object) {
+  gtk_widget_dispose_template(GTK_WIDGET(object), uopviz_graph_pane_get_type());
+  G_OBJECT_CLASS(uopviz_graph_pane_parent_class)->dispose(object);
+}
+
+static void uopviz_graph_pane_class_init(UopvizGraphPaneClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->set_property = set_property;
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  widget->map = map;
+  UOPVIZ_PANE_CLASS(class)->update = update;
+  g_object_class_install_property(
+      G_OBJECT_CLASS(class), 1,
+      g_param_spec_boolean("paired", NULL, NULL, FALSE, G_PARAM_WRITABLE));
+  uopviz_pane_class_set_template(class, "graph-pane");
+  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, before_side);
+  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, after_heading);
+  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, whole_pass_button);
+  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, values_button);
+  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, before);
+  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, after);
+  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, node_menu);
+  gtk_widget_class_bind_template_callback(widget, on_node_selected);
+  gtk_widget_class_bind_template_callback(widget, on_node_menu);
+}
+
+static void uopviz_graph_pane_init(UopvizGraphPane *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,170 @@
+/* The selected node: its type and bounds, the line of the kernel and the firings that made it, and
+ * what it becomes. */
+#include "app/gui/model/fields.h"
+#include "app/gui/panes/panes.h"
+#include "app/gui/widgets/chores.h"
+#include "core/trace/infix.h"
+
+enum { INFIX_LIMIT = 160, MAX_EVENTS = 25 };
+
+struct _UopvizNodePane {
+  UopvizPane parent;
+  GtkWidget *box;
+  GtkLabel *title, *facts, *infix, *bounds, *note;
+  GtkListBox *events;
+  UopvizJob *historian, *bounder;
+};
+
+G_DEFINE_FINAL_TYPE(UopvizNodePane, uopviz_node_pane, UOPVIZ_TYPE_PANE)
+
+/* History */
+
+static GtkWidget *new_line(const char *text, const char *css_class) {
+  GtkWidget *line = g_object_new(GTK_TYPE_INSCRIPTION, "text", text, "text-overflow",
+                                 GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
+  gtk_widget_add_css_class(line, css_class);
+  return line;
+}
+
+static void add_heading(UopvizNodePane *self, const char *text) {
+  gtk_list_box_append(self->events,
+                      g_object_new(GTK_TYPE_LIST_BOX_ROW, "activatable", FALSE, "focusable", FALSE,
+                                   "child", new_line(text, "section"), NULL));
+}
+
+/* `target` is where a click leads: a step and a node, or a line and a column. */
+static void add_link(UopvizNodePane *self, const char *title, const char *code, const char *action,
+                     guint32 first, guint32 second) {
+  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
+  gtk_box_append(GTK_BOX(box), new_line(title, "caption"));
+  if (*code != '\0')
+    gtk_box_append(GTK_BOX(box), new_line(code, "code"));
+  gtk_list_box_append(self->events,
+                      g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, "tooltip-text", code,
+                                   "action-target", g_variant_new("(uu)", first, second),
+                                   "action-name", action, NULL));
+}
+
+static void add_origin(UopvizNodePane *self, JsonObject *origin) {
+  const Recipe *recipe = document_recipe(uopviz_state_document(uopviz_pane_state(self)));
+  guint32 line = field_index(origin, "line");
+  g_auto(GStrv) lines = g_strsplit(recipe != NULL ? recipe->source->text : "", "\n", -1);
+  if (line == 0 || line > g_strv_length(lines))
+    return;
+  g_autofree char *title = g_strdup_printf("Line %u of the kernel", line);
+  g_autofree char *code = g_utf8_make_valid(lines[line - 1], strnlen(lines[line - 1], INFIX_LIMIT));
+  add_heading(self, "Written At");
+  add_link(self, title, code, "tab.edit-kernel", line, field_index(origin, "column"));
+}
+
+static void add_event(UopvizNodePane *self, JsonObject *event) {
+  guint32 step = field_index(event, "step");
+  g_autofree char *title =
+      g_strdup_printf("#%u %s · %s", step, field_text(event, "rule"), field_text(event, "how"));
+  add_link(self, title, field_text(event, "text"), "tab.visit", step, field_index(event, "node"));
+}
+
+/* Of a long list, its two ends: a click on either shows the history around there. */
+static void add_events(UopvizNodePane *self, JsonObject *history, const char *key,
+                       const char *heading) {
+  guint count = field_length(history, key);
+  if (count > 0)
+    add_heading(self, heading);
+  for (guint i = 0; i < count; i++) {
+    if (count > MAX_EVENTS && i == MAX_EVENTS / 2) {
+      g_autofree char *gap = g_strdup_printf("… %u more …", count - MAX_EVENTS + 1);
+      add_heading(self, gap);
+      i = count - MAX_EVENTS / 2;
+    }
+    add_event(self, field_item(history, key, i));
+  }
+}
+
+static void on_history(gpointer owner, gpointer data, const GError *error) {
+  UopvizNodePane *self = owner;
+  list_box_clear(self->events);
+  label_show(self->note, error != NULL ? error->message : NULL);
+  JsonObject *history = error == NULL ? ((Question *)data)->report->json : NULL;
+  if (field_length(history, "origins") > 0)
+    add_origin(self, field_item(history, "origins", 0));
+  add_events(self, history, "made", "Made By");
+  add_events(self, history, "becomes", "Becomes");
+}
+
+static void visit(GSimpleAction *action, GVariant *target, gpointer self) {
+  UopvizState *state = uopviz_pane_state(self);
+  guint32 step = 0;
+  TraceId node = TRACE_NONE;
+  g_variant_get(target, "(uu)", &step, &node);
+  uopviz_state_jump(state, step);
+  uopviz_state_pick(state, node);
+}
+
+/* The node itself */
+
+static void on_bounds(gpointer owner, gpointer data, const GError *error) {
+  UopvizNodePane *self = owner;
+  JsonObject *json = error == NULL ? ((Question *)data)->report->json : NULL;
+  label_show(self->bounds, field_text(json, "summary"));
+}
+
+static void show_node(UopvizNodePane *self, UopvizState *state, TraceId id) {
+  const TraceNode *node = trace_node(uopviz_state_trace(state), id);
+  g_autofree char *infix = trace_infix(uopviz_state_trace(state), id, INFIX_LIMIT);
+  label_printf(self->title, "%s %%%u", node->op, id);
+  label_printf(self->facts, "%s %s", node->dtype, node->arg != NULL ? node->arg : "");
+  label_show(self->infix, infix);
+  label_show(self->bounds, NULL);
+  Document *document = uopviz_state_document(state);
+  uopviz_job_ask(self->bounder, document, "bindings", g_variant_new_parsed("{'node': <%u>}", id),
+                 on_bounds);
+  uopviz_job_ask(self->historian, document, "history",
+                 g_variant_new_parsed("{'node': <%u>, 'step': <%u>}", id, uopviz_state_step(state)),
+                 on_history);
+}
+
+static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
+  UopvizNodePane *self = UOPVIZ_NODE_PANE(pane);
+  if (!(changes & CHANGED_NODE))
+    return;
+  TraceId node = uopviz_state_node(state);
+  gtk_widget_set_visible(self->box, node != TRACE_NONE);
+  if (node != TRACE_NONE) {
+    show_node(self, state, node);
+    return;
+  }
+  uopviz_job_cancel(self->bounder);
+  uopviz_job_cancel(self->historian);
+  list_box_clear(self->events);
+}
+
+static void deselect(GSimpleAction *action, GVariant *unused, gpointer self) {
+  uopviz_state_pick(uopviz_pane_state(self), TRACE_NONE);
+}
+
+static void attach(UopvizPane *pane, UopvizState *state) {
+  static const GActionEntry actions[] = {{"visit", visit, "(uu)"}, {"deselect", deselect}};
+  UopvizNodePane *self = UOPVIZ_NODE_PANE(pane);
+  uopviz_pane_add_actions(self, actions, G_N_ELEMENTS(actions));
+  self->historian = uopviz_state_new_job(state, self, JOB_WAITS);
+  self->bounder = uopviz_state_new_job(state, self, JOB_WAITS);
+  widget_dim_while_slow(self->events, self->historian);
+}
+
+static void uopviz_node_pane_class_init(UopvizNodePaneClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  UOPVIZ_PANE_CLASS(class)->attach = attach;
+  UOPVIZ_PANE_CLASS(class)->update = update;
+  uopviz_pane_class_set_template(class, "node-pane");
+  gtk_widget_class_bind_template_child(widget, UopvizNodePane, box);
+  gtk_widget_class_bind_template_child(widget, UopvizNodePane, title);
+  gtk_widget_class_bind_template_child(widget, UopvizNodePane, facts);
+  gtk_widget_class_bind_template_child(widget, UopvizNodePane, infix);
+  gtk_widget_class_bind_template_child(widget, UopvizNodePane, bounds);
+  gtk_widget_class_bind_template_child(widget, UopvizNodePane, note);
+  gtk_widget_class_bind_template_child(widget, UopvizNodePane, events);
+}
+
+static void uopviz_node_pane_init(UopvizNodePane *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,224 @@
+/* The rule that fired at this step: its text, what its names were bound to, and what it changed.
+ * From here the user asks what would happen without it. */
+#include "app/gui/model/fields.h"
+#include "app/gui/panes/panes.h"
+#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/code_view.h"
+#include "core/trace/infix.h"
+
+enum { INFIX_LIMIT = 120, MAX_BINDINGS = 8 };
+
+struct _UopvizRulePane {
+  UopvizPane parent;
+  GtkLabel *name, *where, *description, *bindings, *before, *after;
+  GtkWidget *details, *text_frame, *source_button, *change;
+  UopvizCodeView *text, *diff;
+  UopvizJob *binder, *differ;
+};
+
+G_DEFINE_FINAL_TYPE(UopvizRulePane, uopviz_rule_pane, UOPVIZ_TYPE_PANE)
+
+/* The change */
+
+typedef struct {
+  Trace *trace;
+  guint32 step;
+  char *before, *after, *diff;
+} Diffing;
+
+static gboolean describe_change(gpointer data, const Call *call, GError **error) {
+  Diffing *diffing = data;
+  const TraceFiring *firing = trace_firing(diffing->trace, diffing->step);
+  diffing->before = trace_infix(diffing->trace, firing->before, INFIX_LIMIT);
+  diffing->after = trace_infix(diffing->trace, firing->after, INFIX_LIMIT);
+  diffing->diff = trace_firing_diff(diffing->trace, diffing->step);
+  return TRUE;
+}
+
+static void diffing_free(gpointer data) {
+  Diffing *diffing = data;
+  trace_unref(diffing->trace);
+  g_free(diffing->before);
+  g_free(diffing->after);
+  g_free(diffing->diff);
+  g_free(diffing);
+}
+
+static void on_described(gpointer owner, gpointer data, const GError *error) {
+  UopvizRulePane *self = owner;
+  const Diffing *diffing = data;
+  label_show(self->before, diffing->before);
+  label_show(self->after, diffing->after);
+  uopviz_code_view_set_diff(self->diff, diffing->diff);
+}
+
+/* The bindings */
+
+static void append_binding(GString *markup, JsonObject *binding) {
+  g_autofree char *name = g_markup_escape_text(field_text(binding, "name"), -1);
+  g_autofree char *text = g_markup_escape_text(field_text(binding, "text"), -1);
+  guint32 node = field_index(binding, "node");
+  if (markup->len > 0)
+    g_string_append_c(markup, '\n');
+  if (node != TRACE_NONE)
+    g_string_append_printf(markup, "<a href='%u'><b>%s</b></a> = %s", node, name, text);
+  else
+    g_string_append_printf(markup, "<b>%s</b> = %s", name, text);
+}
+
+static void on_bound(gpointer owner, gpointer data, const GError *error) {
+  UopvizRulePane *self = owner;
+  JsonObject *json = error == NULL ? ((Question *)data)->report->json : NULL;
+  g_autoptr(GString) markup = g_string_new(NULL);
+  for (guint i = 0; i < MIN(field_length(json, "bindings"), MAX_BINDINGS); i++)
+    append_binding(markup, field_item(json, "bindings", i));
+  gtk_label_set_markup(self->bindings, markup->str);
+  gtk_widget_set_visible(GTK_WIDGET(self->bindings), markup->len > 0);
+}
+
+static gboolean on_binding_clicked(UopvizRulePane *self, const char *uri) {
+  UopvizState *state = uopviz_pane_state(self);
+  if (!uopviz_job_is_running(self->binder))
+    uopviz_state_pick(state, (TraceId)g_ascii_strtoull(uri, NULL, 10));
+  return TRUE;
+}
+
+/* What if */
+
+static void disable_rule(GSimpleAction *action, GVariant *unused, gpointer self) {
+  UopvizState *state = uopviz_pane_state(self);
+  draft_disable_rule(uopviz_state_draft(state), uopviz_state_rule(state)->name);
+  uopviz_state_notify(state, CHANGED_DRAFT);
+}
+
+static void skip_firing(GSimpleAction *action, GVariant *unused, gpointer self) {
+  UopvizState *state = uopviz_pane_state(self);
+  uopviz_state_draft(state)->recipe->skipped_step = uopviz_state_step(state);
+  uopviz_state_notify(state, CHANGED_DRAFT);
+}
+
+static const TextFile *file_of_rule(UopvizState *state) {
+  const TraceRule *rule = uopviz_state_rule(state);
+  Draft *draft = uopviz_state_draft(state);
+  return rule != NULL && draft != NULL ? draft_find_text(draft, rule->file) : NULL;
+}
+
+static void edit_rule(GSimpleAction *action, GVariant *unused, gpointer self) {
+  UopvizState *state = uopviz_pane_state(self);
+  uopviz_editor_open(state, file_of_rule(state), (Position){uopviz_state_rule(state)->line, 1});
+}
+
+static void enable_actions(UopvizState *state) {
+  gboolean is_ours = file_of_rule(state) != NULL;
+  /* One firing can be skipped at a time, and that renumbers those after it. */
+  guint32 skipped = is_ours ? document_recipe(uopviz_state_document(state))->skipped_step : 0;
+  uopviz_state_enable_action(state, "edit-rule", is_ours);
+  uopviz_state_enable_action(state, "disable-rule", is_ours);
+  uopviz_state_enable_action(state, "skip-firing",
+                             is_ours && (skipped == 0 || uopviz_state_step(state) < skipped));
+}
+
+/* The rule */
+
+static char *describe_rule(const TraceRule *rule) {
+  static const char *const promises[] = {
+      [PROMISE_EXACT] = "",
+      [PROMISE_APPROXIMATE] = " (Approximate.)",
+      [PROMISE_REORDERED] = " (May reorder float operations.)",
+      [PROMISE_FAST_MATH] = " (Fast math.)",
+      [PROMISE_CONTEXTUAL] = "",
+  };
+  g_autofree char *text = g_strdelimit(g_strdup(rule->description), "\n", ' ');
+  return g_strchug(g_strconcat(text, promises[rule->promise], NULL));
+}
+
+/* Without its examples, which are long and say nothing of this firing. */
+static char *rule_text(const TraceRule *rule) {
+  g_auto(GStrv) lines = g_strsplit(rule->text, "\n", -1);
+  GString *text = g_string_new(NULL);
+  for (char **line = lines; *line != NULL; line++)
+    if (!g_str_has_prefix(*line + strspn(*line, " \t"), "@example"))
+      g_string_append_printf(text, "%s\n", *line);
+  return g_strchomp(g_string_free(text, FALSE));
+}
+
+static void show_rule(UopvizRulePane *self, Trace *trace, const TraceRule *rule) {
+  gboolean is_python = g_str_equal(trace_producer(trace), "tinygrad");
+  g_autofree char *description = describe_rule(rule);
+  g_autofree char *text = rule_text(rule);
+  label_show(self->name, rule->name);
+  label_printf(self->where, rule->line > 0 ? "%s:%u" : "%s", rule->file, rule->line);
+  label_show(self->description, description);
+  uopviz_code_view_set_language(self->text, is_python ? "python3" : "uopviz-rules");
+  uopviz_code_view_set_text(self->text, text);
+  gtk_widget_set_visible(self->text_frame, *text != '\0');
+  gtk_widget_set_visible(self->source_button, *text == '\0' && is_python);
+}
+
+static void show_input(UopvizRulePane *self, Trace *trace) {
+  uopviz_job_cancel(self->binder);
+  uopviz_job_cancel(self->differ);
+  label_show(self->name, trace != NULL ? "Input" : "No Trace");
+  label_show(self->where, NULL);
+  label_show(self->description,
+             trace != NULL ? "The graph as written, before any rule has fired. Right steps to the "
+                             "next firing, and Down to the next pass."
+                           : NULL);
+}
+
+static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
+  static const JobKind kind = {describe_change, diffing_free};
+  UopvizRulePane *self = UOPVIZ_RULE_PANE(pane);
+  Trace *trace = uopviz_state_trace(state);
+  guint32 step = uopviz_state_step(state);
+  if (changes & (CHANGED_STEP | CHANGED_DRAFT))
+    enable_actions(state);
+  if (!(changes & CHANGED_STEP))
+    return;
+  gtk_widget_set_visible(self->details, step > 0);
+  if (step == 0) {
+    show_input(self, trace);
+    return;
+  }
+  show_rule(self, trace, uopviz_state_rule(state));
+  Diffing diffing = {trace_ref(trace), step};
+  uopviz_job_start(self->differ, &kind, g_memdup2(&diffing, sizeof diffing), on_described);
+  uopviz_job_ask(self->binder, uopviz_state_document(state), "bindings",
+                 g_variant_new_parsed("{'step': <%u>}", step), on_bound);
+}
+
+static void attach(UopvizPane *pane, UopvizState *state) {
+  static const GActionEntry actions[] = {
+      {"disable-rule", disable_rule}, {"skip-firing", skip_firing}, {"edit-rule", edit_rule}};
+  UopvizRulePane *self = UOPVIZ_RULE_PANE(pane);
+  uopviz_pane_add_actions(self, actions, G_N_ELEMENTS(actions));
+  enable_actions(state);
+  self->binder = uopviz_state_new_job(state, self, JOB_WAITS);
+  self->differ = uopviz_state_new_job(state, self, JOB_WAITS);
+  widget_dim_while_slow(self->bindings, self->binder);
+  widget_dim_while_slow(self->change, self->differ);
+}
+
+static void uopviz_rule_pane_class_init(UopvizRulePaneClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  UOPVIZ_PANE_CLASS(class)->attach = attach;
+  UOPVIZ_PANE_CLASS(class)->update = update;
+  uopviz_pane_class_set_template(class, "rule-pane");
+  gtk_widget_class_bind_template_child(widget, UopvizRulePane, name);
+  gtk_widget_class_bind_template_child(widget, UopvizRulePane, where);
+  gtk_widget_class_bind_template_child(widget, UopvizRulePane, description);
+  gtk_widget_class_bind_template_child(widget, UopvizRulePane, bindings);
+  gtk_widget_class_bind_template_child(widget, UopvizRulePane, before);
+  gtk_widget_class_bind_template_child(widget, UopvizRulePane, after);
+  gtk_widget_class_bind_template_child(widget, UopvizRulePane, details);
+  gtk_widget_class_bind_template_child(widget, UopvizRulePane, text_frame);
+  gtk_widget_class_bind_template_child(widget, UopvizRulePane, source_button);
+  gtk_widget_class_bind_template_child(widget, UopvizRulePane, change);
+  gtk_widget_class_bind_template_child(widget, UopvizRulePane, text);
+  gtk_widget_class_bind_template_child(widget, UopvizRulePane, diff);
+  gtk_widget_class_bind_template_callback(widget, on_binding_clicked);
+}
+
+static void uopviz_rule_pane_init(UopvizRulePane *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

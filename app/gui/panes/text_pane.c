@@ -1,0 +1,104 @@
+/* The graph at the step as IR text, with the step's result and the selection marked. */
+#include "app/gui/panes/panes.h"
+#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/code_view.h"
+#include "core/trace/infix.h"
+#include "core/trace/replay.h"
+
+struct _UopvizTextPane {
+  UopvizPane parent;
+  UopvizCodeView *view;
+  UopvizJob *job;
+  GArray *nodes; /* the TraceId of each line, or NULL while the text is out of date */
+};
+
+G_DEFINE_FINAL_TYPE(UopvizTextPane, uopviz_text_pane, UOPVIZ_TYPE_PANE)
+
+typedef struct {
+  Trace *trace;
+  guint32 step;
+  char *text;
+  GArray *nodes;
+  TraceId result;
+} Printing;
+
+static gboolean print_graph(gpointer data, const Call *call, GError **error) {
+  Printing *printing = data;
+  g_autoptr(Change) change =
+      printing->step > 0 ? replay_change(printing->trace, printing->step) : NULL;
+  TraceId root = change != NULL ? change->new_root : replay_step(printing->trace, 0);
+  printing->result = change != NULL ? change->new_node : TRACE_NONE;
+  printing->text =
+      root != TRACE_NONE ? trace_graph_text(printing->trace, root, printing->nodes) : g_strdup("");
+  return TRUE;
+}
+
+static void printing_free(gpointer data) {
+  Printing *printing = data;
+  trace_unref(printing->trace);
+  g_free(printing->text);
+  g_array_unref(printing->nodes);
+  g_free(printing);
+}
+
+static void mark_node(UopvizTextPane *self, MarkKind kind, TraceId node) {
+  g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(guint));
+  for (guint line = 0; line < self->nodes->len; line++)
+    if (g_array_index(self->nodes, TraceId, line) == node)
+      g_array_append_val(lines, line);
+  uopviz_code_view_mark_lines(self->view, kind, lines);
+}
+
+static void on_printed(gpointer owner, gpointer data, const GError *error) {
+  UopvizTextPane *self = owner;
+  const Printing *printing = data;
+  if (printing->trace != uopviz_state_trace(uopviz_pane_state(self)))
+    return;
+  self->nodes = g_array_ref(printing->nodes);
+  uopviz_code_view_set_text(self->view, printing->text);
+  mark_node(self, MARK_LINKED, uopviz_state_node(uopviz_pane_state(self)));
+  mark_node(self, MARK_ADDED, printing->result);
+}
+
+static void on_picked(UopvizTextPane *self, guint line) {
+  if (self->nodes != NULL && line < self->nodes->len)
+    uopviz_state_pick(uopviz_pane_state(self), g_array_index(self->nodes, TraceId, line));
+}
+
+static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
+  static const JobKind kind = {print_graph, printing_free};
+  UopvizTextPane *self = UOPVIZ_TEXT_PANE(pane);
+  Trace *trace = uopviz_state_trace(state);
+  if ((changes & CHANGED_STEP) && trace != NULL) {
+    g_clear_pointer(&self->nodes, g_array_unref);
+    Printing printing = {trace_ref(trace), uopviz_state_step(state),
+                         .nodes = g_array_new(FALSE, FALSE, sizeof(TraceId))};
+    uopviz_job_start(self->job, &kind, g_memdup2(&printing, sizeof printing), on_printed);
+  } else if ((changes & CHANGED_NODE) && self->nodes != NULL) {
+    mark_node(self, MARK_LINKED, uopviz_state_node(state));
+  }
+}
+
+static void attach(UopvizPane *pane, UopvizState *state) {
+  UopvizTextPane *self = UOPVIZ_TEXT_PANE(pane);
+  self->job = uopviz_state_new_job(state, self, JOB_WAITS);
+  widget_dim_while_slow(self->view, self->job);
+}
+
+static void finalize(GObject *object) {
+  g_clear_pointer(&UOPVIZ_TEXT_PANE(object)->nodes, g_array_unref);
+  G_OBJECT_CLASS(uopviz_text_pane_parent_class)->finalize(object);
+}
+
+static void uopviz_text_pane_class_init(UopvizTextPaneClass *class) {
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  UOPVIZ_PANE_CLASS(class)->attach = attach;
+  UOPVIZ_PANE_CLASS(class)->update = update;
+  uopviz_pane_class_set_template(class, "text-pane");
+  gtk_widget_class_bind_template_child(GTK_WIDGET_CLASS(class), UopvizTextPane, view);
+  gtk_widget_class_bind_template_callback(GTK_WIDGET_CLASS(class), on_picked);
+}
+
+static void uopviz_text_pane_init(UopvizTextPane *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

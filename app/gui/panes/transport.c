@@ -1,0 +1,180 @@
+/* The bar under a tab: every way of moving through the steps, and the last run's result. */
+#include "app/gui/model/fields.h"
+#include "app/gui/model/stepping.h"
+#include "app/gui/panes/panes.h"
+#include "app/gui/widgets/chores.h"
+
+enum { PLAY_INTERVAL_MS = 500 };
+
+struct _UopvizTransport {
+  UopvizPane parent;
+  GtkButton *play_button;
+  GtkMenuButton *step_button;
+  GtkEditable *step_entry;
+  GtkLabel *position, *run_result;
+  guint player;
+};
+
+G_DEFINE_FINAL_TYPE(UopvizTransport, uopviz_transport, UOPVIZ_TYPE_PANE)
+
+static guint32 to_next(const Trace *trace, guint32 step) {
+  return step + 1;
+}
+
+static guint32 to_previous(const Trace *trace, guint32 step) {
+  return step - 1;
+}
+
+static guint32 to_first(const Trace *trace, guint32 step) {
+  return 0;
+}
+
+static guint32 to_last(const Trace *trace, guint32 step) {
+  return trace_n_steps(trace);
+}
+
+static const struct {
+  const char *action;
+  guint32 (*destination)(const Trace *trace, guint32 step);
+  gboolean forwards, is_jump;
+} moves[] = {
+    {"next", to_next, TRUE, FALSE},
+    {"previous", to_previous, FALSE, FALSE},
+    {"over", stepping_over, TRUE, FALSE},
+    {"back-over", stepping_back_over, FALSE, FALSE},
+    {"out", stepping_out, TRUE, TRUE},
+    {"next-pass", stepping_next_pass, TRUE, TRUE},
+    {"previous-pass", stepping_previous_pass, FALSE, TRUE},
+    {"last", to_last, TRUE, TRUE},
+    {"first", to_first, FALSE, TRUE},
+};
+
+/* Playing */
+
+static void stop_playing(UopvizTransport *self) {
+  g_clear_handle_id(&self->player, g_source_remove);
+  gtk_button_set_icon_name(self->play_button, "media-playback-start-symbolic");
+}
+
+static gboolean play_step(gpointer data) {
+  UopvizState *state = uopviz_pane_state(data);
+  uopviz_state_move(state, (gint64)uopviz_state_step(state) + 1);
+  if (uopviz_state_step(state) == uopviz_state_last_step(state))
+    stop_playing(data);
+  return G_SOURCE_CONTINUE;
+}
+
+static void play(GSimpleAction *action, GVariant *unused, gpointer data) {
+  UopvizTransport *self = data;
+  if (self->player != 0) {
+    stop_playing(self);
+    return;
+  }
+  self->player = g_timeout_add(PLAY_INTERVAL_MS, play_step, self);
+  gtk_button_set_icon_name(self->play_button, "media-playback-pause-symbolic");
+  play_step(self);
+}
+
+/* Moving */
+
+static void move(GSimpleAction *action, GVariant *unused, gpointer self) {
+  UopvizState *state = uopviz_pane_state(self);
+  guint i = 0;
+  while (!g_str_equal(moves[i].action, g_action_get_name(G_ACTION(action))))
+    i++;
+  stop_playing(self);
+  guint32 step = moves[i].destination(uopviz_state_trace(state), uopviz_state_step(state));
+  (moves[i].is_jump ? uopviz_state_jump : uopviz_state_move)(state, step);
+}
+
+static void go_back(GSimpleAction *action, GVariant *unused, gpointer self) {
+  uopviz_state_retrace(uopviz_pane_state(self), TRAIL_BACK);
+}
+
+static void go_forward(GSimpleAction *action, GVariant *unused, gpointer self) {
+  uopviz_state_retrace(uopviz_pane_state(self), TRAIL_FORWARD);
+}
+
+static void ask_for_step(GSimpleAction *action, GVariant *unused, gpointer data) {
+  gtk_menu_button_popup(UOPVIZ_TRANSPORT(data)->step_button);
+}
+
+static void on_step_entry_shown(UopvizTransport *self) {
+  g_autofree char *text = g_strdup_printf("%u", uopviz_state_step(uopviz_pane_state(self)));
+  gtk_editable_set_text(self->step_entry, text);
+  gtk_editable_select_region(self->step_entry, 0, -1);
+  widget_set_css_class(self->step_entry, "error", FALSE);
+}
+
+static void on_step_entered(UopvizTransport *self) {
+  g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(self->step_entry)));
+  gint64 step = 0;
+  gboolean valid = g_ascii_string_to_signed(text, 10, 0, G_MAXINT64, &step, NULL);
+  widget_set_css_class(self->step_entry, "error", !valid);
+  if (!valid)
+    return;
+  gtk_menu_button_popdown(self->step_button);
+  uopviz_state_jump(uopviz_pane_state(self), step);
+}
+
+/* Showing */
+
+static void show_position(UopvizTransport *self, UopvizState *state) {
+  guint32 step = uopviz_state_step(state);
+  guint32 last = uopviz_state_last_step(state);
+  for (guint i = 0; i < G_N_ELEMENTS(moves); i++)
+    uopviz_state_enable_action(state, moves[i].action, moves[i].forwards ? step < last : step > 0);
+  uopviz_state_enable_action(state, "play", step < last);
+  uopviz_state_enable_action(state, "back", uopviz_state_can_retrace(state, TRAIL_BACK));
+  uopviz_state_enable_action(state, "forward", uopviz_state_can_retrace(state, TRAIL_FORWARD));
+  /* As wide as at the last step, so that the timeline keeps its place. */
+  gtk_label_set_width_chars(self->position, 2 * g_snprintf(NULL, 0, "%u", last) + 3);
+  label_printf(self->position, "%u / %u", step, last);
+}
+
+static void show_run(UopvizTransport *self, Trace *trace) {
+  g_autoptr(JsonObject) run = fields_attached(trace, "run");
+  JsonObject *check = field_object(run, "check");
+  gboolean agrees = field_is_true(check, "agrees");
+  g_autofree char *time = format_milliseconds(field_number(run, "run_ms"));
+  const char *verdict = check == NULL ? "" : agrees ? "  ✓ correct" : "  ✗ wrong";
+  label_printf(self->run_result, "%s%s", field_exists(run, "run_ms") ? time : "", verdict);
+  widget_set_css_class(self->run_result, "success", agrees);
+  widget_set_css_class(self->run_result, "error", check != NULL && !agrees);
+}
+
+static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
+  UopvizTransport *self = UOPVIZ_TRANSPORT(pane);
+  if (changes & CHANGED_STEP)
+    show_position(self, state);
+  if (changes & CHANGED_RUN)
+    show_run(self, uopviz_state_trace(state));
+}
+
+static void attach(UopvizPane *pane, UopvizState *state) {
+  static const GActionEntry actions[] = {
+      {"play", play}, {"back", go_back}, {"forward", go_forward}, {"go-to", ask_for_step}};
+  uopviz_pane_add_actions(pane, actions, G_N_ELEMENTS(actions));
+  for (guint i = 0; i < G_N_ELEMENTS(moves); i++)
+    uopviz_pane_add_actions(pane, &(GActionEntry){moves[i].action, move}, 1);
+  show_position(UOPVIZ_TRANSPORT(pane), state);
+}
+
+static void uopviz_transport_class_init(UopvizTransportClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  UOPVIZ_PANE_CLASS(class)->attach = attach;
+  UOPVIZ_PANE_CLASS(class)->update = update;
+  uopviz_pane_class_set_template(class, "transport");
+  gtk_widget_class_bind_template_child(widget, UopvizTransport, play_button);
+  gtk_widget_class_bind_template_child(widget, UopvizTransport, step_button);
+  gtk_widget_class_bind_template_child(widget, UopvizTransport, step_entry);
+  gtk_widget_class_bind_template_child(widget, UopvizTransport, position);
+  gtk_widget_class_bind_template_child(widget, UopvizTransport, run_result);
+  gtk_widget_class_bind_template_callback(widget, on_step_entry_shown);
+  gtk_widget_class_bind_template_callback(widget, on_step_entered);
+  gtk_widget_class_bind_template_callback(widget, stop_playing);
+}
+
+static void uopviz_transport_init(UopvizTransport *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,12 @@
+/* One open file: its state, and the panes that show it. */
+#pragma once
+
+#include "app/gui/saver.h"
+
+G_DECLARE_FINAL_TYPE(UopvizTab, uopviz_tab, UOPVIZ, TAB, UopvizPane)
+
+/* Takes `loader`, which fills `state`. */
+UopvizTab *uopviz_tab_new(UopvizState *state, UopvizLoader *loader);
+
+UopvizLoader *uopviz_tab_loader(UopvizTab *self);
+UopvizSaver *uopviz_tab_saver(UopvizTab *self);

@@ -1,0 +1,80 @@
+#include "app/gui/tinygrad_actions.h"
+
+#include "app/gui/model/fields.h"
+#include "app/gui/model/stepping.h"
+#include "app/gui/widgets/chores.h"
+
+/* The source tree */
+
+static char *recorded_folder(UopvizTab *tab) {
+  g_autoptr(GBytes) bytes =
+      trace_get_attachment(uopviz_state_trace(uopviz_pane_state(tab)), "tinygrad/folder");
+  return bytes != NULL && g_bytes_get_size(bytes) < PATH_MAX ? bytes_to_text(bytes) : NULL;
+}
+
+static void use_folder(gpointer tab, const char *folder, gboolean unused) {
+  if (folder != NULL)
+    uopviz_loader_use_source_tree(uopviz_tab_loader(tab), folder);
+}
+
+static void on_folder_response(UopvizTab *tab, const char *response) {
+  g_autofree char *folder = recorded_folder(tab);
+  if (g_str_equal(response, "recorded"))
+    use_folder(tab, folder, FALSE);
+  else if (g_str_equal(response, "choose"))
+    widget_choose_file(
+        tab, &(FileRequest){"Choose a tinygrad Checkout", GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER},
+        use_folder);
+}
+
+static void choose_source(GSimpleAction *action, GVariant *unused, gpointer tab) {
+  g_autofree char *folder = recorded_folder(tab);
+  if (folder == NULL) {
+    on_folder_response(tab, "choose");
+    return;
+  }
+  g_autofree char *body = g_strdup_printf(
+      "The trace says that it was recorded in “%s”. The rules shown will be that folder’s as it is "
+      "today, and a saved trace will include them.",
+      folder);
+  AdwMessageDialog *dialog =
+      widget_new_dialog(tab, "Read Rules From This Folder?", body, "_Cancel");
+  adw_message_dialog_add_responses(dialog, "choose", "Choose _Another…", "recorded", "_Read", NULL);
+  g_signal_connect_object(dialog, "response", G_CALLBACK(on_folder_response), tab,
+                          G_CONNECT_SWAPPED);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
+/* Extracting */
+
+static void on_extracted(gpointer tab, gpointer data, const GError *error) {
+  const Question *question = data;
+  if (error != NULL) {
+    gtk_window_present(
+        GTK_WINDOW(widget_new_dialog(tab, "The Kernel Cannot Be Taken", error->message, "Close")));
+    return;
+  }
+  guint32 kernel = 0;
+  g_variant_lookup(question->arguments, "kernel", "u", &kernel);
+  g_autofree char *name = g_strdup_printf("kernel-%u.uop", kernel);
+  g_autofree char *text = bytes_to_text(g_hash_table_lookup(question->report->files, "kernel"));
+  gtk_widget_activate_action(tab, "win.open-text", "(ss)", name, text);
+}
+
+static void extract(GSimpleAction *action, GVariant *unused, gpointer tab) {
+  UopvizState *state = uopviz_pane_state(tab);
+  Trace *trace = uopviz_state_trace(state);
+  const TraceGroup *group = trace != NULL ? stepping_group(trace, uopviz_state_step(state)) : NULL;
+  if (group == NULL || group->kernel == TRACE_NONE)
+    uopviz_state_toast(state, "This step is in no kernel: choose one in the list of passes first");
+  else
+    uopviz_job_ask(g_object_get_data(tab, "extractor"), uopviz_state_document(state), "extract",
+                   g_variant_new_parsed("{'kernel': <%u>}", group->kernel), on_extracted);
+}
+
+void tinygrad_actions_add(UopvizTab *tab) {
+  static const GActionEntry actions[] = {{"choose-source", choose_source}, {"extract", extract}};
+  uopviz_pane_add_actions(tab, actions, G_N_ELEMENTS(actions));
+  g_object_set_data(G_OBJECT(tab), "extractor",
+                    uopviz_state_new_job(uopviz_pane_state(tab), tab, JOB_INTERRUPTS));
+}

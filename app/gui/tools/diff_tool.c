@@ -1,0 +1,136 @@
+/* Goes to where this trace parts from another, or from itself before a "what if", and shows both
+ * sides. */
+#include "app/gui/model/fields.h"
+#include "app/gui/tools/tool.h"
+#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/code_view.h"
+#include "app/gui/widgets/table.h"
+#include "core/trace/file.h"
+
+struct _UopvizDiffTool {
+  UopvizTool parent;
+  GtkWidget *sides;
+  GtkLabel *this_heading, *other_heading;
+  UopvizCodeView *this_side, *other_side;
+  UopvizTable *passes;
+  gboolean wants_baseline;
+};
+
+G_DEFINE_FINAL_TYPE(UopvizDiffTool, uopviz_diff_tool, UOPVIZ_TYPE_TOOL)
+
+typedef struct {
+  Question question;
+  Document *other; /* or else */
+  char *path;
+} Diffing;
+
+static gboolean diff_work(gpointer data, const Call *call, GError **error) {
+  Diffing *diffing = data;
+  if (diffing->other == NULL)
+    diffing->other = document_open(diffing->path, NULL, NULL, call, error);
+  if (diffing->other == NULL)
+    return FALSE;
+  g_autoptr(GBytes) other = trace_file_encode(document_trace(diffing->other));
+  GVariant *arguments = g_variant_new_parsed(
+      "{'other': <%*>}", g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, other, TRUE));
+  diffing->question.report =
+      document_ask(diffing->question.document, "diff", arguments, call, error);
+  return diffing->question.report != NULL;
+}
+
+static void diffing_free(gpointer data) {
+  Diffing *diffing = data;
+  g_clear_pointer(&diffing->other, document_unref);
+  g_free(diffing->path);
+  question_free(&diffing->question);
+}
+
+static void compare_with(gpointer self, Document *other, const char *path) {
+  static const JobKind kind = {diff_work, diffing_free};
+  Diffing diffing = {{document_ref(uopviz_state_document(uopviz_pane_state(self)))},
+                     other != NULL ? document_ref(other) : NULL,
+                     g_strdup(path)};
+  uopviz_tool_work(self, &kind, g_memdup2(&diffing, sizeof diffing));
+}
+
+static void on_file_chosen(gpointer self, const char *path, gboolean unused) {
+  if (path != NULL)
+    compare_with(self, NULL, path);
+}
+
+static void start(UopvizTool *tool, UopvizState *state) {
+  UopvizDiffTool *self = UOPVIZ_DIFF_TOOL(tool);
+  if (self->wants_baseline)
+    compare_with(self, uopviz_state_baseline(state), NULL);
+  else
+    widget_choose_file(self, &(FileRequest){"Compare With", GTK_FILE_CHOOSER_ACTION_OPEN},
+                       on_file_chosen);
+  self->wants_baseline = FALSE;
+}
+
+static void compare_with_baseline(GSimpleAction *action, GVariant *unused, gpointer self) {
+  UOPVIZ_DIFF_TOOL(self)->wants_baseline = TRUE;
+  uopviz_tool_start(self);
+}
+
+static void show_side(GtkLabel *heading, UopvizCodeView *view, const char *which,
+                      JsonObject *side) {
+  label_printf(heading, "%s: step %.0f · %s · %s", which, field_number(side, "step"),
+               field_text(side, "pass_name"),
+               field_exists(side, "rule") ? field_text(side, "rule") : "no firing");
+  uopviz_code_view_set_diff(view, field_text(side, "diff"));
+}
+
+static void list_differing_passes(UopvizDiffTool *self, JsonObject *json) {
+  uopviz_table_clear(self->passes);
+  for (guint i = 0; i < field_length(json, "passes"); i++) {
+    JsonObject *pass = field_item(json, "passes", i);
+    if (field_is_true(pass, "same_output") &&
+        field_number(pass, "a_firings") == field_number(pass, "b_firings"))
+      continue;
+    uopviz_table_add_text(self->passes, field_text(pass, "name"));
+    uopviz_table_add_count(self->passes, field_number(pass, "a_firings"));
+    uopviz_table_add_count(self->passes, field_number(pass, "b_firings"));
+  }
+}
+
+static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
+  UopvizDiffTool *self = UOPVIZ_DIFF_TOOL(tool);
+  gboolean same = field_is_true(report->json, "same");
+  gtk_widget_set_visible(self->sides, !same);
+  if (same) {
+    uopviz_tool_summarize(self, VERDICT_GOOD, "The traces are the same");
+    return;
+  }
+  uopviz_tool_summarize(self, VERDICT_NEUTRAL, "The traces part: %s",
+                        field_text(report->json, "reason"));
+  show_side(self->this_heading, self->this_side, "This", field_object(report->json, "a"));
+  show_side(self->other_heading, self->other_side, "Other", field_object(report->json, "b"));
+  list_differing_passes(self, report->json);
+  uopviz_state_jump(state, field_index(field_object(report->json, "a"), "step"));
+}
+
+static void attach(UopvizPane *pane, UopvizState *state) {
+  UOPVIZ_PANE_CLASS(uopviz_diff_tool_parent_class)->attach(pane, state);
+  uopviz_pane_add_actions(pane, &(GActionEntry){"diff-baseline", compare_with_baseline}, 1);
+}
+
+static void uopviz_diff_tool_class_init(UopvizDiffToolClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
+  UOPVIZ_PANE_CLASS(class)->attach = attach;
+  tool->action = "diff";
+  tool->start = start;
+  tool->show = show;
+  uopviz_pane_class_set_template(class, "diff-tool");
+  gtk_widget_class_bind_template_child(widget, UopvizDiffTool, sides);
+  gtk_widget_class_bind_template_child(widget, UopvizDiffTool, this_heading);
+  gtk_widget_class_bind_template_child(widget, UopvizDiffTool, other_heading);
+  gtk_widget_class_bind_template_child(widget, UopvizDiffTool, this_side);
+  gtk_widget_class_bind_template_child(widget, UopvizDiffTool, other_side);
+  gtk_widget_class_bind_template_child(widget, UopvizDiffTool, passes);
+}
+
+static void uopviz_diff_tool_init(UopvizDiffTool *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

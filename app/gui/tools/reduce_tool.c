@@ -1,0 +1,67 @@
+/* Shrinks a failing kernel, and offers the small one in a new tab. */
+#include "app/gui/model/fields.h"
+#include "app/gui/tools/tool.h"
+#include "app/gui/widgets/code_view.h"
+
+struct _UopvizReduceTool {
+  UopvizTool parent;
+  UopvizCodeView *text;
+  GtkWidget *follow_ups;
+  char *kernel;
+};
+
+G_DEFINE_FINAL_TYPE(UopvizReduceTool, uopviz_reduce_tool, UOPVIZ_TYPE_TOOL)
+
+static void start(UopvizTool *tool, UopvizState *state) {
+  uopviz_tool_ask(tool, "reduce", NULL);
+}
+
+static void prepare(UopvizTool *tool, UopvizState *state) {
+  gtk_widget_hide(UOPVIZ_REDUCE_TOOL(tool)->follow_ups);
+}
+
+static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
+  UopvizReduceTool *self = UOPVIZ_REDUCE_TOOL(tool);
+  g_free(self->kernel);
+  self->kernel = bytes_to_text(g_hash_table_lookup(report->files, "kernel"));
+  uopviz_tool_summarize(
+      self, VERDICT_NEUTRAL, "From %.0f nodes to %.0f, and it fails in the same way",
+      field_number(report->json, "nodes_before"), field_number(report->json, "nodes_after"));
+  uopviz_code_view_set_text(self->text, self->kernel);
+  gtk_widget_show(self->follow_ups);
+}
+
+static void on_open(UopvizReduceTool *self) {
+  gtk_widget_activate_action(GTK_WIDGET(self), "win.open-text", "(ss)", "reduced.uop",
+                             self->kernel);
+}
+
+static void on_copy(UopvizReduceTool *self) {
+  gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(self)), self->kernel);
+  uopviz_state_toast(uopviz_pane_state(self), "Kernel copied");
+}
+
+static void finalize(GObject *object) {
+  g_free(UOPVIZ_REDUCE_TOOL(object)->kernel);
+  G_OBJECT_CLASS(uopviz_reduce_tool_parent_class)->finalize(object);
+}
+
+static void uopviz_reduce_tool_class_init(UopvizReduceToolClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  tool->prepare = prepare;
+  tool->action = "reduce";
+  tool->needs_recipe = TRUE;
+  tool->start = start;
+  tool->show = show;
+  uopviz_pane_class_set_template(class, "reduce-tool");
+  gtk_widget_class_bind_template_child(widget, UopvizReduceTool, text);
+  gtk_widget_class_bind_template_child(widget, UopvizReduceTool, follow_ups);
+  gtk_widget_class_bind_template_callback(widget, on_open);
+  gtk_widget_class_bind_template_callback(widget, on_copy);
+}
+
+static void uopviz_reduce_tool_init(UopvizReduceTool *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

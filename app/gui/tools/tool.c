@@ -1,0 +1,172 @@
+#include "app/gui/tools/tool.h"
+
+#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/progress.h"
+
+typedef struct {
+  GtkButton *start_button;
+  AdwBin *controls, *results;
+  GtkStack *stack;
+  GtkLabel *message, *summary, *warnings;
+  GtkWidget *extract_button;
+  UopvizProgress *progress;
+  UopvizJob *job;
+  char *hint;
+  gboolean waiting; /* to start once the document is compiled */
+} UopvizToolPrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(UopvizTool, uopviz_tool, UOPVIZ_TYPE_PANE)
+
+enum { PROPERTY_VERB = 1, PROPERTY_HINT, PROPERTY_CONTROLS, PROPERTY_RESULTS };
+
+static const char *why_unusable(UopvizTool *self, UopvizState *state) {
+  gboolean may_be = UOPVIZ_TOOL_GET_CLASS(self)->needs_recipe || uopviz_state_trace(state) == NULL;
+  return may_be ? uopviz_state_why_no_recipe(state) : NULL;
+}
+
+void uopviz_tool_say(gpointer self, const char *message) {
+  UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
+  label_show(private->message, message);
+  gtk_stack_set_visible_child_name(private->stack, "message");
+}
+
+void uopviz_tool_summarize(gpointer self, Verdict verdict, const char *format, ...) {
+  static const char *const signs[] = {
+      [VERDICT_NEUTRAL] = "", [VERDICT_GOOD] = "✓ ", [VERDICT_BAD] = "✗ "};
+  UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  label_printf(private->summary, "%s%s", signs[verdict], text);
+  gtk_stack_set_visible_child_name(private->stack, "results");
+  widget_set_css_class(private->summary, "success", verdict == VERDICT_GOOD);
+  widget_set_css_class(private->summary, "error", verdict == VERDICT_BAD);
+}
+
+static void on_answered(gpointer self, gpointer data, const GError *error) {
+  UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
+  const Question *question = data;
+  UopvizState *state = uopviz_pane_state(self);
+  if (question->document != uopviz_state_document(state))
+    return;
+  if (error != NULL) {
+    uopviz_tool_say(self, error->message);
+    return;
+  }
+  label_show(private->summary, NULL);
+  gtk_stack_set_visible_child_name(private->stack, "results");
+  label_show(private->warnings, question->report->warnings->str);
+  UOPVIZ_TOOL_GET_CLASS(self)->show(self, state, question->report);
+}
+
+void uopviz_tool_ask(gpointer self, const char *command, GVariant *arguments) {
+  UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
+  uopviz_job_ask(private->job, uopviz_state_document(uopviz_pane_state(self)), command, arguments,
+                 on_answered);
+}
+
+void uopviz_tool_work(gpointer self, const JobKind *kind, gpointer data) {
+  UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
+  uopviz_job_start(private->job, kind, data, on_answered);
+}
+
+void uopviz_tool_start(gpointer self) {
+  UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
+  UopvizState *state = uopviz_pane_state(self);
+  uopviz_pane_present(self);
+  private->waiting = uopviz_state_is_loading(state);
+  if (!private->waiting && why_unusable(self, state) == NULL)
+    UOPVIZ_TOOL_GET_CLASS(self)->start(self, state);
+}
+
+static void start(GSimpleAction *action, GVariant *unused, gpointer self) {
+  uopviz_tool_start(self);
+}
+
+static void on_cancelled(UopvizTool *self) {
+  uopviz_tool_say(self, "Cancelled.");
+}
+
+static void take_document(UopvizTool *self, UopvizState *state) {
+  UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
+  const char *reason = why_unusable(self, state);
+  uopviz_job_cancel(private->job);
+  uopviz_tool_say(self, reason != NULL ? reason : private->hint);
+  gtk_widget_set_sensitive(GTK_WIDGET(private->start_button), reason == NULL);
+  gtk_widget_set_sensitive(GTK_WIDGET(private->controls), reason == NULL);
+  gtk_widget_set_visible(private->extract_button,
+                         reason != NULL && uopviz_state_trace(state) != NULL);
+  if (reason == NULL && UOPVIZ_TOOL_GET_CLASS(self)->prepare != NULL)
+    UOPVIZ_TOOL_GET_CLASS(self)->prepare(self, state);
+}
+
+static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
+  UopvizTool *self = UOPVIZ_TOOL(pane);
+  UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
+  if (changes & CHANGED_DOCUMENT)
+    take_document(self, state);
+  if (!private->waiting || uopviz_state_is_loading(state))
+    return;
+  private->waiting = FALSE;
+  if (uopviz_state_problem(state) == NULL)
+    uopviz_tool_start(self);
+}
+
+static void attach(UopvizPane *pane, UopvizState *state) {
+  UopvizToolPrivate *private = uopviz_tool_get_instance_private(UOPVIZ_TOOL(pane));
+  uopviz_pane_add_actions(pane, &(GActionEntry){UOPVIZ_TOOL_GET_CLASS(pane)->action, start}, 1);
+  private->job = uopviz_state_new_job(state, pane, JOB_INTERRUPTS);
+  uopviz_progress_watch(private->progress, private->job, "Working");
+  widget_dim_while_slow(private->stack, private->job);
+}
+
+static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
+  UopvizToolPrivate *private = uopviz_tool_get_instance_private(UOPVIZ_TOOL(object));
+  if (id == PROPERTY_VERB)
+    gtk_button_set_label(private->start_button, g_value_get_string(value));
+  else if (id == PROPERTY_HINT)
+  private->hint = g_value_dup_string(value);
+  else adw_bin_set_child(id == PROPERTY_CONTROLS ? private->controls : private->results,
+                         g_value_get_object(value));
+}
+
+static void finalize(GObject *object) {
+  UopvizToolPrivate *private = uopviz_tool_get_instance_private(UOPVIZ_TOOL(object));
+  g_free(private->hint);
+  G_OBJECT_CLASS(uopviz_tool_parent_class)->finalize(object);
+}
+
+static void uopviz_tool_class_init(UopvizToolClass *class) {
+  GObjectClass *object = G_OBJECT_CLASS(class);
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  object->set_property = set_property;
+  object->finalize = finalize;
+  UOPVIZ_PANE_CLASS(class)->attach = attach;
+  UOPVIZ_PANE_CLASS(class)->update = update;
+  GParamSpec *properties[] = {
+      [PROPERTY_VERB] = g_param_spec_string("verb", NULL, NULL, NULL, G_PARAM_WRITABLE),
+      [PROPERTY_HINT] = g_param_spec_string("hint", NULL, NULL, NULL, G_PARAM_WRITABLE),
+      [PROPERTY_CONTROLS] =
+          g_param_spec_object("controls", NULL, NULL, GTK_TYPE_WIDGET, G_PARAM_WRITABLE),
+      [PROPERTY_RESULTS] =
+          g_param_spec_object("results", NULL, NULL, GTK_TYPE_WIDGET, G_PARAM_WRITABLE),
+  };
+  g_object_class_install_properties(object, G_N_ELEMENTS(properties), properties);
+  uopviz_pane_class_set_template(class, "tool");
+  gtk_widget_class_bind_template_child_private(widget, UopvizTool, start_button);
+  gtk_widget_class_bind_template_child_private(widget, UopvizTool, controls);
+  gtk_widget_class_bind_template_child_private(widget, UopvizTool, results);
+  gtk_widget_class_bind_template_child_private(widget, UopvizTool, stack);
+  gtk_widget_class_bind_template_child_private(widget, UopvizTool, message);
+  gtk_widget_class_bind_template_child_private(widget, UopvizTool, summary);
+  gtk_widget_class_bind_template_child_private(widget, UopvizTool, warnings);
+  gtk_widget_class_bind_template_child_private(widget, UopvizTool, extract_button);
+  gtk_widget_class_bind_template_child_private(widget, UopvizTool, progress);
+  gtk_widget_class_bind_template_callback(widget, uopviz_tool_start);
+  gtk_widget_class_bind_template_callback(widget, on_cancelled);
+}
+
+static void uopviz_tool_init(UopvizTool *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

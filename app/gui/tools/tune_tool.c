@@ -1,0 +1,172 @@
+/* Searches for fast options, lists the candidates, and tries one or compares any two. */
+#include "app/gui/model/fields.h"
+#include "app/gui/model/load.h"
+#include "app/gui/tools/tool.h"
+#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/table.h"
+
+typedef struct {
+  guint32 kernel;
+  char *options;
+  gdouble run_ms;
+} Candidate;
+
+struct _UopvizTuneTool {
+  UopvizTool parent;
+  GtkSpinButton *budget;
+  GtkWidget *try_button, *compare_button;
+  UopvizTable *table;
+  UopvizJob *compiler;
+  GArray *candidates;
+  guint latest, previous; /* the last two that were clicked, or G_MAXUINT */
+};
+
+G_DEFINE_FINAL_TYPE(UopvizTuneTool, uopviz_tune_tool, UOPVIZ_TYPE_TOOL)
+
+static const Candidate *candidate_at(UopvizTuneTool *self, guint row) {
+  return row < self->candidates->len ? &g_array_index(self->candidates, Candidate, row) : NULL;
+}
+
+static void start(UopvizTool *tool, UopvizState *state) {
+  guint seconds = (guint)gtk_spin_button_get_value_as_int(UOPVIZ_TUNE_TOOL(tool)->budget);
+  uopviz_tool_ask(tool, "search", g_variant_new_parsed("{'budget': <%u>}", seconds));
+}
+
+/* Listing */
+
+static void summarize(UopvizTuneTool *self) {
+  const Candidate *latest = candidate_at(self, self->latest);
+  const Candidate *previous = candidate_at(self, self->previous);
+  gtk_widget_set_sensitive(self->try_button, latest != NULL);
+  gtk_widget_set_sensitive(self->compare_button, previous != NULL);
+  if (previous != NULL && previous->run_ms > 0 && latest->run_ms > 0) {
+    g_autofree char *ratio = format_number(latest->run_ms / previous->run_ms);
+    uopviz_tool_summarize(self, VERDICT_NEUTRAL, "%s takes %s times as long as %s", latest->options,
+                          ratio, previous->options);
+  } else if (latest != NULL) {
+    uopviz_tool_summarize(self, VERDICT_NEUTRAL, "%s: try it, or click another to compare",
+                          latest->options);
+  } else {
+    uopviz_tool_summarize(self, VERDICT_NEUTRAL,
+                          "%u candidates. Click one to try it, or two to compare",
+                          self->candidates->len);
+  }
+}
+
+static void add_candidate(UopvizTuneTool *self, JsonObject *kernel, JsonObject *json) {
+  Candidate candidate = {field_index(kernel, "kernel"), g_strdup(field_text(json, "options")),
+                         field_number(json, "run_ms")};
+  g_array_append_val(self->candidates, candidate);
+  const char *verdict = field_is_true(json, "correct") ? "✓" : "✗ wrong";
+  if (g_str_equal(candidate.options, field_text(kernel, "best")))
+    verdict = "✓ fastest";
+  uopviz_table_add_count(self->table, candidate.kernel);
+  uopviz_table_add_time(self->table, candidate.run_ms);
+  uopviz_table_add_text(self->table, candidate.options);
+  uopviz_table_add_text(self->table,
+                        field_exists(json, "error") ? field_text(json, "error") : verdict);
+}
+
+static void list_candidates(UopvizTuneTool *self, JsonObject *search) {
+  g_array_set_size(self->candidates, 0);
+  uopviz_table_clear(self->table);
+  self->latest = self->previous = G_MAXUINT;
+  for (guint i = 0; i < field_length(search, "kernels"); i++) {
+    JsonObject *kernel = field_item(search, "kernels", i);
+    for (guint j = 0; j < field_length(kernel, "candidates"); j++)
+      add_candidate(self, kernel, field_item(kernel, "candidates", j));
+  }
+}
+
+static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
+  list_candidates(UOPVIZ_TUNE_TOOL(tool), report->json);
+  summarize(UOPVIZ_TUNE_TOOL(tool));
+}
+
+/* The list outlasts the recompiles that trying its candidates causes. */
+static void prepare(UopvizTool *tool, UopvizState *state) {
+  UopvizTuneTool *self = UOPVIZ_TUNE_TOOL(tool);
+  g_autoptr(JsonObject) saved = fields_attached(uopviz_state_trace(state), "search");
+  if (saved != NULL)
+    list_candidates(self, saved);
+  if (self->candidates->len > 0)
+    summarize(self);
+}
+
+static void on_candidate_activated(UopvizTuneTool *self, guint row) {
+  if (row != self->latest)
+    self->previous = self->latest;
+  self->latest = row;
+  summarize(self);
+}
+
+/* Trying */
+
+static void use_options(Recipe *recipe, const Candidate *candidate) {
+  recipe_set_options_for(recipe, candidate->kernel, candidate->options);
+  recipe->skipped_step = 0;
+}
+
+static void on_try(UopvizTuneTool *self) {
+  UopvizState *state = uopviz_pane_state(self);
+  use_options(uopviz_state_draft(state)->recipe, candidate_at(self, self->latest));
+  uopviz_state_notify(state, CHANGED_DRAFT);
+}
+
+static void on_previous_compiled(gpointer owner, gpointer data, const GError *error) {
+  UopvizTuneTool *self = owner;
+  UopvizState *state = uopviz_pane_state(self);
+  if (error != NULL) {
+    uopviz_state_toast(state, "%s", error->message);
+  } else if (candidate_at(self, self->latest) != NULL) {
+    uopviz_state_set_baseline(state, ((Load *)data)->document);
+    on_try(self);
+  }
+}
+
+/* As a "what if" of the latest against the previous. */
+static void on_compare(UopvizTuneTool *self) {
+  g_autoptr(Recipe) recipe = recipe_copy(uopviz_state_draft(uopviz_pane_state(self))->recipe);
+  use_options(recipe, candidate_at(self, self->previous));
+  load_start(self->compiler, NULL, recipe, NULL, on_previous_compiled);
+}
+
+static void attach(UopvizPane *pane, UopvizState *state) {
+  UOPVIZ_PANE_CLASS(uopviz_tune_tool_parent_class)->attach(pane, state);
+  UOPVIZ_TUNE_TOOL(pane)->compiler = uopviz_state_new_job(state, pane, JOB_INTERRUPTS);
+}
+
+static void clear_candidate(gpointer data) {
+  g_free(((Candidate *)data)->options);
+}
+
+static void finalize(GObject *object) {
+  g_array_unref(UOPVIZ_TUNE_TOOL(object)->candidates);
+  G_OBJECT_CLASS(uopviz_tune_tool_parent_class)->finalize(object);
+}
+
+static void uopviz_tune_tool_class_init(UopvizTuneToolClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  UOPVIZ_PANE_CLASS(class)->attach = attach;
+  tool->action = "tune";
+  tool->needs_recipe = TRUE;
+  tool->prepare = prepare;
+  tool->start = start;
+  tool->show = show;
+  uopviz_pane_class_set_template(class, "tune-tool");
+  gtk_widget_class_bind_template_child(widget, UopvizTuneTool, budget);
+  gtk_widget_class_bind_template_child(widget, UopvizTuneTool, try_button);
+  gtk_widget_class_bind_template_child(widget, UopvizTuneTool, compare_button);
+  gtk_widget_class_bind_template_child(widget, UopvizTuneTool, table);
+  gtk_widget_class_bind_template_callback(widget, on_candidate_activated);
+  gtk_widget_class_bind_template_callback(widget, on_try);
+  gtk_widget_class_bind_template_callback(widget, on_compare);
+}
+
+static void uopviz_tune_tool_init(UopvizTuneTool *self) {
+  self->candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+  g_array_set_clear_func(self->candidates, clear_candidate);
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,134 @@
+/* Explains why a rule did not fire on the selected node, or lists its nearest misses, and marks the
+ * part of the rule that failed. */
+#include "app/gui/model/fields.h"
+#include "app/gui/tools/tool.h"
+#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/code_view.h"
+#include "app/gui/widgets/table.h"
+
+struct _UopvizWhyNotTool {
+  UopvizTool parent;
+  GtkEntry *rule;
+  GtkListStore *names;
+  GtkLabel *reason;
+  UopvizCodeView *text;
+  UopvizTable *misses;
+  UopvizJob *lister;
+  JsonObject *answer;
+};
+
+G_DEFINE_FINAL_TYPE(UopvizWhyNotTool, uopviz_why_not_tool, UOPVIZ_TYPE_TOOL)
+
+static void on_listed(gpointer owner, gpointer data, const GError *error) {
+  UopvizWhyNotTool *self = owner;
+  JsonObject *json = error == NULL ? ((Question *)data)->report->json : NULL;
+  gtk_list_store_clear(self->names);
+  for (guint i = 0; i < field_length(json, "rules"); i++)
+    gtk_list_store_insert_with_values(self->names, NULL, -1, 0,
+                                      field_text(field_item(json, "rules", i), "name"), -1);
+}
+
+static void prepare(UopvizTool *tool, UopvizState *state) {
+  uopviz_job_ask(UOPVIZ_WHY_NOT_TOOL(tool)->lister, uopviz_state_document(state), "list",
+                 g_variant_new_parsed("{'what': <'rules'>}"), on_listed);
+}
+
+static void start(UopvizTool *tool, UopvizState *state) {
+  UopvizWhyNotTool *self = UOPVIZ_WHY_NOT_TOOL(tool);
+  g_autofree char *rule = g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->rule))));
+  gtk_widget_grab_focus(GTK_WIDGET(self->rule));
+  if (*rule == '\0')
+    return;
+  GVariantDict arguments = G_VARIANT_DICT_INIT(NULL);
+  g_variant_dict_insert(&arguments, "rule", "s", rule);
+  if (uopviz_state_node(state) != TRACE_NONE)
+    g_variant_dict_insert(&arguments, "node", "u", uopviz_state_node(state));
+  uopviz_tool_ask(self, "why-not", g_variant_dict_end(&arguments));
+}
+
+static void mark_miss(UopvizWhyNotTool *self, JsonObject *miss) {
+  const char *text = field_text(self->answer, "text");
+  guint32 end = MIN(field_index(miss, "end"), strlen(text));
+  guint32 first = MIN(field_index(miss, "start"), end);
+  g_autoptr(Source) source = source_new("rule", text);
+  Position position = source_position(source, first);
+  uopviz_code_view_mark_span(self->text, MARK_FAULT, position.line - 1, position.column - 1,
+                             (guint)g_utf8_strlen(text + first, end - first));
+  label_show(self->reason, field_text(miss, "reason"));
+}
+
+static void on_miss_activated(UopvizWhyNotTool *self, guint row) {
+  UopvizState *state = uopviz_pane_state(self);
+  JsonObject *miss = field_item(self->answer, "misses", row);
+  mark_miss(self, miss);
+  if (field_index(miss, "step") != TRACE_NONE)
+    uopviz_state_jump(state, field_index(miss, "step"));
+  uopviz_state_pick(state, field_index(miss, "node"));
+}
+
+static void add_miss(UopvizWhyNotTool *self, JsonObject *miss) {
+  uopviz_table_add_count(self->misses, field_number(miss, "step"));
+  uopviz_table_add_text(self->misses, field_text(miss, "description"));
+  uopviz_table_add_text(self->misses, field_text(miss, "reason"));
+}
+
+static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
+  UopvizWhyNotTool *self = UOPVIZ_WHY_NOT_TOOL(tool);
+  g_clear_pointer(&self->answer, json_object_unref);
+  self->answer = json_object_ref(report->json);
+  guint count = field_length(self->answer, "misses");
+  if (count == 0) {
+    uopviz_tool_say(self, report->text->str);
+    return;
+  }
+  uopviz_code_view_set_text(self->text, field_text(self->answer, "text"));
+  uopviz_table_clear(self->misses);
+  for (guint i = 0; i < count; i++)
+    add_miss(self, field_item(self->answer, "misses", i));
+  mark_miss(self, field_item(self->answer, "misses", 0));
+}
+
+static gboolean contains_key(GtkEntryCompletion *completion, const char *key, GtkTreeIter *row,
+                             gpointer unused) {
+  g_autofree char *name = NULL;
+  gtk_tree_model_get(gtk_entry_completion_get_model(completion), row, 0, &name, -1);
+  return strstr(name, key) != NULL && !g_str_equal(name, key);
+}
+
+static void attach(UopvizPane *pane, UopvizState *state) {
+  UopvizWhyNotTool *self = UOPVIZ_WHY_NOT_TOOL(pane);
+  UOPVIZ_PANE_CLASS(uopviz_why_not_tool_parent_class)->attach(pane, state);
+  self->lister = uopviz_state_new_job(state, self, JOB_WAITS);
+  GtkEntryCompletion *completion = gtk_entry_get_completion(self->rule);
+  gtk_entry_completion_set_text_column(completion, 0);
+  gtk_entry_completion_set_match_func(completion, contains_key, NULL, NULL);
+}
+
+static void finalize(GObject *object) {
+  g_clear_pointer(&UOPVIZ_WHY_NOT_TOOL(object)->answer, json_object_unref);
+  G_OBJECT_CLASS(uopviz_why_not_tool_parent_class)->finalize(object);
+}
+
+static void uopviz_why_not_tool_class_init(UopvizWhyNotToolClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  UOPVIZ_PANE_CLASS(class)->attach = attach;
+  tool->prepare = prepare;
+  tool->action = "why-not";
+  tool->needs_recipe = TRUE;
+  tool->start = start;
+  tool->show = show;
+  uopviz_pane_class_set_template(class, "why-not-tool");
+  gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, rule);
+  gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, names);
+  gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, reason);
+  gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, text);
+  gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, misses);
+  gtk_widget_class_bind_template_callback(widget, on_miss_activated);
+  gtk_widget_class_bind_template_callback(widget, uopviz_tool_start);
+}
+
+static void uopviz_why_not_tool_init(UopvizWhyNotTool *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

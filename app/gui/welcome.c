@@ -1,0 +1,76 @@
+#include "app/gui/welcome.h"
+
+#include "app/gui/model/load.h"
+#include "core/base/file.h"
+#include "core/compile/options.h"
+
+struct _UopvizWelcome {
+  AdwBin parent;
+  GtkFlowBox *examples, *recent;
+  GtkWidget *recent_section;
+};
+
+G_DEFINE_FINAL_TYPE(UopvizWelcome, uopviz_welcome, ADW_TYPE_BIN)
+
+/* Its first line is a comment. */
+static char *example_description(const char *name) {
+  g_autofree char *path = g_strconcat("examples/", name, ".uop", NULL);
+  g_autoptr(GBytes) bytes = data_file_read(path);
+  const char *text = g_bytes_get_data(bytes, NULL);
+  text += strspn(text, "# ");
+  return g_strndup(text, strcspn(text, "\n"));
+}
+
+GMenuModel *welcome_examples_menu(void) {
+  GMenu *menu = g_menu_new();
+  g_auto(GStrv) names = example_names();
+  for (char **name = names; *name != NULL; name++) {
+    g_autofree char *path = g_strconcat(EXAMPLE_PREFIX, *name, NULL);
+    /* An underscore would mark a mnemonic. */
+    g_autoptr(GMenuItem) item = g_menu_item_new(g_strdelimit(*name, "_", ' '), NULL);
+    g_menu_item_set_action_and_target(item, "win.open-path", "^ay", path);
+    g_menu_append_item(menu, item);
+  }
+  return G_MENU_MODEL(menu);
+}
+
+static void add_card(GtkFlowBox *cards, const char *title, const char *subtitle, const char *path) {
+  g_autoptr(GtkBuilder) builder =
+      gtk_builder_new_from_resource("/org/uopviz/Uopviz/welcome-card.ui");
+  GObject *card = gtk_builder_get_object(builder, "card");
+  g_object_set(gtk_builder_get_object(builder, "title"), "label", title, NULL);
+  g_object_set(gtk_builder_get_object(builder, "subtitle"), "label", subtitle, NULL);
+  g_object_set(gtk_builder_get_object(builder, "button"), "action-target",
+               g_variant_new_bytestring(path), "action-name", "win.open-path", NULL);
+  gtk_flow_box_append(cards, GTK_WIDGET(card));
+}
+
+GtkWidget *uopviz_welcome_new(UopvizSettings *settings) {
+  UopvizWelcome *self = g_object_new(uopviz_welcome_get_type(), NULL);
+  g_auto(GStrv) names = example_names();
+  for (char **name = names; *name != NULL; name++) {
+    g_autofree char *description = example_description(*name);
+    g_autofree char *path = g_strconcat(EXAMPLE_PREFIX, *name, NULL);
+    add_card(self->examples, *name, description, path);
+  }
+  for (const char *const *path = uopviz_settings_get_recent(settings); *path != NULL; path++) {
+    g_autofree char *name = g_filename_display_basename(*path);
+    g_autofree char *full = g_filename_display_name(*path);
+    g_autofree char *folder = g_path_get_dirname(full);
+    add_card(self->recent, name, folder, *path);
+    gtk_widget_show(self->recent_section);
+  }
+  return GTK_WIDGET(self);
+}
+
+static void uopviz_welcome_class_init(UopvizWelcomeClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  gtk_widget_class_set_template_from_resource(widget, "/org/uopviz/Uopviz/welcome.ui");
+  gtk_widget_class_bind_template_child(widget, UopvizWelcome, examples);
+  gtk_widget_class_bind_template_child(widget, UopvizWelcome, recent);
+  gtk_widget_class_bind_template_child(widget, UopvizWelcome, recent_section);
+}
+
+static void uopviz_welcome_init(UopvizWelcome *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

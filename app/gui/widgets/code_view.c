@@ -1,0 +1,256 @@
+#include "app/gui/widgets/code_view.h"
+
+#include <adwaita.h>
+
+enum { LINES_AT_ONCE = 400, MAX_LINE_CHARACTERS = 400 };
+
+struct _UopvizCodeView {
+  GtkSourceView parent;
+  GtkTextBuffer *buffer;
+  GtkTextTag *line_tags[N_MARK_KINDS], *span_tags[N_MARK_KINDS];
+  GArray *marked[N_MARK_KINDS]; /* lines, or NULL */
+  GtkTextMark *target;          /* what to bring into view */
+  char *text;
+  const char *rest; /* of `text`, still to be inserted */
+  guint filler;
+  gboolean follows_marks; /* a diff is read from its top instead */
+};
+
+G_DEFINE_FINAL_TYPE(UopvizCodeView, uopviz_code_view, GTK_SOURCE_TYPE_VIEW)
+
+void uopviz_code_view_set_language(UopvizCodeView *self, const char *id) {
+  GtkSourceLanguageManager *languages = gtk_source_language_manager_get_default();
+  gtk_source_buffer_set_language(
+      GTK_SOURCE_BUFFER(self->buffer),
+      id != NULL ? gtk_source_language_manager_get_language(languages, id) : NULL);
+}
+
+/* Marks */
+
+static GtkTextIter iter_at(UopvizCodeView *self, guint line, guint column) {
+  GtkTextIter iter;
+  gtk_text_buffer_get_iter_at_line_offset(self->buffer, &iter, (int)MIN(line, G_MAXINT),
+                                          (int)MIN(column, G_MAXINT));
+  return iter;
+}
+
+static void bring_into_view(UopvizCodeView *self, const GtkTextIter *iter) {
+  gtk_text_buffer_move_mark(self->buffer, self->target, iter);
+  gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self), self->target, 0.2, FALSE, 0, 0);
+}
+
+static void clear_marks(UopvizCodeView *self, MarkKind kind) {
+  GtkTextIter start;
+  GtkTextIter end;
+  gtk_text_buffer_get_bounds(self->buffer, &start, &end);
+  gtk_text_buffer_remove_tag(self->buffer, self->line_tags[kind], &start, &end);
+  gtk_text_buffer_remove_tag(self->buffer, self->span_tags[kind], &start, &end);
+  g_clear_pointer(&self->marked[kind], g_array_unref);
+}
+
+static void apply_marked_lines(UopvizCodeView *self, MarkKind kind) {
+  GArray *lines = self->marked[kind];
+  for (guint i = 0; lines != NULL && i < lines->len; i++) {
+    GtkTextIter start = iter_at(self, g_array_index(lines, guint, i), 0);
+    GtkTextIter end = start;
+    gtk_text_iter_forward_line(&end);
+    gtk_text_buffer_apply_tag(self->buffer, self->line_tags[kind], &start, &end);
+    if (i == 0 && self->follows_marks)
+      bring_into_view(self, &start);
+  }
+}
+
+void uopviz_code_view_mark_lines(UopvizCodeView *self, MarkKind kind, GArray *lines) {
+  clear_marks(self, kind);
+  self->marked[kind] = lines != NULL ? g_array_ref(lines) : NULL;
+  if (self->filler == 0)
+    apply_marked_lines(self, kind);
+}
+
+void uopviz_code_view_mark_span(UopvizCodeView *self, MarkKind kind, guint line, guint column,
+                                guint length) {
+  clear_marks(self, kind);
+  GtkTextIter start = iter_at(self, line, column);
+  GtkTextIter end = start;
+  gtk_text_iter_forward_chars(&end, (int)MIN(length, G_MAXINT));
+  gtk_text_buffer_apply_tag(self->buffer, self->span_tags[kind], &start, &end);
+  if (!gtk_widget_has_focus(GTK_WIDGET(self)))
+    bring_into_view(self, &start);
+}
+
+void uopviz_code_view_place_cursor(UopvizCodeView *self, guint line, guint column) {
+  GtkTextIter iter = iter_at(self, line, column);
+  gtk_text_buffer_place_cursor(self->buffer, &iter);
+  bring_into_view(self, &iter);
+}
+
+/* Text */
+
+/* Pango takes seconds over a line of a megabyte. */
+static const char *append_line(GString *slice, const char *line) {
+  const char *end = strchrnul(line, '\n');
+  const char *cut = line;
+  for (guint i = 0; i < MAX_LINE_CHARACTERS && cut < end; i++)
+    cut = g_utf8_next_char(cut);
+  g_string_append_len(slice, line, cut - line);
+  if (cut < end)
+    g_string_append(slice, " …");
+  if (*end == '\0' || end[1] == '\0')
+    return strchr(end, '\0');
+  g_string_append_c(slice, '\n');
+  return end + 1;
+}
+
+static gboolean insert_slice(gpointer data) {
+  UopvizCodeView *self = data;
+  g_autoptr(GString) slice = g_string_new(NULL);
+  for (guint i = 0; i < LINES_AT_ONCE && *self->rest != '\0'; i++)
+    self->rest = append_line(slice, self->rest);
+  GtkTextIter end;
+  gtk_text_buffer_get_end_iter(self->buffer, &end);
+  gtk_text_buffer_begin_irreversible_action(self->buffer);
+  gtk_text_buffer_insert(self->buffer, &end, slice->str, (int)slice->len);
+  gtk_text_buffer_end_irreversible_action(self->buffer);
+  if (*self->rest != '\0')
+    return G_SOURCE_CONTINUE;
+  self->filler = 0;
+  for (MarkKind kind = N_MARK_KINDS; kind-- > 0;)
+    apply_marked_lines(self, kind);
+  return G_SOURCE_REMOVE;
+}
+
+void uopviz_code_view_set_text(UopvizCodeView *self, const char *text) {
+  gboolean editable = gtk_text_view_get_editable(GTK_TEXT_VIEW(self));
+  if (!editable && g_strcmp0(text, self->text) == 0)
+    return;
+  g_clear_handle_id(&self->filler, g_source_remove);
+  for (MarkKind kind = 0; kind < N_MARK_KINDS; kind++)
+    clear_marks(self, kind);
+  g_free(self->text);
+  self->text = g_utf8_make_valid(text, -1);
+  self->rest = self->text;
+  self->follows_marks = TRUE;
+  gtk_text_buffer_begin_irreversible_action(self->buffer);
+  gtk_text_buffer_set_text(self->buffer, editable ? self->text : "", -1);
+  gtk_text_buffer_end_irreversible_action(self->buffer);
+  if (!editable && insert_slice(self) == G_SOURCE_CONTINUE)
+    self->filler = g_idle_add(insert_slice, self);
+}
+
+static void mark_lines_starting(UopvizCodeView *self, MarkKind kind, char sign) {
+  g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(guint));
+  guint number = 0;
+  for (const char *line = self->text; *line != '\0'; number++) {
+    if (*line == sign)
+      g_array_append_val(lines, number);
+    line = strchrnul(line, '\n');
+    line += *line != '\0';
+  }
+  uopviz_code_view_mark_lines(self, kind, lines);
+}
+
+void uopviz_code_view_set_diff(UopvizCodeView *self, const char *diff) {
+  uopviz_code_view_set_text(self, diff);
+  self->follows_marks = FALSE;
+  mark_lines_starting(self, MARK_REMOVED, '-');
+  mark_lines_starting(self, MARK_ADDED, '+');
+}
+
+char *uopviz_code_view_get_text(UopvizCodeView *self) {
+  char *text = NULL;
+  g_object_get(self->buffer, "text", &text, NULL);
+  return text;
+}
+
+/* The widget */
+
+/* The text view claims every click for itself, so a gesture would hear of no release. */
+static gboolean on_event(UopvizCodeView *self, GdkEvent *event) {
+  if (gdk_event_get_event_type(event) != GDK_BUTTON_RELEASE ||
+      gdk_button_event_get_button(event) != GDK_BUTTON_PRIMARY ||
+      gtk_text_buffer_get_has_selection(self->buffer))
+    return GDK_EVENT_PROPAGATE;
+  GtkTextIter cursor;
+  gtk_text_buffer_get_iter_at_mark(self->buffer, &cursor, gtk_text_buffer_get_insert(self->buffer));
+  g_signal_emit_by_name(self, "picked", (guint)gtk_text_iter_get_line(&cursor),
+                        (guint)gtk_text_iter_get_line_offset(&cursor));
+  return GDK_EVENT_PROPAGATE;
+}
+
+static void follow_style(UopvizCodeView *self) {
+  gboolean dark = adw_style_manager_get_dark(adw_style_manager_get_default());
+  gtk_source_buffer_set_style_scheme(
+      GTK_SOURCE_BUFFER(self->buffer),
+      gtk_source_style_scheme_manager_get_scheme(gtk_source_style_scheme_manager_get_default(),
+                                                 dark ? "Adwaita-dark" : "Adwaita"));
+}
+
+/* Translucent, to suit both styles. */
+static void create_tags(UopvizCodeView *self) {
+  static const struct {
+    GdkRGBA colour;
+    PangoWeight weight;
+    PangoUnderline underline;
+  } looks[N_MARK_KINDS] = {
+      [MARK_LINKED] = {{0.21f, 0.52f, 0.89f, 0.25f}, PANGO_WEIGHT_BOLD, PANGO_UNDERLINE_SINGLE},
+      [MARK_ADDED] = {{0.18f, 0.76f, 0.49f, 0.16f}, PANGO_WEIGHT_NORMAL, PANGO_UNDERLINE_NONE},
+      [MARK_REMOVED] = {{0.88f, 0.11f, 0.14f, 0.12f}, PANGO_WEIGHT_NORMAL, PANGO_UNDERLINE_NONE},
+      [MARK_FAULT] = {{0.88f, 0.11f, 0.14f, 0.25f}, PANGO_WEIGHT_BOLD, PANGO_UNDERLINE_ERROR},
+  };
+  for (MarkKind kind = N_MARK_KINDS; kind-- > 0;) {
+    self->line_tags[kind] =
+        gtk_text_buffer_create_tag(self->buffer, NULL, "paragraph-background-rgba",
+                                   &looks[kind].colour, "weight", looks[kind].weight, NULL);
+    self->span_tags[kind] =
+        gtk_text_buffer_create_tag(self->buffer, NULL, "background-rgba", &looks[kind].colour,
+                                   "underline", looks[kind].underline, NULL);
+  }
+}
+
+static void constructed(GObject *object) {
+  UopvizCodeView *self = UOPVIZ_CODE_VIEW(object);
+  G_OBJECT_CLASS(uopviz_code_view_parent_class)->constructed(object);
+  self->buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(self));
+  gtk_source_buffer_set_highlight_matching_brackets(GTK_SOURCE_BUFFER(self->buffer), FALSE);
+  g_object_set(self, "monospace", TRUE, "editable", FALSE, "cursor-visible", FALSE, "accepts-tab",
+               FALSE, "left-margin", 10, "right-margin", 10, "top-margin", 6, "bottom-margin", 6,
+               NULL);
+  GtkTextIter start = iter_at(self, 0, 0);
+  self->target = gtk_text_buffer_create_mark(self->buffer, NULL, &start, TRUE);
+  create_tags(self);
+  follow_style(self);
+  g_signal_connect_object(adw_style_manager_get_default(), "notify::dark", G_CALLBACK(follow_style),
+                          self, G_CONNECT_SWAPPED);
+
+  GtkEventController *events = gtk_event_controller_legacy_new();
+  gtk_event_controller_set_propagation_phase(events, GTK_PHASE_CAPTURE);
+  g_signal_connect_swapped(events, "event", G_CALLBACK(on_event), self);
+  gtk_widget_add_controller(GTK_WIDGET(self), events);
+}
+
+static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
+  uopviz_code_view_set_language(UOPVIZ_CODE_VIEW(object), g_value_get_string(value));
+}
+
+static void dispose(GObject *object) {
+  UopvizCodeView *self = UOPVIZ_CODE_VIEW(object);
+  g_clear_handle_id(&self->filler, g_source_remove);
+  g_clear_pointer(&self->text, g_free);
+  for (MarkKind kind = 0; kind < N_MARK_KINDS; kind++)
+    g_clear_pointer(&self->marked[kind], g_array_unref);
+  G_OBJECT_CLASS(uopviz_code_view_parent_class)->dispose(object);
+}
+
+static void uopviz_code_view_class_init(UopvizCodeViewClass *class) {
+  G_OBJECT_CLASS(class)->constructed = constructed;
+  G_OBJECT_CLASS(class)->set_property = set_property;
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  g_object_class_install_property(
+      G_OBJECT_CLASS(class), 1,
+      g_param_spec_string("language", NULL, NULL, NULL, G_PARAM_WRITABLE));
+  g_signal_new("picked", UOPVIZ_TYPE_CODE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+               2, G_TYPE_UINT, G_TYPE_UINT);
+}
+
+static void uopviz_code_view_init(UopvizCodeView *self) {
+}

@@ -1,0 +1,49 @@
+#include "app/gui/widgets/progress.h"
+
+#include "app/gui/widgets/chores.h"
+
+struct _UopvizProgress {
+  AdwBin parent;
+  GtkLabel *label;
+  GtkProgressBar *bar;
+  UopvizJob *job;
+  const char *activity;
+};
+
+G_DEFINE_FINAL_TYPE(UopvizProgress, uopviz_progress, ADW_TYPE_BIN)
+
+static void on_progress(UopvizProgress *self) {
+  const char *activity = uopviz_job_get_activity(self->job);
+  gdouble fraction = uopviz_job_get_fraction(self->job);
+  gtk_widget_set_visible(GTK_WIDGET(self), uopviz_job_is_slow(self->job));
+  label_show(self->label, *activity != '\0' ? activity : self->activity);
+  if (fraction > 0)
+    gtk_progress_bar_set_fraction(self->bar, MIN(fraction, 1));
+  else
+    gtk_progress_bar_pulse(self->bar);
+}
+
+static void on_cancel(UopvizProgress *self) {
+  uopviz_job_cancel(self->job);
+  g_signal_emit_by_name(self, "cancelled");
+}
+
+void uopviz_progress_watch(UopvizProgress *self, UopvizJob *job, const char *activity) {
+  self->job = job;
+  self->activity = activity;
+  g_signal_connect_object(job, "progress", G_CALLBACK(on_progress), self, G_CONNECT_SWAPPED);
+}
+
+static void uopviz_progress_class_init(UopvizProgressClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  gtk_widget_class_set_template_from_resource(widget, "/org/uopviz/Uopviz/progress.ui");
+  gtk_widget_class_bind_template_child(widget, UopvizProgress, label);
+  gtk_widget_class_bind_template_child(widget, UopvizProgress, bar);
+  gtk_widget_class_bind_template_callback(widget, on_cancel);
+  g_signal_new("cancelled", UOPVIZ_TYPE_PROGRESS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+               G_TYPE_NONE, 0);
+}
+
+static void uopviz_progress_init(UopvizProgress *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

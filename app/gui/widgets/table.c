@@ -1,0 +1,203 @@
+#include "app/gui/widgets/table.h"
+
+#include "app/gui/widgets/chores.h"
+
+/* GTK makes widgets for 200 rows whatever is on view, so they are handed over a few at a time. */
+enum { ROWS_AT_ONCE = 12, ROWS_WITH_WIDGETS = 240, MAX_COLUMN_CHARACTERS = 30 };
+
+typedef struct {
+  char *text;
+  gdouble number;
+} Cell;
+
+typedef struct {
+  UopvizTable *table;
+  GtkColumnViewColumn *view;
+  guint index;
+  gboolean numeric;
+  glong widest; /* in characters */
+} Column;
+
+struct _UopvizTable {
+  AdwBin parent;
+  GtkColumnView *view;
+  GtkStringList *shown; /* each row's number */
+  Column *columns;
+  guint n_columns;
+  GArray *cells;
+  guint filler;
+};
+
+G_DEFINE_FINAL_TYPE(UopvizTable, uopviz_table, ADW_TYPE_BIN)
+
+static guint row_of(gconstpointer item) {
+  return (guint)g_ascii_strtoull(gtk_string_object_get_string((gpointer)item), NULL, 10);
+}
+
+static const Cell *cell_at(const Column *column, gconstpointer item) {
+  const UopvizTable *self = column->table;
+  return &g_array_index(self->cells, Cell, row_of(item) * self->n_columns + column->index);
+}
+
+/* Filling */
+
+static void size_columns(UopvizTable *self) {
+  enum { PADDING = 28 };
+  g_autoptr(PangoLayout) digit = gtk_widget_create_pango_layout(GTK_WIDGET(self->view), "0");
+  int width = 0;
+  pango_layout_get_pixel_size(digit, &width, NULL);
+  for (Column *column = self->columns; column < self->columns + self->n_columns; column++) {
+    glong heading = g_utf8_strlen(gtk_column_view_column_get_title(column->view), -1);
+    glong characters = CLAMP(column->widest, heading, MAX_COLUMN_CHARACTERS);
+    if (gtk_column_view_column_get_expand(column->view))
+      characters = MIN(characters, MAX_COLUMN_CHARACTERS / 2);
+    gtk_column_view_column_set_fixed_width(column->view, (int)characters * width + PADDING);
+  }
+}
+
+static gboolean show_more_rows(gpointer data) {
+  UopvizTable *self = data;
+  guint count = self->cells->len / self->n_columns;
+  guint first = g_list_model_get_n_items(G_LIST_MODEL(self->shown));
+  guint end = first < ROWS_WITH_WIDGETS ? MIN(first + ROWS_AT_ONCE, count) : count;
+  g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+  for (guint row = first; row < end; row++)
+    g_ptr_array_add(names, g_strdup_printf("%u", row));
+  size_columns(self);
+  gtk_string_list_splice(self->shown, first, 0, (const char *const *)names->pdata);
+  if (end < count)
+    return G_SOURCE_CONTINUE;
+  self->filler = 0;
+  return G_SOURCE_REMOVE;
+}
+
+/* Takes `text`. */
+static void add_cell(UopvizTable *self, char *text, gdouble number) {
+  Column *column = &self->columns[self->cells->len % self->n_columns];
+  column->widest = MAX(column->widest, g_utf8_strlen(text, -1));
+  Cell cell = {text, number};
+  g_array_append_val(self->cells, cell);
+  if (self->filler == 0)
+    self->filler = g_idle_add(show_more_rows, self);
+}
+
+void uopviz_table_add_text(UopvizTable *self, const char *text) {
+  enum { MAX_CELL_BYTES = 1000 };
+  add_cell(self, g_utf8_make_valid(text, (gssize)strnlen(text, MAX_CELL_BYTES)), 0);
+}
+
+void uopviz_table_add_count(UopvizTable *self, gdouble count) {
+  add_cell(self, g_strdup_printf("%.0f", count), count);
+}
+
+void uopviz_table_add_time(UopvizTable *self, gdouble milliseconds) {
+  add_cell(self, milliseconds > 0 ? format_milliseconds(milliseconds) : g_strdup(""), milliseconds);
+}
+
+void uopviz_table_clear(UopvizTable *self) {
+  g_clear_handle_id(&self->filler, g_source_remove);
+  gtk_string_list_splice(self->shown, 0, g_list_model_get_n_items(G_LIST_MODEL(self->shown)), NULL);
+  g_array_set_size(self->cells, 0);
+  for (guint i = 0; i < self->n_columns; i++)
+    self->columns[i].widest = 0;
+}
+
+/* Columns */
+
+static void set_up_cell(GtkListItemFactory *factory, GtkListItem *item, Column *column) {
+  gtk_list_item_set_child(item, g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow",
+                                             GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "xalign",
+                                             column->numeric ? 1.0 : 0.0, NULL));
+}
+
+static void bind_cell(GtkListItemFactory *factory, GtkListItem *item, Column *column) {
+  const char *text = cell_at(column, gtk_list_item_get_item(item))->text;
+  GtkWidget *child = gtk_list_item_get_child(item);
+  g_autofree char *line = g_strdelimit(g_strdup(text), "\n", ' ');
+  gtk_inscription_set_text(GTK_INSCRIPTION(child), line);
+  gtk_widget_set_tooltip_text(child, strlen(text) > MAX_COLUMN_CHARACTERS / 2 ? text : NULL);
+}
+
+/* Numbers come largest first. */
+static int compare_rows(gconstpointer a, gconstpointer b, gpointer data) {
+  const Column *column = data;
+  const Cell *left = cell_at(column, a);
+  const Cell *right = cell_at(column, b);
+  if (column->numeric)
+    return (left->number < right->number) - (left->number > right->number);
+  return gtk_ordering_from_cmpfunc(strcmp(left->text, right->text));
+}
+
+static void add_column(UopvizTable *self, guint index, const char *heading) {
+  Column *column = &self->columns[index];
+  GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+  g_signal_connect(factory, "setup", G_CALLBACK(set_up_cell), column);
+  g_signal_connect(factory, "bind", G_CALLBACK(bind_cell), column);
+  g_autoptr(GtkColumnViewColumn) view =
+      gtk_column_view_column_new(heading + strspn(heading, "#*"), factory);
+  g_autoptr(GtkSorter) sorter = GTK_SORTER(gtk_custom_sorter_new(compare_rows, column, NULL));
+  g_object_set(view, "sorter", sorter, "resizable", TRUE, "expand", heading[0] == '*', NULL);
+  *column = (Column){self, view, index, heading[0] == '#'};
+  gtk_column_view_append_column(self->view, view);
+}
+
+static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
+  UopvizTable *self = UOPVIZ_TABLE(object);
+  g_auto(GStrv) headings = g_strsplit(g_value_get_string(value), "|", -1);
+  self->n_columns = g_strv_length(headings);
+  self->columns = g_new0(Column, self->n_columns);
+  for (guint i = 0; i < self->n_columns; i++)
+    add_column(self, i, headings[i]);
+}
+
+/* The widget */
+
+static void on_activate(UopvizTable *self, guint position) {
+  g_autoptr(GObject) item =
+      g_list_model_get_item(G_LIST_MODEL(gtk_column_view_get_model(self->view)), position);
+  g_signal_emit_by_name(self, "activated", row_of(item));
+}
+
+static void clear_cell(gpointer data) {
+  g_free(((Cell *)data)->text);
+}
+
+static void dispose(GObject *object) {
+  g_clear_handle_id(&UOPVIZ_TABLE(object)->filler, g_source_remove);
+  G_OBJECT_CLASS(uopviz_table_parent_class)->dispose(object);
+}
+
+static void finalize(GObject *object) {
+  UopvizTable *self = UOPVIZ_TABLE(object);
+  g_array_unref(self->cells);
+  g_free(self->columns);
+  G_OBJECT_CLASS(uopviz_table_parent_class)->finalize(object);
+}
+
+static void uopviz_table_class_init(UopvizTableClass *class) {
+  GObjectClass *object = G_OBJECT_CLASS(class);
+  object->set_property = set_property;
+  object->dispose = dispose;
+  object->finalize = finalize;
+  g_object_class_install_property(
+      object, 1,
+      g_param_spec_string("columns", NULL, NULL, "", G_PARAM_WRITABLE | G_PARAM_CONSTRUCT_ONLY));
+  g_signal_new("activated", UOPVIZ_TYPE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+               1, G_TYPE_UINT);
+}
+
+static void uopviz_table_init(UopvizTable *self) {
+  self->cells = g_array_new(FALSE, FALSE, sizeof(Cell));
+  g_array_set_clear_func(self->cells, clear_cell);
+  self->shown = gtk_string_list_new(NULL);
+  self->view =
+      g_object_new(GTK_TYPE_COLUMN_VIEW, "single-click-activate", TRUE, "reorderable", FALSE, NULL);
+  gtk_widget_add_css_class(GTK_WIDGET(self->view), "data-table");
+  GtkSortListModel *sorted = gtk_sort_list_model_new(
+      G_LIST_MODEL(self->shown), g_object_ref(gtk_column_view_get_sorter(self->view)));
+  g_autoptr(GtkNoSelection) rows = gtk_no_selection_new(G_LIST_MODEL(sorted));
+  gtk_column_view_set_model(self->view, GTK_SELECTION_MODEL(rows));
+  g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_activate), self);
+  adw_bin_set_child(ADW_BIN(self),
+                    g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, NULL));
+}
