@@ -44,3 +44,5 @@ foreach area : [
     )
   endif
 endforeach
+
+subdir('bench')

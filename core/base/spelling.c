@@ -4,22 +4,27 @@
 
 enum { LONGEST_NAME = 64 };
 
-/* Levenshtein's distance, ignoring case. */
+static gboolean same_letter(char a, char b) {
+  return g_ascii_tolower(a) == g_ascii_tolower(b);
+}
+
+/* Letters inserted, deleted, replaced or swapped with a neighbour, ignoring case. */
 static guint edit_distance(const char *a, const char *b) {
-  guint row[LONGEST_NAME + 1];
-  guint length = (guint)strlen(b);
-  for (guint j = 0; j <= length; j++)
-    row[j] = j;
-  for (; *a != '\0'; a++) {
-    guint diagonal = row[0]++;
-    for (guint j = 1; j <= length; j++) {
-      guint replace = diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
-      guint insert_or_delete = MIN(row[j], row[j - 1]) + 1;
-      diagonal = row[j];
-      row[j] = MIN(replace, insert_or_delete);
+  guint8 table[LONGEST_NAME + 1][LONGEST_NAME + 1];
+  gsize rows = strlen(a);
+  gsize columns = strlen(b);
+  for (gsize i = 0; i <= rows; i++) {
+    for (gsize j = 0; j <= columns; j++) {
+      guint best = (guint)MAX(i, j);
+      if (i > 0 && j > 0)
+        best = (guint)MIN(MIN(table[i - 1][j], table[i][j - 1]) + 1,
+                          table[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+      if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
+        best = MIN(best, table[i - 2][j - 2] + 1U);
+      table[i][j] = (guint8)best;
     }
   }
-  return row[length];
+  return table[rows][columns];
 }
 
 void spelling_offer(Spelling *spelling, const char *candidate) {

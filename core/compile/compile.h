@@ -42,7 +42,8 @@ gboolean compilation_is_runnable(const Compilation *compilation, GError **error)
 Compilation *compile_with_rule_sets(const Recipe *recipe, const char *rule_sets,
                                     const CompileHooks *hooks, GError **error);
 
-/* Whether the recipe has any rule but this release's built-in ones. */
+/* Whether anything but this release's front end and whole set of rules shapes the program: other
+ * rules, rules or firings left out, or IR text. Its accesses cannot then be taken on trust. */
 gboolean recipe_has_foreign_rules(const Recipe *recipe);
 
 /* An empty book that knows all the compiler's helpers. */

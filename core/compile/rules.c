@@ -2,6 +2,7 @@
 #include "core/base/file.h"
 #include "core/compile/compile.h"
 #include "core/compile/pass.h"
+#include "core/compile/program_text.h"
 
 void builtin_rule_files(GPtrArray *files) {
   g_auto(GStrv) folders = data_folder_list("rules");
@@ -26,8 +27,11 @@ static GPtrArray *released_files(void) {
 
 gboolean recipe_has_foreign_rules(const Recipe *recipe) {
   const GPtrArray *files = recipe->builtin_rules;
-  if (recipe->user_rules->len > 0 || files->len == 0)
-    return recipe->user_rules->len > 0;
+  if (recipe->user_rules->len > 0 || recipe->disabled->len > 0 || recipe->skipped_step != 0 ||
+      program_text_recognize(recipe->source->text))
+    return TRUE;
+  if (files->len == 0)
+    return FALSE;
   g_autoptr(GPtrArray) released = released_files();
   if (released->len != files->len)
     return TRUE;

@@ -9,9 +9,20 @@ typedef struct {
 } Method;
 
 static const Method methods[] = {
-    {"float", 1, "a.cast(dtypes.float32)"}, {"half", 1, "a.cast(dtypes.float16)"},
-    {"int", 1, "a.cast(dtypes.int32)"},     {"div", 2, "a / b"},
+    {"float", 1, "a.cast(dtypes.float32)"},
+    {"half", 1, "a.cast(dtypes.float16)"},
+    {"int", 1, "a.cast(dtypes.int32)"},
+    {"div", 2, "a / b"},
     {"rsqrt", 1, "a.sqrt().reciprocal()"},
+    {"relu", 1, "max(a, 0)"},
+    {"abs", 1, "max(a, -a)"},
+    {"clip", 3, "min(max(a, b), c)"},
+    {"floor", 1, "where(a < a.trunc(), a.trunc() - 1, a.trunc())"},
+    {"ceil", 1, "where(a > a.trunc(), a.trunc() + 1, a.trunc())"},
+    {"exp", 1, "(a * 1.4426950408889634).exp2()"},
+    {"log", 1, "a.log2() * 0.6931471805599453"},
+    {"sigmoid", 1, "((a * -1.4426950408889634).exp2() + 1).reciprocal()"},
+    {"silu", 1, "a * a.sigmoid()"},
 };
 
 static const Expr *substitute(Arena *arena, const Expr *expr, const CallExpr *call, Span span) {

@@ -119,6 +119,12 @@ static void fail_by_growth(Rewriter *rewriter, const RunningPass *pass, Node *no
   rewriter_fail_endless(rewriter, pass, rules, "grow the graph past its limit", node);
 }
 
+static void fail_by_depth(Rewriter *rewriter, const RunningPass *pass) {
+  g_autoptr(GPtrArray) rules = g_ptr_array_new();
+  g_ptr_array_add(rules, (gpointer)rewriter->calling);
+  rewriter_fail_endless(rewriter, pass, rules, "nest passes past their limit", pass->input);
+}
+
 /* Firing */
 
 static gboolean is_recording(const Rewriter *rewriter) {
@@ -237,7 +243,7 @@ static Node *walk_pass(Rewriter *rewriter, RunningPass *pass) {
 
 static Node *run_pass(Rewriter *rewriter, RunningPass *pass) {
   if (rewriter->depth == MAX_PASS_DEPTH)
-    fail_by_growth(rewriter, pass, pass->input);
+    fail_by_depth(rewriter, pass);
   if (rewriter->failure != NULL) {
     g_clear_pointer(&pass->replacements, g_hash_table_unref);
     return pass->input;

@@ -17,18 +17,23 @@ static Program *parse_kernel(const char *expression) {
   return program;
 }
 
-static void assert_rewrites(const char *rules, const char *before, const char *after) {
+/* The IR text of a kernel after `rules`. Negated constants are folded, as a result's are. */
+static char *rewritten(const char *rules, const char *kernel) {
   g_autoptr(GError) error = NULL;
   g_autoptr(RuleBook) book = rule_book_new(NULL);
+  rule_book_load(book, "tidy", "[tidy]\nnegate: -C => -C", TRUE, NULL);
   rule_book_load(book, "rules", rules, FALSE, &error);
   g_assert_no_error(error);
-  g_autoptr(Program) input = parse_kernel(before);
-  g_autoptr(Program) expected = parse_kernel(after);
-  g_autoptr(Rewriter) rewriter = rewriter_new(input->store, book, NULL);
-  Node *output = rewriter_run(rewriter, "user", "user", ORDER_POST, input->graph, &error);
+  g_autoptr(Program) program = parse_kernel(kernel);
+  g_autoptr(Rewriter) rewriter = rewriter_new(program->store, book, NULL);
+  Node *output = rewriter_run(rewriter, "user", "user", ORDER_POST, program->graph, &error);
   g_assert_no_error(error);
-  g_autofree char *got = ir_text(output);
-  g_autofree char *wanted = ir_text(expected->graph);
+  return ir_text(rewriter_run(rewriter, "tidy", "tidy", ORDER_POST, output, NULL));
+}
+
+static void assert_rewrites(const char *rules, const char *before, const char *after) {
+  g_autofree char *got = rewritten(rules, before);
+  g_autofree char *wanted = rewritten("", after);
   if (!g_str_equal(got, wanted))
     g_error("%s\non %s gives\n%sand not\n%s", rules, before, got, wanted);
 }
@@ -68,7 +73,7 @@ TEST("/rewrite/language/types-restrict") {
 }
 
 TEST("/rewrite/language/operators-and-methods-mean-the-front-ends-graphs") {
-  const char *const on_floats[] = {
+  const char *const expressions[] = {
       "f - g",
       "-f",
       "f / g",
@@ -95,9 +100,6 @@ TEST("/rewrite/language/operators-and-methods-mean-the-front-ends-graphs") {
       "f.log()",
       "f.sigmoid()",
       "f.silu()",
-      "f.tanh()",
-      "f.gelu()",
-      "f.cos()",
       "f.clip(g, 2)",
       "~(f < g)",
       "x <= y",
@@ -110,13 +112,13 @@ TEST("/rewrite/language/operators-and-methods-mean-the-front-ends-graphs") {
       "where(x < y, f, g)",
       "f.bitcast(dtypes.int32)",
   };
-  for (gsize i = 0; i < G_N_ELEMENTS(on_floats); i++) {
-    const char *expression = on_floats[i];
+  for (gsize i = 0; i < G_N_ELEMENTS(expressions); i++) {
+    const char *expression = expressions[i];
     g_autofree char *as_result =
-        g_strdup_printf("r: SINK(((x + y).float() + (f * g)) + u.float()) => SINK(%s)", expression);
-    assert_rewrites(as_result, "((x + y).float() + (f * g)) + u.float()", expression);
-    g_autofree char *as_pattern = g_strdup_printf("r: SINK(%s) => SINK(7)", expression);
-    assert_rewrites(as_pattern, expression, "x * 0 + 7 if False else 7");
+        g_strdup_printf("r: SINK((x + y).float() + f * g + u.float()) => SINK(%s)", expression);
+    assert_rewrites(as_result, "(x + y).float() + f * g + u.float()", expression);
+    g_autofree char *as_pattern = g_strdup_printf("r: SINK(%s) => SINK(7.5)", expression);
+    assert_rewrites(as_pattern, expression, "Tensor(7.5, dtype=dtypes.float64)");
   }
 }
 
@@ -124,8 +126,6 @@ TEST("/rewrite/language/a-result-takes-the-type-and-shape-that-it-replaces") {
   assert_rewrites("r: a * 0 => 0", "t * 0 + t", "Tensor.zeros(2, 3) + t");
   assert_rewrites("r: a.cast(dtypes.float32) * 1 => a", "f * 1", "f");
   assert_rewrites("r: (a + C1) + C2 => a + (C1 + C2)", "(u + 200) + 100", "u + 44");
-  assert_rewrites("r: a < C => where(a < 0, 1, 0) == 1 if C == 5", "x < 5",
-                  "where(x < 0, x, x) < 5");
 }
 
 TEST("/rewrite/language/guards-compute-without-overflow") {

@@ -1,1 +1,5 @@
-sources = files()
+sources = files(
+  'builtin.c',
+  'driver.c',
+  'language.c',
+)
