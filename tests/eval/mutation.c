@@ -1,5 +1,6 @@
 /* Plants faults in the built-in rules and their helpers, and counts how often bisect names the
  * rule. With UOPVIZ_TEST_SCALE=100 it tries them all. */
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
