@@ -10,7 +10,7 @@ enum { PERCENT_NEEDED = 75, FEWEST_FOLDS = 3, MAX_FOLDS_READ = 1 << 20 };
 /* A node is summed up in three letters, and a signature lists the letters that an op may have.
  * An op that has changed its form has several.
  *
- * Sources:  0 to 3, or 4 for more.
+ * Sources:  0 to 3, or 4 for more; u for a value made of two voids.
  * Argument: n none, i integer, v other constant, s string, y bytes, d type, o op; a tuple that is
  *           e empty, p a permutation, t of other numbers, f of bools, T of tuples, or that starts
  *           with S a string or O an op, or ends with x an axis type; a class of CLASSES; ? else.
@@ -37,7 +37,7 @@ static const Signature SIGNATURES[] = {
     {"MULACC", "3", "n", "IF"},
     {"CAST", "1", "nd", "bifp"},
     {"BITCAST", "1", "nd", "bifp"},
-    {"CONST", "012", "iv", "bif"},
+    {"CONST", "01u", "iv", "bif"},
     {"VCONST", "0", "ptfe", "bif"},
     {"DEFINE_VAR", "01", "S", ANY},
     {"BIND", "12", "n", "iI"},
@@ -48,7 +48,7 @@ static const Signature SIGNATURES[] = {
     {"DEFINE_GLOBAL", "0", "i", "p"},
     {"DEFINE_LOCAL DEFINE_REG", ANY, "isptS", "pPf"},
     {"PARAM", ANY, "iP", "bifpBI"},
-    {"BUFFER", "012", "iP", "bifpI"},
+    {"BUFFER", "01u", "iP", "bifpI"},
     {"BUFFER_VIEW", "1", "pt", VALUE},
     {"SLICE", "123", "ipt", VALUE},
     {"RESHAPE EXPAND", "12", "nept", KEPT},
@@ -76,7 +76,7 @@ static const Signature SIGNATURES[] = {
     {"WMMA SHAPED_WMMA", "3", "SsTpt?", "ifIF"},
     {"INDEX", "1234", "nsS", "bifpBIFP"},
     {"LOAD", "1234", "nsS?", VALUE},
-    {"STORE", "234", "nsS?", "vV"},
+    {"STORE", "234", "nsS?", "vVbif"},
     {"ASSIGN", "234", "nTe?", "BIFPbif"},
     {"AFTER", "1234", "n", KEPT},
     {"END ENDRANGE", "1234", "ni", "vV"},
@@ -84,7 +84,7 @@ static const Signature SIGNATURES[] = {
     {"ENDIF BARRIER GROUP TUPLE", ANY, "n", "vV"},
     {"SINK", ANY, "nK", "vV"},
     {"KERNEL", ANY, "k", "vV"},
-    {"CALL FUNCTION", "1234", "Cn?", ANY},
+    {"CALL FUNCTION", "1234u", "Cn?", ANY},
     {"PROGRAM", "1234", "nG", "vV"},
     {"LINEAR", ANY, "ns", "vV"},
     {"SOURCE", "0", "s", "v"},
@@ -173,14 +173,26 @@ static char arg_letter(PyValue arg) {
 
 static char type_letter(const UopTable *table, const Uop *uop) {
   UopType type = uop_type(uop->dtype);
-  char letter = type.is_pointer                                       ? 'p'
-                : strchr("vb", *type.scalar) && type.scalar[1] == 'o' ? *type.scalar
-                : strchr(type.scalar, 'f') != NULL                    ? 'f'
-                                                                      : 'i';
+  char letter = type.is_pointer                           ? 'p'
+                : word_is_among(type.scalar, "void bool") ? *type.scalar
+                : strchr(type.scalar, 'f') != NULL        ? 'f'
+                                                          : 'i';
   Uop source;
   gboolean kept = uop_table_find(table, py_item(uop->src, 0), &source) &&
                   py_identity(source.dtype) == py_identity(uop->dtype);
   return kept ? g_ascii_toupper(letter) : letter;
+}
+
+static gboolean is_void(const UopTable *table, PyValue reference) {
+  Uop uop;
+  return uop_table_find(table, reference, &uop) && g_str_equal(uop_type(uop.dtype).scalar, "void");
+}
+
+static char sources_letter(const UopTable *table, const Uop *uop) {
+  gboolean of_voids = uop->src.length == 2 && uop->arg.kind != PY_NONE &&
+                      is_void(table, uop->src.items[0]) && is_void(table, uop->src.items[1]) &&
+                      !g_str_equal(uop_type(uop->dtype).scalar, "void");
+  return of_voids ? 'u' : (char)('0' + MIN(uop->src.length, 4));
 }
 
 static Observed *observed_for(Evidence *evidence, PyValue op) {
@@ -208,8 +220,8 @@ static void observe_node(Evidence *evidence, const UopTable *table, const Uop *u
   Observed *observed = observed_for(evidence, uop->op);
   if (observed == NULL)
     return;
-  count_look(observed, (Look){(char)('0' + MIN(uop->src.length, 4)), arg_letter(uop->arg),
-                              type_letter(table, uop), 1});
+  count_look(observed,
+             (Look){sources_letter(table, uop), arg_letter(uop->arg), type_letter(table, uop), 1});
   Observed *reducer =
       observed_for(evidence, uop->arg.kind == PY_TUPLE ? py_item(uop->arg, 0) : uop->arg);
   if (reducer != NULL)

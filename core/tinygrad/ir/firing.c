@@ -15,6 +15,7 @@ static gboolean decline(GError **error, const char *reason) {
 typedef struct {
   Term before, after;
   gboolean may_refine; /* whether `after` may have any value where `before` is Invalid */
+  gboolean may_widen;  /* the same, even if `after` has a gate of its own */
 } Sides;
 
 static gboolean is_fixed(Term term) {
@@ -52,6 +53,9 @@ static gboolean find_sides(Translation *translation, const TraceFiring *firing, 
     return decline(error, "it gives a loop, a variable or a reduction another form");
   /* Invalid is dropped on purpose from comparisons, casts and lanes, and made 0 under its gate. */
   sides->may_refine = !trace_node_is(before, "WHERE") || trace_node_is(after, "WHERE");
+  /* The gate of one of several indices loses the clauses that another carries. */
+  sides->may_widen = trace_node_is(before, "WHERE") && trace_node_is(after, "WHERE") &&
+                     before->src[1] == after->src[1] && before->src[2] == after->src[2];
   return TRUE;
 }
 
@@ -88,8 +92,9 @@ static gboolean build_sides(Store *store, Sides sides, Node **before, Node **aft
     Gated old = gated_cast(store, term_lane(sides.before, i), type);
     Gated new = gated_cast(store, term_lane(sides.after, i), type);
     old_lanes[i] = under_gate(store, old.value, old.valid);
-    new_lanes[i] =
-        under_gate(store, new.value, new.valid == NULL &&sides.may_refine ? old.valid : new.valid);
+    if (sides.may_widen || (sides.may_refine && new.valid == NULL))
+      new.valid = both_hold(store, old.valid, new.valid);
+    new_lanes[i] = under_gate(store, new.value, new.valid);
   }
   *before = build_vectorize(store, old_lanes, n_lanes);
   *after = build_vectorize(store, new_lanes, n_lanes);
@@ -100,16 +105,21 @@ static gboolean is_unknown(Node *node, gpointer known) {
   return !id_map_has(known, node->id);
 }
 
-static gboolean has_new_variable(Node *before, Node *after) {
+static gboolean check_variables(Node *before, Node *after, GError **error) {
   g_autoptr(GPtrArray) old = graph_toposort(before);
   g_autoptr(IdMap) known = id_map_new();
-  for (guint i = 0; i < old->len; i++)
-    id_map_set(known, nodes_at(old, i)->id, i);
+  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < old->len; i++) {
+    Node *node = nodes_at(old, i);
+    id_map_set(known, node->id, i);
+    if (node->op == OP_DEFINE_VAR && !g_hash_table_add(names, (gpointer)node->name))
+      return decline(error, "two of its variables have one name");
+  }
   g_autoptr(GPtrArray) new = graph_toposort_where(after, is_unknown, known);
   for (guint i = 0; i < new->len; i++)
     if (node_is(nodes_at(new, i), OPS(DEFINE_VAR) | OPS(RANGE)))
-      return TRUE;
-  return FALSE;
+      return decline(error, "it brings in a new loop, variable or read");
+  return TRUE;
 }
 
 gboolean translation_firing(Translation *translation, guint32 step, Node **before, Node **after,
@@ -118,9 +128,7 @@ gboolean translation_firing(Translation *translation, guint32 step, Node **befor
   if (trace_rule(translation->trace, firing->rule)->promise == PROMISE_CONTEXTUAL)
     return decline(error, "it is a substitution");
   Sides sides;
-  if (!find_sides(translation, firing, &sides, error) ||
-      !build_sides(translation->store, sides, before, after, error))
-    return FALSE;
-  return !has_new_variable(*before, *after) ||
-         decline(error, "it brings in a new loop, variable or read");
+  return find_sides(translation, firing, &sides, error) &&
+         build_sides(translation->store, sides, before, after, error) &&
+         check_variables(*before, *after, error);
 }

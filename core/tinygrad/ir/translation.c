@@ -79,31 +79,37 @@ static Term translate_variable(Translation *translation, const TraceNode *node, 
     return NO_TERM;
   g_autofree char *name =
       g_strconcat(scalar_is_float(type.scalar) ? "?" : "", gated.value->name, NULL);
-  gated.value = tame_variable(translation->store, name, type.scalar, gated.value->arg[0],
-                              gated.value->arg[1]);
+  ScalarType own = scalar_is_signed(type.scalar) ? TYPE_INDEX : type.scalar;
+  Node *variable =
+      tame_variable(translation->store, name, own, gated.value->arg[0], gated.value->arg[1]);
+  gated.value = build_cast(translation->store, variable, type.scalar);
   return one_lane(translation, gated);
 }
 
-static Node *count_of(Translation *translation, const TraceNode *node, ValueType type) {
+static Node *count_of(Translation *translation, const TraceNode *node) {
   gint64 size;
   if (trace_node_integer_field(node, "size", &size))
-    return build_int(translation->store, dtype_scalar(type.scalar), size);
-  Term count = node->n_src == 0 ? NO_TERM : term_of(translation, node->src[0]);
-  return count.n_lanes == 1 ? gated_cast(translation->store, count.lanes[0], type.scalar).value
-                            : NULL;
+    return build_size(translation->store, size);
+  Term term = node->n_src == 0 ? NO_TERM : term_of(translation, node->src[0]);
+  Node *count = term.n_lanes == 1 ? term.lanes[0].value : NULL;
+  if (count != NULL && count->op == OP_CAST && node_scalar(count->src[0]) == TYPE_INDEX)
+    return count->src[0];
+  return count == NULL
+             ? NULL
+             : gated_cast(translation->store, (Gated){count, NULL, TRUE}, TYPE_INDEX).value;
 }
 
-static Term translate_counter(Translation *translation, TraceId id, ValueType type) {
-  const TraceNode *node = trace_node(translation->trace, id);
+/* While types are lowered, a graph holds one loop under two of them. It is one variable. */
+static Term translate_counter(Translation *translation, const TraceNode *node, ValueType type) {
+  Store *store = translation->store;
   g_autofree char *name = trace_node_name(node);
-  Node *count = scalar_is_integer(type.scalar) ? count_of(translation, node, type) : NULL;
+  Node *count = scalar_is_integer(type.scalar) ? count_of(translation, node) : NULL;
   if (count == NULL || name == NULL || count->bounds.max < 1 || count->bounds.max > G_MAXINT64)
     return NO_TERM;
-  Node *counter =
-      count->bounds.min == count->bounds.max
-          ? build_variable(translation->store, name, type.scalar, 0, (gint64)count->bounds.max - 1)
-          : build_range(translation->store, count, id, AXIS_LOOP);
-  return one_lane(translation, (Gated){counter, NULL, type.weak});
+  Node *counter = build_variable(store, name, TYPE_INDEX, 0, (gint64)count->bounds.max - 1);
+  if (count->bounds.min != count->bounds.max)
+    counter = build_range(store, count, counter->id, AXIS_LOOP);
+  return one_lane(translation, (Gated){build_cast(store, counter, type.scalar), NULL, type.weak});
 }
 
 /* The same value for the same `key`, which this takes. It is named after node `id`. */
@@ -253,7 +259,7 @@ static Term translate(Translation *translation, TraceId id) {
   if (trace_node_is_among(node, "CONST VCONST"))
     return translate_constant(translation, node, type);
   if (trace_node_is_among(node, "RANGE SPECIAL"))
-    return translate_counter(translation, id, type);
+    return translate_counter(translation, node, type);
   if (is_variable(node))
     return translate_variable(translation, node, type);
   if (trace_node_is(node, "REDUCE"))
