@@ -1,4 +1,5 @@
 /* Loads and stores: from vectors of pointers to the accesses that a target has. */
+#include "core/decompose/decompose.h"
 #include "core/lower/access.h"
 #include "core/lower/helpers.h"
 #include "core/symbolic/lanes.h"
@@ -171,28 +172,12 @@ Node *split_access(Rewriter *rewriter, Node *const *arguments) {
 
 /* Bools */
 
-static Node *byte_address(Store *store, Node *address) {
-  g_autoptr(GPtrArray) chain = g_ptr_array_new();
-  for (; node_is(address, OPS(INDEX) | OPS(CAST) | OPS(AFTER)); address = address->src[0])
-    nodes_add(chain, address);
-  if (!node_is(address, OPS_DEFINE))
-    return NULL;
-  address = build_retyped(store, address, dtype_with_scalar(address->dtype, TYPE_UINT8), NULL, 0);
-  for (guint i = chain->len; i-- > 0;) {
-    Node *link = nodes_at(chain, i);
-    g_autofree Node **src = g_memdup2(link->src, link->n_src * sizeof(Node *));
-    src[0] = address;
-    address =
-        build_retyped(store, link, dtype_with_scalar(link->dtype, TYPE_UINT8), src, link->n_src);
-  }
-  return address;
-}
-
 Node *access_bytes(Rewriter *rewriter, Node *const *arguments) {
   Store *store = rewriter_store(rewriter);
   Node *access = arguments[0];
-  Node *address =
-      node_scalar(access->src[0]) == TYPE_BOOL ? byte_address(store, access->src[0]) : NULL;
+  Node *address = node_scalar(access->src[0]) == TYPE_BOOL
+                      ? retyped_address(store, access->src[0], TYPE_UINT8)
+                      : NULL;
   if (address == NULL)
     return decline(rewriter, "it is not through one pointer to bools");
   Node *src[] = {address, access->n_src > 1 ? build_cast(store, access->src[1], TYPE_UINT8) : NULL};

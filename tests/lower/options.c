@@ -39,7 +39,7 @@ TEST("/lower/options/a misfit says why") {
 TEST("/lower/options/the kernel reports the options that changed it") {
   g_autoptr(Compilation) some = check_lowering(SUM, "--opt padto:0:3,upcast:0:1,unroll:0:4");
   g_assert_cmpstr(program_kernel(some->program, 0)->options, ==, "unroll:0:4");
-  g_autoptr(Compilation) none = check_lowering(SUM, "--opt none");
+  g_autoptr(Compilation) none = check_lowering(PRODUCT, "--opt swap:0:1,swap:1:0");
   g_assert_cmpstr(program_kernel(none->program, 0)->options, ==, "none");
 }
 

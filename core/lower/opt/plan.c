@@ -5,24 +5,30 @@ enum { MAX_AUTO_AXES = 64, MAX_AUTO_REDUCES = 64 };
 
 Plan *plan_start(Store *store, const Target *target, Node *kernel) {
   Plan *plan = g_new(Plan, 1);
-  *plan = (Plan){nest_new(store, target, kernel), options_new()};
+  *plan = (Plan){nest_new(store, target, kernel), options_new(), g_ptr_array_new()};
+  nodes_add(plan->graphs, kernel);
   return plan;
 }
 
 void plan_discard(Plan *plan) {
   nest_free(plan->nest);
   g_array_unref(plan->options);
+  g_ptr_array_unref(plan->graphs);
   g_free(plan);
 }
 
 gboolean plan_add(Plan *plan, Option option, GError **error) {
-  Node *before = plan->nest->root;
   if (plan->options->len == MAX_OPTIONS)
     return fail(error, ERROR_INPUT, "a list holds at most %d options", MAX_OPTIONS);
   if (!nest_apply(plan->nest, &option, error))
     return FALSE;
-  if (plan->nest->root != before)
-    g_array_append_val(plan->options, option);
+  g_array_append_val(plan->options, option);
+  nodes_add(plan->graphs, plan->nest->root);
+  /* Options that lead back to an earlier graph would be a rewrite loop. */
+  guint needed = 0;
+  g_ptr_array_find(plan->graphs, plan->nest->root, &needed);
+  g_array_set_size(plan->options, needed);
+  g_ptr_array_set_size(plan->graphs, (gint)needed + 1);
   return TRUE;
 }
 

@@ -7,6 +7,7 @@
 typedef struct {
   Nest *nest;
   GArray *options;
+  GPtrArray *graphs; /* before the first option, and after each */
 } Plan;
 
 Plan *plan_start(Store *store, const Target *target, Node *kernel);
