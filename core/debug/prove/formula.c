@@ -11,15 +11,22 @@ enum { FP8_CARRIER_EXPONENT = 8, FP8_CARRIER_PRECISION = 11 };
 
 void formula_init(Formula *formula, Z3_context z3, Node *const *bindings, GHashTable *constants) {
   *formula = (Formula){
-      z3, g_hash_table_new(NULL, NULL), g_ptr_array_new(), g_ptr_array_new(), bindings, constants};
-  formula->bounds[0] = g_hash_table_new(NULL, NULL);
-  formula->bounds[1] = g_hash_table_new(NULL, NULL);
+      .z3 = z3,
+      .values = g_hash_table_new(NULL, NULL),
+      .facts = g_ptr_array_new(),
+      .divisors = g_ptr_array_new(),
+      .quotients = g_array_new(FALSE, FALSE, sizeof(QuotientTerms)),
+      .bindings = bindings,
+      .constants = constants,
+      .bounds = {g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)},
+  };
 }
 
 void formula_clear(Formula *formula) {
   g_hash_table_unref(formula->values);
   g_ptr_array_unref(formula->facts);
   g_ptr_array_unref(formula->divisors);
+  g_array_unref(formula->quotients);
   g_hash_table_unref(formula->bounds[0]);
   g_hash_table_unref(formula->bounds[1]);
 }
@@ -138,22 +145,32 @@ static gboolean is_integer_term(Z3_context z3, Z3_ast term) {
   return Z3_get_sort_kind(z3, Z3_get_sort(z3, term)) == Z3_INT_SORT;
 }
 
-/* Z3's integer division leaves a remainder that is never negative. */
-static Z3_ast divide_integers(Z3_context z3, Op op, Z3_ast a, Z3_ast b) {
-  Z3_ast zero = Z3_mk_int(z3, 0, Z3_mk_int_sort(z3));
-  Z3_ast minus_a = Z3_mk_unary_minus(z3, a), minus_b = Z3_mk_unary_minus(z3, b);
-  Z3_ast (*apply)(Z3_context, Z3_ast, Z3_ast) =
-      op == OP_FLOORDIV || op == OP_CDIV ? Z3_mk_div : Z3_mk_mod;
+/* The quotient is an unknown, named after its operands, that the size and the sign of the remainder
+ * pin down. Z3 gets much further with that than with its own division by a variable. */
+static Z3_ast divide_integers(Formula *formula, Op op, Z3_ast a, Z3_ast b) {
+  Z3_context z3 = formula->z3;
   gboolean floors = op == OP_FLOORDIV || op == OP_FLOORMOD;
-  Z3_ast mirrored = apply(z3, minus_a, floors ? minus_b : b);
-  return Z3_mk_ite(z3, floors ? Z3_mk_gt(z3, b, zero) : Z3_mk_ge(z3, a, zero), apply(z3, a, b),
-                   op == OP_FLOORDIV ? mirrored : Z3_mk_unary_minus(z3, mirrored));
+  g_autofree char *name =
+      g_strdup_printf("quotient %d %u %u", floors, Z3_get_ast_id(z3, a), Z3_get_ast_id(z3, b));
+  Z3_ast quotient = Z3_mk_const(z3, Z3_mk_string_symbol(z3, name), Z3_mk_int_sort(z3));
+  Z3_ast rest = Z3_mk_sub(z3, 2, (Z3_ast[]){a, Z3_mk_mul(z3, 2, (Z3_ast[]){b, quotient})});
+  Z3_ast zero = Z3_mk_int(z3, 0, Z3_mk_int_sort(z3)), minus_b = Z3_mk_unary_minus(z3, b);
+  Z3_ast is_smaller = Z3_mk_ite(z3, Z3_mk_gt(z3, b, zero),
+                                z3_and(z3, Z3_mk_lt(z3, minus_b, rest), Z3_mk_lt(z3, rest, b)),
+                                z3_and(z3, Z3_mk_lt(z3, b, rest), Z3_mk_lt(z3, rest, minus_b)));
+  Z3_ast has_sign = Z3_mk_ite(z3, Z3_mk_ge(z3, floors ? b : a, zero), Z3_mk_ge(z3, rest, zero),
+                              Z3_mk_le(z3, rest, zero));
+  g_ptr_array_add(formula->facts,
+                  z3_or(z3, Z3_mk_eq(z3, b, zero), z3_and(z3, is_smaller, has_sign)));
+  QuotientTerms terms = {b, quotient, rest};
+  g_array_append_val(formula->quotients, terms);
+  return op == OP_FLOORDIV || op == OP_CDIV ? quotient : rest;
 }
 
 Z3_ast formula_divide(Formula *formula, Op op, Z3_ast a, Z3_ast b) {
   Z3_context z3 = formula->z3;
   if (is_integer_term(z3, a))
-    return divide_integers(z3, op, a, b);
+    return divide_integers(formula, op, a, b);
   if (op == OP_CDIV)
     return Z3_mk_bvsdiv(z3, a, b);
   if (op != OP_FLOORDIV)
@@ -285,10 +302,16 @@ static Z3_ast cast(Formula *formula, ScalarType to, ScalarType from, Z3_ast a) {
 
 /* Nodes */
 
-static Z3_ast float_operation(Formula *formula, Op op, ScalarType type, const Z3_ast *x) {
+static Z3_ast float_operation(Formula *formula, Node *node, const Z3_ast *x) {
+  Op op = node->op;
+  /* Subtraction is written with a factor of -1, and a multiplier is dear to reason about. */
+  if ((op == OP_MUL || op == OP_FDIV) &&
+      (node_is_number(node->src[1], 1) || node_is_number(node->src[1], -1)))
+    return node_is_number(node->src[1], 1) ? x[0] : Z3_mk_fpa_neg(formula->z3, x[0]);
   Z3_ast result = formula_float_op(formula, op, x);
-  return result == NULL || op == OP_MAX || op == OP_MIN ? result
-                                                        : round_to_type(formula->z3, result, type);
+  if (result == NULL || op == OP_MAX || op == OP_MIN)
+    return result;
+  return round_to_type(formula->z3, result, node_scalar(node));
 }
 
 /* NULL for an op that Z3 has no theory of. */
@@ -306,7 +329,7 @@ static Z3_ast operation(Formula *formula, Node *node, const Z3_ast *x) {
   if (op_in(op, OPS_COMPARISON))
     return comparison(formula, op, type, x[0], x[1]);
   if (scalar_is_float(type))
-    return float_operation(formula, op, type, x);
+    return float_operation(formula, node, x);
   if (op == OP_MAX || op == OP_MIN)
     return Z3_mk_ite(z3, formula_less(formula, type, x[0], x[1]), x[op == OP_MAX], x[op == OP_MIN]);
   if (op_in(op, OPS_DIVISION))
@@ -316,16 +339,33 @@ static Z3_ast operation(Formula *formula, Node *node, const Z3_ast *x) {
   return type == TYPE_BOOL ? bool_op(z3, op, x) : bit_vector_op(z3, op, type, x);
 }
 
+/* A value of the IEEE format with the same fields; where that has infinity, a format without one
+ * has its largest values instead. */
+static Z3_ast unknown_fp8(Z3_context z3, ScalarType type) {
+  const FloatFormat *format = float_format(type);
+  Z3_sort sort = sort_of(z3, type);
+  Z3_ast ieee = Z3_mk_fresh_const(
+      z3, "leaf", Z3_mk_fpa_sort(z3, format->exponent_bits, format->mantissa_bits + 1));
+  if (format->has_infinity)
+    return to_sort(z3, ieee, sort);
+  guint64 largest = float_encode(format, float_largest(format));
+  Z3_ast top = real_constant(z3, float_largest(format), sort);
+  for (guint64 bits = largest >> format->mantissa_bits << format->mantissa_bits; bits < largest;
+       bits++)
+    top = Z3_mk_ite(z3, Z3_mk_fresh_const(z3, "pick", Z3_mk_bool_sort(z3)),
+                    real_constant(z3, float_decode(format, bits), sort), top);
+  top = Z3_mk_ite(z3, Z3_mk_fpa_is_negative(z3, ieee), Z3_mk_fpa_neg(z3, top), top);
+  return Z3_mk_ite(z3, Z3_mk_fpa_is_infinite(z3, ieee), top, to_sort(z3, ieee, sort));
+}
+
 static Z3_ast unknown_leaf(Formula *formula, Node *leaf) {
-  Z3_context z3 = formula->z3;
   ScalarType type = node_scalar(leaf);
-  Z3_ast term = Z3_mk_fresh_const(z3, "leaf", sort_of(z3, type));
-  if (is_fp8(type))
-    g_ptr_array_add(formula->facts, Z3_mk_eq(z3, term, round_to_type(z3, term, type)));
-  return term;
+  return is_fp8(type) ? unknown_fp8(formula->z3, type)
+                      : Z3_mk_fresh_const(formula->z3, "leaf", sort_of(formula->z3, type));
 }
 
 static Z3_ast translate(Formula *formula, Node *node) {
+  formula->has_integers |= node_scalar(node) == TYPE_INDEX;
   if (node->op == OP_CONST)
     return constant(formula, node_scalar(node), node_value(node));
   if (!node_is(node, OPS_ELEMENTWISE)) {

@@ -7,11 +7,18 @@
 
 #include "core/rewrite/rule.h"
 
+/* A division of integers. */
+typedef struct {
+  Z3_ast divisor, quotient, rest;
+} QuotientTerms;
+
 typedef struct {
   Z3_context z3;
   GHashTable *values;  /* a node's term */
   GPtrArray *facts;    /* what holds of the unknowns, such as their bounds */
   GPtrArray *divisors; /* for each integer division so far, that it does not divide by zero */
+  GArray *quotients;   /* QuotientTerms */
+  gboolean has_integers;
 
   /* For guards. */
   Node *const *bindings;
@@ -37,6 +44,10 @@ Z3_ast formula_unknown_function(Formula *formula, const char *name, Z3_sort resu
 Z3_ast formula_whole(Formula *formula, Wide number, Z3_sort sort);
 /* What the model makes of a term of `type`; FALSE if the type cannot hold that. */
 gboolean formula_read(Formula *formula, Z3_model model, Z3_ast term, ScalarType type, Value *value);
+
+/* True statements about the signs of products, with which linear reasoning settles most identities
+ * of division. `others` are integers that a quotient may be compared with. */
+Z3_ast formula_product_lemmas(const Formula *formula, const GPtrArray *others);
 
 /* That the guard holds. */
 Z3_ast formula_of_guard(Formula *formula, const Term *guard);

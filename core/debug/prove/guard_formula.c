@@ -301,6 +301,7 @@ static gboolean needs_integers(const Formula *formula, const Term *term) {
 
 static Quantity whole_term(Formula *formula, const Term *term) {
   formula->counts_in_bits = !needs_integers(formula, term);
+  formula->has_integers |= !formula->counts_in_bits;
   formula->lanes = NULL;
   return quantity_of(formula, term);
 }
@@ -312,6 +313,7 @@ Z3_ast formula_of_guard(Formula *formula, const Term *guard) {
 
 Z3_ast formula_of_number(Formula *formula, const Term *term) {
   Quantity number = whole_term(formula, term);
+  formula->has_integers = TRUE;
   g_ptr_array_add(formula->facts, number.computable);
   if (is_real(formula, number.value))
     number.value = give_up(formula);

@@ -1,6 +1,9 @@
 #include "core/debug/prove/instance.h"
 #include "core/debug/prove/methods.h"
 
+/* A rule that the search made fire less often than this is judged on its examples too. */
+enum { FEW_INSTANCES = 50 };
+
 const ProofEffort thorough_proof = {.instances = 8000,
                                     .steps_per_query = 8000000,
                                     .steps_per_rule = 24000000,
@@ -66,7 +69,7 @@ Proof *prover_judge(Prover *prover, const Rule *rule) {
   if (proof->verdict == PROOF_TESTED && obstacle == NULL)
     solve_instances(prover, rule, proof);
   if (proof->verdict == PROOF_TESTED &&
-      (proof->instances == 0 || !pattern_is_arithmetic(rule->pattern)))
+      (proof->instances < FEW_INSTANCES || !pattern_is_arithmetic(rule->pattern)))
     judge_examples(prover, rule, proof);
   if (proof->verdict == PROOF_TESTED && obstacle != NULL)
     proof->note = g_strdup(obstacle);

@@ -1,5 +1,5 @@
 /* The bounded search: random instances, at points that favour edge values. It begins with small
- * numbers, so that a counterexample is easy to read. */
+ * numbers and common types, so that a counterexample is easy to read. */
 #include <math.h>
 #include <string.h>
 
@@ -188,7 +188,8 @@ static Node *new_expression(Search *search, DType dtype, guint depth) {
 
 static Node *random_leaf(Maker *maker, const char *name, OpSet ops, DType dtype) {
   Search *search = (Search *)maker;
-  if (search->reordered && scalar_is_float(dtype.scalar) && scalar_size(dtype.scalar) < 4)
+  if ((search->reordered || search->small) && scalar_is_float(dtype.scalar) &&
+      scalar_size(dtype.scalar) < 4)
     return NULL;
   if (!op_in(OP_DEFINE_VAR, ops) || (ops == OPS_ANY && !search->small && below(search, 6) == 0))
     return new_constant(search, ops, dtype);

@@ -4,6 +4,7 @@
 #include "core/debug/prove/formula.h"
 #include "core/debug/prove/instance.h"
 #include "core/debug/prove/methods.h"
+#include "core/debug/prove/query.h"
 #include "core/debug/prove/trial.h"
 #include "core/ir/build.h"
 #include "core/ir/graph.h"
@@ -12,6 +13,7 @@ enum {
   MAX_CHOICES = 64,
   MAX_LEAVES = MAX_POINT_VALUES / 2,
   MAX_TYPINGS = 20000,
+  MAX_EXPANSION = 1000,  /* of a product of sums */
   SMALL_INDEX = 1 << 15, /* a model within this is sure to be one that can be evaluated */
 };
 
@@ -200,35 +202,25 @@ static Z3_ast failure_of(Solver *solver, Formula *formula, const Rule *rule, Nod
 typedef enum { ANSWER_HOLDS, ANSWER_REFUTED, ANSWER_UNCONFIRMED, ANSWER_UNKNOWN } Answer;
 
 /* Multiplying out settles the laws of a ring, which are hopeless bit by bit. */
-static gboolean is_plainly_false(Z3_context z3, Z3_ast claim) {
+static Z3_ast multiplied_out(Z3_context z3, Z3_ast claim) {
   Z3_params params = Z3_mk_params(z3);
   Z3_params_inc_ref(z3, params);
   Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "som"), TRUE);
+  Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "som_blowup"), MAX_EXPANSION);
   Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "bv_sort_ac"), TRUE);
   Z3_ast simplified = Z3_simplify_ex(z3, claim, params);
   Z3_params_dec_ref(z3, params);
-  return simplified != NULL && Z3_get_bool_value(z3, simplified) == Z3_L_FALSE;
-}
-
-static Z3_solver new_limited_solver(const Solver *solver) {
-  Z3_context z3 = solver->z3;
-  Z3_solver query = Z3_mk_solver(z3);
-  Z3_solver_inc_ref(z3, query);
-  Z3_params params = Z3_mk_params(z3);
-  Z3_params_inc_ref(z3, params);
-  Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "rlimit"),
-                     solver->effort->steps_per_query);
-  Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "timeout"), solver->effort->ms_per_query);
-  Z3_solver_set_params(z3, query, params);
-  Z3_params_dec_ref(z3, params);
-  return query;
+  return simplified != NULL ? simplified : claim;
 }
 
 static Answer ask(Solver *solver, const Rule *rule, Formula *formula, Z3_ast failure) {
   Z3_context z3 = solver->z3;
-  Z3_solver query = new_limited_solver(solver);
+  Z3_solver query = query_new(z3, formula->has_integers ? QUERY_ANY : QUERY_BITS,
+                              solver->effort->steps_per_query);
   Z3_solver_assert(z3, query, failure);
-  Z3_lbool found = Z3_get_error_code(z3) == Z3_OK ? Z3_solver_check(z3, query) : Z3_L_UNDEF;
+  Z3_lbool found = Z3_get_error_code(z3) == Z3_OK
+                       ? query_check(z3, query, solver->effort->ms_per_query)
+                       : Z3_L_UNDEF;
   Answer answer = found == Z3_L_FALSE ? ANSWER_HOLDS : ANSWER_UNKNOWN;
   Z3_model model = found == Z3_L_TRUE ? Z3_solver_get_model(z3, query) : NULL;
   if (model != NULL) {
@@ -259,6 +251,22 @@ static Z3_ast with_small_indices(Solver *solver, Formula *formula, Z3_ast failur
   return narrowed != failure ? narrowed : NULL;
 }
 
+static gboolean holds_by_lemmas(const Solver *solver, Formula *formula, Z3_ast failure) {
+  Z3_context z3 = solver->z3;
+  if (formula->quotients->len == 0)
+    return FALSE;
+  g_autoptr(GPtrArray) others = g_ptr_array_new();
+  for (guint i = 0; i < solver->n_leaves; i++)
+    if (node_scalar(solver->leaves[i].unknown) == TYPE_INDEX)
+      g_ptr_array_add(others, formula_of_node(formula, solver->leaves[i].unknown));
+  Z3_ast claim = multiplied_out(z3, z3_and(z3, failure, formula_product_lemmas(formula, others)));
+  Z3_solver query = query_new(z3, QUERY_LINEAR, solver->effort->steps_per_query);
+  Z3_solver_assert(z3, query, claim);
+  gboolean holds = query_check(z3, query, solver->effort->ms_per_query) == Z3_L_FALSE;
+  Z3_solver_dec_ref(z3, query);
+  return holds;
+}
+
 static gboolean is_spent(const Solver *solver) {
   return solver->steps >= solver->effort->steps_per_rule ||
          g_get_monotonic_time() > solver->deadline;
@@ -270,7 +278,8 @@ static gboolean typing_holds(Solver *solver, const Rule *rule, Node *before) {
   Z3_ast failure = failure_of(solver, &formula, rule, before);
   if (formula.unsupported)
     return FALSE;
-  if (is_plainly_false(solver->z3, failure))
+  if (Z3_get_bool_value(solver->z3, multiplied_out(solver->z3, failure)) == Z3_L_FALSE ||
+      (!is_spent(solver) && holds_by_lemmas(solver, &formula, failure)))
     return TRUE;
   Z3_ast small = with_small_indices(solver, &formula, failure);
   Answer answer = is_spent(solver) ? ANSWER_UNKNOWN : ask(solver, rule, &formula, failure);
