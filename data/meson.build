@@ -20,3 +20,4 @@ data_resource = gnome.compile_resources(
 
 subdir('ui')
 subdir('desktop')
+subdir('package')

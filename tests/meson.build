@@ -28,6 +28,7 @@ foreach area : [
   'debug',
   'backends',
   'viz',
+  'fuzz',
   'cli',
   'gui',
 ]

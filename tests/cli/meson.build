@@ -1,1 +1,4 @@
-sources = files()
+sources = files(
+  'commands.c',
+  'manual.c',
+)

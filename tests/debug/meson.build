@@ -1,1 +1,4 @@
-sources = files()
+sources = files(
+  'pattern_search.c',
+  'why_not.c',
+)

@@ -1,0 +1,90 @@
+#include "tests/fuzz/readers.h"
+
+#include "core/compile/compile.h"
+#include "core/compile/program_text.h"
+#include "core/debug/trace_ir.h"
+#include "core/frontend/frontend.h"
+#include "core/program/array.h"
+#include "core/tinygrad/tinygrad.h"
+#include "core/trace/file.h"
+#include "core/trace/infix.h"
+#include "core/trace/replay.h"
+
+/* Only small graphs go on to be compiled, since a large one rightly takes its time. */
+enum { MOST_NODES_TO_COMPILE = 300, STEPS_TO_VISIT = 8 };
+
+static void compile_text(const char *kernel, const char *rules) {
+  g_autoptr(Recipe) recipe = recipe_new();
+  recipe_set_source(recipe, "fuzz", kernel);
+  if (rules != NULL)
+    g_ptr_array_add(recipe->user_rules, text_file_new("fuzz", rules));
+  g_autoptr(Compilation) compilation = compile(recipe, NULL, NULL);
+}
+
+static void read_kernel(GBytes *bytes) {
+  g_autoptr(Source) source = source_decode("fuzz", bytes, NULL);
+  g_autoptr(Program) program = source != NULL ? frontend_parse(source, NULL) : NULL;
+  if (program != NULL && store_size(program->store) <= MOST_NODES_TO_COMPILE)
+    compile_text(source->text, NULL);
+}
+
+static void read_rules(GBytes *bytes) {
+  g_autoptr(Source) source = source_decode("fuzz", bytes, NULL);
+  g_autoptr(RuleBook) book = compiler_rule_book_new();
+  if (source != NULL && rule_book_load(book, "fuzz", source->text, TRUE, NULL) &&
+      rule_book_size(book) > 0)
+    compile_text("n = Variable('n', 1, 4); a = Tensor.empty(4, 4)\n"
+                 "out = (a[:n].pad(((1, 0), (0, 0))) * 2 + n // 2).sum(0).maximum(0)",
+                 source->text);
+}
+
+static void read_ir_text(GBytes *bytes) {
+  g_autoptr(Source) source = source_decode("fuzz", bytes, NULL);
+  g_autoptr(GPtrArray) resume = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(Program) program = source != NULL ? program_text_parse(source, resume, NULL) : NULL;
+  if (program != NULL && store_size(program->store) <= MOST_NODES_TO_COMPILE)
+    compile_text(source->text, NULL);
+}
+
+static void look_through(Trace *trace) {
+  g_autoptr(TraceIr) ir = trace_ir_new(trace);
+  guint32 steps = trace_n_steps(trace);
+  for (guint32 step = 1; step <= steps; step += 1 + steps / STEPS_TO_VISIT) {
+    g_autoptr(Change) change = replay_change(trace, step);
+    g_free(trace_firing_diff(trace, step));
+    g_free(trace_infix(trace, change->new_node, 80));
+    trace_ir_node(ir, change->new_node, NULL);
+  }
+  g_autoptr(GBytes) recipe_bytes = trace_get_attachment(trace, "recipe");
+  g_autoptr(Recipe) recipe = recipe_bytes != NULL ? recipe_decode(recipe_bytes, NULL) : NULL;
+}
+
+static void read_trace(GBytes *bytes) {
+  g_autofree char *warning = NULL;
+  g_autoptr(Trace) trace = trace_file_decode("fuzz", bytes, &warning, NULL);
+  if (trace != NULL)
+    look_through(trace);
+}
+
+static void read_pickle(GBytes *bytes) {
+  g_autofree char *warning = NULL;
+  g_autoptr(Trace) trace = tinygrad_read("fuzz", bytes, NULL, &warning, NULL);
+  if (trace != NULL)
+    look_through(trace);
+}
+
+static void read_npy(GBytes *bytes) {
+  g_autoptr(Array) array = npy_decode("fuzz", bytes, NULL);
+  if (array != NULL)
+    g_bytes_unref(npy_encode(array));
+}
+
+const FuzzedReader fuzzed_readers[] = {
+    {"kernel", read_kernel},
+    {"rules", read_rules},
+    {"ir", read_ir_text},
+    {"trace", read_trace},
+    {"pickle", read_pickle},
+    {"npy", read_npy},
+    {NULL},
+};
