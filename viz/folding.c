@@ -158,8 +158,8 @@ static OperandForm operand_form(const Folder *folder, guint user, guint source) 
 }
 
 static gboolean gathers_lanes(const Vertex *vertex) {
-  static const char *const OPS[] = {"VECTORIZE", "STACK", "CAT",   "VCAT", "PTRCAT",
-                                    "GROUP",     "SINK",  "AFTER", NULL};
+  static const char *const OPS[] = {"VECTORIZE", "STACK", "CAT",   "VCAT",   "PTRCAT",
+                                    "GROUP",     "SINK",  "AFTER", "LINEAR", NULL};
   return vertex->node->n_src >= MIN_ALIKE_LANES && g_strv_contains(OPS, vertex->node->op);
 }
 

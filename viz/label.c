@@ -1,7 +1,7 @@
 #include "viz/label.h"
 
 #include "core/trace/infix.h"
-#include "viz/view_table.h"
+#include "viz/argument_text.h"
 
 enum {
   LINE_COLUMNS = 38,
@@ -111,8 +111,10 @@ static void add_argument(Label *label) {
   g_auto(GStrv) table = view_table(vertex_is(vertex, "VIEW") ? vertex->node->arg : "");
   for (guint i = 0; table[i] != NULL && i < 2 * MAX_TABLE_LINES; i += 2)
     add_line(label, (Row){ROW_PLAIN, table[i], table[i + 1], vertex->id}, TABLE_COLUMNS);
+  gboolean lists_lanes = vertex_is(vertex, "GEP") || vertex_is(vertex, "VCONST");
+  g_autofree char *text = lists_lanes ? shorten_runs(vertex->node->arg) : NULL;
   if (table[0] == NULL)
-    add_wrapped(label, (Row){ROW_PLAIN, "", vertex->node->arg, vertex->id});
+    add_wrapped(label, (Row){ROW_PLAIN, "", lists_lanes ? text : vertex->node->arg, vertex->id});
 }
 
 /* The name by which other boxes' text knows a counter or a buffer. */
@@ -289,6 +291,12 @@ static void write_header(Scene *scene, Box *box, const Vertex *vertex) {
   box->details = scene_keep_text(scene, g_strchug(details));
 }
 
+static Family family_of(const Label *label) {
+  if (vertex_is(label->vertex, "CAST") && strchr(label->vertex->node->dtype, '<') != NULL)
+    return FAMILY_BUFFER;
+  return label->fold->is_formula ? FAMILY_INDEX : family_of_op(label->vertex->node->op);
+}
+
 void label_box(const Labeller *labeller, guint at) {
   Scene *scene = labeller->scene;
   const Vertex *vertex = &labeller->subject->vertices[at];
@@ -305,7 +313,7 @@ void label_box(const Labeller *labeller, guint at) {
   Box *box = &scene->boxes[labeller->box_of[at]];
   *box = (Box){.node = vertex->id,
                .twin = vertex->twin,
-               .family = label.fold->is_formula ? FAMILY_INDEX : family_of_op(vertex->node->op),
+               .family = family_of(&label),
                .mark = vertex->mark,
                .region = NO_INDEX,
                .n_rows = rows->len,

@@ -1,4 +1,5 @@
 viz_sources = files(
+  'argument_text.c',
   'compose.c',
   'escape.c',
   'export/dot.c',
@@ -26,7 +27,6 @@ viz_sources = files(
   'scene.c',
   'subject.c',
   'theme.c',
-  'view_table.c',
 )
 
 viz_sources += gnome.compile_resources(

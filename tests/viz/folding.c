@@ -1,4 +1,5 @@
 #include "tests/viz/fixtures.h"
+#include "viz/argument_text.h"
 #include "viz/focus.h"
 
 #define assert_rows(box, expected)         \
@@ -134,6 +135,18 @@ TEST("/viz/folding/a-view-is-a-table") {
                                           "strides|1024   32    1\n"
                                           "mask|   : 1:33 1:33\n"
                                           "offset|-33\n");
+}
+
+TEST("/viz/folding/runs-of-lanes-are-shortened") {
+  static const char *const CASES[][2] = {{"(0,1,2,3,4,7,7,7,7,2,3)", "(0..4,7×4,2,3)"},
+                                         {"(-2,-1,0,1)", "(-2..1)"},
+                                         {"(1.5,1.5,1.5,1.5)", "(1.5,1.5,1.5,1.5)"},
+                                         {"(0,1,2,3) tag=1", "(0,1,2,3) tag=1"},
+                                         {"()", "()"}};
+  for (guint i = 0; i < G_N_ELEMENTS(CASES); i++) {
+    g_autofree char *text = shorten_runs(CASES[i][0]);
+    g_assert_cmpstr(text, ==, CASES[i][1]);
+  }
 }
 
 TEST("/viz/folding/unknown-ops-and-odd-text-are-drawn-as-they-are") {

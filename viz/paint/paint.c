@@ -37,8 +37,13 @@ static Rect region_rect(const Painter *painter, const Region *region) {
   return rect_shifted(region->rect, offset_of(painter, painter->scene->focus));
 }
 
+/* Deeper is darker. Only the title has the axis's colour: a red area would read as a removal. */
 static Colour region_fill(const Painter *painter, const Region *region) {
-  return colour_mix(painter->pen->theme->background, region->colour, 0.07);
+  guint depth = 1;
+  for (guint at = region->parent; at != NO_INDEX; at = painter->scene->regions[at].parent)
+    depth++;
+  const Theme *theme = painter->pen->theme;
+  return colour_mix(theme->background, theme->wire, 0.035 + 0.02 * MIN(depth, 4));
 }
 
 static void paint_region(const Painter *painter, const Region *region) {
@@ -49,7 +54,7 @@ static void paint_region(const Painter *painter, const Region *region) {
   rect = rect_common(rect, painter->visible);
   pen_fill(painter->pen, rect, 0, region_fill(painter, region));
   pen_outline(painter->pen, rect, 0,
-              colour_mix(painter->pen->theme->background, region->colour, 0.6),
+              colour_mix(painter->pen->theme->background, painter->pen->theme->border, 0.7),
               1 / MIN(painter->style.scale, 1), FALSE);
 }
 
@@ -242,6 +247,8 @@ void paint_scene(const Pen *pen, const Scene *scene, const PaintOptions *options
   cairo_save(pen->cr);
   cairo_translate(pen->cr, round(camera.x), round(camera.y));
   cairo_scale(pen->cr, camera.scale, camera.scale);
+  cairo_set_tolerance(pen->cr, 0.25);
+  cairo_set_line_join(pen->cr, CAIRO_LINE_JOIN_BEVEL);
   for (guint i = 0; i < scene->n_regions; i++)
     paint_region(&painter, &scene->regions[i]);
   if (painter.style.detail == DETAIL_SHAPES)
