@@ -13,6 +13,7 @@ core_sources += files(
   'opt/apply.c',
   'opt/auto_cpu.c',
   'opt/auto_gpu.c',
+  'opt/auto_product.c',
   'opt/edges.c',
   'opt/neighbours.c',
   'opt/nest.c',

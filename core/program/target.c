@@ -7,7 +7,7 @@ enum { KIB = 1024 };
 
 /* libm's exp2 and log2 take one lane at a time, so a CPU is faster with them decomposed. */
 #define CPU(register_bytes, registers)                                                            \
-  .has_threads = TRUE, .max_private_bytes = 1024 * KIB, .vector_alu = TRUE,                       \
+  .has_threads = TRUE, .max_private_bytes = 16 * KIB * KIB, .vector_alu = TRUE,                   \
   .vector_bytes = (register_bytes), .vector_registers = (registers), .max_access_bytes = 4 * KIB, \
   .native_functions = OPS(SIN) | OPS(POW)
 
