@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "core/compile/compile.h"
 #include "core/eval/eval.h"
 #include "core/ir/graph.h"
 #include "core/ir/text.h"
+#include "tests/support/kernel.h"
 
 Bench *bench_new(void) {
   g_autoptr(GError) error = NULL;
@@ -55,7 +55,7 @@ static Value assigned(Node *leaf, guint lane, gpointer data) {
   g_error("a %s has no value", op_name(leaf->op));
 }
 
-Value evaluate(Node *node, guint lane, const Assignment *assignment, gboolean *undefined) {
+Value value_of(Node *node, guint lane, const Assignment *assignment, gboolean *undefined) {
   return eval_expression(node, lane, assigned, (gpointer)assignment, undefined);
 }
 
@@ -74,4 +74,17 @@ guint count_op(Node *root, Op op) {
   for (guint i = 0; i < nodes->len; i++)
     count += nodes_at(nodes, i)->op == op;
   return count;
+}
+
+Simplified simplify_kernel(const char *kernel, const char *options, const char *rule_sets) {
+  g_autoptr(Recipe) recipe = test_recipe(kernel, options);
+  g_autoptr(GError) error = NULL;
+  Compilation *compilation = compile_with_rule_sets(recipe, rule_sets, NULL, &error);
+  g_assert_no_error(error);
+  g_assert_no_error(compilation->failure);
+  return (Simplified){compilation, compilation->program->graph->src[0]};
+}
+
+void simplified_clear(Simplified *simplified) {
+  compilation_free(simplified->compilation);
 }

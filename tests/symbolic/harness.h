@@ -1,8 +1,8 @@
 /* What the symbolic tests share: the built-in rules on a store of their own, and the evaluator. */
 #pragma once
 
+#include "core/compile/compile.h"
 #include "core/ir/build.h"
-#include "core/rewrite/rewriter.h"
 #include "tests/support/test.h"
 
 typedef struct {
@@ -30,7 +30,17 @@ typedef struct {
 } Assignment;
 
 /* `undefined` may be NULL. */
-Value evaluate(Node *node, guint lane, const Assignment *assignment, gboolean *undefined);
+Value value_of(Node *node, guint lane, const Assignment *assignment, gboolean *undefined);
 void fail_on_difference(Node *before, Node *after, const Assignment *assignment) G_GNUC_NORETURN;
 
 guint count_op(Node *root, Op op);
+
+/* A kernel's result after some rule sets; after none, it is the graph as written. */
+typedef struct {
+  Compilation *compilation;
+  Node *result;
+} Simplified;
+
+Simplified simplify_kernel(const char *kernel, const char *options, const char *rule_sets);
+void simplified_clear(Simplified *simplified);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Simplified, simplified_clear)

@@ -43,10 +43,18 @@ static gboolean divides_by_zero(Node *root, const Assignment *point) {
         node->src[1]->bounds.max < 0)
       continue;
     for (guint lane = 0; lane < node->dtype.lanes; lane++)
-      if (evaluate(node->src[1], lane, point, NULL).i == 0)
+      if (value_of(node->src[1], lane, point, NULL).i == 0)
         return TRUE;
   }
   return FALSE;
+}
+
+static void assert_well_formed(Node *root) {
+  g_autoptr(GPtrArray) nodes = graph_toposort(root);
+  for (guint i = 0; i < nodes->len; i++) {
+    NodeSpec spec = node_spec(nodes_at(nodes, i));
+    g_assert_cmpstr(verify_spec(&spec), ==, NULL);
+  }
 }
 
 /* Where `condition` holds, if there is one. */
@@ -57,11 +65,11 @@ static void assert_equal_where(Generator *generator, Node *condition, Node *befo
     random_point(generator);
     if (divides_by_zero(before, point) ||
         (condition != NULL &&
-         (divides_by_zero(condition, point) || evaluate(condition, 0, point, NULL).i == 0)))
+         (divides_by_zero(condition, point) || value_of(condition, 0, point, NULL).i == 0)))
       continue;
     for (guint lane = 0; lane < before->dtype.lanes; lane++) {
       gboolean undefined = FALSE;
-      if (evaluate(before, lane, point, NULL).i != evaluate(after, lane, point, &undefined).i ||
+      if (value_of(before, lane, point, NULL).i != value_of(after, lane, point, &undefined).i ||
           undefined)
         fail_on_difference(before, after, point);
     }
@@ -73,7 +81,7 @@ static void keeps_value(Bench *bench, Generator *generator) {
   const char *layer = layers[generator_below(generator, G_N_ELEMENTS(layers))];
   Node *before = random_expression(generator);
   Node *after = bench_rewrite(bench, layer, before);
-  g_assert_true(verify_graph(after, STAGE_KERNEL, NULL));
+  assert_well_formed(after);
   assert_equal_where(generator, NULL, before, after);
 }
 
@@ -90,10 +98,10 @@ static void bounds_hold(Bench *bench, Generator *generator) {
   Bounds narrower = gate_bounds(&gate, node);
   for (guint i = 0; i < POINTS && stays_in_int64(condition); i++) {
     random_point(generator);
-    Wide value = value_to_wide(node_scalar(node), evaluate(node, 0, &generator->point, NULL));
+    Wide value = value_to_wide(node_scalar(node), value_of(node, 0, &generator->point, NULL));
     g_assert_true(value >= node->bounds.min && value <= node->bounds.max);
     g_assert_true(divisor == 0 ? value == 0 : value % divisor == 0);
-    if (evaluate(condition, 0, &generator->point, NULL).i != 0)
+    if (value_of(condition, 0, &generator->point, NULL).i != 0)
       g_assert_true(!gate.impossible && value >= narrower.min && value <= narrower.max);
   }
 }
@@ -153,7 +161,7 @@ static void keeps_lanes(Bench *bench, Generator *generator) {
   Node *before = random_vector(generator, 1U << generator_below(generator, 3), 4);
   Node *after =
       bench_rewrite(bench, generator_below(generator, 2) ? "vectors full" : "lanes full", before);
-  g_assert_true(verify_graph(after, STAGE_KERNEL, NULL));
+  assert_well_formed(after);
   if (stays_in_int64(before))
     assert_equal_where(generator, NULL, before, after);
 }
@@ -204,12 +212,12 @@ static Node *random_body(Generator *generator, Node *counter) {
 static Value run_loop(Node *reduce, Assignment point) {
   Node *counter = reduce->src[1];
   Op op = (Op)reduce->arg[0];
-  gint64 turns = evaluate(counter->src[0], 0, &point, NULL).i;
+  gint64 turns = value_of(counter->src[0], 0, &point, NULL).i;
   Value total = arith_identity(op, node_scalar(reduce));
   point.leaves[point.count++] = counter;
   for (gint64 turn = 0; turn < turns; turn++) {
     point.values[point.count - 1].i = turn;
-    const Value operands[] = {total, evaluate(reduce->src[0], 0, &point, NULL)};
+    const Value operands[] = {total, value_of(reduce->src[0], 0, &point, NULL)};
     arith_apply(op, node_scalar(reduce), operands, &total);
   }
   return total;
@@ -235,7 +243,7 @@ static void keeps_total(Bench *bench, Generator *generator) {
   for (guint i = 0; i < POINTS; i++) {
     random_point(generator);
     Value got = after->op == OP_REDUCE ? run_loop(after, generator->point)
-                                       : evaluate(after, 0, &generator->point, NULL);
+                                       : value_of(after, 0, &generator->point, NULL);
     if (got.i != run_loop(before, generator->point).i)
       fail_on_difference(before, after, &generator->point);
   }

@@ -1,0 +1,128 @@
+/* The prover, on rules whose verdict is known. */
+#include "core/compile/compile.h"
+#include "core/debug/prove/methods.h"
+#include "tests/support/sandbox.h"
+#include "tests/support/test.h"
+
+typedef Proof *(*Method)(Prover *prover, const Rule *rule);
+
+static Proof *judge_by(Method method, const char *body) {
+  g_autoptr(Recipe) recipe = recipe_new();
+  g_autofree char *text = g_strconcat("tried: ", body, "\n", NULL);
+  g_autoptr(GError) error = NULL;
+  g_test_message("%s", body);
+  g_ptr_array_add(recipe->user_rules, text_file_new("test.rules", text));
+  g_autoptr(RuleBook) book = recipe_load_rules(recipe, &error);
+  g_assert_no_error(error);
+  /* Time must not decide a test, so only the limit on steps counts. */
+  ProofEffort effort = {300, 4000000, 4000000, 600000, 600000};
+  g_autoptr(Prover) prover = prover_new(book, recipe, &effort);
+  return method(prover, rule_book_find(book, "tried", NULL));
+}
+
+static Proof *by_solver_alone(Prover *prover, const Rule *rule) {
+  Proof *proof = g_new0(Proof, 1);
+  proof->verdict = PROOF_TESTED;
+  solve_instances(prover, rule, proof);
+  return proof;
+}
+
+static void assert_verdicts(Method method, const char *const *rules, gsize count,
+                            const char *verdict) {
+  for (gsize i = 0; i < count; i++) {
+    g_autoptr(Proof) proof = judge_by(method, rules[i]);
+    g_assert_cmpstr(proof_verdict_name(proof->verdict), ==, verdict);
+    g_assert_true((proof->counterexample != NULL) == (proof->verdict == PROOF_REFUTED));
+  }
+}
+
+TEST("/prove/sound-rules-are-proved") {
+  static const char *const rules[] = {
+      "(x:integer) * C1 + x * C2 => x * (C1 + C2)",
+      "((x:index) // 4) * 4 + x % 4 => x",
+      "(x:index) % 8 => x & 7",
+      "cdiv((x:int8), 4) => x >> 2 if x.vmin >= 0",
+      "(x:uint8) + C1 < C2 => x < C2 - C1 if C1 <= C2 and x.vmax + C1 <= 255",
+      "max((x:floating), y) => max(y, x)",
+      "(x:float16) * 2 => x + x",
+      "(x:fp8e4m3) * 2 => x + x",
+      "(x:floating).sin() * 1 => x.sin()",
+      "(x:index) + y => x.vmin + y if x.vmin == x.vmax",
+      "(x:int32) - y => 0 if x == y",
+      "(x:index) // y => 0 if x.vmin >= 0 and x.vmax < y.vmin",
+  };
+  assert_verdicts(prover_judge, rules, G_N_ELEMENTS(rules), "proved");
+}
+
+/* Each is wrong in one corner of the semantics, which the formulas must therefore get right. */
+static const char *const wrong_rules[] = {
+    "(x:index) // C => cdiv(x, C)",
+    "(x:int16) % C => cmod(x, C) if x.vmin >= 0",
+    "(x:integer) + 1 < x => False",
+    "(x:uint8) * 2 // 2 => x",
+    "(x:int8) >> C => x >> (C & 7)",
+    "(x:index) * 0 => x // x - 1",
+    "(x:floating) + 0 => x",
+    "max((x:float32), y) => where(x < y, y, x) if x.lanes == 1",
+    "min((x:float64), 0) => where(x < 0, x, where(x != x, x, 0))",
+    "(x:float32).cast(dtypes.float16).cast(dtypes.float32) => x",
+    "(x:fp8e5m2) * 2 == float(\"inf\") => 30000 < x",
+    "(x:int32).cast(dtypes.int64) < 0 => False if x.vmax < 5",
+    "(x:index) < C => True if x.vmin < C",
+    "(x:bool) + y => x ^ y",
+    "(x:floating) < C => False if x.vmin >= C or C != C or C < 0",
+};
+
+TEST("/prove/the-solver-refutes") {
+  assert_verdicts(by_solver_alone, wrong_rules, G_N_ELEMENTS(wrong_rules), "refuted");
+}
+
+TEST("/prove/what-only-one-method-finds") {
+  static const char *const rules[] = {
+      "(x:uint32) * 2654435761 == 77 => False",
+      "(x:floating).sin().sin() => x.sin()",
+      "(x:float32) / 3 => x * 0.3333\n  @approximate 4",
+      "(x:index) & C => x if C > 0",
+      "(x:int32) + (y := C1 * C2) => fold_constants(y)",
+      "GEP(VECTORIZE(a, ...)) => a",
+      "STORE(address, C) => STORE(address, 1) if C > 1\n  @example Tensor.full((4,), 5.0)",
+  };
+  assert_verdicts(prover_judge, rules, G_N_ELEMENTS(rules), "refuted");
+}
+
+TEST("/prove/helpers-structure-and-bounds-are-only-tested") {
+  static const char *const rules[] = {
+      "(x:index) + _ => sort_sum(root)",
+      "(x:float32) / 3 => x * (1 / 3)\n  @approximate 2",
+      "RANGE(n) < n => True",
+      "LOAD(address) * 1 => LOAD(address)\n  @example Tensor.empty(4) * 1",
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(rules); i++) {
+    g_autoptr(Proof) proof = judge_by(prover_judge, rules[i]);
+    g_assert_cmpint(proof->verdict, ==, PROOF_TESTED);
+    g_assert_cmpuint(proof->instances, >, 0);
+  }
+}
+
+TEST("/prove/command") {
+  g_autoptr(Sandbox) sandbox = sandbox_new();
+  sandbox_write(sandbox, "r.rules",
+                "right: (x:index) * 2 => x + x\n"
+                "wrong: (x:uint8) + 1 < x => False\n"
+                "loose: (x:floating) * 0 => 0\n  @fast_math\n");
+  sandbox_run(sandbox, 1, "uopviz --prove r.rules");
+  assert_contains(sandbox->out,
+                  "proved   right\nrefuted  wrong (r.rules:2)\n  with    x = 255 (uint8");
+  assert_contains(sandbox->out, "1 proved, 0 tested, 1 skipped, 1 refuted");
+  sandbox_write(sandbox, "empty.rules", "# Nothing yet.\n");
+  sandbox_run(sandbox, 2, "uopviz --prove empty.rules");
+  assert_contains(sandbox->err, "empty.rules holds no rule");
+}
+
+TEST("/prove/no-built-in-rule-is-refuted") {
+  g_autoptr(Sandbox) sandbox = sandbox_new();
+  sandbox_run(sandbox, 0, "uopviz --prove --json");
+  g_autoptr(JsonObject) report = sandbox_json(sandbox);
+  g_assert_cmpint(json_object_get_int_member(report, "refuted"), ==, 0);
+  g_assert_cmpint(json_object_get_int_member(report, "proved"), >, 50);
+}
