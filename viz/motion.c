@@ -5,6 +5,9 @@
 /* Pixels kept clear around what is brought into view, where there is room. */
 enum { FIT_MARGIN = 12, REVEAL_MARGIN = 70 };
 
+/* The part of the viewport that may be blank while some of the scene is cut off. */
+#define MAX_WASTE 0.3
+
 Point camera_to_scene(Camera camera, Point point) {
   return (Point){(point.x - camera.x) / camera.scale, (point.y - camera.y) / camera.scale};
 }
@@ -164,6 +167,21 @@ static gboolean find_drift(const Scene *from, const Scene *to, const guint *orig
   return across->len > 0;
 }
 
+/* The scene drifts as steps anchor it. Once that has left much of the viewport blank on one side
+ * while cutting off the other, it moves all the way back, so that it seldom has to. */
+static gdouble shift_from_waste(gdouble start, gdouble length, gdouble view_start,
+                                gdouble view_length) {
+  gdouble shift = shift_into(start, length, view_start, view_length, FIT_MARGIN);
+  return fabs(shift) > MAX_WASTE * view_length ? shift : 0;
+}
+
+static Camera avoid_waste(Camera camera, const Scene *scene, Rect viewport) {
+  Rect seen = camera_to_viewport_rect(camera, bounds_of(scene));
+  camera.x += shift_from_waste(seen.x, seen.width, viewport.x, viewport.width);
+  camera.y += shift_from_waste(seen.y, seen.height, viewport.y, viewport.height);
+  return camera;
+}
+
 static Camera aim(const Scene *from, const Scene *to, const guint *origins,
                   const Framing *framing) {
   Camera camera = framing->camera;
@@ -172,7 +190,11 @@ static Camera aim(const Scene *from, const Scene *to, const guint *origins,
     return camera_opening(to, camera.scale, framing->viewport);
   camera.x -= drift.x * camera.scale;
   camera.y -= drift.y * camera.scale;
-  return framing->reveal_change ? reveal_change(camera, to, framing->viewport) : camera;
+  if (!framing->reveal_change)
+    return camera;
+  if (framing->anchor == TRACE_NONE)
+    camera = avoid_waste(camera, to, framing->viewport);
+  return reveal_change(camera, to, framing->viewport);
 }
 
 /* `shift` takes a point of the old scene to the point of the new one that is on the same pixel. */

@@ -130,6 +130,7 @@ static void adopt_scene(UopvizGraphView *self, Scene *scene) {
     self->camera = camera_opening(scene, self->camera.scale, self->viewport);
   if (self->aim == AIM_AT_SELECTION)
     reveal_selection(self);
+  self->is_camera_free = earlier != NULL && self->aim != AIM_AT_CHANGE;
 }
 
 static void on_shot_ready(const Shot *shot, gpointer data) {
@@ -197,7 +198,7 @@ void uopviz_graph_view_set_trace(UopvizGraphView *self, Trace *trace) {
   self->interest.selection = TRACE_NONE;
   self->interest.step = 0;
   self->camera.scale = 1;
-  self->is_camera_free = FALSE;
+
   stop_waiting(self);
   if (trace == NULL)
     return;
@@ -319,8 +320,9 @@ void graph_view_move_camera(UopvizGraphView *self, Camera camera) {
                 MIN(self->viewport.height, self->scene->height * camera.scale) / 3};
   camera.x =
       CLAMP(camera.x, kept.x - self->scene->width * camera.scale, self->viewport.width - kept.x);
-  camera.y =
-      CLAMP(camera.y, kept.y - self->scene->height * camera.scale, self->viewport.height - kept.y);
+  camera.y = self->viewport.y + CLAMP(camera.y - self->viewport.y,
+                                      kept.y - self->scene->height * camera.scale,
+                                      self->viewport.height - kept.y);
   self->camera = camera;
   self->is_camera_free = TRUE;
   redraw(self);
@@ -390,24 +392,26 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   self->owes_painted = FALSE;
 }
 
-static void allocate_notice(GtkWidget *notice, int room) {
+static void allocate_notice(GtkWidget *notice, int room, int top) {
   int least = 0, width = 0, height = 0;
   gtk_widget_measure(notice, GTK_ORIENTATION_HORIZONTAL, -1, &least, &width, NULL, NULL);
   width = MAX(least, MIN(width, room - 2 * NOTICE_MARGIN));
   gtk_widget_measure(notice, GTK_ORIENTATION_VERTICAL, width, NULL, &height, NULL, NULL);
-  gtk_widget_size_allocate(notice,
-                           &(GtkAllocation){(room - width) / 2, NOTICE_MARGIN, width, height}, -1);
+  gtk_widget_size_allocate(
+      notice, &(GtkAllocation){(room - width) / 2, top + NOTICE_MARGIN, width, height}, -1);
 }
 
 static void size_allocate(GtkWidget *widget, int width, int height, int baseline) {
   UopvizGraphView *self = UOPVIZ_GRAPH_VIEW(widget);
+  int top = (int)graph_view_legend_height(self, width);
   if (gtk_widget_get_visible(GTK_WIDGET(self->notice)))
-    allocate_notice(GTK_WIDGET(self->notice), width);
-  Rect viewport = {0, 0, width, MAX(1, height - graph_view_legend_height(self, width))};
+    allocate_notice(GTK_WIDGET(self->notice), width, top);
+  Rect viewport = {0, top, width, MAX(1, height - top)};
   if (viewport.width == self->viewport.width && viewport.height == self->viewport.height)
     return;
   Point centre = camera_to_scene(self->camera, rect_centre(self->viewport));
   self->viewport = viewport;
+  g_clear_pointer(&self->minimap, cairo_surface_destroy);
   self->camera = self->scene != NULL && !self->is_camera_free
                      ? camera_opening(self->scene, self->camera.scale, viewport)
                      : camera_centred(centre, self->camera.scale, viewport);

@@ -31,7 +31,7 @@ struct _UopvizGraphView {
   guint lateness_timer;
   gulong after_paint;
   Camera camera;
-  gboolean is_camera_free; /* the user has moved it since the trace was opened */
+  gboolean is_camera_free; /* the user has moved it since the latest step */
   Rect viewport;           /* the part of the widget that the legend leaves */
   gdouble median_move;
 

@@ -3,7 +3,13 @@
 
 #include "app/gui/graph/private.h"
 
-enum { LEGEND_PADDING = 6, MINIMAP_SIDE = 170, MIN_MINIMAP_SIDE = 48, MINIMAP_MARGIN = 12 };
+enum {
+  LEGEND_PADDING = 6,
+  MINIMAP_SIDE = 170,
+  SMALL_MINIMAP_SIDE = 100,
+  MIN_MINIMAP_SIDE = 48,
+  MINIMAP_MARGIN = 12
+};
 
 static Rect widget_rect(UopvizGraphView *self) {
   return (Rect){0, 0, gtk_widget_get_width(GTK_WIDGET(self)),
@@ -20,12 +26,11 @@ gdouble graph_view_legend_height(UopvizGraphView *self, int width) {
 
 static void draw_legend(UopvizGraphView *self, const Pen *pen) {
   Rect all = widget_rect(self);
-  gdouble top = self->viewport.height;
-  pen_fill(pen, (Rect){0, top, all.width, all.height - top}, 0, pen->theme->background);
-  pen_fill(pen, (Rect){0, top, all.width, 1}, 0,
+  pen_fill(pen, (Rect){0, 0, all.width, self->viewport.y}, 0, pen->theme->background);
+  pen_fill(pen, (Rect){0, self->viewport.y - 1, all.width, 1}, 0,
            colour_mix(pen->theme->background, pen->theme->border, 0.5));
   cairo_save(pen->cr);
-  cairo_translate(pen->cr, 2 * LEGEND_PADDING, top + LEGEND_PADDING + 1);
+  cairo_translate(pen->cr, 2 * LEGEND_PADDING, LEGEND_PADDING);
   paint_legend(pen, all.width - 4 * LEGEND_PADDING);
   cairo_restore(pen->cr);
 }
@@ -39,11 +44,12 @@ gboolean graph_view_minimap_rect(UopvizGraphView *self, Rect *rect) {
       (scene->width * self->camera.scale <= self->viewport.width &&
        scene->height * self->camera.scale <= self->viewport.height))
     return FALSE;
-  gdouble scale = MINIMAP_SIDE / MAX(scene->width, scene->height);
+  gdouble side = self->viewport.width < 4 * MINIMAP_SIDE ? SMALL_MINIMAP_SIDE : MINIMAP_SIDE;
+  gdouble scale = side / MAX(scene->width, scene->height);
   gdouble width = MAX(MIN_MINIMAP_SIDE, round(scene->width * scale));
   gdouble height = MAX(MIN_MINIMAP_SIDE, round(scene->height * scale));
-  *rect = (Rect){self->viewport.width - MINIMAP_MARGIN - width,
-                 self->viewport.height - MINIMAP_MARGIN - height, width, height};
+  *rect = (Rect){self->viewport.width - MINIMAP_MARGIN - width, self->viewport.y + MINIMAP_MARGIN,
+                 width, height};
   return TRUE;
 }
 
