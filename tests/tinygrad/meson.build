@@ -1,1 +1,1 @@
-sources = files()
+sources = files('judging.c', 'names.c', 'pickler.c', 'reading.c')

@@ -1,5 +1,6 @@
 /* Following a node back to where it came from. */
 #include "core/debug/history/walks.h"
+#include "core/trace/infix.h"
 
 typedef struct {
   Trace *trace;
@@ -58,11 +59,39 @@ static void back_into_replaced(Walk *walk, guint32 step) {
   walk->node = like != TRACE_NONE ? like : firing->before;
 }
 
+/* One element of a tensor owes more to that tensor than to the element that asked for it. */
+static TraceId subscripted_tensor(const Trace *trace, TraceId id) {
+  const TraceNode *node = trace_node(trace, id);
+  gboolean subscripts = g_str_equal(node->op, "ELEMENT") || g_str_equal(node->op, "INDEX");
+  if (!subscripts || node->n_src == 0)
+    return TRACE_NONE;
+  const TraceNode *tensor = trace_node(trace, node->src[0]);
+  g_autofree char *name = trace_node_name(tensor);
+  gboolean is_memory = name != NULL || g_str_equal(tensor->op, "AFTER");
+  return g_str_equal(node->op, "INDEX") && is_memory ? TRACE_NONE : node->src[0];
+}
+
+/* A firing that only hands on what its nested pass made, under the same rule, says nothing new. */
+static void drop_if_echo(Walk *walk, guint position) {
+  const HistoryEvent *outer = &g_array_index(walk->events, HistoryEvent, position),
+                     *inner = outer + 1;
+  if (position + 1 < walk->events->len && outer->how == HOW_INNER &&
+      trace_firing(walk->trace, outer->step)->rule == trace_firing(walk->trace, inner->step)->rule)
+    g_array_remove_index(walk->events, position);
+}
+
 static void back_through_firing(Walk *walk, const Story *story, guint32 step) {
   const TraceFiring *firing = trace_firing(walk->trace, step);
+  guint position = walk->events->len;
   add_event(walk->events, walk->node == firing->after ? HOW_RESULT : HOW_INNER, step, walk->node);
   back_through_nested(walk, firing->pass, step);
-  if (!was_there_before(story, walk->node, step))
+  drop_if_echo(walk, position);
+  if (was_there_before(story, walk->node, step))
+    return;
+  TraceId tensor = subscripted_tensor(walk->trace, walk->node);
+  if (tensor != TRACE_NONE && was_there_before(story, tensor, step))
+    walk->node = tensor;
+  else
     back_into_replaced(walk, step);
 }
 
@@ -105,6 +134,14 @@ static gboolean may_lead_to(const Trace *trace, const TracePass *earlier, guint3
          (earlier->group == group || trace_group(trace, earlier->group)->kernel == TRACE_NONE);
 }
 
+/* A kernel's input may be a part of the schedule's output, wrapped in a root of its own. */
+static void unwrap_kernel(Walk *walk, TraceId kernel, TraceId schedule) {
+  const TraceNode *root = trace_node(walk->trace, kernel);
+  if (walk->node == kernel && root->n_src > 0 && !graph_has(walk->trace, schedule, kernel) &&
+      graph_has(walk->trace, schedule, root->src[0]))
+    walk->node = root->src[0];
+}
+
 TraceId history_walk_back(Trace *trace, Sighting start, GArray *events) {
   Walk walk = {trace, events, start.node};
   guint32 index = start.pass;
@@ -113,10 +150,13 @@ TraceId history_walk_back(Trace *trace, Sighting start, GArray *events) {
     back_out_of_nested(&walk, index);
 
   guint32 group = trace_pass(trace, index)->group;
+  TraceId kernel = trace_pass(trace, trace_group(trace, group)->first_pass)->input;
   while (index-- > 0) {
     const TracePass *pass = trace_pass(trace, index);
-    if (pass->n_firings > 0 && may_lead_to(trace, pass, group) &&
-        graph_has(trace, pass->output, walk.node))
+    if (!may_lead_to(trace, pass, group))
+      continue;
+    unwrap_kernel(&walk, kernel, pass->output);
+    if (pass->n_firings > 0 && graph_has(trace, pass->output, walk.node))
       back_through_pass(&walk, index, pass->end_step - 1);
   }
   return walk.node;

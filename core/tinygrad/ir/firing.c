@@ -47,7 +47,9 @@ static gboolean find_sides(Translation *translation, const TraceFiring *firing, 
                               sides->before.n_lanes == 0 ? sides->before : sides->after, error);
   Access access;
   if (access_parse(translation->trace, firing->before, &access))
-    return find_addresses(translation, &access, firing->after, sides, error);
+    return node_scalar(sides->before.lanes[0].value) == node_scalar(sides->after.lanes[0].value)
+               ? find_addresses(translation, &access, firing->after, sides, error)
+               : decline(error, "it reads another type");
   if (trace_node_is_among(before, "RANGE SPECIAL DEFINE_VAR PARAM BUFFER BIND AFTER REDUCE") &&
       !is_fixed(sides->before))
     return decline(error, "it gives a loop, a variable or a reduction another form");
