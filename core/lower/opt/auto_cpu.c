@@ -65,7 +65,7 @@ void use_threads(Plan *plan, gdouble work, gint64 kept_id, gint64 min_kept) {
     gint64 turns = plan_turns(plan, id);
     gint64 limit =
         id == kept_id ? MAX(turns / min_kept, shares == 1 ? 2 : 1) : MANY_SHARES / shares;
-    gint64 taken = largest_divisor(turns, limit);
+    gint64 taken = largest_divisor(turns, MIN(limit, MANY_SHARES));
     /* Many small shares are better than too few. */
     if (taken * shares < FEW_SHARES && (id != kept_id || taken * shares == 1))
       taken = turns;

@@ -83,8 +83,9 @@ static void fill_work_group(Plan *plan) {
     gint64 id = range_id(nest_axis(nest, i));
     gint64 turns = plan_turns(plan, id);
     gint64 threads = largest_divisor(turns, i > 0 ? MIN(room, ROW_THREADS) : room);
-    /* A size without small factors would leave one thread to a group. */
-    if (threads * 8 <= room && turns > 8 * room && plan_try(plan, OPTION_PADTO, id, room))
+    /* A symbolic size, or one without small factors, would leave one thread to a group. */
+    gboolean is_long = nest_axis(nest, i)->bounds.max >= 8 * room;
+    if (threads * 8 <= room && is_long && plan_try(plan, OPTION_PADTO, id, room))
       threads = room;
     if (threads > 1)
       plan_try(plan, OPTION_LOCAL, id, threads);
