@@ -80,6 +80,8 @@ Listing *llvm_render_assembly(const Program *program, guint kernel, GError **err
       break;
     if (g_str_has_prefix(statement, ".loc\t"))
       origin = located_origin(statement);
+    if (g_str_has_prefix(statement, ".target "))
+      line[strcspn(line, ",")] = '\0'; /* PTX's ", debug" */
     gboolean is_instruction = statement > line && statement[0] != '.';
     if (!serves_debugging(statement))
       listing_add(listing, is_instruction ? origin : NO_ORIGIN, "%s", line);

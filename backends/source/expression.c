@@ -225,13 +225,40 @@ static Phrase operation(Writer *writer, const Instruction *instruction, const ch
   return infix(writer, x[0], symbols[op], x[1]);
 }
 
-Phrase elementwise_phrase(Writer *writer, const Instruction *instruction, const char *subscript) {
+Phrase elementwise_phrase(Writer *writer, const Instruction *instruction) {
   const char *operands[MAX_OPERANDS] = {0};
   for (guint i = 0; instruction->operands[i] != NULL; i++) {
     const Instruction *operand = instruction->operands[i];
-    operands[i] = is_uniform(operand)
-                      ? lane_text(writer, (Lane){operand, 0})
-                      : spell(writer, "%s%s", operand_text(writer, operand), subscript);
+    operands[i] = is_uniform(operand) ? lane_text(writer, (Lane){operand, 0})
+                                      : spell(writer, "%s[i]", operand_text(writer, operand));
   }
   return operation(writer, instruction, operands);
+}
+
+/* One operand of a vector operator may be a scalar of its element type. */
+static const char *vector_operand(Writer *writer, const Instruction *operand,
+                                  gboolean may_be_scalar) {
+  if (!may_be_scalar || !is_uniform(operand))
+    return operand_text(writer, operand);
+  if (operand->type == TYPE_BOOL)
+    return cast_phrase(writer, lane_text(writer, (Lane){operand, 0}), TYPE_UINT8).text;
+  return lane_text(writer, (Lane){operand, 0});
+}
+
+const char *vector_operation_text(Writer *writer, const Instruction *instruction) {
+  Op op = instruction->op;
+  const Instruction *const *operands = instruction->operands;
+  const char *type = type_text(writer, instruction->type, instruction->lanes);
+  if (op == OP_BITCAST)
+    return spell(writer, "(%s)%s", type, operand_text(writer, operands[0]));
+  gboolean may_overflow = scalar_is_signed(instruction->type) &&
+                          op_in(op, OPS(ADD) | OPS(MUL) | OPS(SHL)) && !instruction->no_wrap;
+  if (symbols[op] == NULL || may_overflow)
+    return NULL;
+  const char *result = infix(writer, vector_operand(writer, operands[0], !is_uniform(operands[1])),
+                             symbols[op], vector_operand(writer, operands[1], TRUE))
+                           .text;
+  /* A true lane of a comparison is -1. */
+  return op_in(op, OPS_COMPARISON) ? spell(writer, "-__builtin_convertvector(%s, %s)", result, type)
+                                   : result;
 }

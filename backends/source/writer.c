@@ -88,23 +88,20 @@ static void write_value(Writer *writer, const Instruction *instruction, Phrase p
     write_definition(writer, instruction, phrase.text);
 }
 
-static gboolean has_vector_operator(const Instruction *instruction) {
-  return scalar_is_float(instruction->type) &&
-         op_in(instruction->op, OPS(ADD) | OPS(MUL) | OPS(FDIV)) &&
-         !(is_uniform(instruction->operands[0]) && is_uniform(instruction->operands[1]));
-}
-
-/* A compiler turns the loop back into one instruction where the processor has it. */
+/* Where C has no operator on vectors, a compiler turns the loop back into one instruction. */
 static void write_elementwise(Writer *writer, const Instruction *instruction, gboolean may_inline) {
-  if (instruction->lanes == 1 || has_vector_operator(instruction)) {
-    write_value(writer, instruction, elementwise_phrase(writer, instruction, ""), may_inline);
-    return;
+  const char *whole = instruction->lanes > 1 ? vector_operation_text(writer, instruction) : NULL;
+  if (instruction->lanes == 1) {
+    write_value(writer, instruction, elementwise_phrase(writer, instruction), may_inline);
+  } else if (whole != NULL) {
+    write_definition(writer, instruction, whole);
+  } else {
+    const char *lane = elementwise_phrase(writer, instruction).text;
+    const char *result = name(writer, instruction, 'v');
+    write_line(writer, instruction->origin, "%s %s; for (int i = 0; i < %u; i++) %s[i] = %s;",
+               type_text(writer, instruction->type, instruction->lanes), result, instruction->lanes,
+               result, lane);
   }
-  const char *lane = elementwise_phrase(writer, instruction, "[i]").text;
-  const char *result = name(writer, instruction, 'v');
-  write_line(writer, instruction->origin, "%s %s; for (int i = 0; i < %u; i++) %s[i] = %s;",
-             type_text(writer, instruction->type, instruction->lanes), result, instruction->lanes,
-             result, lane);
 }
 
 static const char *access_text(Writer *writer, const Instruction *access, const char *value) {

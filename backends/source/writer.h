@@ -70,8 +70,10 @@ const char *operand_text(Writer *writer, const Instruction *instruction);
 gboolean is_uniform(const Instruction *instruction);
 /* A GEP. */
 Phrase shuffle_phrase(Writer *writer, const Instruction *shuffle);
-/* With `subscript` after each operand that is a vector. */
-Phrase elementwise_phrase(Writer *writer, const Instruction *instruction, const char *subscript);
+/* Of a vector, this is lane `i`. */
+Phrase elementwise_phrase(Writer *writer, const Instruction *instruction);
+/* All lanes at once; NULL if GNU C has no operator for that. */
+const char *vector_operation_text(Writer *writer, const Instruction *instruction);
 /* The position of the first element that an access reaches. */
 const char *offset_text(Writer *writer, const Instruction *access);
 /* The same, as a pointer. */

@@ -100,6 +100,11 @@ static Program *program_for(const GArray *cases, const Target *target, guint lan
   return linear_program(target->name, text->str);
 }
 
+Program *program_of_every_op(const char *target) {
+  g_autoptr(GArray) cases = all_cases(target_find(target, NULL));
+  return program_for(cases, target_find(target, NULL), 1);
+}
+
 static void check_case(Case test, const Array *results) {
   for (guint i = 0; i < N_PAIRS; i++) {
     Value a = sample(test.from, i / N_SAMPLES);

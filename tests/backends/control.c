@@ -152,7 +152,7 @@ TEST("/backends/scratch/c") {
 BACKEND_TEST("/backends/names-stay-text", names) {
   assert_linear_gives(
       backend,
-      "buffer \"*/ é\\\"__x\" result int32 (1); output 0 (1); variable \"a b) {\" 0 9 = 4\n"
+      "buffer \"*/ é\\042\\n__x\" result int32 (1); output 0 (1); variable \"a b) {\" 0 9 = 4\n"
       "%out = DEFINE_GLOBAL : global<int32> slot=0 size=1\n"
       "%n = DEFINE_VAR : int32 name=\"a b) {\" min=0 max=9; %put = STORE(%out, %n) : void",
       "4");

@@ -8,6 +8,8 @@
 /* `text` is a program in IR text with one kernel, whose nodes are its instructions, in order. They
  * may use %0 to %16 for those int32 constants. */
 Program *linear_program(const char *target, const char *text);
+/* Every op and cast on every type. */
+Program *program_of_every_op(const char *target);
 Memory *seeded_memory(const Program *program);
 
 /* NULL, with the test marked as skipped, if the back end's runtime is missing. */
