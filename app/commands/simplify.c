@@ -8,7 +8,7 @@
 
 /* A normal form can be longer than what was written, as `a * 3 + 3` is than `(a + 1) * 3`. So each
  * layer has a try, and the earlier one wins a tie. */
-static const char *const layers[] = {"full", "symbolic", "simple"};
+static const char *const layers[] = {"unbind full", "unbind symbolic", "unbind simple"};
 
 static void keep_shorter(PrintedKernel *best, PrintedKernel *candidate) {
   if (best->text == NULL || candidate->operations < best->operations) {

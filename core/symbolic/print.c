@@ -248,9 +248,7 @@ static void append_phrase(const Printer *printer, GString *out, Node *node, cons
 }
 
 static const char *variable_name(const Printer *printer, Node *node) {
-  Node *variable = node->op == OP_BIND ? node->src[0] : node;
-  return variable->op == OP_DEFINE_VAR ? g_hash_table_lookup(printer->variables, variable->name)
-                                       : NULL;
+  return node->op == OP_DEFINE_VAR ? g_hash_table_lookup(printer->variables, node->name) : NULL;
 }
 
 static gboolean print_node(Printer *printer, Node *node, gboolean is_root, GError **error) {
