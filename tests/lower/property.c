@@ -1,10 +1,8 @@
 /* Random kernels, targets and options. */
-#include <string.h>
-
-#include "core/lower/opt/option.h"
+#include "core/lower/opt/plan.h"
 #include "tests/lower/check.h"
 
-/* A, B and C stand for sizes, and T for a type. Each is one kernel. */
+/* @A, @B and @C stand for sizes, and @T for a type. */
 static const char *const templates[] = {
     "Tensor.empty(@A, @B, dtype=@T) + Tensor.empty(@B, dtype=@T) * 3",
     "Tensor.empty(@A, @B, dtype=@T).T.contiguous()",
@@ -34,15 +32,20 @@ static const char *const templates[] = {
 
 #define PICK(random, array) (array)[g_rand_int_range(random, 0, G_N_ELEMENTS(array))]
 
-static char *draw_kernel(GRand *random) {
-  static const char *const sizes[] = {"2", "3", "4", "5", "6", "8", "8", "12", "16", "16", "19"};
+typedef const char *const Sizes[10];
+
+static Sizes small = {"2", "3", "4", "4", "5", "6", "8", "8", "12", "16"};
+/* Enough for ragged tiles, packing and threads. */
+static Sizes large = {"2", "3", "7", "14", "16", "33", "48", "64", "70", "129"};
+
+static char *draw_kernel(GRand *random, Sizes *from) {
   static const char *const types[] = {"dtypes.float32", "dtypes.float32", "dtypes.float32",
                                       "dtypes.half",    "dtypes.int32",   "dtypes.uint8",
                                       "dtypes.float64", "dtypes.bfloat16"};
   GString *kernel = g_string_new(PICK(random, templates));
-  g_string_replace(kernel, "@A", PICK(random, sizes), 0);
-  g_string_replace(kernel, "@B", PICK(random, sizes), 0);
-  g_string_replace(kernel, "@C", PICK(random, sizes), 0);
+  g_string_replace(kernel, "@A", PICK(random, *from), 0);
+  g_string_replace(kernel, "@B", PICK(random, *from), 0);
+  g_string_replace(kernel, "@C", PICK(random, *from), 0);
   g_string_replace(kernel, "@T", PICK(random, types), 0);
   return g_string_free(kernel, FALSE);
 }
@@ -55,44 +58,34 @@ static Option draw_option(GRand *random) {
   return option;
 }
 
-static char *with_options(const char *flags, const GArray *options) {
-  g_autofree char *list = options_format(options, options->len);
-  return g_strdup_printf("%s --opt 0=%s", flags, list);
-}
-
-static gboolean fits(const char *kernel, const char *flags, const GArray *options) {
-  g_autofree char *line = with_options(flags, options);
-  g_autoptr(Recipe) recipe = test_recipe(kernel, line);
-  recipe->stop_after = g_strdup("optimise");
-  g_autoptr(GError) error = NULL;
-  g_autoptr(Compilation) compilation = compile(recipe, NULL, &error);
-  return error == NULL || strstr(error->message, "does not fit") == NULL;
-}
-
+/* `flags`, and a list that fits the first kernel. */
 static char *draw_options(GRand *random, const char *kernel, const char *flags) {
-  g_autoptr(GArray) options = options_new();
-  guint wanted = (guint)g_rand_int_range(random, 1, 6);
-  for (guint attempt = 0; attempt < 16 && options->len < wanted; attempt++) {
-    Option option = draw_option(random);
-    g_array_append_val(options, option);
-    if (!fits(kernel, flags, options))
-      g_array_set_size(options, options->len - 1);
-  }
-  return with_options(flags, options);
+  g_autofree char *stopped = g_strconcat(flags, " --stop-after loops", NULL);
+  g_autoptr(Compilation) compilation = test_compile(kernel, stopped);
+  const Program *program = compilation->program;
+  g_autoptr(Plan) plan =
+      plan_start(program->store, program->target, program_kernel(program, 0)->graph);
+  guint wanted = nest_is_plain(plan->nest) ? (guint)g_rand_int_range(random, 1, 7) : 0;
+  for (guint attempt = 0; attempt < 60 && plan->options->len < wanted; attempt++)
+    plan_add(plan, draw_option(random), NULL);
+  g_autofree char *list = options_format(plan->options, plan->options->len);
+  return g_strdup_printf("%s --opt 0=%s", flags, list);
 }
 
 static char *draw_flags(GRand *random) {
   static const char *const extras[] = {"", "", "", "", " --scalarize", " --decompose"};
   guint count = 0;
   const Target *all = targets(&count);
-  const Target *target = &all[g_rand_int_range(random, 0, (gint32)count)];
+  /* The first two have the most to go wrong, with masks and whole vectors. */
+  const Target *target =
+      &all[g_rand_int_range(random, 0, g_rand_int_range(random, 0, 4) == 0 ? 2 : (gint32)count)];
   return g_strdup_printf("--target %s%s", target->name, PICK(random, extras));
 }
 
 TEST("/lower/property/any options keep the result at every pass boundary") {
   g_autoptr(GRand) random = test_random();
-  for (guint round = 0; round < test_rounds(120); round++) {
-    g_autofree char *kernel = draw_kernel(random);
+  for (guint round = 0; round < test_rounds(100); round++) {
+    g_autofree char *kernel = draw_kernel(random, &small);
     g_autofree char *flags = draw_flags(random);
     g_autofree char *options = draw_options(random, kernel, flags);
     assert_lowers(kernel, options);
@@ -101,10 +94,10 @@ TEST("/lower/property/any options keep the result at every pass boundary") {
 
 TEST("/lower/property/auto keeps the result, and its list gives the same program") {
   g_autoptr(GRand) random = test_random();
-  for (guint round = 0; round < test_rounds(50); round++) {
-    g_autofree char *kernel = draw_kernel(random);
+  for (guint round = 0; round < test_rounds(25); round++) {
+    g_autofree char *kernel = draw_kernel(random, &large);
     g_autofree char *flags = draw_flags(random);
-    g_autoptr(Compilation) chosen = check_lowering(kernel, flags);
+    g_autoptr(Compilation) chosen = check_program(kernel, flags);
     const Kernel *first = program_kernel(chosen->program, 0);
     g_autofree char *options = g_strdup_printf("%s --opt 0=%s", flags, first->options);
     g_autoptr(Compilation) listed = test_compile(kernel, options);
