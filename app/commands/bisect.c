@@ -7,6 +7,7 @@
  * keys of a wrong firing and a count. */
 #include "core/debug/bisect/bisect.h"
 #include "app/commands/command.h"
+#include "backends/estimate.h"
 #include "backends/registry.h"
 #include "core/base/error.h"
 #include "core/compile/compile.h"
@@ -14,6 +15,8 @@
 #include "core/trace/infix.h"
 
 enum { LONGEST_NODE = 160, MOST_SUSPECTS_SHOWN = 10 };
+/* Arithmetic operations and bytes moved. */
+enum { MAX_EMULATED_WORK = 30 * 1000 * 1000 };
 
 static void add_counterexample(JsonObject *json, const Counterexample *counterexample) {
   JsonObject *values = json_object_new();
@@ -128,6 +131,16 @@ static const char *report_clean(Report *report, const char *result) {
   return "clean";
 }
 
+static gdouble count_work(const Program *program) {
+  gdouble work = 0;
+  for (guint i = 0; i < program->kernels->len; i++) {
+    Estimate estimate = estimate_kernel(program->store, program_kernel(program, i)->graph);
+    work += (gdouble)(estimate.costs[COST_FLOPS]->bounds.max +
+                      estimate.costs[COST_TRAFFIC]->bounds.max);
+  }
+  return work;
+}
+
 /* The verdict, when no firing is wrong; NULL with `error` if the kernel does not run. */
 static const char *judge_result(const Compilation *compilation, const Bisection *bisection,
                                 Report *report, GError **error) {
@@ -135,7 +148,14 @@ static const char *judge_result(const Compilation *compilation, const Bisection 
   const Backend *backend = backend_for(recipe, compilation->program->target, error);
   if (backend == NULL)
     return NULL;
-  BuildOptions options = {.trusted = FALSE};
+  if (g_str_equal(backend->name, "interp") &&
+      count_work(compilation->program) > MAX_EMULATED_WORK) {
+    g_string_append(
+        report->warnings,
+        "the result was not checked: the kernel is too large to emulate in good time; --run --check does it anyway\n");
+    return report_clean(report, "");
+  }
+  BuildOptions options = {.trusted = !recipe_has_foreign_rules(recipe)};
   FinalFault fault = FINAL_RIGHT;
   g_autoptr(Counterexample) counterexample = NULL;
   g_autoptr(GError) problem = NULL;

@@ -6,6 +6,7 @@ core_sources += files(
   'eval.c',
   'evaluator.c',
   'inspection.c',
+  'mapping.c',
   'plan.c',
   'tensor.c',
   'thread.c',

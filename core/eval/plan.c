@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
   Plan *plan;
   GHashTable *opaque, *facts;
+  GPtrArray *surveyed; /* the nodes that a survey starts from */
   UnrolledAxis axes[MAX_UNROLLED_AXES];
   guint n_axes;
   gsize n_steps;
@@ -102,14 +103,20 @@ static guint64 varying_axes(Planner *planner, Node *node) {
   return axes;
 }
 
-static gboolean should_survey(Node *node, gpointer planner) {
-  return !is_opaque(planner, node) &&
-         (!node_is_tensor(node) || ((Planner *)planner)->plan->root->op == OP_SINK);
+/* An opaque node still needs the loops around it. */
+static gboolean should_survey(Node *node, gpointer data) {
+  Planner *planner = data;
+  if (!is_opaque(planner, node))
+    return !node_is_tensor(node) || planner->plan->root->op == OP_SINK;
+  for (guint i = 0; i < node->open->count; i++)
+    if (!g_ptr_array_find(planner->surveyed, node->open->scopes[i], NULL))
+      g_ptr_array_add(planner->surveyed, node_key(node->open->scopes[i]));
+  return FALSE;
 }
 
-static void survey(Planner *planner) {
+static void survey(Planner *planner, Node *root) {
   Plan *plan = planner->plan;
-  g_autoptr(GPtrArray) nodes = graph_toposort_where(plan->root, should_survey, planner);
+  g_autoptr(GPtrArray) nodes = graph_toposort_where(root, should_survey, planner);
   for (guint i = 0; i < nodes->len; i++) {
     Node *node = nodes_at(nodes, i);
     guint64 axes = varying_axes(planner, node);
@@ -456,8 +463,11 @@ Plan *eval_plan_new(Node *root, GHashTable *opaque) {
   plan->assigns = g_ptr_array_new();
   plan->buffers = g_ptr_array_new();
   g_autoptr(GHashTable) facts = g_hash_table_new(NULL, NULL);
-  Planner planner = {plan, root->op == OP_LINEAR ? NULL : opaque, facts};
-  survey(&planner);
+  g_autoptr(GPtrArray) surveyed = g_ptr_array_new();
+  Planner planner = {plan, root->op == OP_LINEAR ? NULL : opaque, facts, surveyed};
+  g_ptr_array_add(surveyed, node_key(root));
+  for (guint i = 0; i < surveyed->len; i++)
+    survey(&planner, nodes_at(surveyed, i));
   if (root->op == OP_LINEAR)
     plan_linear(&planner);
   else

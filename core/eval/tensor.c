@@ -1,5 +1,6 @@
 #include "core/eval/tensor.h"
 
+#include "core/eval/mapping.h"
 #include "core/ir/arg.h"
 
 enum {
@@ -8,22 +9,11 @@ enum {
   FEW_TERMS = 2,
 };
 
-/* A digit of a row-major position. It adds `stride` times itself to the source's position, and
- * masks the element unless it is in [from, to). */
-typedef struct {
-  gint64 size, stride, from, to;
-} Digit;
-
-typedef struct {
-  guint rank;
-  Digit digits[MAX_RANK];
-  gint64 offset;
-} Mapping;
-
 typedef struct Tensor {
   Node *node;
   struct Tensor *src[3];
   gboolean is_opaque, is_linked;
+  gboolean counts_runs; /* it sums a masked integer constant, as `arange` does */
   guint users;
   guint64 epoch; /* when the rest was worked out */
   gint64 count, terms;
@@ -130,11 +120,6 @@ static Mapping identity(const Sizes *sizes) {
   return mapping;
 }
 
-/* Sums of products of strides wrap rather than trap; the result is checked against the source. */
-static gint64 advance(gint64 offset, gint64 steps, gint64 stride) {
-  return (gint64)((guint64)offset + (guint64)steps * (guint64)stride);
-}
-
 static gboolean lists_axis(Node *node, guint axis) {
   for (guint i = 0; i < arg_list_length(node->op, node->n_arg); i++)
     if (arg_list(node, LIST_AXES)[i] == axis)
@@ -151,38 +136,20 @@ static Digit map_axis(Tensors *tensors, Node *node, guint axis, gint64 size, con
   } else if (node->op == OP_PERMUTE) {
     digit.stride = source->digits[arg_list(node, LIST_AXES)[axis]].stride;
   } else if (node->op == OP_FLIP && lists_axis(node, axis)) {
-    *offset = advance(*offset, size - 1, old.stride);
+    *offset = offset_after(*offset, size - 1, old.stride);
     digit.stride = -old.stride;
   } else if (node->op == OP_SHRINK) {
-    *offset = advance(*offset, word_value(tensors, node, LIST_OFFSET, axis), old.stride);
+    *offset = offset_after(*offset, word_value(tensors, node, LIST_OFFSET, axis), old.stride);
   } else if (node->op == OP_PAD) {
     digit.from = word_value(tensors, node, LIST_OFFSET, axis);
-    digit.to = advance(digit.from, old.size, 1);
-    *offset = advance(*offset, digit.from, -old.stride);
+    digit.to = offset_after(digit.from, old.size, 1);
+    *offset = offset_after(*offset, digit.from, -old.stride);
   } else if (node->op == OP_VIEW) {
     digit.stride = word_value(tensors, node, LIST_STRIDES, axis);
     digit.from = word_value(tensors, node, LIST_FROM, axis);
     digit.to = word_value(tensors, node, LIST_TO, axis);
   }
   return digit;
-}
-
-static gboolean is_unmasked(const Digit *digit) {
-  return digit->from <= 0 && digit->to >= digit->size;
-}
-
-/* Every digit costs a division, so neighbours that step as one are joined. */
-static void append_digit(Mapping *mapping, Digit digit) {
-  Digit *last = mapping->rank > 0 ? &mapping->digits[mapping->rank - 1] : NULL;
-  if (digit.size == 1 && is_unmasked(&digit))
-    return;
-  if (last != NULL && is_unmasked(last) && is_unmasked(&digit) &&
-      last->stride == advance(0, digit.size, digit.stride)) {
-    gint64 size = advance(0, last->size, digit.size);
-    *last = (Digit){size, digit.stride, 0, size};
-  } else {
-    mapping->digits[mapping->rank++] = digit;
-  }
 }
 
 static void keep_mapping(Mapping **kept, const Mapping *mapping) {
@@ -196,8 +163,8 @@ static void map_terms(Tensor *reduction, const Mapping *source) {
   reduction->terms = 1;
   for (guint axis = 0; axis < source->rank; axis++) {
     if (lists_axis(reduction->node, axis)) {
-      append_digit(&terms, source->digits[axis]);
-      reduction->terms = advance(0, reduction->terms, source->digits[axis].size);
+      mapping_append(&terms, source->digits[axis]);
+      reduction->terms = offset_after(0, reduction->terms, source->digits[axis].size);
     }
   }
   keep_mapping(&reduction->to_term, &terms);
@@ -211,16 +178,24 @@ static void map_source(Tensors *tensors, Tensor *tensor, const Sizes *sizes) {
   if (node->op == OP_VIEW)
     mapping.offset = dim_value(tensors, arg_dim(node->src, node->arg[ARG_VIEW_OFFSET]));
   for (guint axis = 0; axis < sizes->rank; axis++)
-    append_digit(&mapping,
-                 map_axis(tensors, node, axis, sizes->sizes[axis], &source, &mapping.offset));
+    mapping_append(&mapping,
+                   map_axis(tensors, node, axis, sizes->sizes[axis], &source, &mapping.offset));
   keep_mapping(&tensor->to_source, &mapping);
   if (node->op == OP_REDUCE_AXIS)
     map_terms(tensor, &source);
 }
 
+static gboolean is_moved_constant(Node *node) {
+  while (node_is(node, OPS_MOVEMENT | OPS(VIEW)))
+    node = node->src[0];
+  return node->op == OP_CONST;
+}
+
 static void link_sources(Tensors *tensors, Tensor *tensor) {
   Node *node = tensor->node;
   tensor->is_linked = TRUE;
+  tensor->counts_runs = node->op == OP_REDUCE_AXIS && node->arg[ARG_OP] == OP_ADD &&
+                        scalar_is_integer(node_scalar(node)) && is_moved_constant(node->src[0]);
   guint count = node_is(node, OPS_ELEMENTWISE) ? node->n_src : MIN(node->n_src, 1);
   for (guint i = 0; i < count; i++) {
     tensor->src[i] = tensor_of(tensors, node->src[i]);
@@ -239,22 +214,6 @@ static void prepare(Tensors *tensors, Tensor *tensor) {
     link_sources(tensors, tensor);
   if (node_is(tensor->node, OPS_MOVEMENT | OPS(VIEW) | OPS(REDUCE_AXIS)))
     map_source(tensors, tensor, &sizes);
-}
-
-/* FALSE if the element is masked. */
-static gboolean map_position(const Mapping *mapping, gint64 position, gint64 *mapped) {
-  gint64 offset = mapping->offset;
-  for (guint axis = mapping->rank; axis-- > 0;) {
-    const Digit *digit = &mapping->digits[axis];
-    gint64 higher = position < digit->size ? 0 : position / digit->size;
-    gint64 at = position - higher * digit->size;
-    if (at < digit->from || at >= digit->to)
-      return FALSE;
-    offset = advance(offset, at, digit->stride);
-    position = higher;
-  }
-  *mapped = offset;
-  return TRUE;
 }
 
 /* Where an element is kept, if it is worth keeping. */
@@ -278,7 +237,7 @@ static void push(Tensors *tensors, Tensor *tensor, gint64 position) {
     return;
   frame->accumulator = (Accumulator){0};
   frame->end = tensor->terms;
-  map_position(tensor->to_source, position, &frame->base);
+  mapping_apply(tensor->to_source, position, &frame->base);
   if (tensors->world->extent == EXTENT_FEW_TURNS && tensor->terms > FEW_TERMS) {
     frame->next = world_coordinate(tensors->world, tensor->node, MAX_RANK, tensor->terms - 1);
     frame->end = frame->next + FEW_TERMS;
@@ -318,7 +277,7 @@ static gboolean fetch(Tensors *tensors, Tensor *tensor, gint64 position, Cell *c
       return TRUE;
     if (tensor->to_source == NULL || tensor->to_term != NULL)
       break;
-    if (!map_position(tensor->to_source, position, &position))
+    if (!mapping_apply(tensor->to_source, position, &position))
       return TRUE;
   }
   if (leaf_value(tensors, tensor, position, cell))
@@ -339,8 +298,20 @@ static gboolean fetch_next(Tensors *tensors, const Frame *frame, Cell *cell) {
     return fetch(tensors, tensor->src[frame->next], is_scalar ? 0 : frame->position, cell);
   }
   gint64 offset = 0;
-  map_position(tensor->to_term, frame->next, &offset);
+  mapping_apply(tensor->to_term, frame->next, &offset);
   return fetch(tensors, tensor->src[0], frame->base + offset, cell);
+}
+
+/* How many terms, from the frame's next one on, are surely the same as it. */
+static gint64 count_equal_terms(const Tensors *tensors, const Frame *frame) {
+  Run run = {frame->next, 1, frame->end - frame->next};
+  mapping_follow(frame->tensor->to_term, &run);
+  run.position += frame->base;
+  for (const Tensor *source = frame->tensor->src[0];
+       source->to_source != NULL && source->epoch == tensors->epoch; source = source->src[0])
+    if (!mapping_follow(source->to_source, &run))
+      return run.length;
+  return run.stride == 0 ? run.length : 1;
 }
 
 /* Gives up early on a reduction that is far beyond the budget. The first term is no guide, since it
@@ -356,6 +327,14 @@ static void receive(Tensors *tensors, Frame *frame, const Cell *cell) {
   Node *node = frame->tensor->node;
   if (node->op != OP_REDUCE_AXIS) {
     frame->operands[frame->next++] = *cell;
+    return;
+  }
+  if (frame->tensor->counts_runs && tensors->world->outcome == OUTCOME_DONE) {
+    gint64 count = count_equal_terms(tensors, frame);
+    Cell factors[] = {*cell, cell_exact(cell->type, value_from_wide(cell->type, count))};
+    Cell sum = cell_compute(OP_MUL, cell->type, factors, 2, ERRORS_NONE);
+    accumulator_add(&frame->accumulator, OP_ADD, &sum, ERRORS_NONE);
+    frame->next += count;
     return;
   }
   accumulator_add(&frame->accumulator, (Op)node->arg[ARG_OP], cell, tensors->world->errors);
@@ -410,8 +389,8 @@ gint64 tensors_choose(Tensors *tensors, Node *tensor) {
   gint64 position = 0;
   for (guint axis = 0; axis < sizes.rank; axis++) {
     gint64 size = sizes.sizes[axis];
-    position = advance(size == 1 ? 0 : world_coordinate(tensors->world, tensor, axis, size),
-                       position, size);
+    position = offset_after(size == 1 ? 0 : world_coordinate(tensors->world, tensor, axis, size),
+                            position, size);
   }
   return position;
 }

@@ -159,7 +159,10 @@ void thread_run(Thread *thread) {
     const Step *step = thread->step;
     if (step->kind == STEP_COMPUTE && node_is(step->node, OPS(BARRIER) | OPS(WMMA)))
       return;
-    if (step->kind == STEP_LOOP && enter_loop(thread, step))
+    /* Only the chosen thread has to be inside the loops that the root is inside. */
+    if (step->kind == STEP_FREE && thread->number != 0 && count_of(thread, step) <= 0)
+      thread->step = NULL;
+    else if (step->kind == STEP_LOOP && enter_loop(thread, step))
       thread->step = step->first;
     else if (execute(thread, step))
       thread_resume(thread);

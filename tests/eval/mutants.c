@@ -113,12 +113,16 @@ static Node *spoil(Store *store, Node *node, Fault fault) {
   return spoilt != node ? spoilt : NULL;
 }
 
-static gboolean is_new(Node *node, gpointer first_new) {
-  return node->id >= GPOINTER_TO_UINT(first_new);
+static gboolean is_new(Node *node, gpointer given) {
+  return !g_hash_table_contains(given, node);
 }
 
-static Node *spoil_result(Store *store, Node *result, guint32 first_new, const Mutant *mutant) {
-  g_autoptr(GPtrArray) made = graph_toposort_where(result, is_new, GUINT_TO_POINTER(first_new));
+static Node *spoil_result(Store *store, Node *result, Node *argument, const Mutant *mutant) {
+  g_autoptr(GPtrArray) old = graph_toposort(argument);
+  g_autoptr(GHashTable) given = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < old->len; i++)
+    g_hash_table_add(given, old->pdata[i]);
+  g_autoptr(GPtrArray) made = graph_toposort_where(result, is_new, given);
   guint skipped = 0;
   for (guint i = made->len; i-- > 0;) {
     Node *spoilt = spoil(store, nodes_at(made, i), mutant->fault);
@@ -137,13 +141,20 @@ Node *wrapped_call(Rewriter *rewriter, const Rule *rule, const Helper *helper,
 
 Node *wrapped_call(Rewriter *rewriter, const Rule *rule, const Helper *helper,
                    Node *const *arguments, const char **reason) {
-  Store *store = rewriter_store(rewriter);
-  guint32 first_new = store_size(store);
   Node *result = real_call(rewriter, rule, helper, arguments, reason);
   if (result == NULL || planted == NULL || helper != rule->result->helper ||
       !g_str_equal(rule->name, planted->rule->name))
     return result;
-  return spoil_result(store, result, first_new, planted);
+  Store *store = rewriter_store(rewriter);
+  Node *spoilt = spoil_result(store, result, arguments[0], planted);
+  if (spoilt != result || planted->position > 0 || helper->parameters[1] != 0)
+    return spoilt;
+  /* A helper that only picks among the nodes it is given is made to misread them. */
+  Node *misread = spoil(store, arguments[0], planted->fault);
+  spoilt = misread != NULL && misread->op == arguments[0]->op
+               ? real_call(rewriter, rule, helper, &misread, reason)
+               : NULL;
+  return spoilt != NULL ? spoilt : result;
 }
 
 Compilation *mutant_compile(const Mutant *mutant, const Example *example) {

@@ -8,9 +8,24 @@
 #include "core/debug/bisect/bisect.h"
 #include "core/debug/bisect/final.h"
 #include "tests/eval/mutants.h"
+#include "tests/support/kernel.h"
 #include "tests/support/test.h"
 
 enum { USUAL_MUTANTS = 60, MUTANT_SECONDS = 20 };
+
+/* Tried after the rule's own examples, which its guard lets through anyway. */
+static const Example kernels[] = {
+    {"",
+     "x = Tensor.empty(1, 2, 5, 9); out = x.conv2d(Tensor.empty(2, 2, 3, 3), padding=1).relu()"},
+    {"--scalarize --decompose", "out = Tensor.empty(3, 10).softmax(1)"},
+    {"", "a = Tensor.empty(4, 6, dtype=dtypes.int32); b = a.T.reshape(3, 8).pad(((1, 0), (2, 1)));"
+         "out = (b.flip(1).reshape(4, 11)[:, 1:9:2] // 3 % -5).cumsum(0)"},
+    {"", "x = Variable('x', -9, 14); y = Variable('y', -3, 4);"
+         "out = where((x * 6 + y) // 4 < 3, (x // 2 // -3) % 4, cdiv(x * 4 + 7, 8) + cmod(x, 4))"},
+    {"--target opencl --opt group:0:4", "out = Tensor.empty(6, 32).max(1)"},
+    {"--target opencl-image", "x = Tensor.empty(1, 4, 4, 8); out = x.pad((4, 4, 1, 1)) * 2"},
+    {"--target metal --opt tc", "out = Tensor.empty(8, 16) @ Tensor.empty(16, 8)"},
+};
 
 /* Exit statuses. */
 typedef enum { NAMED = 10, MISSED, HARMLESS, STOPPED, N_FATES } Fate;
@@ -35,10 +50,18 @@ static Fate try_example(const Mutant *mutant, const Example *example) {
   const char *blamed = step > 0 ? trace_rule(trace, trace_firing(trace, step)->rule)->name : "none";
   if (g_str_equal(blamed, mutant->rule->name))
     return NAMED;
-  g_test_message("fault %d/%u in %s %s: blamed %s%s", mutant->fault, mutant->position,
+  g_test_message("fault %d/%u in %s %s: blamed %s%s on %s %s", mutant->fault, mutant->position,
                  mutant->text != NULL ? "rule" : "the helper of", mutant->rule->name, blamed,
-                 bisection->by_its_pass ? ", by its pass" : "");
+                 bisection->by_its_pass ? ", by its pass" : "", example->options, example->kernel);
   return MISSED;
+}
+
+static Fate try_examples(const Mutant *mutant) {
+  guint own = mutant->rule->n_examples;
+  Fate fate = HARMLESS;
+  for (guint i = 0; i < own + G_N_ELEMENTS(kernels) && fate == HARMLESS; i++)
+    fate = try_example(mutant, i < own ? &mutant->rule->examples[i] : &kernels[i - own]);
+  return fate;
 }
 
 /* In a process of its own, since a fault may hang or crash the compiler. */
@@ -48,9 +71,7 @@ static Fate try_mutant(const Mutant *mutant) {
   g_assert_cmpint(child, >=, 0);
   if (child == 0) {
     alarm(MUTANT_SECONDS);
-    Fate fate = HARMLESS;
-    for (guint i = 0; i < mutant->rule->n_examples && fate >= HARMLESS; i++)
-      fate = try_example(mutant, &mutant->rule->examples[i]);
+    Fate fate = try_examples(mutant);
     fflush(stdout);
     _exit((int)fate);
   }
@@ -61,6 +82,16 @@ static Fate try_mutant(const Mutant *mutant) {
   g_test_message("fault %d/%u in %s: the process died", mutant->fault, mutant->position,
                  mutant->rule->name);
   return MISSED;
+}
+
+TEST("/bisect/clears the kernels that faults are planted in") {
+  for (guint i = 0; i < G_N_ELEMENTS(kernels); i++) {
+    g_autoptr(Compilation) compilation = test_compile(kernels[i].kernel, kernels[i].options);
+    g_autoptr(Bisection) bisection = bisect_trace(compilation->trace, NULL, NULL);
+    g_assert_cmpuint(bisection->wrong.step, ==, 0);
+    g_assert_cmpuint(bisection->unchecked, ==, 0);
+    g_assert_false(changes_result(compilation));
+  }
 }
 
 TEST("/bisect/names planted faults") {

@@ -50,6 +50,12 @@ static void include(Walk *walk, Node *node, Sides sides) {
     reach(walk, node->src[i], sides);
 }
 
+static void hide(Walk *walk, Node *node) {
+  g_hash_table_add(walk->region->opaque, node_key(node));
+  for (guint i = 0; i < node->open->count; i++)
+    reach(walk, node->open->scopes[i], IN_BOTH);
+}
+
 FiringRegion *region_new(Node *before, Node *after) {
   FiringRegion *region = g_new0(FiringRegion, 1);
   region->opaque = g_hash_table_new(NULL, NULL);
@@ -67,7 +73,7 @@ FiringRegion *region_new(Node *before, Node *after) {
     g_sequence_remove(first);
     Sides found = GPOINTER_TO_UINT(g_hash_table_lookup(sides, node));
     if (may_hide && found == IN_BOTH && should_hide(&walk, node))
-      g_hash_table_add(region->opaque, node_key(node));
+      hide(&walk, node);
     else
       include(&walk, node, found);
   }

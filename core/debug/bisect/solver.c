@@ -2,12 +2,11 @@
  * bit operations are put as bit-vectors, in which an `index` has 64 bits. */
 #include "core/debug/bisect/solver.h"
 
-#include <z3.h>
-
+#include "core/debug/prove/query.h"
 #include "core/ir/arg.h"
 #include "core/ir/graph.h"
 
-enum { QUERY_MILLISECONDS = 150, MAX_TERMS = 400 };
+enum { QUERY_STEPS = 200 * 1000, QUERY_MILLISECONDS = 300, MAX_TERMS = 400 };
 
 #define OPS_BITS OPS_BETWEEN(AND, SHR)
 #define OPS_EXPRESSIBLE ((OPS_BINARY & ~(OPS(POW) | OPS(THREEFRY))) | OPS(WHERE) | OPS(CAST))
@@ -272,7 +271,7 @@ static void force_leaf(const Query *query, Z3_model model, Node *node, Sampler *
 
 static gboolean solve(const Query *query, Sampler *sampler) {
   Z3_context z3 = query->z3;
-  if (Z3_solver_check(z3, query->facts) != Z3_L_TRUE)
+  if (query_check(z3, query->facts, QUERY_MILLISECONDS) != Z3_L_TRUE)
     return FALSE;
   Z3_model model = Z3_solver_get_model(z3, query->facts);
   Z3_model_inc_ref(z3, model);
@@ -284,8 +283,6 @@ static gboolean solve(const Query *query, Sampler *sampler) {
 
 static Z3_context start_z3(void) {
   Z3_config config = Z3_mk_config();
-  g_autofree char *limit = g_strdup_printf("%d", QUERY_MILLISECONDS);
-  Z3_set_param_value(config, "timeout", limit);
   Z3_context z3 = Z3_mk_context(config);
   Z3_del_config(config);
   Z3_set_error_handler(z3, NULL);
@@ -306,8 +303,7 @@ gboolean solver_propose(Solver *solver, Node *before, Node *after, Sampler *samp
 
   gint64 start = g_get_monotonic_time();
   query.z3 = solver->z3 = solver->z3 != NULL ? solver->z3 : start_z3();
-  query.facts = Z3_mk_simple_solver(query.z3);
-  Z3_solver_inc_ref(query.z3, query.facts);
+  query.facts = query_new(query.z3, query.uses_bits ? QUERY_BITS : QUERY_ANY, QUERY_STEPS);
   state_difference(&query, before, after, n_before);
   gboolean found = solve(&query, sampler);
   Z3_solver_dec_ref(query.z3, query.facts);
