@@ -1,1 +1,2 @@
-sources = files()
+sources = files('functions.c', 'harness.c', 'integers.c', 'small_floats.c')
+needs = [backends]

@@ -1,1 +1,2 @@
-sources = files()
+sources = files('language.c', 'run.c', 'schedule.c', 'values.c')
+needs = [backends]

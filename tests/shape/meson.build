@@ -1,1 +1,1 @@
-sources = files()
+sources = files('chains.c', 'dims.c', 'model.c', 'views.c')
