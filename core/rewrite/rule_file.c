@@ -111,7 +111,7 @@ static gboolean continue_rule(FileReader *reader, Span line, gboolean indented) 
 static void add_example(FileReader *reader, const char *text) {
   const char *colon = g_str_has_prefix(text, "--") ? strstr(text, ": ") : NULL;
   const char *kernel = colon != NULL ? colon + 2 : text;
-  gboolean prefixed = reader->given[0] != '\0' && kernel[0] != '%';
+  gboolean prefixed = reader->given[0] != '\0' && (reader->given[0] == '%') == (kernel[0] == '%');
   g_autofree char *whole =
       g_strconcat(prefixed ? reader->given : "", prefixed ? "; " : "", kernel, NULL);
   Example example = {arena_strndup(reader->arena, text, colon != NULL ? (gsize)(colon - text) : 0),
