@@ -16,15 +16,26 @@ Node *fold_closed_load(Rewriter *rewriter, Node *const *arguments) {
   return load->n_src == 2 ? load->src[1] : build_int(rewriter_store(rewriter), load->dtype, 0);
 }
 
-Node *fold_closed_store(Rewriter *rewriter, Node *const *arguments) {
-  Node *store = arguments[0];
-  if (!is_closed(store->src[0]))
-    return decline(rewriter, "its gate is not False");
-  return build_node(rewriter_store(rewriter), OP_NOOP, store->dtype, NULL, 0);
-}
-
 static gboolean loads_from(Node *value, Node *address) {
   return value->op == OP_LOAD && value->src[0] == address;
+}
+
+/* Whatever waited for the store must still wait for what the store waited for. */
+static Node *earlier_effects(Store *store, Node *address) {
+  g_autoptr(GPtrArray) effects = g_ptr_array_new();
+  for (; node_is(address, OPS(CAST) | OPS(INDEX) | OPS(AFTER)); address = address->src[0])
+    for (guint i = 1; i < address->n_src && address->op == OP_AFTER; i++)
+      if (node_scalar(address->src[i]) == TYPE_VOID)
+        g_ptr_array_add(effects, node_key(address->src[i]));
+  return build_node(store, effects->len > 0 ? OP_GROUP : OP_NOOP, dtype_scalar(TYPE_VOID),
+                    nodes_data(effects), effects->len);
+}
+
+Node *drop_idle_store(Rewriter *rewriter, Node *const *arguments) {
+  Node *address = arguments[0]->src[0], *value = arguments[0]->src[1];
+  if (!is_closed(address) && !loads_from(value, address))
+    return decline(rewriter, "its gate is not False, and it may change what is there");
+  return earlier_effects(rewriter_store(rewriter), address);
 }
 
 Node *gate_store(Rewriter *rewriter, Node *const *arguments) {

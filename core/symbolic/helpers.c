@@ -50,11 +50,12 @@ const Helper symbolic_helpers[] = {
 
     HELPER(prune_loops, OPS_LOOP_END),
     HELPER(reduce_unused_loop, OPS(REDUCE)),
+    HELPER(hoist_factor, OPS(REDUCE)),
     HELPER(count_turns, OPS(REDUCE)),
     HELPER(select_one_turn, OPS(REDUCE)),
 
     HELPER(fold_closed_load, OPS(LOAD)),
-    HELPER(fold_closed_store, OPS(STORE)),
+    HELPER(drop_idle_store, OPS(STORE)),
     HELPER(gate_store, OPS(STORE)),
     HELPER(flatten_effects, OPS_EFFECT_LIST),
 

@@ -35,10 +35,10 @@ SymbolicHelper balance_comparison, drop_small_terms, simplify_simplex, compare_a
 SymbolicHelper simplify_clauses, simplify_branches, simplify_gated_offset, select_gated_load;
 
 /* loops.c */
-SymbolicHelper prune_loops, reduce_unused_loop, count_turns, select_one_turn;
+SymbolicHelper prune_loops, reduce_unused_loop, hoist_factor, count_turns, select_one_turn;
 
 /* effects.c */
-SymbolicHelper fold_closed_load, fold_closed_store, gate_store, flatten_effects;
+SymbolicHelper fold_closed_load, drop_idle_store, gate_store, flatten_effects;
 
 /* vectors.c */
 SymbolicHelper pick_lanes, pick_from_operands, pick_from_sum, join_constants, join_lanes,

@@ -40,6 +40,16 @@ static gboolean closes_only_loops(Node *closer) {
   return TRUE;
 }
 
+/* Whether no other loop of `closer` depends on this one. */
+static gboolean is_removable(Node *closer, Node *range) {
+  if (range->op != OP_RANGE || range_axis(range) == AXIS_WARP)
+    return FALSE;
+  for (guint i = 1; i < closer->n_src; i++)
+    if (closer->src[i] != range && node_is_inside(closer->src[i], range))
+      return FALSE;
+  return TRUE;
+}
+
 Node *prune_loops(Rewriter *rewriter, Node *const *arguments) {
   Store *store = rewriter_store(rewriter);
   Node *closer = arguments[0], *body = closer->src[0];
@@ -50,6 +60,8 @@ Node *prune_loops(Rewriter *rewriter, Node *const *arguments) {
     Node *loop = closer->src[i];
     if (loop->op != OP_RANGE)
       has_folded_loop = TRUE;
+    else if (closer->op == OP_END && !node_is_inside(body, loop) && is_removable(closer, loop))
+      return close_other_loops(store, closer, body, loop);
     else if (loop->src[0]->bounds.max <= 0 && closer->op == OP_REDUCE)
       return build_identity(store, closer);
     else if (loop->src[0]->bounds.max <= 0 && node_is_inside(body, loop))
@@ -57,7 +69,31 @@ Node *prune_loops(Rewriter *rewriter, Node *const *arguments) {
   }
   return changed_or_decline(rewriter, closer,
                             has_folded_loop ? close_other_loops(store, closer, body, NULL) : NULL,
-                            "every loop is still there, and may have turns");
+                            "every loop is still there, has something in it and may have turns");
+}
+
+static gboolean is_sum_of_numbers(Node *reduce) {
+  return reduction_op(reduce) == OP_ADD && node_scalar(reduce) != TYPE_BOOL;
+}
+
+static gboolean is_fixed_in(Node *reduce, Node *node) {
+  for (guint i = 1; i < reduce->n_src; i++)
+    if (node_is_inside(node, reduce->src[i]))
+      return FALSE;
+  return TRUE;
+}
+
+Node *hoist_factor(Rewriter *rewriter, Node *const *arguments) {
+  Store *store = rewriter_store(rewriter);
+  Node *reduce = arguments[0], *product = reduce->src[0];
+  if (!is_sum_of_numbers(reduce) || product->op != OP_MUL || !closes_only_loops(reduce) ||
+      !dtype_equal(reduce->dtype, product->dtype))
+    return decline(rewriter, "it is not a sum of products over loops alone");
+  for (guint side = 0; side < 2; side++)
+    if (is_fixed_in(reduce, product->src[1 - side]))
+      return build_binary(store, OP_MUL, build_with_source(store, reduce, 0, product->src[side]),
+                          product->src[1 - side]);
+  return decline(rewriter, "both factors change with the loops");
 }
 
 /* Removing one loop of a reduction */
@@ -71,22 +107,14 @@ typedef struct {
 /* The reduction of `value` over the one loop, or NULL. */
 typedef Node *(*Collapse)(Loop *loop, Node *value);
 
-static gboolean is_removable(Node *reduce, Node *range) {
-  if (range->op != OP_RANGE || node_scalar(range) != TYPE_INDEX || range_axis(range) == AXIS_WARP)
-    return FALSE;
-  for (guint i = 1; i < reduce->n_src; i++)
-    if (reduce->src[i] != range && node_is_inside(reduce->src[i], range))
-      return FALSE;
-  return TRUE;
-}
-
 static Node *remove_a_loop(Rewriter *rewriter, Node *reduce, Collapse collapse,
                            const char *reason) {
   if (!closes_only_loops(reduce) || !dtype_equal(reduce->dtype, reduce->src[0]->dtype))
     return decline(rewriter, "it reduces over lanes too");
   for (guint i = reduce->n_src; i-- > 1;) {
     Loop loop = {rewriter_store(rewriter), reduce, reduce->src[i]};
-    Node *body = is_removable(reduce, loop.range) ? collapse(&loop, reduce->src[0]) : NULL;
+    gboolean counts = is_removable(reduce, loop.range) && node_scalar(loop.range) == TYPE_INDEX;
+    Node *body = counts ? collapse(&loop, reduce->src[0]) : NULL;
     if (body != NULL)
       return close_other_loops(loop.store, reduce, body, loop.range);
   }
@@ -294,10 +322,6 @@ static Node *sum_over(Loop *loop, Node *value) {
   gboolean is_scaled = value->op == OP_MUL && is_plain_integer(value) &&
                        varies(loop, value->src[0]) != varies(loop, value->src[1]);
   return value->op == OP_ADD || is_scaled ? sum_operands(loop, value) : NULL;
-}
-
-static gboolean is_sum_of_numbers(Node *reduce) {
-  return reduction_op(reduce) == OP_ADD && node_scalar(reduce) != TYPE_BOOL;
 }
 
 Node *count_turns(Rewriter *rewriter, Node *const *arguments) {

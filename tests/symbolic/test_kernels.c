@@ -99,3 +99,26 @@ TEST("/symbolic/sums/sharing-does-not-explode") {
   Assignment point = {1, {x}, {{.i = 42}}};
   g_assert_cmpint(value_of(after, 0, &point, NULL).i, ==, value_of(value, 0, &point, NULL).i);
 }
+
+TEST("/symbolic/memory/a-dropped-store-passes-on-what-it-waited-for") {
+  g_autoptr(Bench) bench = bench_new();
+  Node *total = bench_parse(bench, "%0 = DEFINE_REG : reg<int32> id=0 size=1\n"
+                                   "%1 = CONST : index 0\n"
+                                   "%2 = INDEX(%0, %1) : reg<int32>\n"
+                                   "%3 = CONST : int32 0\n"
+                                   "%4 = STORE(%2, %3) : void\n"
+                                   "%5 = CONST : index 9\n"
+                                   "%6 = RANGE(%5) : index id=0 axis=reduce\n"
+                                   "%7 = AFTER(%0, %4, %6) : reg<int32>\n"
+                                   "%8 = INDEX(%7, %1) : reg<int32>\n"
+                                   "%9 = LOAD(%8) : int32\n"
+                                   "%10 = ADD(%9, %3) : int32\n"
+                                   "%11 = STORE(%8, %10) : void\n"
+                                   "%12 = END(%11, %6) : void\n"
+                                   "%13 = AFTER(%0, %12) : reg<int32>\n"
+                                   "%14 = INDEX(%13, %1) : reg<int32>\n"
+                                   "%15 = LOAD(%14) : int32\n");
+  Node *after = bench_rewrite(bench, "full", total);
+  g_assert_cmpuint(count_op(after, OP_RANGE), ==, 0);
+  g_assert_cmpuint(count_op(after, OP_STORE), ==, 1);
+}
