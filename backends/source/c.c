@@ -60,9 +60,78 @@ static const char *vector_type(Writer *writer, ScalarType type, guint lanes) {
   return name;
 }
 
-static const char *vector_of(Writer *writer, const char *type, const char *lanes) {
-  return spell(writer, "(%s){%s}", type, lanes);
+static const char *vector_of(Writer *writer, const Instruction *vector, const char *lanes) {
+  const char *type = type_text(writer, vector->type, vector->lanes);
+  if (!is_uniform(vector))
+    return spell(writer, "(%s){%s}", type, lanes);
+  g_autoptr(GString) copies = g_string_new("x");
+  for (guint i = 1; i < vector->lanes; i++)
+    g_string_append(copies, ", x");
+  write_once(writer, spell(writer, "static inline %s all_%s(%s x) {\n  return (%s){%s};\n}", type,
+                           type, type_text(writer, vector->type, 1), type, copies->str));
+  return spell(writer, "all_%s(%s)", type, lanes);
 }
+
+/* Arithmetic on whole vectors */
+
+static const char *unsigned_type(Writer *writer, const Instruction *vector) {
+  return type_text(writer, scalar_integer(scalar_size(vector->type), FALSE), vector->lanes);
+}
+
+static const char *vector_where(Writer *writer, const Instruction *where, const char *type) {
+  const char *condition = operand_text(writer, where->operands[0]);
+  const char *a = operand_text(writer, where->operands[1]);
+  const char *b = operand_text(writer, where->operands[2]);
+  if (where->operands[0]->lanes == 1)
+    return spell(writer, "%s ? %s : %s", condition, a, b);
+  const char *bits = unsigned_type(writer, where);
+  write_once(writer, spell(writer,
+                           "static inline %s where_%s(%s condition, %s a, %s b) {\n"
+                           "  %s mask = -__builtin_convertvector(condition, %s);\n"
+                           "  return (%s)(((%s)a & mask) | ((%s)b & ~mask));\n}",
+                           type, type, type_text(writer, TYPE_BOOL, where->lanes), type, type, bits,
+                           bits, type, bits, bits));
+  return spell(writer, "where_%s(%s, %s, %s)", type, condition, a, b);
+}
+
+static const char *vector_operator(Writer *writer, const Instruction *instruction,
+                                   const char *type) {
+  const Instruction *left = instruction->operands[0];
+  const Instruction *right = instruction->operands[1];
+  const char *symbol = operator_symbols[instruction->op];
+  const char *a = operand_text(writer, left);
+  if (scalar_is_signed(instruction->type) && !instruction->no_wrap &&
+      op_in(instruction->op, OPS(ADD) | OPS(MUL) | OPS(SHL))) {
+    const char *wraps = unsigned_type(writer, instruction);
+    return spell(writer, "(%s)((%s)%s %s (%s)%s)", type, wraps, a, symbol, wraps,
+                 operand_text(writer, right));
+  }
+  const char *b = is_uniform(right) && right->type != TYPE_BOOL
+                      ? lane_text(writer, (Lane){right, 0})
+                      : operand_text(writer, right);
+  /* A true lane of a comparison is -1. */
+  if (op_in(instruction->op, OPS_COMPARISON))
+    return spell(writer, "-__builtin_convertvector(%s %s %s, %s)", a, symbol, b, type);
+  return spell(writer, "%s %s %s", a, symbol, b);
+}
+
+static const char *vector_operation(Writer *writer, const Instruction *instruction) {
+  const Instruction *first = instruction->operands[0];
+  const char *type = type_text(writer, instruction->type, instruction->lanes);
+  switch (instruction->op) {
+  case OP_WHERE:
+    return vector_where(writer, instruction, type);
+  case OP_BITCAST:
+    return spell(writer, "(%s)%s", type, operand_text(writer, first));
+  case OP_CAST:
+    return spell(writer, "__builtin_convertvector(%s, %s)", value_text(writer, first), type);
+  default:
+    return operator_symbols[instruction->op] != NULL ? vector_operator(writer, instruction, type)
+                                                     : NULL;
+  }
+}
+
+/* Lanes and memory */
 
 static const char *lane_of(Writer *writer, const char *vector, guint lane) {
   return spell(writer, "%s[%u]", vector, lane);
@@ -95,6 +164,7 @@ const Syntax c_syntax = {
     .bitcast = bitcast,
     .vector_type = vector_type,
     .vector_of = vector_of,
+    .vector_operation = vector_operation,
     .lane_of = lane_of,
     .wide_access = wide_access,
 };

@@ -74,7 +74,7 @@ gboolean is_uniform(const Instruction *instruction) {
   return instruction->op == OP_CONST || instruction->lanes == 1;
 }
 
-static const char *lane_text(Writer *writer, Lane lane) {
+const char *lane_text(Writer *writer, Lane lane) {
   if (lane.from->op == OP_GEP && is_uniform(lane.from))
     lane = lane.from->picks[0];
   if (lane.from->op == OP_CONST)
@@ -86,14 +86,14 @@ static const char *lane_text(Writer *writer, Lane lane) {
 /* Of a GEP or a CONST. */
 Phrase shuffle_phrase(Writer *writer, const Instruction *shuffle) {
   g_autoptr(GString) lanes = g_string_new(NULL);
-  for (guint i = 0; i < shuffle->lanes; i++) {
+  gboolean uniform = is_uniform(shuffle);
+  for (guint i = 0; i < (uniform ? 1 : shuffle->lanes); i++) {
     Lane lane = shuffle->op == OP_GEP ? shuffle->picks[i] : (Lane){shuffle, i};
     g_string_append_printf(lanes, "%s%s", i > 0 ? ", " : "", lane_text(writer, lane));
   }
   if (shuffle->lanes == 1)
     return atom(spell(writer, "%s", lanes->str));
-  return atom(writer->syntax->vector_of(writer, type_text(writer, shuffle->type, shuffle->lanes),
-                                        lanes->str));
+  return atom(writer->syntax->vector_of(writer, shuffle, lanes->str));
 }
 
 static Phrase phrase_of(Writer *writer, const Instruction *instruction) {
@@ -193,7 +193,7 @@ static Phrase logic(Writer *writer, Op op, const char *a, const char *b) {
   return infix(writer, a, op == OP_AND ? "&&" : op == OP_OR ? "||" : "!=", b);
 }
 
-static const char *const symbols[N_OPS] = {
+const char *const operator_symbols[N_OPS] = {
     [OP_ADD] = "+",   [OP_MUL] = "*",    [OP_FDIV] = "/",   [OP_CDIV] = "/", [OP_CMOD] = "%",
     [OP_AND] = "&",   [OP_OR] = "|",     [OP_XOR] = "^",    [OP_SHL] = "<<", [OP_SHR] = ">>",
     [OP_CMPLT] = "<", [OP_CMPNE] = "!=", [OP_CMPEQ] = "==",
@@ -218,11 +218,11 @@ static Phrase operation(Writer *writer, const Instruction *instruction, const ch
   if (functions[op] != NULL)
     return call(writer, instruction, functions[op], x);
   if (op == OP_ADD || op == OP_MUL || op == OP_SHL)
-    return wrapping(writer, instruction, x[0], symbols[op], x[1]);
+    return wrapping(writer, instruction, x[0], operator_symbols[op], x[1]);
   /* GLSL leaves % undefined for negative operands. */
   if (op == OP_CMOD && !writer->syntax->is_c && !instruction->non_negative)
     return compound(spell(writer, "%s - %s / %s * %s", x[0], x[0], x[1], x[1]));
-  return infix(writer, x[0], symbols[op], x[1]);
+  return infix(writer, x[0], operator_symbols[op], x[1]);
 }
 
 Phrase elementwise_phrase(Writer *writer, const Instruction *instruction) {
@@ -233,32 +233,4 @@ Phrase elementwise_phrase(Writer *writer, const Instruction *instruction) {
                                       : spell(writer, "%s[i]", operand_text(writer, operand));
   }
   return operation(writer, instruction, operands);
-}
-
-/* One operand of a vector operator may be a scalar of its element type. */
-static const char *vector_operand(Writer *writer, const Instruction *operand,
-                                  gboolean may_be_scalar) {
-  if (!may_be_scalar || !is_uniform(operand))
-    return operand_text(writer, operand);
-  if (operand->type == TYPE_BOOL)
-    return cast_phrase(writer, lane_text(writer, (Lane){operand, 0}), TYPE_UINT8).text;
-  return lane_text(writer, (Lane){operand, 0});
-}
-
-const char *vector_operation_text(Writer *writer, const Instruction *instruction) {
-  Op op = instruction->op;
-  const Instruction *const *operands = instruction->operands;
-  const char *type = type_text(writer, instruction->type, instruction->lanes);
-  if (op == OP_BITCAST)
-    return spell(writer, "(%s)%s", type, operand_text(writer, operands[0]));
-  gboolean may_overflow = scalar_is_signed(instruction->type) &&
-                          op_in(op, OPS(ADD) | OPS(MUL) | OPS(SHL)) && !instruction->no_wrap;
-  if (symbols[op] == NULL || may_overflow)
-    return NULL;
-  const char *result = infix(writer, vector_operand(writer, operands[0], !is_uniform(operands[1])),
-                             symbols[op], vector_operand(writer, operands[1], TRUE))
-                           .text;
-  /* A true lane of a comparison is -1. */
-  return op_in(op, OPS_COMPARISON) ? spell(writer, "-__builtin_convertvector(%s, %s)", result, type)
-                                   : result;
 }

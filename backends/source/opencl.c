@@ -46,8 +46,8 @@ static const char *vector_type(Writer *writer, ScalarType type, guint lanes) {
   return spell(writer, "%s%u", type_text(writer, type, 1), lanes);
 }
 
-static const char *vector_of(Writer *writer, const char *type, const char *lanes) {
-  return spell(writer, "(%s)(%s)", type, lanes);
+static const char *vector_of(Writer *writer, const Instruction *vector, const char *lanes) {
+  return spell(writer, "(%s)(%s)", type_text(writer, vector->type, vector->lanes), lanes);
 }
 
 static const char *lane_of(Writer *writer, const char *vector, guint lane) {

@@ -88,9 +88,10 @@ static void write_value(Writer *writer, const Instruction *instruction, Phrase p
     write_definition(writer, instruction, phrase.text);
 }
 
-/* Where C has no operator on vectors, a compiler turns the loop back into one instruction. */
+/* A compiler turns the loop back into one instruction. */
 static void write_elementwise(Writer *writer, const Instruction *instruction, gboolean may_inline) {
-  const char *whole = instruction->lanes > 1 ? vector_operation_text(writer, instruction) : NULL;
+  const char *whole =
+      instruction->lanes > 1 ? writer->syntax->vector_operation(writer, instruction) : NULL;
   if (instruction->lanes == 1) {
     write_value(writer, instruction, elementwise_phrase(writer, instruction), may_inline);
   } else if (whole != NULL) {

@@ -42,7 +42,10 @@ struct Syntax {
 
   /* These are NULL in a language that is given no vectors. */
   const char *(*vector_type)(Writer *writer, ScalarType type, guint lanes);
-  const char *(*vector_of)(Writer *writer, const char *type, const char *lanes);
+  /* `lanes` lists them, or just one if the vector is uniform. */
+  const char *(*vector_of)(Writer *writer, const Instruction *vector, const char *lanes);
+  /* An elementwise instruction on all lanes at once; NULL if it must go lane by lane. */
+  const char *(*vector_operation)(Writer *writer, const Instruction *instruction);
   const char *(*lane_of)(Writer *writer, const char *vector, guint lane);
   /* The expression that loads, or stores `value` if that is not NULL. */
   const char *(*wide_access)(Writer *writer, const Instruction *access, const char *value);
@@ -61,6 +64,9 @@ void write_arrays(Writer *writer, AddressSpace space, const char *qualifier, con
 
 /* expression.c */
 
+/* NULL for an op that is not an infix operator. */
+extern const char *const operator_symbols[N_OPS];
+
 const char *type_text(Writer *writer, ScalarType type, guint lanes);
 Phrase cast_phrase(Writer *writer, const char *operand, ScalarType to);
 /* A whole value: standing alone, or as part of an expression. */
@@ -68,12 +74,11 @@ const char *value_text(Writer *writer, const Instruction *instruction);
 const char *operand_text(Writer *writer, const Instruction *instruction);
 /* Whether all its lanes are one scalar, which then stands for it in arithmetic. */
 gboolean is_uniform(const Instruction *instruction);
+const char *lane_text(Writer *writer, Lane lane);
 /* A GEP. */
 Phrase shuffle_phrase(Writer *writer, const Instruction *shuffle);
 /* Of a vector, this is lane `i`. */
 Phrase elementwise_phrase(Writer *writer, const Instruction *instruction);
-/* All lanes at once; NULL if GNU C has no operator for that. */
-const char *vector_operation_text(Writer *writer, const Instruction *instruction);
 /* The position of the first element that an access reaches. */
 const char *offset_text(Writer *writer, const Instruction *access);
 /* The same, as a pointer. */
