@@ -12,4 +12,5 @@ typedef struct {
   GHashTable *notes;
 } Labeller;
 
-void label_box(const Labeller *labeller, guint vertex);
+/* `at` is a vertex that is shown. */
+void label_box(const Labeller *labeller, guint at);

@@ -167,12 +167,12 @@ static gboolean find_drift(const Scene *from, const Scene *to, const guint *orig
   return across->len > 0;
 }
 
-/* The scene drifts as steps anchor it. Once that has left much of the viewport blank on one side
- * while cutting off the other, it moves all the way back, so that it seldom has to. */
+/* The scene drifts as steps anchor it. One that fits stays in view. A larger one may leave much of
+ * the viewport blank before it moves all the way back, so that it seldom has to. */
 static gdouble shift_from_waste(gdouble start, gdouble length, gdouble view_start,
                                 gdouble view_length) {
   gdouble shift = shift_into(start, length, view_start, view_length, FIT_MARGIN);
-  return fabs(shift) > MAX_WASTE * view_length ? shift : 0;
+  return length <= view_length || fabs(shift) > MAX_WASTE * view_length ? shift : 0;
 }
 
 static Camera avoid_waste(Camera camera, const Scene *scene, Rect viewport) {

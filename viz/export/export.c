@@ -2,6 +2,8 @@
 #include "viz/escape.h"
 #include "viz/export/formats.h"
 
+enum { MAX_CAPTION_CHARACTERS = 200 };
+
 gboolean export_includes(const ExportOptions *options, const TraceGroup *group) {
   return options->kernel == TRACE_NONE || group->kernel == options->kernel;
 }
@@ -19,6 +21,10 @@ char *export_caption(const Trace *trace, const ExportOptions *options) {
   }
   GString *caption = g_string_new(NULL);
   append_printable(caption, raw->str);
+  if (g_utf8_strlen(caption->str, -1) > MAX_CAPTION_CHARACTERS) {
+    const char *end = g_utf8_offset_to_pointer(caption->str, MAX_CAPTION_CHARACTERS);
+    g_string_append(g_string_truncate(caption, (gsize)(end - caption->str)), "…");
+  }
   return g_string_free(caption, FALSE);
 }
 

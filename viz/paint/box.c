@@ -1,5 +1,7 @@
 #include "viz/paint/box.h"
 
+#include <math.h>
+
 enum { RADIUS = 5, BADGE_RADIUS = 6, STACK_OFFSET = 3 };
 
 void paint_badge(const Pen *pen, Point centre, Mark mark) {
@@ -80,8 +82,8 @@ static void paint_text(const Pen *pen, const Box *box, Rect rect, const BoxStyle
 }
 
 /* Enlarged in few steps, because every size of a font is rasterised anew. */
-static void paint_large_op(const Pen *pen, const Box *box, Rect rect) {
-  gdouble width = text_width(TEXT_BOLD, box->op), factor = 2.5;
+static void paint_large_op(const Pen *pen, const Box *box, Rect rect, gdouble scale) {
+  gdouble width = text_width(TEXT_BOLD, box->op), factor = floor(2 / scale) / 2;
   while (factor > 1 && (width * factor > rect.width - 6 || 10 * factor > rect.height))
     factor -= 0.5;
   cairo_save(pen->cr);
@@ -127,7 +129,7 @@ void paint_box(const Pen *pen, const Box *box, Rect rect, const BoxStyle *style)
   if (box->mark >= MARK_RESULT) {
     Pen halo = *pen;
     halo.opacity *= 0.25;
-    pen_fill(&halo, rect_grown(rect, 5 * pixel), RADIUS + 5,
+    pen_fill(&halo, rect_grown(rect, 4 * pixel), RADIUS + 4,
              theme_mark_colour(pen->theme, box->mark));
   }
   if (style->detail == DETAIL_SHAPES)
@@ -135,7 +137,7 @@ void paint_box(const Pen *pen, const Box *box, Rect rect, const BoxStyle *style)
   else
     paint_card(pen, box, rect, style);
   if (style->detail == DETAIL_OPS)
-    paint_large_op(pen, box, rect);
+    paint_large_op(pen, box, rect, style->scale);
   if (style->detail == DETAIL_FULL)
     paint_text(pen, box, rect, style);
   if (box->node == style->selection)

@@ -87,7 +87,7 @@ static void paint_wire_end(const Painter *painter, const Wire *wire, gboolean is
   cairo_rel_line_to(pen->cr, -3.5, -ARROW_LENGTH);
   cairo_rel_line_to(pen->cr, 7, 0);
   cairo_fill(pen->cr);
-  pen_text(pen, (Point){wire->to.x + 5.5, wire->to.y - 8}, TEXT_SMALL,
+  pen_text(pen, (Point){wire->to.x + 5.5, wire->to.y - 9}, TEXT_SMALL,
            is_lit ? pen->theme->accent : pen->theme->muted, wire->key);
 }
 

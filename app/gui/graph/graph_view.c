@@ -10,9 +10,6 @@
 enum { LATE_MS = 50 };
 enum { TRANSITION_US = 180 * 1000, MAX_ANIMATED_BOXES = 600, NOTICE_MARGIN = 8 };
 
-#define MAX_SCALE 4.0
-#define MIN_SCALE 0.1 /* unless the scene needs less to fit */
-
 enum { NODE_SELECTED, NODE_MENU, PAINTED, N_SIGNALS };
 static guint signals[N_SIGNALS];
 
@@ -253,8 +250,8 @@ gdouble uopviz_graph_view_get_median_move(UopvizGraphView *self) {
 
 /* The selection, and opening */
 
-static void set_selection(UopvizGraphView *self, TraceId node) {
-  guint32 step = moment_step(self->trace, self->wanted.step, self->wanted.moment);
+/* `node` is in the graph at `step`. */
+static void set_selection(UopvizGraphView *self, TraceId node, guint32 step) {
   if (step != self->interest.step)
     g_array_set_size(self->interest.openings, 0);
   self->interest.step = step;
@@ -265,7 +262,7 @@ static void set_selection(UopvizGraphView *self, TraceId node) {
 
 /* The picture stays as it is, but those of other steps will have to include the selection. */
 static void select_in_place(UopvizGraphView *self, TraceId node) {
-  set_selection(self, node);
+  set_selection(self, node, moment_step(self->trace, self->wanted.step, self->wanted.moment));
   if (self->lateness_timer != 0 || self->is_late)
     request_afresh(self);
   else
@@ -273,9 +270,8 @@ static void select_in_place(UopvizGraphView *self, TraceId node) {
 }
 
 void graph_view_pick(UopvizGraphView *self, TraceId node) {
-  if (node == self->interest.selection)
-    return;
-  select_in_place(self, node);
+  if (node != self->interest.selection)
+    select_in_place(self, node);
   g_signal_emit(self, signals[NODE_SELECTED], 0, node);
 }
 
@@ -288,7 +284,7 @@ void uopviz_graph_view_select(UopvizGraphView *self, TraceId node) {
     reveal_selection(self);
     return;
   }
-  set_selection(self, node);
+  set_selection(self, node, self->wanted.step);
   if (node != TRACE_NONE)
     self->aim = AIM_AT_SELECTION;
   request_afresh(self);
@@ -310,66 +306,7 @@ void graph_view_fold_back(UopvizGraphView *self) {
   request_afresh(self);
 }
 
-/* The camera */
-
-/* Some of the scene always stays on view, so the user cannot lose it. */
-void graph_view_move_camera(UopvizGraphView *self, Camera camera) {
-  if (self->scene == NULL)
-    return;
-  Point kept = {MIN(self->viewport.width, self->scene->width * camera.scale) / 3,
-                MIN(self->viewport.height, self->scene->height * camera.scale) / 3};
-  camera.x =
-      CLAMP(camera.x, kept.x - self->scene->width * camera.scale, self->viewport.width - kept.x);
-  camera.y = self->viewport.y + CLAMP(camera.y - self->viewport.y,
-                                      kept.y - self->scene->height * camera.scale,
-                                      self->viewport.height - kept.y);
-  self->camera = camera;
-  self->is_camera_free = TRUE;
-  redraw(self);
-}
-
-void graph_view_zoom_about(UopvizGraphView *self, gdouble scale, Point fixed) {
-  if (self->scene == NULL)
-    return;
-  gdouble least = MIN(MIN_SCALE, camera_fitting(self->scene, self->viewport).scale);
-  /* Text is sharpest at exactly its natural size. */
-  scale = fabs(scale - 1) < 0.005 ? 1 : CLAMP(scale, least, MAX_SCALE);
-  graph_view_move_camera(self, camera_zoomed(self->camera, scale, fixed));
-}
-
-void uopviz_graph_view_zoom(UopvizGraphView *self, gdouble factor) {
-  graph_view_zoom_about(self, self->camera.scale * factor, rect_centre(self->viewport));
-}
-
-void uopviz_graph_view_fit(UopvizGraphView *self) {
-  if (self->scene == NULL)
-    return;
-  Camera fitting = camera_fitting(self->scene, self->viewport), now = self->camera;
-  gboolean is_fitted = fitting.x == now.x && fitting.y == now.y && fitting.scale == now.scale;
-  graph_view_move_camera(self,
-                         is_fitted ? camera_opening(self->scene, 1, self->viewport) : fitting);
-}
-
 /* The widget */
-
-GdkTexture *uopviz_graph_view_picture(UopvizGraphView *self) {
-  GtkWidget *widget = GTK_WIDGET(self);
-  int scale = MAX(2, gtk_widget_get_scale_factor(widget));
-  int width = scale * gtk_widget_get_width(widget), height = scale * gtk_widget_get_height(widget);
-  if (!graph_view_is_current(self) || width == 0 || height == 0)
-    return NULL;
-  int stride = cairo_format_stride_for_width(CAIRO_FORMAT_ARGB32, width);
-  guchar *pixels = g_malloc0_n((gsize)height, (gsize)stride);
-  g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, (gsize)height * (gsize)stride);
-  cairo_surface_t *surface =
-      cairo_image_surface_create_for_data(pixels, CAIRO_FORMAT_ARGB32, width, height, stride);
-  cairo_t *cr = cairo_create(surface);
-  cairo_scale(cr, scale, scale);
-  graph_view_render(self, cr, FALSE);
-  cairo_destroy(cr);
-  cairo_surface_destroy(surface);
-  return gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, (gsize)stride);
-}
 
 static void on_after_paint(UopvizGraphView *self, GdkFrameClock *clock) {
   g_clear_signal_handler(&self->after_paint, clock);
@@ -449,6 +386,7 @@ static void finalize(GObject *object) {
   g_array_unref(self->interest.openings);
   g_clear_pointer(&self->notes, g_hash_table_unref);
   typeface_free(self->typeface);
+  g_object_unref(self->tooltip);
   G_OBJECT_CLASS(uopviz_graph_view_parent_class)->finalize(object);
 }
 

@@ -5,7 +5,7 @@
 #include "core/trace/infix.h"
 
 enum { DRAG_THRESHOLD = 4, WHEEL_PIXELS = 60, KEY_PIXELS = 80 };
-enum { TOOLTIP_INFIX_COLUMNS = 300, TOOLTIP_ARG_CHARACTERS = 600 };
+enum { TOOLTIP_COLUMNS = 60, TOOLTIP_INFIX_COLUMNS = 300, TOOLTIP_ARG_CHARACTERS = 600 };
 
 #define ZOOM_STEP 1.2
 
@@ -265,7 +265,8 @@ gboolean graph_view_query_tooltip(GtkWidget *widget, int x, int y, gboolean by_k
   g_autofree char *text = hit.row != NULL && hit.row->kind > ROW_STUB
                               ? g_strdup("Click to show them")
                               : describe_node(self->trace, hit.node);
-  gtk_tooltip_set_text(tooltip, text);
+  gtk_label_set_text(self->tooltip, text);
+  gtk_tooltip_set_custom(tooltip, GTK_WIDGET(self->tooltip));
   return TRUE;
 }
 
@@ -277,6 +278,9 @@ static gpointer add(UopvizGraphView *self, gpointer controller, const char *sign
 }
 
 void graph_view_add_controllers(UopvizGraphView *self) {
+  self->tooltip = g_object_ref_sink(g_object_new(GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode",
+                                                 PANGO_WRAP_WORD_CHAR, "max-width-chars",
+                                                 TOOLTIP_COLUMNS, "xalign", 0.0, NULL));
   add(self, gtk_gesture_click_new(), "released", G_CALLBACK(on_click));
   gpointer menu = add(self, gtk_gesture_click_new(), "pressed", G_CALLBACK(on_menu_click));
   gtk_gesture_single_set_button(menu, GDK_BUTTON_SECONDARY);

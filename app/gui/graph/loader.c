@@ -57,10 +57,16 @@ static GHashTable *ref_notes(GHashTable *notes) {
 
 static void follow_interest(Trace *trace, Interest *interest, guint32 step) {
   guint32 from = interest->step;
-  interest->step = step;
   if (from == step)
     return;
-  interest->selection = replay_follow(trace, interest->selection, from, step);
+  TraceId selection = replay_follow(trace, interest->selection, from, step);
+  /* A nested pass sees only a part of the graph. A selection outside that part waits for its end.
+   */
+  if (selection == TRACE_NONE && interest->selection != TRACE_NONE &&
+      trace_pass(trace, replay_pass_of_step(trace, step))->depth > 0)
+    return;
+  interest->step = step;
+  interest->selection = selection;
   GArray *openings = interest->openings;
   guint kept = MAX(from, step) - MIN(from, step) <= MAX_FOLLOWED_STEPS ? MAX_FOLLOWED_OPENINGS : 0;
   if (openings->len > kept)

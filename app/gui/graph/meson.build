@@ -1,1 +1,8 @@
-gui_sources += files('frame_memory.c', 'graph_view.c', 'input.c', 'loader.c', 'render.c')
+gui_sources += files(
+  'camera.c',
+  'frame_memory.c',
+  'graph_view.c',
+  'input.c',
+  'loader.c',
+  'render.c',
+)

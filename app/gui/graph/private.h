@@ -1,5 +1,5 @@
-/* What the graph view's three files share: graph_view.c decides what is on view, render.c draws it
- * and input.c answers the user. */
+/* What the graph view's files share: graph_view.c decides what is on view, camera.c pans and zooms,
+ * render.c draws, and input.c answers the user. */
 #pragma once
 
 #include "app/gui/graph/graph_view.h"
@@ -11,7 +11,7 @@ typedef enum { AIM_AT_CHANGE, AIM_AT_SELECTION, AIM_NOWHERE } Aim;
 
 struct _UopvizGraphView {
   GtkWidget parent;
-  GtkLabel *notice;
+  GtkLabel *notice, *tooltip;
 
   /* What is asked for */
   Trace *trace;
@@ -54,12 +54,15 @@ struct _UopvizGraphView {
 
 /* Whether the scene on view is of the step and the moment that were asked for. */
 gboolean graph_view_is_current(UopvizGraphView *self);
-void graph_view_move_camera(UopvizGraphView *self, Camera camera);
-void graph_view_zoom_about(UopvizGraphView *self, gdouble scale, Point fixed);
 /* The user's choice. */
 void graph_view_pick(UopvizGraphView *self, TraceId node);
 void graph_view_open(UopvizGraphView *self, const Opening *openings, guint count, TraceId anchor);
 void graph_view_fold_back(UopvizGraphView *self);
+
+/* camera.c */
+
+void graph_view_move_camera(UopvizGraphView *self, Camera camera);
+void graph_view_zoom_about(UopvizGraphView *self, gdouble scale, Point fixed);
 
 /* render.c */
 

@@ -122,3 +122,22 @@ void graph_view_render(UopvizGraphView *self, cairo_t *cr, gboolean with_overlay
   if (with_overlays)
     draw_overlays(self, &pen);
 }
+
+GdkTexture *uopviz_graph_view_picture(UopvizGraphView *self) {
+  GtkWidget *widget = GTK_WIDGET(self);
+  int scale = MAX(2, gtk_widget_get_scale_factor(widget));
+  int width = scale * gtk_widget_get_width(widget), height = scale * gtk_widget_get_height(widget);
+  if (!graph_view_is_current(self) || width == 0 || height == 0)
+    return NULL;
+  int stride = cairo_format_stride_for_width(CAIRO_FORMAT_ARGB32, width);
+  guchar *pixels = g_malloc0_n((gsize)height, (gsize)stride);
+  g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, (gsize)height * (gsize)stride);
+  cairo_surface_t *surface =
+      cairo_image_surface_create_for_data(pixels, CAIRO_FORMAT_ARGB32, width, height, stride);
+  cairo_t *cr = cairo_create(surface);
+  cairo_scale(cr, scale, scale);
+  graph_view_render(self, cr, FALSE);
+  cairo_destroy(cr);
+  cairo_surface_destroy(surface);
+  return gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, (gsize)stride);
+}
