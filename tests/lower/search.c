@@ -1,9 +1,42 @@
-#include "tests/support/sandbox.h"
-#include "tests/support/test.h"
+#include <string.h>
 
-TEST("/lower/search/the winner is checked, printed and kept in the trace") {
+#include "core/lower/opt/neighbours.h"
+#include "tests/lower/check.h"
+#include "tests/support/sandbox.h"
+
+#define PRODUCT "Tensor.empty(8, 4) @ Tensor.empty(4, 16)"
+
+static gboolean has_list(GPtrArray *lists, const char *list) {
+  return g_ptr_array_find_with_equal_func(lists, list, g_str_equal, NULL);
+}
+
+TEST("/lower/search/neighbours fit, differ by one step, and are offered once") {
+  g_autoptr(Compilation) compilation = test_compile(PRODUCT, "--stop-after loops");
+  const Program *program = compilation->program;
+  Node *kernel = program_kernel(program, 0)->graph;
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) lists =
+      options_neighbours(program->store, program->target, kernel, "upcast:1:4", seen);
+  g_assert_true(has_list(lists, "upcast:1:8"));
+  g_assert_true(has_list(lists, "upcast:1:4,unroll:0:2"));
+  g_assert_true(has_list(lists, "none"));
+  g_assert_false(has_list(lists, "upcast:1:3"));
+  g_assert_false(has_list(lists, "upcast:1:4"));
+  g_autoptr(GPtrArray) again =
+      options_neighbours(program->store, program->target, kernel, "upcast:1:4", seen);
+  g_assert_cmpuint(again->len, ==, 0);
+}
+
+TEST("/lower/search/the winner is printed, and the trace runs with it") {
   g_autoptr(Sandbox) sandbox = sandbox_new();
-  sandbox_write(sandbox, "k.uop", "Tensor.empty(24, 16) @ Tensor.empty(16, 32)");
+  sandbox_write(sandbox, "k.uop", PRODUCT);
   sandbox_run(sandbox, 0, "uopviz --trace k.uop --opt search --budget 1 -o k.uoptrace");
   assert_contains(sandbox->err, "--opt 0=");
+  const char *printed = strstr(sandbox->err, "--opt 0=") + strlen("--opt 0=");
+  g_autofree char *winner = g_strndup(printed, strcspn(printed, " "));
+  sandbox_run(sandbox, 0, "uopviz --run k.uoptrace --check --repeat 1 --json");
+  g_autoptr(JsonObject) json = sandbox_json(sandbox);
+  JsonObject *kernel =
+      json_array_get_object_element(json_object_get_array_member(json, "kernels"), 0);
+  g_assert_cmpstr(json_object_get_string_member(kernel, "options"), ==, winner);
 }

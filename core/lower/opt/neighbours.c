@@ -59,11 +59,21 @@ static void offer_changes(Neighbourhood *around, guint position) {
   offer(around, position, 1, NULL);
 }
 
-static void offer_additions(Neighbourhood *around, guint position) {
-  for (OptionKind kind = 0; kind < N_OPTION_KINDS; kind++)
-    for (guint axis = 0; axis < MAX_SEARCHED_AXES; axis++)
-      for (const gint64 *amount = amounts[kind]; *amount >= 0; amount++)
-        offer(around, position, 0, &(Option){kind, axis, *amount});
+/* Most options do not fit at all, which is quicker to find out than to apply the whole list. */
+static void offer_additions(Neighbourhood *around, const Plan *start, guint position) {
+  Node *graph = nodes_at(start->graphs, position);
+  g_autoptr(Nest) nest = nest_new(around->store, around->target, graph);
+  for (OptionKind kind = 0; kind < N_OPTION_KINDS; kind++) {
+    for (guint axis = 0; axis < MIN(nest->axes->len, MAX_SEARCHED_AXES); axis++) {
+      for (const gint64 *amount = amounts[kind]; *amount >= 0; amount++) {
+        Option option = {kind, axis, *amount};
+        if (!nest_apply(nest, &option, NULL) || nest->root == graph)
+          continue;
+        offer(around, position, 0, &option);
+        nest_set_root(nest, graph);
+      }
+    }
+  }
 }
 
 static void shuffle_from(GPtrArray *lists, guint first) {
@@ -98,9 +108,9 @@ GPtrArray *options_neighbours(Store *store, const Target *target, Node *kernel, 
     offer_changes(&around, i);
   shuffle_from(around.found, 0);
   guint changes = around.found->len;
-  offer_additions(&around, start->options->len);
+  offer_additions(&around, start, start->options->len);
   if (first_final_option(start->options) < start->options->len)
-    offer_additions(&around, first_final_option(start->options));
+    offer_additions(&around, start, first_final_option(start->options));
   shuffle_from(around.found, changes / 2);
   return around.found;
 }

@@ -20,9 +20,21 @@ static void abort_with_misfit(Rewriter *rewriter, GError *error) {
   rewriter_abort(rewriter, error);
 }
 
+/* With every lane computed by itself, a tile that fills the vector registers would only spill. */
+static Target target_to_plan_for(const Lowering *lowering) {
+  Target target = *lowering->target;
+  if (target.vector_alu && !keeps_vectors(lowering)) {
+    target.vector_bytes = 16;
+    target.vector_registers = 7;
+    target.masked_access = FALSE;
+  }
+  return target;
+}
+
 static gpointer agenda_new(Rewriter *rewriter, Node *input) {
   const Lowering *lowering = lowering_of(rewriter);
-  g_autoptr(Plan) plan = plan_start(rewriter_store(rewriter), lowering->target, input);
+  Target target = target_to_plan_for(lowering);
+  g_autoptr(Plan) plan = plan_start(rewriter_store(rewriter), &target, input);
   GError *error = NULL;
   if (!plan_add_text(plan, recipe_options_for(lowering->recipe, lowering->kernel_number), &error)) {
     abort_with_misfit(rewriter, error);
