@@ -10,7 +10,8 @@ enum { PERCENT_NEEDED = 75, FEWEST_FOLDS = 3, MAX_FOLDS_READ = 1 << 20 };
 /* A node is summed up in three letters, and a signature lists the letters that an op may have.
  * An op that has changed its form has several.
  *
- * Sources:  0 to 3, or 4 for more; u for a value made of two voids.
+ * Sources:  0 to 3, or 4 for more; u for a value made of two voids; c for 3 with a bool
+ *           first, which is allowed wherever 3 is.
  * Argument: n none, i integer, v other constant, s string, y bytes, d type, o op; a tuple that is
  *           e empty, p a permutation, t of other numbers, f of bools, T of tuples, or that starts
  *           with S a string or O an op, or ends with x an axis type; a class of CLASSES; ? else.
@@ -33,7 +34,7 @@ static const Signature SIGNATURES[] = {
     {"CMPNE CMPEQ", "2", "n", "bB"},
     {"EXP2 LOG2 SIN SQRT RECIP RECIPROCAL TRUNC", "1", "n", "fF"},
     {"NEG PRECAST", "1", "n", "BIF"},
-    {"WHERE", "3", "n", "bBif"},
+    {"WHERE", "c", "n", "bBif"},
     {"MULACC", "3", "n", "IF"},
     {"CAST", "1", "nd", "bifp"},
     {"BITCAST", "1", "nd", "bifp"},
@@ -183,16 +184,19 @@ static char type_letter(const UopTable *table, const Uop *uop) {
   return kept ? g_ascii_toupper(letter) : letter;
 }
 
-static gboolean is_void(const UopTable *table, PyValue reference) {
-  Uop uop;
-  return uop_table_find(table, reference, &uop) && g_str_equal(uop_type(uop.dtype).scalar, "void");
+static gboolean source_is(const UopTable *table, const Uop *uop, guint position, const char *type) {
+  Uop source;
+  return uop_table_find(table, uop->src.items[position], &source) &&
+         !uop_type(source.dtype).is_pointer && g_str_equal(uop_type(source.dtype).scalar, type);
 }
 
 static char sources_letter(const UopTable *table, const Uop *uop) {
-  gboolean of_voids = uop->src.length == 2 && uop->arg.kind != PY_NONE &&
-                      is_void(table, uop->src.items[0]) && is_void(table, uop->src.items[1]) &&
-                      !g_str_equal(uop_type(uop->dtype).scalar, "void");
-  return of_voids ? 'u' : (char)('0' + MIN(uop->src.length, 4));
+  if (uop->src.length == 3 && source_is(table, uop, 0, "bool"))
+    return 'c';
+  if (uop->src.length == 2 && uop->arg.kind != PY_NONE && source_is(table, uop, 0, "void") &&
+      source_is(table, uop, 1, "void") && !g_str_equal(uop_type(uop->dtype).scalar, "void"))
+    return 'u';
+  return (char)('0' + MIN(uop->src.length, 4));
 }
 
 static Observed *observed_for(Evidence *evidence, PyValue op) {
@@ -292,8 +296,9 @@ static gboolean looks_like(const Observed *observed, const Signature *signature)
   guint32 fitting = 0;
   for (guint i = 0; i < observed->looks->len; i++) {
     const Look *look = &g_array_index(observed->looks, Look, i);
-    if (permits(signature->sources, look->sources) && permits(signature->args, look->arg) &&
-        permits(signature->types, look->type))
+    gboolean has_sources = permits(signature->sources, look->sources) ||
+                           (look->sources == 'c' && permits(signature->sources, '3'));
+    if (has_sources && permits(signature->args, look->arg) && permits(signature->types, look->type))
       fitting += look->count;
   }
   return is_most(fitting, observed->n_nodes);

@@ -7,6 +7,7 @@
 /* As in PNG, the odd bytes show a transfer that took the file for text. */
 static const char MAGIC[] = "\x89UOPTRACE\r\n\x1a";
 enum { MAGIC_LENGTH = sizeof MAGIC - 1, MAGIC_NAME_LENGTH = 9, HEADER_LENGTH = MAGIC_LENGTH + 4 };
+enum { LONG_COLUMN = 2048 };
 /* Where a zstd frame says that it ends in a checksum. */
 enum { FRAME_DESCRIPTOR = 4, FRAME_HAS_CHECKSUM = 1 << 2 };
 
@@ -84,14 +85,31 @@ GString *chunk_writer_column(ChunkWriter *writer, guint column) {
   return writer->columns[column];
 }
 
-static void append_frame(ChunkWriter *writer, const GString *content) {
-  gsize start = writer->out->len, room = ZSTD_compressBound(content->len);
-  g_string_set_size(writer->out, start + room);
-  gsize size =
-      ZSTD_compress2(writer->zstd, writer->out->str + start, room, content->str, content->len);
-  if (ZSTD_isError(size))
-    g_error("cannot compress a trace: %s", ZSTD_getErrorName(size));
-  g_string_truncate(writer->out, start + size);
+static void compress(ChunkWriter *writer, const char *data, gsize size, ZSTD_EndDirective then) {
+  ZSTD_inBuffer in = {data, size, 0};
+  for (gsize pending = 1; pending > 0;) {
+    ZSTD_outBuffer out = {.size = writer->out->len + ZSTD_compressBound(size),
+                          .pos = writer->out->len};
+    out.dst = g_string_set_size(writer->out, out.size)->str;
+    pending = ZSTD_compressStream2(writer->zstd, &out, &in, then);
+    if (ZSTD_isError(pending))
+      g_error("cannot compress a trace: %s", ZSTD_getErrorName(pending));
+    g_string_truncate(writer->out, out.pos);
+  }
+}
+
+/* A long column ends a zstd block, so that it is coded by its own statistics. */
+static void append_frame(ChunkWriter *writer, const GString *content, const gsize *column_ends,
+                         guint count) {
+  ZSTD_CCtx_setPledgedSrcSize(writer->zstd, content->len);
+  gsize done = 0;
+  for (guint i = 0; i + 1 < count; i++) {
+    if (column_ends[i] - done >= LONG_COLUMN) {
+      compress(writer, content->str + done, column_ends[i] - done, ZSTD_e_flush);
+      done = column_ends[i];
+    }
+  }
+  compress(writer, content->str + done, content->len - done, ZSTD_e_end);
 }
 
 void chunk_writer_emit(ChunkWriter *writer, const char *kind) {
@@ -100,12 +118,14 @@ void chunk_writer_emit(ChunkWriter *writer, const char *kind) {
     n_columns--;
   g_autoptr(GString) content = g_string_new_len(kind, CHUNK_KIND_LENGTH);
   column_add_number(content, writer->n_chunks++);
+  gsize column_ends[MAX_COLUMNS];
   for (guint i = 0; i < n_columns; i++) {
     column_add_number(content, writer->columns[i]->len);
     g_string_append_len(content, writer->columns[i]->str, (gssize)writer->columns[i]->len);
     g_string_truncate(writer->columns[i], 0);
+    column_ends[i] = content->len;
   }
-  append_frame(writer, content);
+  append_frame(writer, content, column_ends, n_columns);
 }
 
 GBytes *chunk_writer_take(ChunkWriter *writer) {

@@ -35,11 +35,16 @@ typedef enum { EVENT_GROUP, EVENT_BEGIN_PASS, EVENT_END_PASS, EVENT_FIRINGS } Ev
 /* A reference to a string: none, the chunk's next new one, or the file's nth plus STRING_FIRST. */
 enum { STRING_NONE, STRING_NEXT, STRING_FIRST };
 
-/* A source at most this far below its user is written as that distance. One further away is written
- * as its difference from the last far source in the same position, which repeats from lane to lane
- * of unrolled code. */
-enum { NEAR_SOURCE = 8, FAR_POSITIONS = 4 };
+/* A source at most NEAR_SOURCE below its user is written as that distance. One further away is
+ * written as its difference from the last far source of the same op in the same position, which
+ * repeats from lane to lane of unrolled code. */
+enum { NEAR_SOURCE = 8, FAR_OPS = 1024, FAR_POSITIONS = 4 };
 
-static inline guint far_position(guint32 position) {
-  return MIN(position, FAR_POSITIONS - 1);
+typedef struct {
+  TraceId last[FAR_OPS][FAR_POSITIONS];
+} FarSources;
+
+/* `op` is the number of the op's string in the file. */
+static inline TraceId *last_far_source(FarSources *sources, guint op, guint32 position) {
+  return &sources->last[op % FAR_OPS][MIN(position, FAR_POSITIONS - 1)];
 }

@@ -12,11 +12,11 @@ typedef struct {
   ReadStatus status;
   Trace *trace;
   GPtrArray *strings;
-  guint next_string;
+  guint next_string, last_string; /* the chunk's next new one, and the one just read */
   GArray *sources;
   guint64 n_edges;
   gint64 newest_node;
-  TraceId far_sources[FAR_POSITIONS];
+  FarSources far_sources;
 } Reader;
 
 static void reader_clear(Reader *reader) {
@@ -73,6 +73,7 @@ static const char *get_optional_string(Reader *reader, Column where) {
   if (reference == STRING_NONE)
     return NULL;
   guint64 index = reference == STRING_NEXT ? reader->next_string++ : reference - STRING_FIRST;
+  reader->last_string = (guint)index;
   return expect(reader, index < reader->strings->len, READ_DAMAGED) ? reader->strings->pdata[index]
                                                                     : NULL;
 }
@@ -118,9 +119,8 @@ static void read_rule(Reader *reader) {
     g_array_append_val(reader->trace->rules, rule);
 }
 
-static TraceId get_source(Reader *reader, TraceId user, guint32 position) {
+static TraceId get_source(Reader *reader, TraceId user, TraceId *last) {
   guint64 code = get_number(reader, COLUMN_SOURCES);
-  TraceId *last = &reader->far_sources[far_position(position)];
   gint64 source = code < NEAR_SOURCE ? (gint64)user - 1 - (gint64)code
                                      : *last + as_difference(reader, code - NEAR_SOURCE);
   if (expect(reader, source >= 0 && source < user, READ_DAMAGED) && code >= NEAR_SOURCE)
@@ -132,6 +132,7 @@ static void read_node(Reader *reader) {
   TraceId id = trace_n_nodes(reader->trace);
   TraceNode node = {0};
   node.op = get_string(reader, COLUMN_OPS);
+  guint op = reader->last_string;
   node.dtype = get_string(reader, COLUMN_DTYPES);
   node.arg = get_optional_string(reader, COLUMN_ARGS);
   const Cursor *sources = &reader->chunk.columns[COLUMN_SOURCES];
@@ -142,7 +143,8 @@ static void read_node(Reader *reader) {
   if (node.n_src > reader->sources->len)
     g_array_set_size(reader->sources, node.n_src);
   for (guint32 i = 0; i < node.n_src; i++)
-    g_array_index(reader->sources, TraceId, i) = get_source(reader, id, i);
+    g_array_index(reader->sources, TraceId, i) =
+        get_source(reader, id, last_far_source(&reader->far_sources, op, i));
   node.src = (const TraceId *)reader->sources->data;
   if (reader->status == READ_OK)
     node_table_append(reader->trace->nodes, &node);

@@ -25,7 +25,7 @@ struct TraceWriter {
   GHashTable *attachments; /* a key to the GBytes that was written */
   const char *failure;
   gint64 newest_node; /* the highest that an event has named */
-  TraceId far_sources[FAR_POSITIONS];
+  FarSources far_sources;
 };
 
 static GString *column(TraceWriter *writer, guint index) {
@@ -94,12 +94,11 @@ static void put_rule(TraceWriter *writer, const TraceRule *rule) {
   put_number(writer, COLUMN_RULES, ulps);
 }
 
-static void put_source(TraceWriter *writer, TraceId user, guint32 position, TraceId source) {
+static void put_source(TraceWriter *writer, TraceId user, TraceId source, TraceId *last) {
   if (user - source <= NEAR_SOURCE) {
     put_number(writer, COLUMN_SOURCES, user - source - 1);
     return;
   }
-  TraceId *last = &writer->far_sources[far_position(position)];
   put_number(writer, COLUMN_SOURCES, NEAR_SOURCE + zigzag((gint64)source - *last));
   *last = source;
 }
@@ -110,8 +109,9 @@ static void put_node(TraceWriter *writer, TraceId id) {
   put_string(writer, COLUMN_DTYPES, node->dtype);
   put_string(writer, COLUMN_ARGS, node->arg);
   put_number(writer, COLUMN_SOURCE_COUNTS, node->n_src);
+  guint op = GPOINTER_TO_UINT(g_hash_table_lookup(writer->strings, node->op)) - STRING_FIRST;
   for (guint32 i = 0; i < node->n_src; i++)
-    put_source(writer, id, i, node->src[i]);
+    put_source(writer, id, node->src[i], last_far_source(&writer->far_sources, op, i));
 }
 
 static void put_origin(TraceWriter *writer, const PlacedNode *placed) {
