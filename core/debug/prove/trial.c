@@ -56,11 +56,25 @@ static gboolean can_evaluate(Node *root) {
   return TRUE;
 }
 
-gboolean trial_begin(Trial *trial, Rewriter *rewriter, const Rule *rule, Node *instance) {
+static void attempt_at_root(gpointer data, const char *pass, const char *rule_sets, Node *node,
+                            const Miss *miss, const Rule *winner, guint32 steps_so_far) {
+  Trial *trial = data;
   Node *bindings[MAX_BINDINGS];
-  Attempt attempt = {rule, rewriter_store(rewriter), rewriter, NULL, bindings};
-  *trial = (Trial){rule, instance, attempt_rule(&attempt, instance)};
-  return trial->after != NULL && can_evaluate(trial->before) && can_evaluate(trial->after);
+  Attempt attempt = {trial->rule, rewriter_store(trial->rewriter), trial->rewriter, NULL, bindings};
+  if (node != trial->before)
+    return;
+  rewriter_watch(trial->rewriter, &(Watch){NULL});
+  trial->after = attempt_rule(&attempt, node);
+}
+
+/* A helper expects a pass around it, so the attempt is made while a pass without rules looks at the
+ * instance. */
+gboolean trial_begin(Trial *trial, Rewriter *rewriter, const Rule *rule, Node *instance) {
+  *trial = (Trial){rule, rewriter, instance};
+  rewriter_stop_recording(rewriter);
+  rewriter_watch(rewriter, &(Watch){rule, attempt_at_root, trial});
+  return rewriter_run(rewriter, "prove", "", ORDER_PRE_ONCE, instance, NULL) != NULL &&
+         trial->after != NULL && can_evaluate(trial->before) && can_evaluate(trial->after);
 }
 
 /* Reporting */

@@ -24,6 +24,7 @@ void point_set(Point *point, Node *leaf, guint lane, Value value);
 
 typedef struct {
   const Rule *rule;
+  Rewriter *rewriter;
   Node *before, *after;
 } Trial;
 
