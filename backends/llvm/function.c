@@ -4,7 +4,7 @@
 
 #include "backends/host/host.h"
 
-enum { PTX_KERNEL_CONVENTION = 71 };
+enum { PTX_KERNEL_CONVENTION = 71, HUGE_BLOCK_INSTRUCTIONS = 128 };
 
 /* The signature */
 
@@ -153,6 +153,13 @@ static void build_end(Function *function, const Instruction *opener) {
   LLVMPositionBuilderAtEnd(function->builder, function->exits[opener->number]);
 }
 
+/* Short blocks keep the time to compile a huge kernel linear. */
+static void cut_block(Function *function) {
+  LLVMBasicBlockRef rest = function_add_block(function, "rest");
+  LLVMBuildBr(function->builder, rest);
+  LLVMPositionBuilderAtEnd(function->builder, rest);
+}
+
 /* The body */
 
 static LLVMValueRef build_parameter(Function *function, guint position, const Instruction *result) {
@@ -210,6 +217,8 @@ LLVMValueRef llvm_add_kernel(LlvmUnit *unit, const Code *code) {
   bind_parameters(&function);
   for (guint i = 0; i < code->body->len; i++) {
     set_origin(&function, code_instruction(code, i)->origin);
+    if (unit->is_huge && (i + 1) % HUGE_BLOCK_INSTRUCTIONS == 0)
+      cut_block(&function);
     values[i] = build_instruction(&function, code_instruction(code, i));
   }
   set_origin(&function, -1);

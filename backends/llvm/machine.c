@@ -12,8 +12,8 @@
 #define PASSES "function(sroa,early-cse,instsimplify,simplifycfg,loop-mssa(licm),adce)"
 #define QUICK_PASSES "function(sroa)"
 
-/* Past this many instructions in a kernel, LLVM's scheduling and allocation take minutes. */
-enum { MAX_OPTIMISED_INSTRUCTIONS = 20000 };
+/* LLVM's optimising code generator takes time quadratic in the length of a block. */
+enum { MAX_OPTIMISED_BLOCK = 4000, MAX_OPTIMISED_KERNEL = 20000 };
 
 Dialect llvm_dialect(const Target *target) {
   if (target->has_work_groups)
@@ -140,12 +140,20 @@ static gboolean verify(const LlvmUnit *unit, GError **error) {
   return TRUE;
 }
 
+static gboolean is_huge(const Code *code) {
+  guint start = 0;
+  for (guint i = 0; i < code->body->len && i - start <= MAX_OPTIMISED_BLOCK; i++)
+    if (code_instruction(code, i)->block != code_instruction(code, start)->block)
+      start = i;
+  return code->body->len - start > MAX_OPTIMISED_BLOCK || code->body->len > MAX_OPTIMISED_KERNEL;
+}
+
 LlvmUnit *llvm_unit_new(const Dialect *dialect, const Code *const *codes, guint count,
                         gboolean keep_lines, GError **error) {
   g_autoptr(LlvmUnit) unit = g_new0(LlvmUnit, 1);
   unit->is_gpu = dialect->has_work_groups;
   for (guint i = 0; i < count; i++)
-    unit->is_huge |= codes[i]->body->len > MAX_OPTIMISED_INSTRUCTIONS;
+    unit->is_huge |= is_huge(codes[i]);
   LLVMCodeGenOptLevel level = unit->is_huge ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
   unit->machine =
       unit->is_gpu ? gpu_machine_new(codes, count, level, error) : host_machine_new(level, error);

@@ -68,11 +68,52 @@ static gboolean is_lone_scalar(const Instruction *shuffle, guint position) {
   return source->lanes == 1;
 }
 
+static gboolean is_power_of_two(guint number) {
+  return (number & (number - 1)) == 0;
+}
+
+/* Whether it takes the same lane from each of some vectors of one size, as a transposition does. */
+static gboolean is_column(const Instruction *shuffle) {
+  Lane first = shuffle->picks[0];
+  for (guint i = 1; i < shuffle->lanes; i++)
+    if (shuffle->picks[i].lane != first.lane ||
+        shuffle->picks[i].from->lanes != first.from->lanes ||
+        shuffle->picks[i].from == shuffle->picks[i - 1].from)
+      return FALSE;
+  return first.from->lanes > 1 && is_power_of_two(first.from->lanes) &&
+         is_power_of_two(shuffle->lanes);
+}
+
+/* Joins the rows in pairs, keeping the block of columns that fits and has the wanted one. Nearby
+ * columns then ask for the same joins, which LLVM merges: n of them cost n log n shuffles, not n².
+ */
+static LLVMValueRef build_column(Function *function, const Instruction *shuffle) {
+  guint count = shuffle->lanes;
+  guint column = (guint)shuffle->picks[0].lane;
+  guint width = shuffle->picks[0].from->lanes;
+  LLVMValueRef parts[MAX_PIECE_LANES] = {0};
+  for (guint i = 0; i < count; i++)
+    parts[i] = llvm_value(function, shuffle->picks[i].from);
+  for (guint rows = 2; rows <= count; rows *= 2) {
+    guint kept = MIN(width, count / rows);
+    gint lanes[MAX_PIECE_LANES];
+    for (guint i = 0; i < rows * kept; i++)
+      lanes[i] = (gint)(i / kept * width + column / kept * kept + i % kept);
+    for (gsize i = 0; i < count / rows; i++)
+      parts[i] = build_permutation(function, parts[2 * i], parts[2 * i + 1], lanes, rows * kept);
+    column %= kept;
+    width = kept;
+  }
+  return parts[0];
+}
+
 LLVMValueRef llvm_shuffle(Function *function, const Instruction *shuffle) {
   if (shuffle->lanes == 1)
     return build_scalar(function, shuffle->picks[0]);
   if (lanes_are_uniform(shuffle->picks, shuffle->lanes))
     return build_broadcast(function, shuffle->picks[0], shuffle->lanes);
+  if (is_column(shuffle))
+    return build_column(function, shuffle);
   LLVMValueRef result = LLVMGetPoison(type_of(function, shuffle));
   gint placed[MAX_PIECE_LANES];
   for (guint i = 0; i < shuffle->lanes; i++)

@@ -56,6 +56,35 @@ static gboolean same_layout(const Array *a, const Array *b) {
   }
 }
 
+static gboolean is_variable_size(const Program *program, const Memory *memory, gint64 size,
+                                 gint64 largest) {
+  for (guint i = 0; i < memory->n_variables; i++)
+    if (memory->variables[i] == size &&
+        ((VariableInfo *)program->variables->pdata[i])->max == largest)
+      return TRUE;
+  return FALSE;
+}
+
+/* A buffer has room for its variables at their largest, and a file may have just what is in use. */
+static gboolean fits_corner(const Array *given, const Array *array, const Program *program,
+                            const Memory *memory) {
+  for (guint axis = 0; given->rank == array->rank && axis < array->rank; axis++)
+    if (given->shape[axis] != array->shape[axis] &&
+        !is_variable_size(program, memory, given->shape[axis], array->shape[axis]))
+      return FALSE;
+  return given->rank == array->rank;
+}
+
+static gsize corner_position(const Array *whole, const Array *corner, gsize element) {
+  gsize position = 0;
+  gsize stride = 1;
+  for (guint axis = corner->rank; axis-- > 0; stride *= (gsize)whole->shape[axis]) {
+    position += element % (gsize)corner->shape[axis] * stride;
+    element /= (gsize)corner->shape[axis];
+  }
+  return position;
+}
+
 /* A float type takes any number, rounded. The others take only what they hold exactly. */
 static gboolean is_convertible(ScalarType to, ScalarType from, Value value) {
   if (scalar_is_float(to))
@@ -67,11 +96,12 @@ static gboolean is_convertible(ScalarType to, ScalarType from, Value value) {
 }
 
 static gboolean convert(Array *to, const Array *from, GError **error) {
-  if (to->type == from->type) {
+  gboolean whole = to->count == from->count;
+  if (whole && to->type == from->type) {
     memcpy(to->data, from->data, array_bytes(to));
     return TRUE;
   }
-  for (gsize i = 0; i < to->count; i++) {
+  for (gsize i = 0; i < from->count; i++) {
     Value value = value_load(from->type, from->data, i);
     if (!is_convertible(to->type, from->type, value)) {
       g_autoptr(GString) text = g_string_new(NULL);
@@ -79,13 +109,14 @@ static gboolean convert(Array *to, const Array *from, GError **error) {
       return fail(error, ERROR_INPUT, "element %zu is %s, which %s cannot hold", i, text->str,
                   scalar_name(to->type));
     }
-    value_store(to->type, to->data, i, value_cast(to->type, from->type, value));
+    value_store(to->type, to->data, whole ? i : corner_position(to, from, i),
+                value_cast(to->type, from->type, value));
   }
   return TRUE;
 }
 
 static gboolean fill_from_file(Array *array, const char *name, const InputFile *file,
-                               GError **error) {
+                               const Program *program, const Memory *memory, GError **error) {
   if (file->npy == NULL)
     return fail(error, ERROR_INPUT,
                 "the input '%s' was left out of the trace; give it with --input %s=%s", name, name,
@@ -93,7 +124,7 @@ static gboolean fill_from_file(Array *array, const char *name, const InputFile *
   g_autoptr(Array) given = npy_decode(file->path, file->npy, error);
   if (given == NULL)
     return FALSE;
-  if (!same_layout(given, array)) {
+  if (!same_layout(given, array) && !fits_corner(given, array, program, memory)) {
     g_autofree char *has = array_shape_text(given->rank, given->shape);
     g_autofree char *needs = array_shape_text(array->rank, array->shape);
     return fail(error, ERROR_INPUT, "%s: its shape is %s, but the input '%s' has the shape %s",
@@ -107,11 +138,14 @@ static gboolean fill_from_file(Array *array, const char *name, const InputFile *
 
 /* Buffers */
 
-static gboolean fill(Array *array, const BufferInfo *buffer, const Recipe *recipe, GError **error) {
+static gboolean fill(Memory *memory, guint slot, const Program *program, const Recipe *recipe,
+                     GError **error) {
+  const BufferInfo *buffer = program_buffer(program, slot);
+  Array *array = memory_array(memory, slot);
   if (buffer->role == BUFFER_INPUT) {
     const InputFile *file = g_hash_table_lookup(recipe->inputs, buffer->name);
     if (file != NULL)
-      return fill_from_file(array, buffer->name, file, error);
+      return fill_from_file(array, buffer->name, file, program, memory, error);
     fill_random(array, recipe->seed, buffer->name);
   } else if (buffer->role == BUFFER_SEED) {
     memcpy(array->data, &recipe->seed, MIN(sizeof recipe->seed, array_bytes(array)));
@@ -150,7 +184,7 @@ static gboolean add_arrays(Memory *memory, const Program *program, const Recipe 
     if (array == NULL)
       return FALSE;
     g_ptr_array_add(memory->arrays, array);
-    if (!fill(array, buffer, recipe, error))
+    if (!fill(memory, slot, program, recipe, error))
       return FALSE;
   }
   return TRUE;

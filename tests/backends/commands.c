@@ -62,6 +62,16 @@ TEST("/backends/run/a-wrong-rule-stays-in-its-buffers") {
   assert_contains(sandbox->err, "out of bounds");
 }
 
+/* Too long for LLVM's optimising code generator. */
+TEST("/backends/run/a-long-chain") {
+  g_autoptr(GString) kernel = g_string_new("a = Tensor.empty(4, dtype=dtypes.int32)\nb = a\n");
+  for (guint i = 0; i < 2500; i++)
+    g_string_append(kernel, "b = (b * b) ^ a\n");
+  g_autoptr(Sandbox) sandbox = sandbox_with(kernel->str);
+  sandbox_run(sandbox, 0, "uopviz --run k.uop --repeat 1 --check");
+  assert_contains(sandbox->out, "agrees");
+}
+
 TEST("/backends/run/refusals") {
   g_autoptr(Sandbox) sandbox = sandbox_with(MATMUL);
   sandbox_run(sandbox, 2, "uopviz --run k.uop --backend llvm --target metal");

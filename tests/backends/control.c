@@ -119,6 +119,46 @@ BACKEND_TEST("/backends/lanes/shuffles", shuffles) {
     check_shuffle(backend, random);
 }
 
+static void check_transposition(guint rows, guint columns) {
+  guint count = rows * columns;
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(
+      text,
+      "%%out = DEFINE_GLOBAL : global<int32> slot=0 size=%u\n%%in = DEFINE_GLOBAL : global<int32> slot=1 size=%u\n",
+      count, count);
+  g_autoptr(GString) join = g_string_new("%all = CAT(");
+  for (guint row = 0; row < rows; row++) {
+    g_string_append_printf(text,
+                           "%%o%u = CONST : int64 %u; %%i%u = INDEX(%%in, %%o%u) : global<int32>\n",
+                           row, row * columns, row, row);
+    g_string_append_printf(
+        text, "%%p%u = CAST(%%i%u) : global<int32x%u>; %%v%u = LOAD(%%p%u) : int32x%u\n", row, row,
+        columns, row, row, columns);
+    g_string_append_printf(join, "%s%%v%u", row > 0 ? ", " : "", row);
+  }
+  g_string_append_printf(text, "%s) : int32x%u; %%turned = GEP(%%all) : int32x%u (", join->str,
+                         count, count);
+  for (guint i = 0; i < count; i++)
+    g_string_append_printf(text, "%s%u", i > 0 ? "," : "", i % rows * columns + i / rows);
+  g_string_append_printf(
+      text, ")\n%%to = CAST(%%out) : global<int32x%u>; %%put = STORE(%%to, %%turned) : void",
+      count);
+  g_autoptr(Program) program = linear_program("cpu-avx512", text->str);
+  g_autoptr(Memory) memory = seeded_memory(program);
+  for (guint i = 0; i < count; i++)
+    ((guint *)memory_array(memory, 1)->data)[i] = i;
+  run_in_place(backend_find("llvm", NULL), program, memory, TRUE);
+  for (guint i = 0; i < count; i++)
+    g_assert_cmpuint(((guint *)memory_array(memory, 0)->data)[i], ==,
+                     i % rows * columns + i / rows);
+}
+
+TEST("/backends/lanes/transpositions") {
+  static const guint shapes[][2] = {{16, 16}, {16, 4}, {32, 2}, {16, 3}, {4, 16}, {17, 8}};
+  for (guint i = 0; i < G_N_ELEMENTS(shapes); i++)
+    check_transposition(shapes[i][0], shapes[i][1]);
+}
+
 /* Each share of the work fills a megabyte of registers with its number, and then sums them. */
 static void check_scratch(const char *name) {
   const Backend *backend = backend_or_skip(name);

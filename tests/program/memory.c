@@ -114,3 +114,15 @@ TEST("/program/memory/variables-size-the-result") {
   g_hash_table_insert(recipe->settings, g_strdup("m"), g_strdup("2"));
   assert_refused(program, recipe, "no variable named 'm'");
 }
+
+TEST("/program/memory/a-file-at-the-size-in-use") {
+  g_autoptr(Program) program = program_with_input(TYPE_UINT8, 2, 3);
+  program_add_variable(program, "n", 1, 3);
+  g_autoptr(Recipe) recipe = recipe_new();
+  g_hash_table_insert(recipe->settings, g_strdup("n"), g_strdup("2"));
+  give(recipe, "weights", 2, (gint64[]){2, 2}, (gdouble[]){1, 2, 3, 4});
+  g_autoptr(Memory) memory = memory_new(program, recipe, NULL);
+  g_assert_cmpmem(memory_array(memory, 0)->data, 6, "\1\2\0\3\4\0", 6);
+  g_hash_table_insert(recipe->settings, g_strdup("n"), g_strdup("1"));
+  assert_refused(program, recipe, "its shape is (2, 2)");
+}
