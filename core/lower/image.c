@@ -101,6 +101,32 @@ static gboolean parse_image_access(Rewriter *rewriter, Node *user, Access *acces
 
 /* Coordinates */
 
+/* Narrows `bounds` by writing `form` as a multiple of a limited sum plus a rest, for each multiple
+ * that cancels a term. So `x + y >= 1` shows that `2x + y >= 1`, and `x + y < 1` that it is 0. */
+static Bounds narrow_by_limit(Bounds bounds, const Linear *form, const Limit *limit) {
+  Linear sum;
+  if (!dtype_equal(limit->value->dtype, form->dtype) || !linear_read(&sum, limit->value))
+    return bounds;
+  for (guint i = 0; i < sum.count; i++) {
+    Wide multiple = (Wide)linear_factor_of(form, sum.terms[i].node) / sum.terms[i].factor;
+    Linear rest;
+    linear_copy(&rest, form);
+    linear_add(&rest, &sum, -multiple);
+    if (multiple == 0 || rest.failed || !wide_fits_int64(multiple))
+      continue;
+    Bounds implied = bounds_add_scaled(linear_bounds(&rest), limit->bounds, (gint64)multiple);
+    bounds = (Bounds){MAX(bounds.min, implied.min), MIN(bounds.max, implied.max)};
+  }
+  return bounds;
+}
+
+static Bounds bounds_under(const Gate *gate, const Linear *form) {
+  Bounds bounds = gate_linear_bounds(gate, form);
+  for (guint i = 0; i < gate->n_limits; i++)
+    bounds = narrow_by_limit(bounds, form, &gate->limits[i]);
+  return bounds;
+}
+
 /* Writes `offset` as `y * row + x`, if the terms that are no multiple of a row stay within one
  * wherever the gate holds. Unlike a remainder, that x leaves the image where the gate fails. */
 static gboolean split_at_rows(Store *store, Node *offset, Node *condition, gint64 row,
@@ -120,7 +146,7 @@ static gboolean split_at_rows(Store *store, Node *offset, Node *condition, gint6
     linear_add_term(of_rows ? &y : &x, term.node, of_rows ? term.factor / row : term.factor);
   }
   linear_add_constant(&x, whole.constant);
-  Bounds bounds = gate_linear_bounds(&gate, &x);
+  Bounds bounds = bounds_under(&gate, &x);
   Wide rows = floor_div(bounds.min, row);
   linear_add_constant(&x, -rows * row);
   linear_add_constant(&y, rows);
@@ -178,8 +204,14 @@ static gboolean fails_only_outside(Node *clause, Node *image, Node *xy) {
   gate_init(&gate);
   gate_assume(&gate, clause, FALSE);
   for (guint i = 0; i < 2; i++) {
-    Bounds bounds = gate_bounds(&gate, xy->src[i]);
-    if (bounds.max < 0 || bounds.min >= sides[i])
+    Node *coordinate = xy->src[i];
+    gboolean divided =
+        is_by_constant(coordinate, OP_FLOORDIV) && node_integer(coordinate->src[1]) > 0;
+    Linear form;
+    if (!linear_read(&form, divided ? coordinate->src[0] : coordinate))
+      continue;
+    Bounds bounds = bounds_under(&gate, &form);
+    if (bounds.max < 0 || bounds.min >= sides[i] * (divided ? node_integer(coordinate->src[1]) : 1))
       return TRUE;
   }
   return FALSE;

@@ -160,17 +160,32 @@ static void assert_clauses(const char *kernel, const char *options, guint before
 TEST("/lower/images/the border takes the place of a convolution's gates") {
   assert_clauses("Tensor.empty(1, 1, 4, 8).conv2d(Tensor.empty(1, 1, 3, 3), padding=1)", "none", 4,
                  0);
+  /* With a stride, the gates bound a sum that is not the coordinate. */
+  assert_clauses("Tensor.empty(1, 1, 8, 8).conv2d(Tensor.empty(1, 1, 3, 3), padding=1, stride=2)",
+                 "none", 2, 0);
   /* Above and below a channel lie other channels, not the border. */
   assert_clauses("Tensor.empty(1, 2, 4, 8).conv2d(Tensor.empty(1, 2, 3, 3), padding=1)", "none", 4,
                  2);
   g_autoptr(Compilation) tiled =
-      check_lowering("Tensor.empty(1, 1, 4, 16).conv2d(Tensor.empty(1, 1, 3, 3), padding=1)",
+      check_lowering("Tensor.empty(1, 1, 4, 8).conv2d(Tensor.empty(1, 1, 3, 3), padding=1)",
                      "--target opencl-image");
   g_assert_cmpuint(count_image_clauses(tiled), ==, 0);
 }
 
 TEST("/lower/images/a gate that shuts inside the image stays") {
   assert_clauses("Tensor.empty(8, 8)[2:6, 1:7].pad(((1, 1), (1, 1)))", "none", 4, 4);
+}
+
+TEST("/lower/images/so does one that is no bound at all") {
+  const char *text = "%0 = DEFINE_GLOBAL : global<float32> slot=0 size=16;"
+                     "%1 = DEFINE_GLOBAL : global<float32> slot=1 size=16; %2 = CONST : index 16;"
+                     "%3 = RANGE(%2) : index id=0 axis=loop;"
+                     "%4 = DEFINE_VAR : index name=\"y\" min=0 max=15; %5 = CMPNE(%3, %4) : bool;"
+                     "%6 = INDEX(%1, %3, %5) : global<float32>; %7 = LOAD(%6) : float32;"
+                     "%8 = INDEX(%0, %3) : global<float32>; %9 = STORE(%8, %7) : void;"
+                     "%10 = END(%9, %3) : void; %11 = SINK(%10) : void";
+  g_autoptr(Compilation) compilation = test_compile(text, "--target opencl-image --opt none");
+  g_assert_cmpuint(count_image_clauses(compilation), ==, 1);
 }
 
 TEST("/lower/images/a buffer is an image only if every access suits one") {

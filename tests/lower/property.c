@@ -21,6 +21,7 @@ static const char *const templates[] = {
     "(Tensor.empty(@A, @B) > 0.9).max(1)",
     "Tensor.empty(@A, @B, dtype=dtypes.bool) & (Tensor.empty(@A, @B) < 0)",
     "Tensor.empty(1, 2, @A, @B).conv2d(Tensor.empty(4, 2, 3, 3), padding=1).relu()",
+    "Tensor.empty(1, 1, @A, 4 * @B).conv2d(Tensor.empty(2, 1, 3, 4), padding=(1, @C), stride=2)",
     "Tensor.empty(1, 2, @A, @B, dtype=@T).max_pool2d(kernel_size=3, stride=2, padding=1)",
     "Tensor.empty(@A, @B, dtype=@T).cumsum(1)",
     "Tensor.empty(@A, @B, dtype=@T).triu(1)",
