@@ -216,7 +216,9 @@ gboolean command_bisect(const Request *request, Report *report, GError **error) 
   json_object_set_int_member(report->json, "checked", bisection->checked);
   json_object_set_int_member(report->json, "unchecked", bisection->unchecked);
   report_suspects(report, request->trace, bisection->suspects);
-  g_string_append_printf(report->text, "%u of %u firings were judged.\n", bisection->checked,
-                         bisection->checked + bisection->unchecked);
+  gboolean has_stopped = bisection->wrong.step > 0 && request->recipe != NULL;
+  g_string_append_printf(report->text, "%u of %u firings were judged%s.\n", bisection->checked,
+                         bisection->checked + bisection->unchecked,
+                         has_stopped ? "; judging stops at the first wrong one" : "");
   return TRUE;
 }

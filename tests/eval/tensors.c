@@ -76,3 +76,28 @@ TEST("/eval/check/allows an exact op nothing, and a function its ulps") {
   g_assert_true(accepts(&bench, OF_ONE("EXP2(%1)"), nextafterf(2, 3)));
   g_assert_false(accepts(&bench, OF_ONE("EXP2(%1)"), 2.00001F));
 }
+
+/* A random window onto a padded constant, summed once by counting runs and once term by term. */
+TEST("/eval/tensor/a masked constant sums to the number of its elements") {
+  g_autoptr(GRand) random = test_random();
+  for (guint round = 0; round < test_rounds(200); round++) {
+    gint rows = g_rand_int_range(random, 1, 6), columns = g_rand_int_range(random, 1, 12);
+    gint row_step = g_rand_int_range(random, -3, 4), column_step = g_rand_int_range(random, -4, 5);
+    gint left = g_rand_int_range(random, 0, 8), from = g_rand_int_range(random, 0, columns);
+    g_autofree char *text = g_strdup_printf(
+        "%%1 = CONST : int32 3; %%3 = EXPAND(%%1) : int32 (9,4);"
+        "%%4 = PAD(%%3) : int32 shape=(12,11) offset=(2,%d);"
+        "%%5 = VIEW(%%4) : int32 offset=66 shape=(%d,%d) strides=(%d,%d) from=(0,%d) to=(%d,%d);"
+        "%%2 = REDUCE_AXIS(%%5) : int32 op=ADD axes=(0,1); %%9 = SINK(%%2) : void",
+        left, rows, columns, row_step, column_step, from, rows, columns);
+    gint sum = 0;
+    for (gint row = 0; row < rows; row++) {
+      for (gint column = from; column < columns; column++) {
+        gint at = 66 + row * row_step + column * column_step;
+        sum += 3 * (at / 11 >= 2 && at / 11 < 11 && at % 11 >= left && at % 11 < left + 4);
+      }
+    }
+    g_autofree char *expected = g_strdup_printf("%d", sum);
+    assert_output(text, expected);
+  }
+}

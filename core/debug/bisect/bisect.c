@@ -9,7 +9,6 @@ enum {
   LEAST_WORK = 2000,
   MOST_WORK = 60 * 1000,
   CLOSE_HEARINGS = 3,
-  SOLVER_MILLISECONDS = 700,
 };
 
 static Hearing hearing_for(Docket *docket, guint32 step, gint64 trace_work) {
@@ -22,7 +21,7 @@ static Hearing hearing_for(Docket *docket, guint32 step, gint64 trace_work) {
       .tolerance = {rule->promise == PROMISE_CONTEXTUAL ? PROMISE_EXACT : rule->promise,
                     rule->ulps},
       .in_kernel = trace_group(docket->trace, pass->group)->kernel != TRACE_NONE,
-      .work = is_close ? MOST_WORK : CLAMP(share, LEAST_WORK, MOST_WORK),
+      .work = is_close ? MOST_WORK : CLAMP(share, LEAST_WORK, MOST_WORK / 5),
       .solver = is_close ? docket->solver : NULL,
       .program = docket->program,
   };
@@ -276,7 +275,7 @@ Bisection *bisect_trace(Trace *trace, const Program *program, const Progress *pr
   guint32 n_steps = trace_n_steps(trace);
   Bisection *result = bisection_new(n_steps);
   g_autoptr(TraceIr) ir = trace_ir_new(trace);
-  g_autoptr(Solver) solver = solver_new(SOLVER_MILLISECONDS);
+  g_autoptr(Solver) solver = solver_new();
   g_autofree guint *heard = g_new0(guint, trace_n_rules(trace) + 1);
   Docket docket = {trace, ir, program, result, solver, heard};
   gboolean is_foreign = g_str_equal(trace_producer(trace), TINYGRAD_PRODUCER);

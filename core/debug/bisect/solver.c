@@ -6,14 +6,20 @@
 #include "core/ir/arg.h"
 #include "core/ir/graph.h"
 
-enum { QUERY_STEPS = 200 * 1000, QUERY_MILLISECONDS = 300, MAX_TERMS = 400 };
+enum {
+  QUERY_STEPS = 150 * 1000, /* Z3's own measure, so that a verdict is the same on any machine */
+  QUERY_MILLISECONDS = 2000,
+  ALLOWANCE = 64, /* queries in all, of which one that is given up counts as: */
+  GIVEN_UP = 16,
+  MAX_TERMS = 400
+};
 
 #define OPS_BITS OPS_BETWEEN(AND, SHR)
 #define OPS_EXPRESSIBLE ((OPS_BINARY & ~(OPS(POW) | OPS(THREEFRY))) | OPS(WHERE) | OPS(CAST))
 
 struct Solver {
   Z3_context z3;
-  gint64 microseconds_left;
+  guint spent;
 };
 
 typedef struct {
@@ -25,10 +31,8 @@ typedef struct {
   GPtrArray *hazards; /* Z3_ast: that a divisor which only `after` has is zero */
 } Query;
 
-Solver *solver_new(guint milliseconds) {
-  Solver *solver = g_new0(Solver, 1);
-  solver->microseconds_left = (gint64)milliseconds * 1000;
-  return solver;
+Solver *solver_new(void) {
+  return g_new0(Solver, 1);
 }
 
 void solver_free(Solver *solver) {
@@ -269,16 +273,13 @@ static void force_leaf(const Query *query, Z3_model model, Node *node, Sampler *
     sampler_force(sampler, leaf, negative);
 }
 
-static gboolean solve(const Query *query, Sampler *sampler) {
+static void force_model(const Query *query, Sampler *sampler) {
   Z3_context z3 = query->z3;
-  if (query_check(z3, query->facts, QUERY_MILLISECONDS) != Z3_L_TRUE)
-    return FALSE;
   Z3_model model = Z3_solver_get_model(z3, query->facts);
   Z3_model_inc_ref(z3, model);
   for (guint i = 0; i < query->nodes->len; i++)
     force_leaf(query, model, nodes_at(query->nodes, i), sampler);
   Z3_model_dec_ref(z3, model);
-  return TRUE;
 }
 
 static Z3_context start_z3(void) {
@@ -290,7 +291,7 @@ static Z3_context start_z3(void) {
 }
 
 gboolean solver_propose(Solver *solver, Node *before, Node *after, Sampler *sampler) {
-  if (solver->microseconds_left <= 0 || !is_integral(before) || !is_integral(after))
+  if (solver->spent >= ALLOWANCE || !is_integral(before) || !is_integral(after))
     return FALSE;
   g_autoptr(GHashTable) terms = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) nodes = g_ptr_array_new();
@@ -301,12 +302,13 @@ gboolean solver_propose(Solver *solver, Node *before, Node *after, Sampler *samp
   if (!fits || !collect(&query, after))
     return FALSE;
 
-  gint64 start = g_get_monotonic_time();
   query.z3 = solver->z3 = solver->z3 != NULL ? solver->z3 : start_z3();
   query.facts = query_new(query.z3, query.uses_bits ? QUERY_BITS : QUERY_ANY, QUERY_STEPS);
   state_difference(&query, before, after, n_before);
-  gboolean found = solve(&query, sampler);
+  Z3_lbool answer = query_check(query.z3, query.facts, QUERY_MILLISECONDS);
+  if (answer == Z3_L_TRUE)
+    force_model(&query, sampler);
   Z3_solver_dec_ref(query.z3, query.facts);
-  solver->microseconds_left -= g_get_monotonic_time() - start;
-  return found;
+  solver->spent += answer == Z3_L_UNDEF ? GIVEN_UP : 1;
+  return answer == Z3_L_TRUE;
 }

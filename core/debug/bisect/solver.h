@@ -5,8 +5,8 @@
 
 typedef struct Solver Solver;
 
-/* It starts Z3 on first use, and answers nothing once it has spent `milliseconds` in all. */
-Solver *solver_new(guint milliseconds);
+/* It starts Z3 on first use, and answers nothing once it has used up its allowance. */
+Solver *solver_new(void);
 void solver_free(Solver *solver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Solver, solver_free)
 
