@@ -83,6 +83,8 @@ TEST("/prove/what-only-one-method-finds") {
       "(x:floating).sin().sin() => x.sin()",
       "(x:float32) / 3 => x * 0.3333\n  @approximate 4",
       "(x:index) & C => x if C > 0",
+      "(x:index) << C >> C => x",
+      "(x:int32) * 2 => x if x.lanes > 1",
       "(x:int32) + (y := C1 * C2) => fold_constants(y)",
       "GEP(VECTORIZE(a, ...)) => a",
       "STORE(address, C) => STORE(address, 1) if C > 1\n  @example Tensor.full((4,), 5.0)",

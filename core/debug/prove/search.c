@@ -1,5 +1,5 @@
 /* The bounded search: random instances, at points that favour edge values. It begins with small
- * numbers and common types, so that a counterexample is easy to read. */
+ * numbers and common types, so that a counterexample is easy to read, and ends with vectors. */
 #include <math.h>
 #include <string.h>
 
@@ -20,7 +20,7 @@ enum {
 typedef struct {
   Maker maker;
   GRand *random;
-  gboolean small, reordered, compound;
+  gboolean small, late, reordered, compound;
   /* Numbers in the rule, and then those of the instance so far. Faults lie near them. */
   guint n_rule_hints, n_hints;
   Number hints[MAX_HINTS];
@@ -209,7 +209,7 @@ static Node *next_instance(Search *search, const Rule *rule) {
   search->n_hints = search->n_rule_hints;
   search->n_unnamed = 0;
   memset(search->shared, 0, sizeof search->shared);
-  return make_instance(&search->maker, rule, search->small || below(search, 8) != 0 ? lanes : 4);
+  return make_instance(&search->maker, rule, search->late && below(search, 2) == 0 ? 4 : lanes);
 }
 
 static void try_points(Search *search, const Trial *trial, Proof *proof) {
@@ -236,6 +236,7 @@ void search_instances(const Prover *prover, const Rule *rule, Proof *proof) {
   guint tries = effort->instances * TRIES_PER_INSTANCE;
   for (guint i = 0; i < tries && proof->instances < effort->instances; i++) {
     search.small = i < tries / 4 && proof->instances < effort->instances / 4;
+    search.late = i >= tries / 4 * 3 || proof->instances >= effort->instances / 4 * 3;
     Node *instance = next_instance(&search, rule);
     Trial trial;
     if (instance != NULL && trial_begin(&trial, rewriter, rule, instance))

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/eval/eval.h"
+#include "core/ir/arith.h"
 #include "core/ir/bounds.h"
 #include "core/ir/graph.h"
 #include "core/ir/text.h"
@@ -42,18 +43,36 @@ static Value value_of_leaf(Node *leaf, guint lane, gpointer data) {
   return value;
 }
 
-static gboolean can_evaluate(Node *root) {
+static gboolean may_overflow(Node *node) {
+  return node_scalar(node) == TYPE_INDEX && node_is(node, OPS_ALU) &&
+         !(wide_fits_int64(node->bounds.min) && wide_fits_int64(node->bounds.max));
+}
+
+/* Whether the evaluator knows every node. Notes those that may overflow. */
+static gboolean survey(Trial *trial, Node *root) {
   const OpSet known = OPS_ELEMENTWISE | OPS_CONSTANT | OPS(DEFINE_VAR) | OPS(RANGE) |
                       OPS(VECTORIZE) | OPS(GEP) | OPS(CAT);
   g_autoptr(GPtrArray) nodes = graph_toposort(root);
   for (guint i = 0; i < nodes->len; i++) {
     Node *node = nodes_at(nodes, i);
-    if (!node_is(node, known) ||
-        (node_scalar(node) == TYPE_INDEX &&
-         !(wide_fits_int64(node->bounds.min) && wide_fits_int64(node->bounds.max))))
+    if (!node_is(node, known) || (may_overflow(node) && trial->n_large == MAX_LARGE_NODES))
       return FALSE;
+    if (may_overflow(node))
+      trial->large[trial->n_large++] = node;
   }
   return TRUE;
+}
+
+/* Past int64, the evaluator no longer has an index's true value. */
+static gboolean overflows(Node *node, Evaluation *evaluation) {
+  for (guint lane = 0; lane < node->dtype.lanes; lane++) {
+    Value operands[3], result;
+    for (guint i = 0; i < node->n_src; i++)
+      operands[i] = eval_expression(node->src[i], lane, value_of_leaf, evaluation, NULL);
+    if (arith_apply(node->op, TYPE_INDEX, operands, &result) == ARITH_OVERFLOW)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static void attempt_at_root(gpointer data, const char *pass, const char *rule_sets, Node *node,
@@ -74,7 +93,7 @@ gboolean trial_begin(Trial *trial, Rewriter *rewriter, const Rule *rule, Node *i
   rewriter_stop_recording(rewriter);
   rewriter_watch(rewriter, &(Watch){rule, attempt_at_root, trial});
   return rewriter_run(rewriter, "prove", "", ORDER_PRE_ONCE, instance, NULL) != NULL &&
-         trial->after != NULL && can_evaluate(trial->before) && can_evaluate(trial->after);
+         trial->after != NULL && survey(trial, trial->before) && survey(trial, trial->after);
 }
 
 /* Reporting */
@@ -147,6 +166,9 @@ TrialOutcome trial_judge(const Trial *trial, Point *point, Proof *proof) {
   gboolean undefined = FALSE;
   if (!dtype_equal(before->dtype, after->dtype))
     return TRIAL_OWES_NOTHING;
+  for (guint i = 0; i < trial->n_large; i++)
+    if (overflows(trial->large[i], &evaluation))
+      return TRIAL_OWES_NOTHING;
   for (guint lane = 0; lane < before->dtype.lanes; lane++) {
     expected[lane] = eval_expression(before, lane, value_of_leaf, &evaluation, &undefined);
     if (undefined || evaluation.impossible)

@@ -5,7 +5,7 @@
 #include "core/debug/prove/prove.h"
 #include "core/rewrite/rewriter.h"
 
-enum { MAX_POINT_VALUES = 64 };
+enum { MAX_POINT_VALUES = 64, MAX_LARGE_NODES = 16 };
 
 /* Values for the lanes of leaves. */
 typedef struct {
@@ -26,10 +26,11 @@ typedef struct {
   const Rule *rule;
   Rewriter *rewriter;
   Node *before, *after;
+  guint n_large;
+  Node *large[MAX_LARGE_NODES]; /* the indices whose bounds pass int64 */
 } Trial;
 
-/* FALSE if the rule does not fire, or if an `index` on either side may leave int64, where the
- * evaluator no longer has its true value. */
+/* FALSE if the rule does not fire, or if a side is more than arithmetic on variables. */
 gboolean trial_begin(Trial *trial, Rewriter *rewriter, const Rule *rule, Node *instance);
 
 typedef enum { TRIAL_AGREES, TRIAL_OWES_NOTHING, TRIAL_DIFFERS } TrialOutcome;
