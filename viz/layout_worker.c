@@ -85,23 +85,23 @@ static GVariant *read_centres(Agnode_t **nodes, gsize count) {
   return g_variant_new_fixed_array(G_VARIANT_TYPE_DOUBLE, centres, count, sizeof *centres);
 }
 
-GVariant *layout_worker_handle(GVariant *message, WorkerChannel *channel, GError **error) {
+GVariant *layout_worker_handle(GVariant *request, WorkerChannel *channel, GError **error) {
   /* Graphviz keeps its plug-ins in globals of its own, so a process has one context for life. */
   static GVC_t *context;
   if (context == NULL)
     context = gvContext();
   agseterr(AGMAX);
-  Request request;
-  request.parents = read_array(message, 0, sizeof(guint32), &request.n_clusters);
-  request.slots = read_array(message, 1, sizeof(LayoutSlot), &request.n_slots);
-  request.links = read_array(message, 2, sizeof(LayoutLink), &request.n_links);
+  Request ranks;
+  ranks.parents = read_array(request, 0, sizeof(guint32), &ranks.n_clusters);
+  ranks.slots = read_array(request, 1, sizeof(LayoutSlot), &ranks.n_slots);
+  ranks.links = read_array(request, 2, sizeof(LayoutLink), &ranks.n_links);
   Agraph_t *graph = agopen((char *)"uops", Agdirected, NULL);
-  configure(graph, &request);
-  g_autofree Agnode_t **nodes = add_slots(graph, &request);
-  add_links(graph, &request, nodes);
+  configure(graph, &ranks);
+  g_autofree Agnode_t **nodes = add_slots(graph, &ranks);
+  add_links(graph, &ranks, nodes);
   GVariant *centres = NULL;
   if (gvLayout(context, graph, "dot") == 0)
-    centres = read_centres(nodes, request.n_slots);
+    centres = read_centres(nodes, ranks.n_slots);
   else
     fail(error, ERROR_UNAVAILABLE, "Graphviz's dot layout is not installed");
   gvFreeLayout(context, graph);

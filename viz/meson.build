@@ -16,6 +16,7 @@ viz_sources = files(
   'layers.c',
   'layout.c',
   'layout_worker.c',
+  'loader.c',
   'loops.c',
   'motion.c',
   'paint/box.c',

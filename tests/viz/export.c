@@ -101,7 +101,7 @@ TEST("/viz/export/json-of-one-kernel-with-timings") {
 TEST("/viz/export/json-is-the-same-after-a-replay") {
   g_autoptr(Trace) trace = example_trace("conv");
   g_autoptr(GString) first = export(trace, options_for(EXPORT_JSON, 0), NULL);
-  g_autoptr(GString) dot = export(trace, options_for(EXPORT_DOT, 5), NULL);
+  g_string_free(export(trace, options_for(EXPORT_DOT, 5), NULL), TRUE);
   g_autoptr(GString) second = export(trace, options_for(EXPORT_JSON, 0), NULL);
   g_assert_true(g_string_equal(first, second));
 }

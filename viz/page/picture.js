@@ -38,9 +38,10 @@ function argumentRows(arg) {
 function operandRow(key, source, view) {
   const node = nodeOf(source);
   const style = view.changed.has(source) ? view.mark : "";
-  if (node.name) return { text: shorten(`${key} ${node.name}`.trim()), style };
-  if (view.parents.has(source)) return { text: `${key} %${source}`.trim(), style };
-  return { text: shorten(`⊞ ${key && `${key} `}${node.op} %${source}`), style: "stub", opens: source };
+  const label = key && `${key}: `;
+  if (node.name) return { text: shorten(label + node.name), style };
+  if (view.parents.has(source)) return { text: `${label}%${source}`, style };
+  return { text: shorten(`⊞ ${label}${node.op} %${source}`), style: "stub", opens: source };
 }
 
 // Which operands a run of one source fills.

@@ -200,7 +200,7 @@ void uopviz_graph_view_set_trace(UopvizGraphView *self, Trace *trace) {
   if (trace == NULL)
     return;
   self->trace = trace_ref(trace);
-  self->loader = loader_new(trace, on_shot_ready, self);
+  self->loader = loader_new(trace, worker_new_for_role("layout"), on_shot_ready, self);
   self->wanted.step = MIN(self->wanted.step, trace_n_steps(trace));
   request(self);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "app/gui/graph/graph_view.h"
-#include "app/gui/graph/loader.h"
+#include "viz/loader.h"
 #include "viz/paint/paint.h"
 
 /* What to do with the camera when the next scene arrives. */

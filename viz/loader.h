@@ -27,7 +27,8 @@ typedef struct Loader Loader;
 /* The shot is only lent. */
 typedef void (*ShotReady)(const Shot *shot, gpointer data);
 
-Loader *loader_new(Trace *trace, ShotReady ready, gpointer data);
+/* Takes `layout`, a worker that serves layout_worker_handle(). */
+Loader *loader_new(Trace *trace, Worker *layout, ShotReady ready, gpointer data);
 /* Returns at once, and never calls back again. */
 void loader_close(Loader *loader);
 
@@ -39,6 +40,9 @@ void loader_request(Loader *loader, ShotKey key, const Interest *interest, GHash
 void loader_forget(Loader *loader);
 /* The same, when `scene` can stay as the wanted shot in spite of the new interest. */
 void loader_revise(Loader *loader, const Interest *interest, Scene *scene);
+
+/* Whether it has nothing left to build. */
+gboolean loader_is_idle(const Loader *loader);
 
 void interest_assign(Interest *to, const Interest *from);
 

@@ -1,4 +1,4 @@
-#include "app/gui/graph/loader.h"
+#include "viz/loader.h"
 
 #include "core/trace/replay.h"
 
@@ -216,10 +216,10 @@ static gboolean lose_patience(gpointer data) {
   return G_SOURCE_REMOVE;
 }
 
-Loader *loader_new(Trace *trace, ShotReady ready, gpointer data) {
+Loader *loader_new(Trace *trace, Worker *layout, ShotReady ready, gpointer data) {
   Loader *loader = g_rc_box_new0(Loader);
   loader->trace = trace_ref(trace);
-  loader->worker = worker_new_for_role("layout");
+  loader->worker = layout;
   loader->ready = ready;
   loader->data = data;
   loader->direction = 1;
@@ -255,6 +255,10 @@ void loader_revise(Loader *loader, const Interest *interest, Scene *scene) {
   keep_shot(loader, shot);
   loader->may_look_ahead = scene->notice == NULL;
   start_next_job(loader);
+}
+
+gboolean loader_is_idle(const Loader *loader) {
+  return loader->job == NULL;
 }
 
 void loader_close(Loader *loader) {
