@@ -422,6 +422,8 @@ static Node *collapse_one_hot(Loop *loop, Node *value) {
     return select_where(loop, value->src[0], TRUE, value->src[1]);
   if (value->op == OP_WHERE && node_is_number(value->src[1], 0))
     return select_where(loop, value->src[0], FALSE, value->src[2]);
+  if (node_scalar(value) == TYPE_BOOL)
+    return select_where(loop, value, TRUE, build_int(loop->store, value->dtype, 1));
   return NULL;
 }
 

@@ -27,6 +27,7 @@ TEST("/symbolic/kernels/no-reduction-loop") {
       "Tensor.empty(4, 1).expand(4, 9).max(1)",
       "Tensor.ones(9, 9).tril().sum(1)",
       "Tensor.eye(9).sum(0)",
+      "Tensor.empty(6, 5, dtype=dtypes.bool)[Tensor([1, 2])]",
   };
   for (gsize i = 0; i < G_N_ELEMENTS(kernels); i++) {
     g_test_message("%s", kernels[i]);
