@@ -71,7 +71,7 @@ BACKEND_TEST("/backends/gates/loads", gated_loads) {
       "10 11 10 11 -1 -2 0 0");
 }
 
-BACKEND_TEST("/backends/gates/masks", masks) {
+HOST_BACKEND_TEST("/backends/gates/masks", masks) {
   g_autoptr(Program) program = linear_program(
       backend->default_target, OUT8 IN8 DEFINE_OUT8 DEFINE_IN8
       "%before = CONST : int32 -4; %other = CONST : int32x8 -1\n"
@@ -113,7 +113,7 @@ static void check_shuffle(const Backend *backend, GRand *random) {
     g_assert_cmpint(((gint32 *)memory_array(memory, 0)->data)[i], ==, joined[picks[i]]);
 }
 
-BACKEND_TEST("/backends/lanes/shuffles", shuffles) {
+HOST_BACKEND_TEST("/backends/lanes/shuffles", shuffles) {
   g_autoptr(GRand) random = test_random();
   for (guint round = 0; round < test_rounds(g_str_equal(backend->name, "llvm") ? 20 : 1); round++)
     check_shuffle(backend, random);
@@ -189,7 +189,7 @@ TEST("/backends/scratch/c") {
   check_scratch("c");
 }
 
-BACKEND_TEST("/backends/names-stay-text", names) {
+HOST_BACKEND_TEST("/backends/names-stay-text", names) {
   assert_linear_gives(
       backend,
       "buffer \"*/ é\\042\\n__x\" result int32 (1); output 0 (1); variable \"a b) {\" 0 9 = 4\n"

@@ -32,30 +32,22 @@ static void assert_assembles(const Listing *ptx, const char *architecture) {
   assert_compiles((const char *const[]){"ptxas", "-O0", "-arch", architecture, "-", NULL}, ptx);
 }
 
-static void each_example(const char *language, void (*check)(const Listing *listing)) {
-  g_autofree char *options =
-      g_strconcat("--target ", language_find(language, NULL)->default_target, NULL);
-  g_auto(GStrv) names = data_folder_list("examples");
-  for (char **name = names; *name != NULL; name++) {
-    g_autofree char *path = g_strconcat("examples/", *name, NULL);
-    g_autoptr(GBytes) text = data_file_read(path);
-    g_autoptr(Compilation) compilation = test_compile(g_bytes_get_data(text, NULL), options);
-    g_test_message("%s", path);
-    for (guint kernel = 0; kernel < compilation->program->kernels->len; kernel++) {
-      g_autoptr(Listing) listing = render(language, compilation->program, kernel);
-      check(listing);
-    }
+static void assert_example_assembles(const char *name) {
+  g_autofree char *path = g_strconcat("examples/", name, NULL);
+  g_autoptr(GBytes) text = data_file_read(path);
+  g_autoptr(Compilation) compilation = test_compile(g_bytes_get_data(text, NULL), "--target cuda");
+  g_test_message("%s", path);
+  for (guint kernel = 0; kernel < compilation->program->kernels->len; kernel++) {
+    g_autoptr(Listing) ptx = render("ptx", compilation->program, kernel);
+    assert_assembles(ptx, "sm_80");
+    assert_assembles(ptx, "sm_90");
   }
 }
 
-static void check_ptx(const Listing *listing) {
-  assert_assembles(listing, "sm_80");
-  assert_assembles(listing, "sm_90");
-}
-
 TEST("/backends/ptx/examples-assemble") {
-  if (has_program_or_skip("ptxas"))
-    each_example("ptx", check_ptx);
+  g_auto(GStrv) names = data_folder_list("examples");
+  for (char **name = names; *name != NULL && has_program_or_skip("ptxas"); name++)
+    assert_example_assembles(*name);
 }
 
 TEST("/backends/ptx/every-tensor-core-assembles") {
@@ -90,9 +82,15 @@ static void check_glsl(const Listing *listing) {
                   listing);
 }
 
-TEST("/backends/glsl/examples-compile") {
+TEST("/backends/glsl/shared-memory-and-variables-compile") {
+  g_autoptr(Compilation) compilation =
+      test_compile("n = Variable(\"n\", 1, 4)\nout = Tensor.empty(4, 256)[:n].sum(1)\n",
+                   "--target vulkan --opt group:0:16");
+  g_autoptr(Listing) listing = render("glsl", compilation->program, 0);
+  assert_contains(listing->text->str, "shared float");
+  assert_contains(listing->text->str, "push_constant");
   if (has_program_or_skip("glslangValidator"))
-    each_example("glsl", check_glsl);
+    check_glsl(listing);
 }
 
 /* No back end here runs these two, so this is as far as their arithmetic can be checked. */

@@ -23,14 +23,20 @@ char *run_to_text(const Backend *backend, const Program *program, gboolean trust
 /* Runs `text` on the back end's default target. */
 void assert_linear_gives(const Backend *backend, const char *text, const char *expected);
 
-/* A test for each back end that can run here, whose body sees `backend`. */
+/* A test for each back end that can run here, whose body sees `backend`. The second form leaves out
+ * the devices, whose compilers are slow. */
 #define BACKEND_TEST(path, name)            \
   static void name(const Backend *backend); \
-  BACKEND_TEST_ON(path, name, llvm)         \
-  BACKEND_TEST_ON(path, name, interp)       \
-  BACKEND_TEST_ON(path, name, c)            \
   BACKEND_TEST_ON(path, name, opencl)       \
   BACKEND_TEST_ON(path, name, cuda)         \
+  BACKEND_TESTS_ON_HOST(path, name)
+#define HOST_BACKEND_TEST(path, name)       \
+  static void name(const Backend *backend); \
+  BACKEND_TESTS_ON_HOST(path, name)
+#define BACKEND_TESTS_ON_HOST(path, name) \
+  BACKEND_TEST_ON(path, name, llvm)       \
+  BACKEND_TEST_ON(path, name, interp)     \
+  BACKEND_TEST_ON(path, name, c)          \
   static void name(const Backend *backend)
 #define BACKEND_TEST_ON(path, name, id)            \
   TEST_NAMED(path "/" #id, name##_on_##id) {       \

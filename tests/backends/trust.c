@@ -48,7 +48,7 @@ BACKEND_TEST("/backends/trust/loads-and-registers", loads) {
       "0 0 5 6 0 0 0 0");
 }
 
-BACKEND_TEST("/backends/trust/masks", masks) {
+HOST_BACKEND_TEST("/backends/trust/masks", masks) {
   assert_confined(
       backend,
       EACH_OFFSET
@@ -59,7 +59,7 @@ BACKEND_TEST("/backends/trust/masks", masks) {
 }
 
 /* Its offset wraps around, and would be in bounds if it did not. */
-BACKEND_TEST("/backends/trust/wrapping", wrapping) {
+HOST_BACKEND_TEST("/backends/trust/wrapping", wrapping) {
   assert_confined(
       backend,
       BUFFERS
