@@ -11,10 +11,11 @@ typedef struct {
   EnumNames *names;
   SourceTree *tree; /* or NULL */
 
-  GHashTable *nodes;      /* a Uop's identity to its TraceId plus 1 */
-  GHashTable *type_texts; /* a type's identity to its text */
-  guint nesting;          /* of values being printed, through the nodes inside them */
-  gboolean cut_argument;  /* one was cyclic or endless */
+  guint32 *listed_nodes;   /* by position in the table, a TraceId plus 1 */
+  GHashTable *other_nodes; /* the same by identity, for those inside arguments */
+  GHashTable *type_texts;  /* a type's identity to its text */
+  guint nesting;           /* of values being printed, through the nodes inside them */
+  gboolean cut_argument;   /* one was cyclic or endless */
 
   GHashTable *rules;  /* a location's identity to its rule's index plus 1 */
   GHashTable *places; /* "file:line" to the same */

@@ -3,7 +3,7 @@
 #include "core/trace/id_map.h"
 
 enum { COST_OF_NODE = 32, COST_OF_SOURCE = 4 };
-#define IN_PROGRESS GUINT_TO_POINTER(TRACE_NONE)
+#define IN_PROGRESS TRACE_NONE
 
 typedef struct {
   Uop uop;
@@ -15,18 +15,31 @@ typedef struct {
   GArray *frames, *ids;
 } Walk;
 
+/* The node's TraceId plus 1, or 0. Nearly all are in the table, and an array serves those. */
+static guint32 recall(const Import *import, const Uop *uop) {
+  return uop->time > 0 ? import->listed_nodes[uop->time - 1]
+                       : GPOINTER_TO_UINT(g_hash_table_lookup(import->other_nodes, uop->identity));
+}
+
+static void remember(Import *import, const Uop *uop, guint32 value) {
+  if (uop->time > 0)
+    import->listed_nodes[uop->time - 1] = value;
+  else
+    g_hash_table_insert(import->other_nodes, (gpointer)uop->identity, GUINT_TO_POINTER(value));
+}
+
 static void enter(Import *import, Walk *walk, PyValue reference) {
   Frame frame = {0};
   if (!import_expect(import, uop_table_find(import->table, reference, &frame.uop),
                      "the trace refers to a node that it does not hold"))
     return;
-  gpointer known = g_hash_table_lookup(import->nodes, frame.uop.identity);
+  guint32 known = recall(import, &frame.uop);
   if (!import_expect(import, known != IN_PROGRESS, "the trace is cyclic: a node is its own source"))
     return;
-  if (known != NULL) {
-    ids_add(walk->ids, GPOINTER_TO_UINT(known) - 1);
+  if (known != 0) {
+    ids_add(walk->ids, known - 1);
   } else if (import_spend(import, COST_OF_NODE + (gsize)COST_OF_SOURCE * frame.uop.src.length)) {
-    g_hash_table_insert(import->nodes, (gpointer)frame.uop.identity, IN_PROGRESS);
+    remember(import, &frame.uop, IN_PROGRESS);
     g_array_append_val(walk->frames, frame);
   }
 }
@@ -46,12 +59,16 @@ static void leave(Import *import, Walk *walk, const Uop *uop) {
   }
   TraceId id = trace_intern_node(import->trace, &node);
   import_expect(import, id < MAX_TRACE_NODES, "the trace has more nodes than the limit");
-  g_hash_table_insert(import->nodes, (gpointer)uop->identity, GUINT_TO_POINTER(id + 1));
+  remember(import, uop, id + 1);
   g_array_set_size(walk->ids, first_source);
   ids_add(walk->ids, id);
 }
 
 TraceId import_node(Import *import, PyValue reference) {
+  Uop uop;
+  guint32 known = uop_table_find(import->table, reference, &uop) ? recall(import, &uop) : 0;
+  if (known != 0 && known != IN_PROGRESS)
+    return known - 1;
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
   g_autoptr(GArray) ids = ids_new();
   Walk walk = {frames, ids};

@@ -19,8 +19,8 @@ struct Pickle {
 typedef struct {
   Arena *arena;
   const guint8 *at, *end;
-  GArray *stack, *memo; /* PyValue */
-  GArray *marks;        /* heights of the stack */
+  PyList stack, memo; /* not GArrays, since nearly every opcode touches them */
+  GArray *marks;      /* heights of the stack */
   const char *fault;
   gboolean stopped;
 } Machine;
@@ -79,30 +79,38 @@ static PyValue take_line(Machine *machine) {
 /* The stack */
 
 static PyValue *stack_at(const Machine *machine, guint position) {
-  return &g_array_index(machine->stack, PyValue, position);
+  return &machine->stack.items[position];
+}
+
+static void append(PyList *list, PyValue value) {
+  if (list->length == list->capacity) {
+    list->capacity = MAX(2 * list->capacity, 1024);
+    list->items = g_renew(PyValue, list->items, list->capacity);
+  }
+  list->items[list->length++] = value;
 }
 
 static void push(Machine *machine, PyValue value) {
-  if (expect(machine, machine->stack->len < MAX_PICKLE_DEPTH, "is nested too deeply"))
-    g_array_append_val(machine->stack, value);
+  if (expect(machine, machine->stack.length < MAX_PICKLE_DEPTH, "is nested too deeply"))
+    append(&machine->stack, value);
 }
 
 static PyValue peek(Machine *machine, guint position) {
-  return expect_intact(machine, position < machine->stack->len) ? *stack_at(machine, position)
-                                                                : (PyValue){PY_NONE};
+  return expect_intact(machine, position < machine->stack.length) ? *stack_at(machine, position)
+                                                                  : (PyValue){PY_NONE};
 }
 
 static PyValue top(Machine *machine) {
-  return peek(machine, machine->stack->len - 1);
+  return peek(machine, machine->stack.length - 1);
 }
 
 /* The height of the stack without its top `count` values. */
 static guint below(Machine *machine, guint count) {
-  return expect_intact(machine, count <= machine->stack->len) ? machine->stack->len - count : 0;
+  return expect_intact(machine, count <= machine->stack.length) ? machine->stack.length - count : 0;
 }
 
 static void drop_from(Machine *machine, guint start) {
-  g_array_set_size(machine->stack, start);
+  machine->stack.length = start;
 }
 
 static PyValue pop(Machine *machine) {
@@ -116,7 +124,7 @@ static guint pop_mark(Machine *machine) {
     return 0;
   guint start = g_array_index(machine->marks, guint, machine->marks->len - 1);
   g_array_set_size(machine->marks, machine->marks->len - 1);
-  return expect_intact(machine, start <= machine->stack->len) ? start : 0;
+  return expect_intact(machine, start <= machine->stack.length) ? start : 0;
 }
 
 /* Where an opcode's operands start: `count` below the top, or for 0 at the last mark. */
@@ -140,7 +148,7 @@ static void op_stop(Machine *machine, guint unused) {
 
 static void op_mark(Machine *machine, guint unused) {
   if (expect(machine, machine->marks->len < MAX_PICKLE_DEPTH, "is nested too deeply"))
-    g_array_append_val(machine->marks, machine->stack->len);
+    g_array_append_val(machine->marks, machine->stack.length);
 }
 
 static void op_drop(Machine *machine, guint count) {
@@ -194,7 +202,7 @@ static void op_empty_tuple(Machine *machine, guint unused) {
 }
 
 static void op_tuple(Machine *machine, guint count) {
-  guint start = operands(machine, count), length = machine->stack->len - start;
+  guint start = operands(machine, count), length = machine->stack.length - start;
   const PyValue *items =
       length == 0 ? NULL
                   : arena_copy(machine->arena, stack_at(machine, start), length * sizeof(PyValue));
@@ -211,7 +219,7 @@ static void op_empty(Machine *machine, guint kind) {
 }
 
 static void move_into(Machine *machine, PyList *list, guint start) {
-  guint count = machine->stack->len - start;
+  guint count = machine->stack.length - start;
   if (count > list->capacity - list->length) {
     list->capacity = MAX(list->length + count, 2 * list->length);
     PyValue *items = arena_array(machine->arena, PyValue, list->capacity);
@@ -237,7 +245,7 @@ static void add_items(Machine *machine, guint start, PyKind kind) {
     target.object->state = new_container(machine, kind);
   if (target.kind == PY_OBJECT)
     target = target.object->state;
-  gboolean paired = kind != PY_DICT || (machine->stack->len - start) % 2 == 0;
+  gboolean paired = kind != PY_DICT || (machine->stack.length - start) % 2 == 0;
   if (expect_intact(machine, target.kind == kind && paired))
     move_into(machine, target.list, start);
 }
@@ -256,19 +264,19 @@ static void op_add_to_set(Machine *machine, guint count) {
 
 /* Python numbers its memo in order, from 0 or 1. A width of 0 means the next number. */
 static void op_remember(Machine *machine, guint width) {
-  guint64 index = width == 0 ? machine->memo->len : take_number(machine, width);
+  guint64 index = width == 0 ? machine->memo.length : take_number(machine, width);
   PyValue value = top(machine);
-  if (!expect_intact(machine, index <= machine->memo->len + 1))
+  if (!expect_intact(machine, index <= machine->memo.length + 1))
     return;
-  if (index >= machine->memo->len)
-    g_array_set_size(machine->memo, (guint)index + 1);
-  g_array_index(machine->memo, PyValue, index) = value;
+  while (index >= machine->memo.length)
+    append(&machine->memo, (PyValue){PY_NONE});
+  machine->memo.items[index] = value;
 }
 
 static void op_recall(Machine *machine, guint width) {
   guint64 index = take_number(machine, width);
-  if (expect_intact(machine, index < machine->memo->len))
-    push(machine, g_array_index(machine->memo, PyValue, index));
+  if (expect_intact(machine, index < machine->memo.length))
+    push(machine, machine->memo.items[index]);
 }
 
 static void op_class(Machine *machine, guint from_stack) {
@@ -379,12 +387,12 @@ static void run(Machine *machine) {
 static gboolean load(Pickle *pickle, GError **error) {
   gsize size;
   const guint8 *start = g_bytes_get_data(pickle->bytes, &size);
-  g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(PyValue));
-  g_autoptr(GArray) memo = g_array_new(FALSE, TRUE, sizeof(PyValue));
   g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(guint));
-  Machine machine = {pickle->arena, start, start + size, stack, memo, marks};
+  Machine machine = {pickle->arena, start, start + size, .marks = marks};
   run(&machine);
   pickle->root = top(&machine);
+  g_free(machine.stack.items);
+  g_free(machine.memo.items);
   return machine.fault == NULL ||
          fail(error, ERROR_INPUT, "the pickle %s, at byte %td", machine.fault, machine.at - start);
 }

@@ -40,6 +40,11 @@ typedef struct PyValue {
   };
 } PyValue;
 
+struct PyList {
+  PyValue *items;
+  guint32 length, capacity;
+};
+
 struct PyObject {
   const char *class_name;
   PyValue args;  /* what the class was called with. An enum member has its number or its name */
@@ -61,8 +66,22 @@ gsize pickle_size(const Pickle *pickle);
 
 /* These take any value, and give 0, None or NULL where it has no such part. */
 
-guint32 py_count(PyValue container);
-PyValue py_item(PyValue container, guint32 position);
+static inline gboolean py_has_list(PyValue value) {
+  return value.kind == PY_LIST || value.kind == PY_SET || value.kind == PY_DICT;
+}
+
+static inline guint32 py_count(PyValue container) {
+  return container.kind == PY_TUPLE ? container.length
+         : py_has_list(container)   ? container.list->length
+                                    : 0;
+}
+
+static inline PyValue py_item(PyValue container, guint32 position) {
+  if (position >= py_count(container))
+    return (PyValue){PY_NONE};
+  return py_has_list(container) ? container.list->items[position] : container.items[position];
+}
+
 PyValue py_arg(PyValue object, guint32 position);
 /* The dict of an object's fields. */
 PyValue py_fields(PyValue object);
@@ -80,8 +99,3 @@ static inline gboolean py_is_sequence(PyValue value) {
 static inline gboolean py_is_true(PyValue value) {
   return value.kind == PY_BOOL && value.integer != 0;
 }
-
-struct PyList {
-  PyValue *items;
-  guint32 length, capacity;
-};

@@ -4,22 +4,6 @@
 /* An object with more fields is not searched to its end, which keeps every look-up cheap. */
 enum { MAX_FIELDS = 64 };
 
-static gboolean has_list(PyValue value) {
-  return value.kind == PY_LIST || value.kind == PY_SET || value.kind == PY_DICT;
-}
-
-guint32 py_count(PyValue container) {
-  return container.kind == PY_TUPLE ? container.length
-         : has_list(container)      ? container.list->length
-                                    : 0;
-}
-
-PyValue py_item(PyValue container, guint32 position) {
-  if (position >= py_count(container))
-    return (PyValue){PY_NONE};
-  return has_list(container) ? container.list->items[position] : container.items[position];
-}
-
 PyValue py_arg(PyValue object, guint32 position) {
   return object.kind == PY_OBJECT ? py_item(object.object->args, position) : (PyValue){PY_NONE};
 }
@@ -46,7 +30,7 @@ gconstpointer py_identity(PyValue value) {
     return value.object;
   if (value.kind == PY_TUPLE)
     return value.items;
-  if (has_list(value))
+  if (py_has_list(value))
     return value.list;
   return value.kind == PY_STR || value.kind == PY_BYTES ? value.text : NULL;
 }

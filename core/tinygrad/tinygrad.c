@@ -89,7 +89,8 @@ static EnumNames *find_names(const UopTable *table, Parts parts, SourceTree *tre
 static void import_clear(Import *import) {
   g_clear_pointer(&import->trace, trace_unref);
   enum_names_free(import->names);
-  g_hash_table_unref(import->nodes);
+  g_free(import->listed_nodes);
+  g_hash_table_unref(import->other_nodes);
   g_hash_table_unref(import->type_texts);
   g_hash_table_unref(import->rules);
   g_hash_table_unref(import->places);
@@ -140,7 +141,8 @@ static Trace *convert(const Pickle *pickle, SourceTree *tree, GPtrArray *notes, 
       .table = table,
       .names = find_names(table, parts, tree, notes),
       .tree = tree,
-      .nodes = g_hash_table_new(NULL, NULL),
+      .listed_nodes = g_new0(guint32, uop_table_size(table)),
+      .other_nodes = g_hash_table_new(NULL, NULL),
       .type_texts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
       .rules = g_hash_table_new(NULL, NULL),
       .places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),

@@ -1,6 +1,7 @@
 #include "core/tinygrad/uop.h"
 
-#include "core/trace/id_map.h"
+/* How far keys may run ahead of their count, as when a program clears the table midway. */
+enum { SPARE_KEYS = 16 << 20 };
 
 /* Positions among the arguments of a DType, and then of a PtrDType. */
 enum {
@@ -15,24 +16,27 @@ enum {
 
 struct UopTable {
   PyValue fields;
-  IdMap *positions;
+  guint32 *positions; /* by key, plus 1 */
+  gsize n_keys;
 };
 
-static gboolean is_key(PyValue value) {
-  return value.kind == PY_INT && value.integer >= 0 && value.integer < TRACE_NONE;
+static gboolean is_key(const UopTable *table, PyValue value) {
+  return value.kind == PY_INT && (guint64)value.integer < table->n_keys;
 }
 
+/* tinygrad counts its keys from 0. */
 UopTable *uop_table_new(PyValue uop_fields) {
+  gsize n_keys = (gsize)py_count(uop_fields) + SPARE_KEYS;
   UopTable *table = g_new(UopTable, 1);
-  *table = (UopTable){uop_fields, id_map_new()};
+  *table = (UopTable){uop_fields, g_new0(guint32, n_keys), n_keys};
   for (guint32 i = 0; i < uop_table_size(table); i++)
-    if (is_key(py_item(uop_fields, 2 * i)))
-      id_map_set(table->positions, (guint32)py_item(uop_fields, 2 * i).integer, i);
+    if (is_key(table, py_item(uop_fields, 2 * i)))
+      table->positions[py_item(uop_fields, 2 * i).integer] = i + 1;
   return table;
 }
 
 void uop_table_free(UopTable *table) {
-  id_map_free(table->positions);
+  g_free(table->positions);
   g_free(table);
 }
 
@@ -59,8 +63,8 @@ gboolean uop_table_at(const UopTable *table, guint32 position, Uop *uop) {
 }
 
 gboolean uop_table_find(const UopTable *table, PyValue reference, Uop *uop) {
-  if (is_key(reference))
-    return uop_table_at(table, id_map_get(table->positions, (guint32)reference.integer), uop);
+  if (is_key(table, reference))
+    return uop_table_at(table, table->positions[reference.integer] - 1, uop);
   return py_is_a(reference, "UOp") && read_fields(reference.object->args, 0, uop);
 }
 

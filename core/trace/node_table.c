@@ -8,6 +8,12 @@
 enum { FIRST_SEGMENT_BITS = 10, N_SEGMENTS = 33 - FIRST_SEGMENT_BITS };
 enum { SOURCES_PER_BLOCK = 8192, INDEX_BATCH = 32 };
 
+/* The hash saves a look at the node, which is usually a cache miss. */
+typedef struct {
+  guint32 hash;
+  guint32 count; /* the id plus 1; 0 if the slot is empty */
+} Slot;
+
 struct NodeTable {
   Arena *arena;
   GHashTable *strings;
@@ -18,9 +24,9 @@ struct NodeTable {
   TraceId *spare_sources;
   gsize n_spare_sources;
 
-  /* Open addressing over id + 1. Recording and loading never ask for it, so it catches up with the
+  /* Open addressing. Recording and loading never ask for it, so it catches up with the
    * nodes only when one is interned. */
-  guint32 *index;
+  Slot *index;
   gsize index_capacity;
   guint32 n_indexed;
 };
@@ -105,11 +111,11 @@ static guint64 mix(guint64 hash, guint64 word) {
 }
 
 /* The type is left out, so that nodes that differ only in it are found together. */
-static gsize home_slot(const NodeTable *table, const TraceNode *node) {
+static guint32 hash_node(const TraceNode *node) {
   guint64 hash = mix(mix(0, (guintptr)node->op), (guintptr)node->arg);
   for (guint32 i = 0; i < node->n_src; i++)
     hash = mix(hash, node->src[i]);
-  return hash & (table->index_capacity - 1);
+  return (guint32)hash;
 }
 
 static gboolean equal_but_for_type(const TraceNode *a, const TraceNode *b) {
@@ -121,33 +127,40 @@ static gboolean nodes_equal(const TraceNode *a, const TraceNode *b) {
   return a->dtype == b->dtype && equal_but_for_type(a, b);
 }
 
+static Slot *slot_at(const NodeTable *table, gsize position) {
+  return &table->index[position & (table->index_capacity - 1)];
+}
+
 /* The slot of an equal node, or the empty one where `node` belongs. */
-static guint32 *probe(const NodeTable *table, const TraceNode *node, gsize at) {
-  while (table->index[at] != 0 && !nodes_equal(locate(table, table->index[at] - 1), node))
-    at = (at + 1) & (table->index_capacity - 1);
-  return &table->index[at];
+static Slot *probe(const NodeTable *table, const TraceNode *node, guint32 hash) {
+  for (gsize at = hash;; at++) {
+    Slot *slot = slot_at(table, at);
+    if (slot->count == 0 ||
+        (slot->hash == hash && nodes_equal(locate(table, slot->count - 1), node)))
+      return slot;
+  }
 }
 
 /* In batches, so that the cache misses of a large table overlap. */
 static void index_batch(NodeTable *table) {
-  gsize homes[INDEX_BATCH];
+  guint32 hashes[INDEX_BATCH];
   guint count = MIN(INDEX_BATCH, table->size - table->n_indexed);
   for (guint i = 0; i < count; i++) {
-    homes[i] = home_slot(table, locate(table, table->n_indexed + i));
-    __builtin_prefetch(&table->index[homes[i]]);
+    hashes[i] = hash_node(locate(table, table->n_indexed + i));
+    __builtin_prefetch(slot_at(table, hashes[i]));
   }
   for (guint i = 0; i < count; i++, table->n_indexed++) {
-    guint32 *slot = probe(table, locate(table, table->n_indexed), homes[i]);
-    if (*slot == 0)
-      *slot = table->n_indexed + 1;
+    Slot *slot = probe(table, locate(table, table->n_indexed), hashes[i]);
+    if (slot->count == 0)
+      *slot = (Slot){hashes[i], table->n_indexed + 1};
   }
 }
 
 static void update_index(NodeTable *table) {
-  if ((gsize)table->size * 2 >= table->index_capacity) {
+  if ((gsize)table->size * 4 >= table->index_capacity * 3) {
     g_free(table->index);
-    table->index_capacity = (gsize)1 << g_bit_storage((gulong)table->size * 3 + 1024);
-    table->index = g_new0(guint32, table->index_capacity);
+    table->index_capacity = (gsize)1 << g_bit_storage((gulong)table->size * 3 / 2 + 1024);
+    table->index = g_new0(Slot, table->index_capacity);
     table->n_indexed = 0;
   }
   while (table->n_indexed < table->size)
@@ -156,24 +169,27 @@ static void update_index(NodeTable *table) {
 
 TraceId node_table_intern(NodeTable *table, const TraceNode *node) {
   update_index(table);
-  guint32 *slot = probe(table, node, home_slot(table, node));
-  if (*slot == 0) {
-    *slot = node_table_append(table, node) + 1;
+  guint32 hash = hash_node(node);
+  Slot *slot = probe(table, node, hash);
+  if (slot->count == 0) {
+    *slot = (Slot){hash, node_table_append(table, node) + 1};
     table->n_indexed++;
   }
-  return *slot - 1;
+  return slot->count - 1;
 }
 
 TraceId node_table_find_any_type(NodeTable *table, const TraceNode *node, TraceId end) {
   update_index(table);
+  guint32 hash = hash_node(node);
   TraceId found = TRACE_NONE;
-  for (gsize at = home_slot(table, node); table->index[at] != 0;
-       at = (at + 1) & (table->index_capacity - 1)) {
-    TraceId id = table->index[at] - 1;
-    if (id < end && nodes_equal(locate(table, id), node))
+  for (gsize at = hash; slot_at(table, at)->count != 0; at++) {
+    TraceId id = slot_at(table, at)->count - 1;
+    if (slot_at(table, at)->hash != hash || id >= end ||
+        !equal_but_for_type(locate(table, id), node))
+      continue;
+    if (locate(table, id)->dtype == node->dtype)
       return id;
-    if (id < MIN(end, found) && equal_but_for_type(locate(table, id), node))
-      found = id;
+    found = MIN(found, id);
   }
   return found;
 }

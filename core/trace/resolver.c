@@ -75,7 +75,7 @@ static void leave(Resolver *resolver, Resolution resolution, TraceId result) {
   resolution.result = result;
   id_map_set(resolver->met, resolution.node, resolver->resolutions->len);
   g_array_append_val(resolver->resolutions, resolution);
-  g_array_set_size(resolver->stack, resolver->stack->len - 1);
+  resolver->stack->len--;
 }
 
 static gboolean changes_a_type(const Trace *trace, const TraceNode *node, const TraceId *sources) {

@@ -267,11 +267,12 @@ Evidence *evidence_gather(const UopTable *table, PyValue rewrites) {
   for (guint i = 0; i <= MAX_OP_NUMBER; i++)
     evidence->ops[i].looks = g_array_new(FALSE, FALSE, sizeof(Look));
   Uop uop;
+  if (uop_table_at(table, 0, &uop) && py_arg(uop.op, 0).kind == PY_STR)
+    return evidence;
   for (guint32 i = 0; i < uop_table_size(table); i++)
     if (uop_table_at(table, i, &uop))
       observe_node(evidence, table, &uop);
-  if (evidence->highest > 0)
-    observe_firings(evidence, table, rewrites);
+  observe_firings(evidence, table, rewrites);
   return evidence;
 }
 

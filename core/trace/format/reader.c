@@ -42,9 +42,12 @@ static gboolean has_more(const Reader *reader, Column where) {
   return reader->status == READ_OK && cursor_has_more(&reader->chunk.columns[where]);
 }
 
-static guint64 get_number(Reader *reader, Column where) {
-  guint64 number = cursor_number(&reader->chunk.columns[where]);
-  expect(reader, !reader->chunk.columns[where].broken, READ_DAMAGED);
+static inline guint64 get_number(Reader *reader, Column where) {
+  Cursor *column = &reader->chunk.columns[where];
+  if (G_LIKELY(cursor_has_more(column) && *column->at < 0x80))
+    return *column->at++;
+  guint64 number = cursor_number(column);
+  expect(reader, !column->broken, READ_DAMAGED);
   return number;
 }
 
