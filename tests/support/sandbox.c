@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 #include <sys/wait.h>
 
+#include "core/base/file.h"
 #include "tests/support/test.h"
 
 Sandbox *sandbox_new(void) {
@@ -36,9 +37,9 @@ char *sandbox_path(const Sandbox *sandbox, const char *name) {
 
 void sandbox_write_bytes(const Sandbox *sandbox, const char *name, GBytes *bytes) {
   g_autofree char *path = sandbox_path(sandbox, name);
-  g_assert_true(g_file_set_contents_full(path, g_bytes_get_data(bytes, NULL),
-                                         (gssize)g_bytes_get_size(bytes), G_FILE_SET_CONTENTS_NONE,
-                                         0666, NULL));
+  g_autoptr(GError) error = NULL;
+  file_write(path, bytes, &error);
+  g_assert_no_error(error);
 }
 
 void sandbox_write(const Sandbox *sandbox, const char *name, const char *text) {
