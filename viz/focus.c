@@ -30,7 +30,8 @@ static void show_operands(Walk *walk, guint vertex, guint most, gboolean only_ma
   const Vertex *vertices = walk->subject->vertices;
   for (guint i = 0; i < vertices[vertex].node->n_src && most > 0; i++) {
     Operand operand = walk->folds[vertex].operands[i];
-    if (operand.form == OPERAND_WIRE &&
+    /* What the user unfolded is shown afterwards, so that it pushes nothing else out. */
+    if (operand.form == OPERAND_WIRE && !walk->folds[operand.vertex].is_unfolded &&
         !(only_marked && vertices[operand.vertex].mark == MARK_NONE))
       most -= show(walk, operand.vertex, FALSE);
   }
@@ -113,8 +114,10 @@ gboolean *focus_choose(const Subject *subject, const Fold *folds, const SceneReq
                        guint budget) {
   gboolean *shown = g_new0(gboolean, subject->n_vertices);
   guint drawable = 0;
-  for (guint i = 0; i < subject->n_vertices; i++)
-    drawable += shown[i] = folds[i].is_drawable;
+  for (guint i = 0; i < subject->n_vertices; i++) {
+    shown[i] = folds[i].is_drawable;
+    drawable += shown[i] && !folds[i].is_unfolded;
+  }
   /* Stubs that hide only a few boxes are not worth having. */
   if (drawable - drawable / 3 <= budget)
     return shown;

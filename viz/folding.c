@@ -135,9 +135,12 @@ static void box_results(Folder *folder) {
 static void apply_openings(Folder *folder, const SceneRequest *request) {
   for (guint i = 0; i < request->n_openings; i++) {
     guint at = subject_find(folder->subject, request->openings[i].node);
-    if (at != NO_INDEX && request->openings[i].kind == OPEN_NODE)
-      folder->traits[at].boxed = TRUE;
-    if (at != NO_INDEX && request->openings[i].kind == OPEN_OPERANDS)
+    if (at == NO_INDEX)
+      continue;
+    Traits *traits = &folder->traits[at];
+    if (request->openings[i].kind == OPEN_NODE && traits->foldable && !traits->boxed)
+      traits->boxed = folder->folds[at].is_unfolded = TRUE;
+    if (request->openings[i].kind == OPEN_OPERANDS)
       folder->folds[at].times_opened++;
   }
 }

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
   gboolean is_formula;  /* only constants and counters are under it */
   gboolean is_drawable; /* wires lead from it to the root, so the whole picture has a box for it */
+  gboolean is_unfolded; /* it would be text, but for OPEN_NODE */
   guint times_opened;   /* by OPEN_OPERANDS */
   Operand *operands;    /* if it is drawable */
 } Fold;

@@ -210,6 +210,19 @@ TEST("/viz/focus/every-stub-opens-until-the-whole-graph-is-there") {
   g_assert_cmpuint(scene->n_boxes, ==, scene->n_nodes);
 }
 
+TEST("/viz/focus/unfolding-text-pushes-nothing-out") {
+  g_autoptr(Trace) trace = trace_new("uopviz");
+  g_autoptr(Worker) worker = layout_worker();
+  TraceId three = make_constant_node(trace, 3);
+  finish_idle(trace, NODE(trace, "MUL", "float32", NULL, make_chain(trace, 0, 50), three));
+  SceneRequest request = request_for(0, FALSE);
+  request.openings = &(Opening){three, OPEN_NODE};
+  request.n_openings = 1;
+  g_autoptr(Scene) scene = scene_for(trace, worker, request);
+  g_assert_cmpuint(scene_find_box(scene, three), !=, NO_INDEX);
+  g_assert_cmpuint(scene->n_boxes, ==, FOCUS_BOXES + 1);
+}
+
 TEST("/viz/focus/a-distant-selection-is-shown-beside-the-change") {
   g_autoptr(Trace) trace = trace_new("uopviz");
   g_autoptr(Worker) worker = layout_worker();
