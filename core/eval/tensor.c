@@ -314,11 +314,11 @@ static gint64 count_equal_terms(const Tensors *tensors, const Frame *frame) {
   return run.stride == 0 ? run.length : 1;
 }
 
-/* Gives up early on a reduction that is far beyond the budget. The first term is no guide, since it
+/* Gives up early on a reduction that is beyond the budget. The first term is no guide, since it
  * fills the memos. */
 static void forecast(World *world, Frame *frame) {
   if (frame->accumulator.terms == 2 &&
-      (Wide)(frame->budget - world->budget) * (frame->end - frame->next) > 2 * (Wide)world->budget)
+      (Wide)(frame->budget - world->budget) * (frame->end - frame->next) > world->budget)
     world_stop(world, OUTCOME_EXHAUSTED);
   frame->budget = world->budget;
 }

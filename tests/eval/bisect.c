@@ -65,6 +65,11 @@ TEST("/bisect/tries special floats and the neighbours of constants") {
   assert_blamed("mine: (x:floating) == C => False", "out = Tensor.empty(4) == 12.345", "= 12.345");
 }
 
+TEST("/bisect/takes a long sum to be any float") {
+  assert_blamed("mine: (x:floating) / x => 1", "s = Tensor.empty(4000, 4000).sum(); out = s / s",
+                "REDUCE_AXIS");
+}
+
 TEST("/bisect/blames a fault that a later rule hides") {
   assert_blamed("mine: (x:index) // 4 => x * 4", "x = Variable('x', 0, 9); out = x // 4 * 0",
                 "x = ");

@@ -41,7 +41,7 @@ static void list_draws(Counterexample *counterexample, const GArray *draws,
   guint elements = 0;
   for (guint i = 0; i < draws->len; i++) {
     const Draw *draw = &g_array_index(draws, Draw, i);
-    if (draw->unknown.kind == UNKNOWN_MEMORY && elements++ < MAX_LISTED_ELEMENTS)
+    if (is_element(draw) && elements++ < MAX_LISTED_ELEMENTS)
       list_draw(counterexample, draw, program);
   }
   counterexample->is_partial = elements > MAX_LISTED_ELEMENTS;

@@ -5,6 +5,7 @@
 
 enum {
   FEWEST_SAMPLES = 6,
+  ENOUGH_SAMPLES = 60,
   MOST_SAMPLES = 600,
   MAX_SAMPLE_WORK = 400 * 1000, /* of one side; past it, the firing is left to its pass */
   RUN_WORK = 8,                 /* what a run costs beyond its nodes */
@@ -101,7 +102,7 @@ static gboolean try_samples(Trial *trial, guint fewest) {
       return TRUE;
     if (trial->found != NULL || trial->is_stuck)
       return FALSE;
-    fewest = MAX(fewest, 10 * FEWEST_SAMPLES);
+    fewest = MAX(fewest, ENOUGH_SAMPLES);
   }
   return FALSE;
 }
@@ -128,13 +129,38 @@ static gboolean is_kernel(Node *node) {
   return node_is(node, OPS(SINK) | OPS(LINEAR));
 }
 
-/* Whether the two sides agree with the far-off nodes unknown and the loops shortened. */
-static gboolean agree_in_outline(Node *before, Node *after, const FiringRegion *region,
-                                 const Trial *full) {
-  g_auto(Trial) trial = {full->hearing, full->sampler, .extent = EXTENT_FEW_TURNS};
-  trial_init(&trial, before, after, region->opaque);
-  try_samples(&trial, FEWEST_SAMPLES);
-  return verdict_of(&trial) == JUDGED_RIGHT && trial.agreed > 0;
+/* A reduction of floats that is too long to evaluate is taken to be able to give any float. If the
+ * sides differ with only such values unknown, that has to do as the counterexample. */
+static gboolean differs_by_reductions(const Trial *outline, const FiringRegion *region) {
+  const GArray *draws = sampler_draws(outline->sampler);
+  for (guint i = 0; i < draws->len; i++) {
+    const Unknown *unknown = &g_array_index(draws, Draw, i).unknown;
+    if (unknown->kind == UNKNOWN_OPAQUE &&
+        !(scalar_is_float(unknown->type) && node_is(unknown->node, OPS(REDUCE) | OPS(REDUCE_AXIS))))
+      return FALSE;
+  }
+  return verdict_of(outline) == JUDGED_WRONG && !region->has_loops && !outline->found->is_failure &&
+         node_scalar(evaluator_plan(outline->before.evaluator)->root) != TYPE_VOID;
+}
+
+static Judgement conclude(Trial *trial, Counterexample **counterexample) {
+  Judgement judgement = verdict_of(trial);
+  if (judgement == JUDGED_WRONG && counterexample != NULL)
+    *counterexample = g_steal_pointer(&trial->found);
+  return judgement;
+}
+
+/* For a firing that the samples have cleared. */
+static Judgement consult_solver(Trial *full, Node *before, Node *after, const FiringRegion *region,
+                                Counterexample **counterexample) {
+  Solver *solver = full->hearing->solver;
+  if (!region->has_jumps || solver == NULL || !solver_propose(solver, before, after, full->sampler))
+    return JUDGED_RIGHT;
+  if (full->before.evaluator == NULL)
+    trial_init(full, before, after, NULL);
+  sampler_begin(full->sampler, 0);
+  try_sample(full);
+  return conclude(full, counterexample) == JUDGED_WRONG ? JUDGED_WRONG : JUDGED_RIGHT;
 }
 
 Judgement judge_nodes(Node *before, Node *after, const Hearing *hearing,
@@ -143,28 +169,26 @@ Judgement judge_nodes(Node *before, Node *after, const Hearing *hearing,
     return JUDGED_UNDECIDED;
   g_autoptr(FiringRegion) region = region_new(before, after);
   g_autoptr(Sampler) sampler = sampler_for(region, hearing->floats);
-  g_auto(Trial) trial = {hearing, sampler,
-                         .extent = is_kernel(before) ? EXTENT_WHOLE : EXTENT_ONE_THREAD};
+  /* In outline, the far-off nodes are unknown and the loops are shortened. */
+  g_auto(Trial) outline = {hearing, sampler, .extent = EXTENT_FEW_TURNS};
+  g_auto(Trial) full = {hearing, sampler,
+                        .extent = is_kernel(before) ? EXTENT_WHOLE : EXTENT_ONE_THREAD};
   gboolean has_outline = region->has_loops || g_hash_table_size(region->opaque) > 0;
-  gboolean is_cleared = has_outline && agree_in_outline(before, after, region, &trial);
-  gboolean is_certain = FALSE;
-  if (!is_cleared) {
-    trial_init(&trial, before, after, NULL);
-    is_certain = try_samples(&trial, has_outline ? 1 : FEWEST_SAMPLES);
-    is_cleared = verdict_of(&trial) == JUDGED_RIGHT;
+  if (has_outline) {
+    trial_init(&outline, before, after, region->opaque);
+    try_samples(&outline, FEWEST_SAMPLES);
   }
-  if (is_cleared && !is_certain && region->has_jumps && hearing->solver != NULL &&
-      solver_propose(hearing->solver, before, after, sampler)) {
-    if (trial.before.evaluator == NULL)
-      trial_init(&trial, before, after, NULL);
-    sampler_begin(sampler, 0);
-    try_sample(&trial);
-    is_cleared = verdict_of(&trial) != JUDGED_WRONG;
-  }
-  if (is_cleared)
-    return JUDGED_RIGHT;
-  Judgement judgement = verdict_of(&trial);
-  if (judgement == JUDGED_WRONG && counterexample != NULL)
-    *counterexample = g_steal_pointer(&trial.found);
-  return judgement;
+  if (verdict_of(&outline) == JUDGED_RIGHT && outline.agreed > 0)
+    return consult_solver(&full, before, after, region, counterexample);
+
+  gboolean is_telling = differs_by_reductions(&outline, region);
+  trial_init(&full, before, after, NULL);
+  gboolean is_certain = try_samples(&full, is_telling    ? ENOUGH_SAMPLES / 2
+                                           : has_outline ? 1
+                                                         : FEWEST_SAMPLES);
+  if (is_telling && full.before.world.outcome == OUTCOME_EXHAUSTED)
+    return conclude(&outline, counterexample);
+  if (verdict_of(&full) == JUDGED_RIGHT && !is_certain)
+    return consult_solver(&full, before, after, region, counterexample);
+  return conclude(&full, counterexample);
 }

@@ -1,8 +1,8 @@
 /* Judges one firing by itself: whether its result keeps what its rule promises.
  *
- * A firing is wrong only on a counterexample from evaluating both sides in full. Shortcuts, such as
- * unknowns for far-off nodes, shortened loops and the solver, only ever clear it or point the way.
- */
+ * A firing is wrong only on a counterexample from evaluating both sides, from memory or from the
+ * results of long reductions. Shortcuts, such as shortened loops and the solver, only ever clear it
+ * or point the way. */
 #pragma once
 
 #include "core/debug/bisect/compare.h"

@@ -136,6 +136,7 @@ static Judgement judge_by_samples(Reference *reference, Side *graph, Counterexam
   g_autoptr(Tensors) tensors = tensors_new(NULL);
   Spot spot = {reference, tensors, reference->pattern};
   spot.world.errors = ERRORS_ALLOWED;
+  spot.world.budget = MAX_SAMPLE_WORK;
   gint64 work = 0;
   /* A thread may rightly write nothing, so a few more are tried until one does. */
   for (guint i = 0;
@@ -148,6 +149,8 @@ static Judgement judge_by_samples(Reference *reference, Side *graph, Counterexam
       *found = counterexample_of_failure(&graph->world);
     else if (graph->world.outcome == OUTCOME_DONE)
       *found = check_writes(&spot, &graph->world.writes);
+    if (spot.world.outcome == OUTCOME_EXHAUSTED)
+      break;
     work += MAX_SAMPLE_WORK - spot.world.budget;
   }
   world_clear(&spot.world);

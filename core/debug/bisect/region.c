@@ -67,12 +67,15 @@ FiringRegion *region_new(Node *before, Node *after) {
   reach(&walk, after, IN_AFTER);
   /* A linear program lists its instructions, so none of them can be left out. */
   gboolean may_hide = before->op != OP_LINEAR && after->op != OP_LINEAR;
+  Node *result = after->op == OP_EXPAND ? after->src[0] : after;
+  gboolean folds_to_constant = node_is(before, OPS_ALU) && result->op == OP_CONST;
   while (!g_sequence_is_empty(waiting)) {
     GSequenceIter *first = g_sequence_get_begin_iter(waiting);
     Node *node = g_sequence_get(first);
     g_sequence_remove(first);
     Sides found = GPOINTER_TO_UINT(g_hash_table_lookup(sides, node));
-    if (may_hide && found == IN_BOTH && should_hide(&walk, node))
+    gboolean is_dropped_sum = folds_to_constant && node_is(node, OPS(REDUCE) | OPS(REDUCE_AXIS));
+    if (may_hide && (found == IN_BOTH || is_dropped_sum) && should_hide(&walk, node))
       hide(&walk, node);
     else
       include(&walk, node, found);
