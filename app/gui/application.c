@@ -69,6 +69,10 @@ UopvizApplication *uopviz_application_new(void) {
                       G_APPLICATION_NON_UNIQUE, NULL);
 }
 
+UopvizSettings *uopviz_application_settings(UopvizApplication *self) {
+  return self->settings;
+}
+
 UopvizWindow *uopviz_application_open(UopvizApplication *self, const GuiLaunch *launch) {
   UopvizWindow *window = uopviz_window_new(GTK_APPLICATION(self), self->workers, self->settings);
   uopviz_window_open(window, launch);

@@ -94,12 +94,18 @@ static gboolean on_shortcut(GtkWidget *window, GVariant *unused, gpointer data) 
   return gtk_widget_activate_action_variant(window, action, target);
 }
 
-/* Escape first leaves a text, so that the arrows step again, and then drops the selection. */
-static gboolean on_escape(GtkWidget *window, GVariant *unused, gpointer data) {
-  if (!needs_plain_keys(gtk_window_get_focus(GTK_WINDOW(window))))
-    return gtk_widget_activate_action(window, "tab.deselect", NULL);
+/* So that the arrows step again. A search entry and a popover close themselves instead. */
+static gboolean leave_text(GtkWidget *window, GVariant *unused, gpointer data) {
+  GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(window));
+  if (!needs_plain_keys(focus) || is_in_popover(focus) ||
+      gtk_widget_get_ancestor(focus, GTK_TYPE_SEARCH_ENTRY) != NULL)
+    return FALSE;
   gtk_window_set_focus(GTK_WINDOW(window), NULL);
   return TRUE;
+}
+
+static gboolean deselect(GtkWidget *window, GVariant *unused, gpointer data) {
+  return gtk_widget_activate_action(window, "tab.deselect", NULL);
 }
 
 static GtkShortcutController *add_controller(GtkWindow *window, GtkPropagationPhase phase) {
@@ -121,31 +127,38 @@ void keys_install(GtkWindow *window) {
   for (guint i = 0; i < G_N_ELEMENTS(shortcuts); i++)
     if (shortcuts[i].action != NULL)
       add_shortcut(first, shortcuts[i].keys, on_shortcut, i);
-  add_shortcut(add_controller(window, GTK_PHASE_BUBBLE), "Escape", on_escape, 0);
+  add_shortcut(first, "Escape", leave_text, 0);
+  add_shortcut(add_controller(window, GTK_PHASE_BUBBLE), "Escape", deselect, 0);
 }
 
-/* GTK 4.8 builds a shortcuts window only from XML. */
+static void append_object(GString *xml, const char *class, const char *title) {
+  g_string_append_printf(
+      xml, "<child><object class='GtkShortcuts%s'><property name='title'>%s</property>", class,
+      title);
+}
+
+/* GTK 4.8 builds a shortcuts window only from XML, and shuffles a section of several pages. */
 static char *help_xml(void) {
-  GString *xml = g_string_new("<interface><object class='GtkShortcutsWindow' id='help'><child>"
-                              "<object class='GtkShortcutsSection'>"
-                              "<property name='section-name'>shortcuts</property>"
-                              "<property name='max-height'>11</property>");
-  for (guint i = 0; i < G_N_ELEMENTS(shortcuts); i++) {
-    g_autofree char *keys =
-        g_markup_escape_text(shortcuts[i].keys != NULL ? shortcuts[i].keys : "", -1);
-    if (shortcuts[i].keys == NULL)
-      g_string_append_printf(xml,
-                             "%s<child><object class='GtkShortcutsGroup'>"
-                             "<property name='title'>%s</property>",
-                             i > 0 ? "</object></child>" : "", shortcuts[i].title);
-    else if (shortcuts[i].title != NULL)
-      g_string_append_printf(xml,
-                             "<child><object class='GtkShortcutsShortcut'>"
-                             "<property name='title'>%s</property>"
-                             "<property name='accelerator'>%s</property></object></child>",
-                             shortcuts[i].title, keys);
+  static const char *const sections[] = {"Stepping and Finding", "Debugging and the Graph",
+                                         "Views and Files"};
+  static const char end[] = "</object></child>";
+  GString *xml = g_string_new("<interface><object class='GtkShortcutsWindow' id='help'>");
+  for (guint i = 0, group = 0; i < G_N_ELEMENTS(shortcuts); group++) {
+    if (group % 2 == 0) {
+      append_object(xml, "Section", sections[group / 2]);
+      g_string_append_printf(xml, "<property name='section-name'>%u</property>", group);
+    }
+    append_object(xml, "Group", shortcuts[i++].title);
+    for (; i < G_N_ELEMENTS(shortcuts) && shortcuts[i].keys != NULL; i++) {
+      if (shortcuts[i].title == NULL)
+        continue;
+      g_autofree char *keys = g_markup_escape_text(shortcuts[i].keys, -1);
+      append_object(xml, "Shortcut", shortcuts[i].title);
+      g_string_append_printf(xml, "<property name='accelerator'>%s</property>%s", keys, end);
+    }
+    g_string_append_printf(xml, "%s%s", end, group % 2 == 1 ? end : "");
   }
-  g_string_append(xml, "</object></child></object></child></object></interface>");
+  g_string_append(xml, "</object></interface>");
   return g_string_free(xml, FALSE);
 }
 

@@ -14,6 +14,7 @@ struct _UopvizTab {
   GtkPaned *inspector_paned, *sidebar_paned, *tools_paned;
   GtkWidget *sidebar, *side_graph, *tools;
   UopvizProgress *progress;
+  gboolean had_content;
 };
 
 G_DEFINE_FINAL_TYPE(UopvizTab, uopviz_tab, UOPVIZ_TYPE_PANE)
@@ -35,12 +36,10 @@ static void place_side_graph(UopvizTab *self) {
 
 /* A paned measures from the top, but it is the lower panel's height that should stay. */
 static void on_tools_shown(UopvizTab *self) {
-  enum { LEAST_ABOVE = 200 };
-  int height = gtk_widget_get_height(GTK_WIDGET(self));
-  int below = height - gtk_widget_get_height(GTK_WIDGET(self->tools_paned));
+  int height = gtk_widget_get_height(GTK_WIDGET(self->tools_paned));
   int wanted = uopviz_settings_get(settings_of(self), "tools-height");
-  if (height > below)
-    gtk_paned_set_position(self->tools_paned, MAX(height - below - wanted, LEAST_ABOVE));
+  if (height > 0)
+    gtk_paned_set_position(self->tools_paned, MAX(height - wanted - 1, height / 3));
 }
 
 static void on_tools_hidden(UopvizTab *self) {
@@ -92,6 +91,9 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   gtk_stack_set_visible_child_name(self->pages, has_content       ? "content"
                                                 : problem != NULL ? "failure"
                                                                   : "loading");
+  if (has_content && gtk_widget_get_focus_child(GTK_WIDGET(self)) == NULL && !self->had_content)
+    gtk_widget_child_focus(GTK_WIDGET(self->views), GTK_DIR_TAB_FORWARD);
+  self->had_content = has_content;
   uopviz_state_enable_action(state, "copy-markdown", uopviz_state_document(state) != NULL);
 }
 

@@ -1,1 +1,17 @@
-sources = files()
+gui_driver = declare_dependency(
+  dependencies: gui,
+  link_with: static_library(
+    'gui-driver',
+    files('driver.c', 'screen.c'),
+    c_args: [
+      '-DUOPVIZ_PROGRAM="@0@"'.format(uopviz.full_path()),
+      '-DSCRATCH_FOLDER="@0@"'.format(meson.current_build_dir() / 'scratch'),
+    ],
+    dependencies: [document, gui_libraries],
+  ),
+)
+
+sources = files('debugger_test.c', 'desk.c', 'files_test.c', 'model_test.c', 'navigation_test.c')
+needs = [gui_driver]
+
+executable('bench-window', files('bench/bench.c', 'bench/traces.c'), dependencies: gui_driver)

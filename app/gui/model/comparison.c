@@ -36,8 +36,13 @@ static guint count_final_nodes(const Trace *trace) {
 static gboolean run(Contender *contender, const Call *call, GError **error) {
   if (contender->result != NULL)
     return TRUE;
-  contender->nodes = count_final_nodes(document_trace(contender->document));
+  Trace *trace = document_trace(contender->document);
+  g_autoptr(GBytes) users_run = trace_get_attachment(trace, "run");
+  contender->nodes = count_final_nodes(trace);
   g_autoptr(Report) report = document_ask(contender->document, "run", NULL, call, error);
+  /* A run that the user asked for says more, such as whether it was right. */
+  if (users_run != NULL)
+    trace_set_attachment(trace, "run", users_run);
   if (report == NULL)
     return FALSE;
   contender->run_ms = field_number(report->json, "run_ms");
@@ -91,7 +96,7 @@ static void comparison_free(gpointer data) {
 
 void comparison_start(UopvizJob *job, Document *before, Document *after, const Contender *earlier,
                       JobDone *done) {
-  static const JobKind kind = {compare, comparison_free};
+  static const JobKind kind = {compare, comparison_free, .times_kernels = TRUE};
   Comparison *comparison = g_new0(Comparison, 1);
   contender_copy(&comparison->before, earlier->document == before ? earlier : &(Contender){before});
   contender_copy(&comparison->after, &(Contender){after});

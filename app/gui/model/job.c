@@ -47,11 +47,14 @@ static void note_progress(gpointer data, gdouble fraction, const char *activity)
 
 static void work_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *unused) {
   Order *order = data;
+  g_autoptr(GMutexLocker) turn =
+      order->kind->times_kernels ? g_mutex_locker_new(worker_pool_stopwatch(order->workers)) : NULL;
   Progress progress = {note_progress, order};
   Call call = {worker_pool_borrow(order->workers), order->cancellable, &progress, 0};
   GError *error = NULL;
   gboolean succeeded = order->kind->work(order->data, &call, &error);
   worker_pool_return(order->workers, call.worker);
+  g_clear_pointer(&turn, g_mutex_locker_free);
   if (succeeded)
     g_task_return_boolean(task, TRUE);
   else
@@ -197,10 +200,12 @@ void question_free(gpointer data) {
 
 void uopviz_job_ask(UopvizJob *self, Document *document, const char *command, GVariant *arguments,
                     JobDone *done) {
-  static const JobKind kind = {question_work, question_free};
+  static const JobKind plain = {question_work, question_free};
+  static const JobKind timed = {question_work, question_free, TRUE};
+  gboolean is_timed = g_str_equal(command, "run") || g_str_equal(command, "search");
   Question *question = g_new0(Question, 1);
   question->document = document != NULL ? document_ref(document) : NULL;
   question->command = command;
   question->arguments = arguments != NULL ? g_variant_ref_sink(arguments) : NULL;
-  uopviz_job_start(self, &kind, question, done);
+  uopviz_job_start(self, is_timed ? &timed : &plain, question, done);
 }

@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
   gboolean (*work)(gpointer data, const Call *call, GError **error); /* on another thread */
   GDestroyNotify free;
+  gboolean times_kernels; /* so it waits for any other work that does */
 } JobKind;
 
 /* `error` is NULL on success. */

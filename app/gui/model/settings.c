@@ -15,7 +15,7 @@ static const struct {
     {"maximized", FALSE, 1},
     {"sidebar-width", 230, MAX_PIXELS},
     {"inspector-width", 330, MAX_PIXELS},
-    {"tools-height", 290, MAX_PIXELS},
+    {"tools-height", 260, MAX_PIXELS},
     {"show-sidebar", TRUE, 1},
     {"split", FALSE, 1},
     {"whole-graph", FALSE, 1},

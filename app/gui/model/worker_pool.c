@@ -4,11 +4,13 @@ enum { MAX_IDLE_WORKERS = 4 };
 
 struct WorkerPool {
   GAsyncQueue *idle;
+  GMutex stopwatch;
 };
 
 WorkerPool *worker_pool_new(void) {
   WorkerPool *pool = g_atomic_rc_box_new0(WorkerPool);
   pool->idle = g_async_queue_new_full((GDestroyNotify)worker_free);
+  g_mutex_init(&pool->stopwatch);
   return pool;
 }
 
@@ -19,10 +21,15 @@ WorkerPool *worker_pool_ref(WorkerPool *pool) {
 static void clear(gpointer data) {
   WorkerPool *pool = data;
   g_async_queue_unref(pool->idle);
+  g_mutex_clear(&pool->stopwatch);
 }
 
 void worker_pool_unref(WorkerPool *pool) {
   g_atomic_rc_box_release_full(pool, clear);
+}
+
+GMutex *worker_pool_stopwatch(WorkerPool *pool) {
+  return &pool->stopwatch;
 }
 
 Worker *worker_pool_borrow(WorkerPool *pool) {

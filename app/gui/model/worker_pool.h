@@ -10,6 +10,9 @@ WorkerPool *worker_pool_new(void);
 WorkerPool *worker_pool_ref(WorkerPool *pool);
 void worker_pool_unref(WorkerPool *pool);
 
+/* Held by work that times kernels, so that two timings do not slow each other. */
+GMutex *worker_pool_stopwatch(WorkerPool *pool);
+
 Worker *worker_pool_borrow(WorkerPool *pool);
 /* May block, while a spare worker exits. */
 void worker_pool_return(WorkerPool *pool, Worker *worker);

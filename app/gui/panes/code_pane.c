@@ -242,6 +242,7 @@ static void uopviz_code_pane_init(UopvizCodePane *self) {
   self->nodes = g_array_new(FALSE, FALSE, sizeof(TraceId));
   self->updating = TRUE;
   gtk_widget_init_template(GTK_WIDGET(self));
+  drop_down_ellipsize(self->kernel);
   g_autoptr(GtkStringList) titles = gtk_string_list_new(NULL);
   for (guint i = 0; i < G_N_ELEMENTS(languages); i++)
     gtk_string_list_append(titles, languages[i].title);

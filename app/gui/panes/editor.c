@@ -7,7 +7,7 @@
 
 #define NEW_RULES_TEXT                                                                \
   "# Rules written here run first, and the trace follows as you type. For example:\n" \
-  "# div_div: ((x:index) // C1) // C2 => x // (C1 * C2) if C2 > 0\n"
+  "# div_div: ((x:index) // C1) // C2 => x // (C1 * C2) if C2 > 0\n\n"
 
 struct _UopvizEditor {
   UopvizPane parent;
@@ -114,16 +114,25 @@ static void mark_selection(UopvizEditor *self, UopvizState *state) {
                    on_history);
 }
 
-/* The last node made by the shortest piece of text around the position. */
+static guint distance_to(const TraceOrigin *origin, guint column) {
+  if (column < origin->column)
+    return origin->column - column;
+  return column - origin->column < origin->length ? 0
+                                                  : column - origin->column - origin->length + 1;
+}
+
+/* The last node made by the operation of that line that is nearest to the column. */
 static TraceId node_written_at(const Trace *trace, Position position) {
   g_autoptr(GArray) nodes = trace_toposort(trace, trace_pass(trace, 0)->input);
   TraceId best = TRACE_NONE;
+  guint nearest = G_MAXUINT;
   for (guint i = 0; i < nodes->len; i++) {
     const TraceOrigin *origin = trace_origin(trace, g_array_index(nodes, TraceId, i));
-    if (origin != NULL && origin->line == position.line && origin->column <= position.column &&
-        position.column - origin->column < origin->length &&
-        (best == TRACE_NONE || origin->length <= trace_origin(trace, best)->length))
-      best = g_array_index(nodes, TraceId, i);
+    if (origin == NULL || origin->line != position.line ||
+        distance_to(origin, position.column) > nearest)
+      continue;
+    best = g_array_index(nodes, TraceId, i);
+    nearest = distance_to(origin, position.column);
   }
   return best;
 }
@@ -269,6 +278,7 @@ static void uopviz_editor_class_init(UopvizEditorClass *class) {
 
 static void uopviz_editor_init(UopvizEditor *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  drop_down_ellipsize(self->files);
   g_signal_connect_object(gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->view)), "changed",
                           G_CALLBACK(on_edited), self, G_CONNECT_SWAPPED);
 }

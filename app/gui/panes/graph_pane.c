@@ -5,9 +5,11 @@
 
 #define ZOOM_FACTOR 1.25
 
+enum { LEAST_WIDTH = 240, LEAST_HEIGHT = 140 };
+
 struct _UopvizGraphPane {
   UopvizPane parent;
-  GtkWidget *before_side, *after_heading, *whole_pass_button, *values_button;
+  GtkWidget *sides, *before_side, *after_heading, *whole_pass_button, *values_button;
   UopvizGraphView *before, *after;
   GtkPopover *node_menu;
   gboolean paired;
@@ -95,6 +97,26 @@ static void map(GtkWidget *widget) {
   GTK_WIDGET_CLASS(uopviz_graph_pane_parent_class)->map(widget);
 }
 
+static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
+                    int *natural, int *minimum_baseline, int *natural_baseline) {
+  gtk_widget_measure(adw_bin_get_child(ADW_BIN(widget)), orientation, -1, minimum, natural, NULL,
+                     NULL);
+  *minimum = *natural =
+      MAX(*minimum, orientation == GTK_ORIENTATION_HORIZONTAL ? LEAST_WIDTH : LEAST_HEIGHT);
+}
+
+/* A narrow pane puts its two graphs one above the other. */
+static void size_allocate(GtkWidget *widget, int width, int height, int baseline) {
+  UopvizGraphPane *self = UOPVIZ_GRAPH_PANE(widget);
+  GtkWidget *child = adw_bin_get_child(ADW_BIN(widget));
+  gtk_orientable_set_orientation(GTK_ORIENTABLE(self->sides), width < height
+                                                                  ? GTK_ORIENTATION_VERTICAL
+                                                                  : GTK_ORIENTATION_HORIZONTAL);
+  gtk_widget_measure(child, GTK_ORIENTATION_HORIZONTAL, -1, NULL, NULL, NULL, NULL);
+  gtk_widget_allocate(child, width, height, baseline, NULL);
+  gtk_popover_present(self->node_menu);
+}
+
 static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
   UopvizGraphPane *self = UOPVIZ_GRAPH_PANE(object);
   self->paired = g_value_get_boolean(value);
@@ -114,11 +136,14 @@ static void uopviz_graph_pane_class_init(UopvizGraphPaneClass *class) {
   G_OBJECT_CLASS(class)->set_property = set_property;
   G_OBJECT_CLASS(class)->dispose = dispose;
   widget->map = map;
+  widget->measure = measure;
+  widget->size_allocate = size_allocate;
   UOPVIZ_PANE_CLASS(class)->update = update;
   g_object_class_install_property(
       G_OBJECT_CLASS(class), 1,
       g_param_spec_boolean("paired", NULL, NULL, FALSE, G_PARAM_WRITABLE));
   uopviz_pane_class_set_template(class, "graph-pane");
+  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, sides);
   gtk_widget_class_bind_template_child(widget, UopvizGraphPane, before_side);
   gtk_widget_class_bind_template_child(widget, UopvizGraphPane, after_heading);
   gtk_widget_class_bind_template_child(widget, UopvizGraphPane, whole_pass_button);
@@ -132,4 +157,6 @@ static void uopviz_graph_pane_class_init(UopvizGraphPaneClass *class) {
 
 static void uopviz_graph_pane_init(UopvizGraphPane *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  gtk_widget_set_layout_manager(GTK_WIDGET(self), NULL);
+  gtk_widget_set_parent(GTK_WIDGET(self->node_menu), GTK_WIDGET(self));
 }

@@ -118,6 +118,7 @@ static void draw_bands(UopvizTimeline *self, cairo_t *cairo, Trace *trace, int h
 }
 
 static void draw_curve(UopvizTimeline *self, cairo_t *cairo, int width, int height) {
+  cairo_new_path(cairo);
   guint32 largest = 1;
   for (guint i = 0; i < self->sizes->len; i++)
     largest = MAX(largest, g_array_index(self->sizes, guint32, i));

@@ -116,13 +116,11 @@ static void show_time(UopvizRunTool *self, JsonObject *run) {
 static void remember(UopvizRunTool *self, UopvizState *state, JsonObject *run) {
   JsonObject *check = field_object(run, "check");
   g_autofree char *change = draft_describe(uopviz_state_draft(state));
-  g_autofree char *setup =
-      g_strdup_printf("%s, %s", change != NULL ? change : "as opened", field_text(run, "backend"));
+  const char *sign = check == NULL ? "" : field_is_true(check, "agrees") ? "✓ " : "✗ ";
+  g_autofree char *setup = g_strdup_printf("%s%s, %s", sign, change != NULL ? change : "as opened",
+                                           field_text(run, "backend"));
   uopviz_table_add_count(self->runs, ++self->n_runs);
   uopviz_table_add_time(self->runs, field_number(run, "run_ms"));
-  uopviz_table_add_text(self->runs, check == NULL                    ? ""
-                                    : field_is_true(check, "agrees") ? "✓"
-                                                                     : "✗");
   uopviz_table_add_text(self->runs, setup);
 }
 

@@ -94,7 +94,7 @@ static void take_document(UopvizTool *self, UopvizState *state) {
   uopviz_job_cancel(private->job);
   uopviz_tool_say(self, reason != NULL ? reason : private->hint);
   gtk_widget_set_sensitive(GTK_WIDGET(private->start_button), reason == NULL);
-  gtk_widget_set_sensitive(GTK_WIDGET(private->controls), reason == NULL);
+  gtk_widget_set_visible(GTK_WIDGET(private->controls), reason == NULL);
   gtk_widget_set_visible(private->extract_button,
                          reason != NULL && uopviz_state_trace(state) != NULL);
   if (reason == NULL && UOPVIZ_TOOL_GET_CLASS(self)->prepare != NULL)

@@ -52,6 +52,23 @@ void drop_down_offer(GtkDropDown *drop_down, const char *const *choices, const c
   gtk_drop_down_set_selected(drop_down, position);
 }
 
+static void set_up_choice(GtkListItemFactory *factory, GtkListItem *item) {
+  gtk_list_item_set_child(item, g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize",
+                                             PANGO_ELLIPSIZE_START, "max-width-chars", 40, NULL));
+}
+
+static void bind_choice(GtkListItemFactory *factory, GtkListItem *item) {
+  label_show(gtk_list_item_get_child(item),
+             gtk_string_object_get_string(gtk_list_item_get_item(item)));
+}
+
+void drop_down_ellipsize(GtkDropDown *drop_down) {
+  g_autoptr(GtkListItemFactory) factory = gtk_signal_list_item_factory_new();
+  g_signal_connect(factory, "setup", G_CALLBACK(set_up_choice), NULL);
+  g_signal_connect(factory, "bind", G_CALLBACK(bind_choice), NULL);
+  gtk_drop_down_set_factory(drop_down, factory);
+}
+
 const char *drop_down_get_chosen(GtkDropDown *drop_down) {
   GtkStringObject *item = gtk_drop_down_get_selected_item(drop_down);
   return item != NULL ? gtk_string_object_get_string(item) : NULL;
@@ -90,9 +107,13 @@ char *format_number(gdouble number) {
 }
 
 char *format_milliseconds(gdouble milliseconds) {
-  gdouble scale = milliseconds < 1 ? 1000 : milliseconds < 1000 ? 1 : 0.001;
-  g_autofree char *number = format_number(milliseconds * scale);
-  return g_strdup_printf("%s %s", number, scale > 1 ? "µs" : scale < 1 ? "s" : "ms");
+  static const char *const units[] = {"ns", "µs", "ms", "s"};
+  gdouble value = milliseconds * 1e6;
+  guint unit = 0;
+  for (; value >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+    value /= 1000;
+  g_autofree char *number = format_number(value);
+  return g_strdup_printf("%s %s", number, units[unit]);
 }
 
 AdwMessageDialog *widget_new_dialog(gpointer widget, const char *heading, const char *body,

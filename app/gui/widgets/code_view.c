@@ -188,21 +188,36 @@ static void follow_style(UopvizCodeView *self) {
 /* Translucent, to suit both styles. */
 static void create_tags(UopvizCodeView *self) {
   static const struct {
+    const char *name;
     GdkRGBA colour;
     PangoWeight weight;
     PangoUnderline underline;
   } looks[N_MARK_KINDS] = {
-      [MARK_LINKED] = {{0.21f, 0.52f, 0.89f, 0.25f}, PANGO_WEIGHT_BOLD, PANGO_UNDERLINE_SINGLE},
-      [MARK_ADDED] = {{0.18f, 0.76f, 0.49f, 0.16f}, PANGO_WEIGHT_NORMAL, PANGO_UNDERLINE_NONE},
-      [MARK_REMOVED] = {{0.88f, 0.11f, 0.14f, 0.12f}, PANGO_WEIGHT_NORMAL, PANGO_UNDERLINE_NONE},
-      [MARK_FAULT] = {{0.88f, 0.11f, 0.14f, 0.25f}, PANGO_WEIGHT_BOLD, PANGO_UNDERLINE_ERROR},
+      [MARK_LINKED] = {"linked",
+                       {0.21f, 0.52f, 0.89f, 0.25f},
+                       PANGO_WEIGHT_BOLD,
+                       PANGO_UNDERLINE_SINGLE},
+      [MARK_ADDED] = {"added",
+                      {0.18f, 0.76f, 0.49f, 0.16f},
+                      PANGO_WEIGHT_NORMAL,
+                      PANGO_UNDERLINE_NONE},
+      [MARK_REMOVED] = {"removed",
+                        {0.88f, 0.11f, 0.14f, 0.12f},
+                        PANGO_WEIGHT_NORMAL,
+                        PANGO_UNDERLINE_NONE},
+      [MARK_FAULT] = {"fault",
+                      {0.88f, 0.11f, 0.14f, 0.25f},
+                      PANGO_WEIGHT_BOLD,
+                      PANGO_UNDERLINE_ERROR},
   };
   for (MarkKind kind = N_MARK_KINDS; kind-- > 0;) {
+    g_autofree char *line = g_strconcat(looks[kind].name, "-line", NULL);
+    g_autofree char *span = g_strconcat(looks[kind].name, "-span", NULL);
     self->line_tags[kind] =
-        gtk_text_buffer_create_tag(self->buffer, NULL, "paragraph-background-rgba",
+        gtk_text_buffer_create_tag(self->buffer, line, "paragraph-background-rgba",
                                    &looks[kind].colour, "weight", looks[kind].weight, NULL);
     self->span_tags[kind] =
-        gtk_text_buffer_create_tag(self->buffer, NULL, "background-rgba", &looks[kind].colour,
+        gtk_text_buffer_create_tag(self->buffer, span, "background-rgba", &looks[kind].colour,
                                    "underline", looks[kind].underline, NULL);
   }
 }

@@ -42,7 +42,7 @@ static const Cell *cell_at(const Column *column, gconstpointer item) {
 /* Filling */
 
 static void size_columns(UopvizTable *self) {
-  enum { PADDING = 28 };
+  enum { PADDING = 18 };
   g_autoptr(PangoLayout) digit = gtk_widget_create_pango_layout(GTK_WIDGET(self->view), "0");
   int width = 0;
   pango_layout_get_pixel_size(digit, &width, NULL);
@@ -50,7 +50,7 @@ static void size_columns(UopvizTable *self) {
     glong heading = g_utf8_strlen(gtk_column_view_column_get_title(column->view), -1);
     glong characters = CLAMP(column->widest, heading, MAX_COLUMN_CHARACTERS);
     if (gtk_column_view_column_get_expand(column->view))
-      characters = MIN(characters, MAX_COLUMN_CHARACTERS / 2);
+      characters = MIN(characters, MAX_COLUMN_CHARACTERS / 3);
     gtk_column_view_column_set_fixed_width(column->view, (int)characters * width + PADDING);
   }
 }

@@ -1,0 +1,301 @@
+/* Times the real window under Xvfb with the Cairo renderer.
+ *
+ *   bench-window [million] [steps] [strain] [pan] [memory]     all of them by default */
+#include <glib/gstdio.h>
+#include <sys/wait.h>
+
+#include "app/gui/graph/graph_view.h"
+#include "core/base/file.h"
+#include "core/trace/file.h"
+#include "tests/gui/bench/traces.h"
+#include "tests/gui/driver.h"
+
+enum { N_STEPS = 150, N_JUMPS = 30, READING_PAUSE_MS = 60 };
+
+typedef struct {
+  UopvizWindow *window;
+  UopvizState *state;
+  UopvizGraphView *view;
+  gint64 pressed, painted; /* when the latest key arrived, and its step was on the screen */
+} Subject;
+
+/* A poll function takes no data. */
+static gint64 woken, longest_stall;
+
+static int timed_poll(GPollFD *descriptors, guint count, int timeout) {
+  if (woken != 0)
+    longest_stall = MAX(longest_stall, g_get_monotonic_time() - woken);
+  int result = g_poll(descriptors, count, timeout);
+  woken = g_get_monotonic_time();
+  return result;
+}
+
+static gdouble megabytes(const char *field) {
+  g_autofree char *status = NULL;
+  g_assert_true(g_file_get_contents("/proc/self/status", &status, NULL, NULL));
+  return g_ascii_strtod(strstr(status, field) + strlen(field), NULL) / 1024;
+}
+
+static int compare_doubles(const void *a, const void *b) {
+  return (*(const gdouble *)a > *(const gdouble *)b) - (*(const gdouble *)a < *(const gdouble *)b);
+}
+
+static gdouble percentile(GArray *samples, guint percent) {
+  g_array_sort(samples, compare_doubles);
+  return g_array_index(samples, gdouble, (samples->len - 1) * percent / 100);
+}
+
+static void report(const char *subject, const char *figure, gdouble value, const char *unit) {
+  char number[G_ASCII_DTOSTR_BUF_SIZE];
+  g_print("%-16s %-46s %8s %s\n", subject, figure,
+          g_ascii_formatd(number, sizeof number, "%.2f", value), unit);
+}
+
+static void rest(guint milliseconds) {
+  gint64 end = g_get_monotonic_time() + (gint64)milliseconds * 1000;
+  AWAIT(g_get_monotonic_time() >= end);
+}
+
+/* The window */
+
+static gboolean note_key(Subject *subject) {
+  subject->pressed = g_get_monotonic_time();
+  subject->painted = 0;
+  return GDK_EVENT_PROPAGATE;
+}
+
+static void note_painted(Subject *subject) {
+  if (subject->painted == 0)
+    subject->painted = g_get_monotonic_time();
+}
+
+/* Returns the milliseconds to the first picture. */
+static gdouble open_subject(Subject *subject, const char *path) {
+  gint64 start = g_get_monotonic_time();
+  *subject = (Subject){driver_open(&(GuiLaunch){.path = path, .step = 1})};
+  subject->state = uopviz_pane_state(uopviz_window_tab(subject->window));
+  AWAIT((subject->view = UOPVIZ_GRAPH_VIEW(driver_find_type(UOPVIZ_TYPE_GRAPH_VIEW))) != NULL);
+  g_signal_connect_swapped(subject->view, "painted", G_CALLBACK(note_painted), subject);
+  GtkEventController *keys = gtk_event_controller_key_new();
+  gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(note_key), subject);
+  gtk_widget_add_controller(GTK_WIDGET(subject->window), keys);
+  AWAIT(subject->painted != 0);
+  driver_settle();
+  longest_stall = 0;
+  return (gdouble)(subject->painted - start) / 1000;
+}
+
+static void close_subject(Subject *subject, const char *name) {
+  report(name, "longest stall of the main loop", (gdouble)longest_stall / 1000, "ms");
+  driver_close(subject->window);
+}
+
+static gdouble await_picture(Subject *subject) {
+  AWAIT(subject->painted != 0);
+  return (gdouble)(subject->painted - subject->pressed) / 1000;
+}
+
+static gdouble press(Subject *subject, const char *key) {
+  driver_press(key);
+  return await_picture(subject);
+}
+
+static gdouble jump(Subject *subject, guint32 step) {
+  note_key(subject);
+  uopviz_state_jump(subject->state, step);
+  return await_picture(subject);
+}
+
+/* Written by a child, so that making the trace does not count as the window's memory. */
+static char *write_trace(Trace *(*make)(void)) {
+  char *path = NULL;
+  g_close(g_file_open_tmp("uopviz-bench-XXXXXX", &path, NULL), NULL);
+  pid_t child = fork();
+  if (child == 0)
+    _exit(!file_write(path, trace_file_encode(make()), NULL));
+  int status = 0;
+  g_assert_true(waitpid(child, &status, 0) == child && status == 0);
+  return path;
+}
+
+/* The measurements */
+
+static void time_steps(Subject *subject, const char *name) {
+  g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gdouble));
+  g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(gdouble));
+  for (guint i = 1; i < MIN(N_STEPS, uopviz_state_last_step(subject->state)); i++) {
+    rest(READING_PAUSE_MS);
+    g_array_append_vals(times, &(gdouble){press(subject, "Right")}, 1);
+    gdouble move = uopviz_graph_view_get_median_move(subject->view);
+    g_array_append_vals(moves, &move, move >= 0 ? 1 : 0);
+  }
+  report(name, "key to painted step, median", percentile(times, 50), "ms");
+  report(name, "key to painted step, 95th percentile", percentile(times, 95), "ms");
+  report(name, "move of the surviving nodes, median", percentile(moves, 50), "node widths");
+}
+
+static void time_jumps(Subject *subject, const char *name) {
+  g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gdouble));
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  while (times->len < N_JUMPS) {
+    guint32 step = g_rand_int(random) % uopviz_state_last_step(subject->state) + 1;
+    rest(READING_PAUSE_MS);
+    if (step != uopviz_state_step(subject->state))
+      g_array_append_vals(times, &(gdouble){jump(subject, step)}, 1);
+  }
+  report(name, "jump to painted step, median", percentile(times, 50), "ms");
+  report(name, "jump to painted step, worst", percentile(times, 100), "ms");
+}
+
+static void measure_steps(const char *unused) {
+  const char *const examples[] = {"example:conv", "example:attention"};
+  for (guint i = 0; i < G_N_ELEMENTS(examples); i++) {
+    const char *name = strchr(examples[i], ':') + 1;
+    Subject subject;
+    open_subject(&subject, examples[i]);
+    time_steps(&subject, name);
+    time_jumps(&subject, name);
+    close_subject(&subject, name);
+  }
+}
+
+static void measure_million(const char *path) {
+  const char *name = "million firings";
+  Subject subject;
+  report(name, "open to first picture", open_subject(&subject, path), "ms");
+  time_steps(&subject, name);
+  time_jumps(&subject, name);
+  report(name, "peak memory of the window", megabytes("VmHWM:"), "MB");
+  close_subject(&subject, name);
+}
+
+static void strain(const char *path, const char *name) {
+  Subject subject;
+  open_subject(&subject, path);
+  const char *const keys[] = {"Right", "Right", "w", "Right", "End", "Home"};
+  for (guint i = 0; i < G_N_ELEMENTS(keys); i++)
+    press(&subject, keys[i]);
+  driver_press("space ctrl+3");
+  rest(1000);
+  close_subject(&subject, name);
+}
+
+static void measure_large_graph(const char *path) {
+  strain(path, "10,000 nodes");
+}
+
+static void measure_shared_operand(const char *path) {
+  strain(path, "300 shared adds");
+}
+
+typedef struct {
+  gint64 start;
+  GArray *times;
+} Frames;
+
+static void begin_frame(Frames *frames) {
+  frames->start = g_get_monotonic_time();
+}
+
+static void end_frame(Frames *frames) {
+  g_array_append_vals(frames->times,
+                      &(gdouble){(gdouble)(g_get_monotonic_time() - frames->start) / 1000}, 1);
+}
+
+static void measure_panning(const char *path) {
+  Subject subject;
+  open_subject(&subject, path);
+  press(&subject, "w");
+  driver_point_at(GTK_WIDGET(subject.view), 0.1, 0.3);
+  driver_xdotool("click 1 key 0");
+  rest(1000);
+  g_autoptr(GString) drag = g_string_new("mousedown 1");
+  for (guint i = 0; i < 120; i++)
+    g_string_append(drag, " mousemove_relative 5 1 sleep 0.016");
+  g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gdouble));
+  Frames frames = {0, times};
+  GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(subject.view));
+  g_signal_connect_swapped(clock, "before-paint", G_CALLBACK(begin_frame), &frames);
+  g_signal_connect_swapped(clock, "after-paint", G_CALLBACK(end_frame), &frames);
+  driver_xdotool("%s mouseup 1", drag->str);
+  g_signal_handlers_disconnect_by_data(clock, &frames);
+  report("3,000 nodes", "frame while panning, median (60 a second: 16.7)", percentile(times, 50),
+         "ms");
+  report("3,000 nodes", "frame while panning, 95th percentile", percentile(times, 95), "ms");
+  close_subject(&subject, "3,000 nodes");
+}
+
+static void recompile(Subject *subject, guint round) {
+  g_autofree char *rule = g_strdup_printf("unused_%u: x * 12345 => x\n", round);
+  draft_set_text(uopviz_state_draft(subject->state), "bench.rules", rule);
+  uopviz_state_notify(subject->state, CHANGED_DRAFT);
+  AWAIT(!uopviz_state_is_loading(subject->state));
+}
+
+static void measure_memory(const char *unused) {
+  enum { ROUNDS = 100, STEPS_A_ROUND = 100, WARM_ROUNDS = 20 };
+  Subject subject;
+  open_subject(&subject, "example:conv");
+  for (guint round = 1; round <= ROUNDS; round++) {
+    recompile(&subject, round);
+    for (guint i = 0; i < STEPS_A_ROUND; i++)
+      jump(&subject, uopviz_state_step(subject.state) % uopviz_state_last_step(subject.state) + 1);
+    if (round == WARM_ROUNDS)
+      report("conv", "memory after 2,000 steps and 20 recompiles", megabytes("VmRSS:"), "MB");
+  }
+  report("conv", "memory after 10,000 steps and 100 recompiles", megabytes("VmRSS:"), "MB");
+  driver_close(subject.window);
+}
+
+static Trace *million_firings(void) {
+  return trace_of_sums(2000, 500);
+}
+
+static Trace *ten_thousand_nodes(void) {
+  return trace_of_sums(1, 3334);
+}
+
+static Trace *three_thousand_nodes(void) {
+  return trace_of_sums(1, 1000);
+}
+
+static Trace *shared_adds(void) {
+  return trace_of_shared_operand(300);
+}
+
+/* The million comes first, since a peak of memory is the whole process's. */
+static const struct {
+  const char *name;
+  void (*measure)(const char *path);
+  Trace *(*make)(void);
+} parts[] = {
+    {"million", measure_million, million_firings},
+    {"steps", measure_steps},
+    {"strain", measure_large_graph, ten_thousand_nodes},
+    {"strain", measure_shared_operand, shared_adds},
+    {"pan", measure_panning, three_thousand_nodes},
+    {"memory", measure_memory},
+};
+
+static gboolean is_wanted(guint part, char **argv) {
+  return argv[1] == NULL || g_strv_contains((const char *const *)argv + 1, parts[part].name);
+}
+
+int main(int argc, char **argv) {
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+  for (guint i = 0; i < G_N_ELEMENTS(parts); i++)
+    g_ptr_array_add(paths, is_wanted(i, argv) && parts[i].make != NULL ? write_trace(parts[i].make)
+                                                                       : NULL);
+  gboolean started = driver_start();
+  g_main_context_set_poll_func(NULL, timed_poll);
+  for (guint i = 0; i < G_N_ELEMENTS(parts); i++) {
+    if (started && is_wanted(i, argv))
+      parts[i].measure(paths->pdata[i]);
+    if (paths->pdata[i] != NULL)
+      g_unlink(paths->pdata[i]);
+  }
+  if (!started)
+    g_printerr("bench-window: Xvfb and xdotool are needed\n");
+  return !started;
+}

@@ -1,0 +1,142 @@
+#include "app/gui/widgets/heat_map.h"
+#include "tests/gui/desk.h"
+
+static void start_tool(const char *page, const char *verb) {
+  if (driver_find_text("Hide Tools") == NULL)
+    driver_press("ctrl+j");
+  driver_click(page);
+  driver_click(verb);
+}
+
+TEST("/gui/debugger/run") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
+  if (desk == NULL)
+    return;
+  driver_press("ctrl+r");
+  AWAIT(driver_shows("✓ correct") && driver_shows("GFLOP/s") && driver_shows("as opened, llvm"));
+  AWAIT(driver_find_type(uopviz_heat_map_get_type()) != NULL);
+
+  driver_click("Options: auto");
+  driver_type("upcast:0:2");
+  driver_press("Return");
+  AWAIT(driver_shows("options upcast:0:2, llvm") && driver_shows("as opened, llvm"));
+  driver_click("llvm");
+  driver_click("interp");
+  driver_click("Run and Time");
+  AWAIT(driver_shows(", interp"));
+
+  start_tool("Back Ends", "Run on All");
+  AWAIT(driver_shows("✓ agrees") && driver_shows("back ends that ran"));
+}
+
+TEST("/gui/debugger/tune") {
+  g_autoptr(Desk) desk = desk_with_kernel("a = Tensor.empty(16, 16)\nout = a.sum(0)\n", NULL);
+  if (desk == NULL)
+    return;
+  driver_press("ctrl+j");
+  driver_click("Tune");
+  driver_click("10");
+  driver_press("ctrl+a 2 Tab");
+  driver_click("Search for Options");
+  AWAIT(driver_shows("candidates"));
+  AWAIT(driver_shows("✓"));
+  driver_settle();
+  GtkWidget *table = driver_find_type(GTK_TYPE_COLUMN_VIEW);
+  driver_point_at(table, 0.5, 40.0 / gtk_widget_get_height(table));
+  driver_xdotool("click 1");
+  driver_click("Try It");
+  AWAIT(driver_shows("What if: kernel 0 with") && driver_shows("nodes "));
+}
+
+TEST("/gui/debugger/wrong-rule") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, WRONG_RULE);
+  if (desk == NULL)
+    return;
+  driver_press("End ctrl+r");
+  AWAIT(driver_shows("✗ wrong"));
+  driver_press("ctrl+b");
+  AWAIT(driver_shows("twice_is_plus_two changed a value"));
+  g_assert_cmpuint(desk_step(desk), ==, desk_step_of_rule(desk, "twice_is_plus_two", 0));
+  AWAIT(driver_shows("x = "));
+
+  driver_click("Rule Actions");
+  driver_click("Prove This Rule");
+  AWAIT(driver_shows("1 refuted"));
+
+  start_tool("Reduce", "Shrink the Kernel");
+  driver_click("Open in a New Tab");
+  AWAIT(driver_shows("reduced.uop") && desk_step(desk) == 0);
+  g_assert_cmpuint(desk_step_of_rule(desk, "twice_is_plus_two", 0), !=, TRACE_NONE);
+}
+
+TEST("/gui/debugger/what-if") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, WRONG_RULE);
+  if (desk == NULL)
+    return;
+  driver_press("Right");
+  driver_click("Rule Actions");
+  driver_click("Disable This Rule");
+  AWAIT(driver_shows("without twice_is_plus_two") && driver_shows("values differ"));
+  g_assert_cmpuint(desk_step_of_rule(desk, "twice_is_plus_two", 0), ==, TRACE_NONE);
+  driver_click("Go to where the two traces part");
+  AWAIT(driver_shows("The traces part") && driver_shows("Other: step 1"));
+  driver_click("Revert");
+  AWAIT(!driver_shows("What if") && desk_step_of_rule(desk, "twice_is_plus_two", 0) == 1);
+
+  driver_press("Home Right");
+  driver_click("Rule Actions");
+  driver_click("Skip This Firing");
+  AWAIT(driver_shows("without step 1") && driver_shows("nodes "));
+
+  start_tool("Stats", "Count");
+  AWAIT(driver_shows("firings of"));
+}
+
+TEST("/gui/debugger/history") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, WRONG_RULE);
+  if (desk == NULL)
+    return;
+  driver_press("Right ctrl+3");
+  driver_click_within("(%0, %1) : int32\n%3");
+  AWAIT(driver_shows("Made By"));
+  driver_press("Down");
+  AWAIT(desk_step(desk) > 1);
+  driver_click_within("#1 twice_is_plus_two");
+  AWAIT(desk_step(desk) == 1);
+  driver_click("Line 2 of the kernel");
+  AWAIT(driver_shows_marked("linked", "*"));
+}
+
+TEST("/gui/debugger/why-not") {
+  g_autoptr(Desk) desk =
+      desk_with_kernel(SMALL_KERNEL, "large_factor: (x:int32) * C => x if C > 100\n");
+  if (desk == NULL)
+    return;
+  driver_press("ctrl+e");
+  driver_type("large_factor");
+  driver_press("Return");
+  AWAIT(driver_shows_marked("fault", "C > 100"));
+
+  driver_press("ctrl+3");
+  driver_click_within("= ADD(");
+  driver_click("Why Not…");
+  AWAIT(!driver_shows_marked("fault", "C > 100") && driver_shows_marked("fault", "*"));
+}
+
+static gboolean has_value(const Desk *desk, const char *text) {
+  GHashTable *values = uopviz_state_values(desk_state(desk));
+  g_autoptr(GList) texts = values != NULL ? g_hash_table_get_values(values) : NULL;
+  return g_list_find_custom(texts, text, (GCompareFunc)g_strcmp0) != NULL;
+}
+
+TEST("/gui/debugger/values") {
+  g_autoptr(Desk) desk = desk_with_kernel("x = Variable('x', 3, 9)\nout = x * 100 + 1\n", NULL);
+  if (desk == NULL)
+    return;
+  driver_press("v");
+  AWAIT(has_value(desk, "301"));
+  driver_click("3");
+  driver_press("Up");
+  AWAIT(has_value(desk, "401"));
+  g_assert_cmpuint(desk_step(desk), ==, 0);
+}

@@ -1,0 +1,102 @@
+/* The parts of the window that need no display. */
+#include "app/gui/model/fields.h"
+#include "app/gui/model/markdown.h"
+#include "app/gui/model/marks.h"
+#include "app/gui/model/outline.h"
+#include "app/gui/model/stepping.h"
+#include "tests/support/test.h"
+
+/* A digit fires that rule, and brackets enclose a pass. */
+static Trace *trace_of(const char *script) {
+  Trace *trace = trace_new("test");
+  TraceId node = trace_add_node(trace, &(TraceNode){"CONST", "int32", "0"});
+  for (guint i = 0; i < 3; i++)
+    trace_add_rule(trace, &(TraceRule){(const char *[]){"r0", "r1", "r`2"}[i], "f", 1, "```", ""});
+  trace_begin_group(trace, "group", 0);
+  for (const char *c = script; *c != '\0'; c++) {
+    if (*c == '(')
+      trace_begin_pass(trace, "pass", "", ORDER_POST_ONCE, node);
+    else if (*c == ')')
+      trace_end_pass(trace, node, 0);
+    else
+      trace_add_firing(trace, (guint32)(*c - '0'), node, node);
+  }
+  trace_finish(trace);
+  return trace;
+}
+
+TEST("/gui/model/nested-steps") {
+  g_autoptr(Trace) trace = trace_of("(0(1(2)1)(1)0)()(00)");
+  g_assert_cmpuint(stepping_over(trace, 1), ==, 6);
+  g_assert_cmpuint(stepping_over(trace, 2), ==, 4);
+  g_assert_cmpuint(stepping_back_over(trace, 6), ==, 1);
+  g_assert_cmpuint(stepping_out(trace, 3), ==, 4);
+  g_assert_cmpuint(stepping_out(trace, 2), ==, 6);
+  g_assert_cmpuint(stepping_out(trace, 1), ==, 7);
+  g_assert_cmpuint(stepping_next_pass(trace, 3), ==, 7);
+  g_assert_cmpuint(stepping_next_pass(trace, 7), ==, 8);
+  g_assert_cmpuint(stepping_previous_pass(trace, 8), ==, 7);
+  g_assert_cmpuint(stepping_previous_pass(trace, 7), ==, 1);
+}
+
+TEST("/gui/model/carry") {
+  g_autoptr(Trace) before = trace_of("(00)(0120)");
+  g_autoptr(Trace) after = trace_of("(0)(22010)");
+  g_autoptr(Trace) without = trace_of("(00)(00)");
+  g_assert_cmpuint(stepping_carry(before, 4, after), ==, 5);
+  g_assert_cmpuint(stepping_carry(before, 2, after), ==, 1);
+  g_assert_cmpuint(stepping_carry(before, 5, without), ==, 4);
+}
+
+static char *random_script(GRand *random) {
+  GString *script = g_string_new(NULL);
+  for (int i = 0, depth = 0; i < 200 || depth > 0; i++) {
+    char next = depth == 0 ? '(' : i >= 200 ? ')' : "(())00012"[g_rand_int_range(random, 0, 9)];
+    depth += (next == '(') - (next == ')');
+    g_string_append_c(script, next);
+  }
+  return g_string_free(script, FALSE);
+}
+
+TEST("/gui/model/outline-reveals-any-step") {
+  g_autoptr(GRand) random = test_random();
+  g_autoptr(UopvizOutline) outline = uopviz_outline_new();
+  for (guint round = 0; round < test_rounds(40); round++) {
+    g_autofree char *script = random_script(random);
+    g_autoptr(Trace) trace = trace_of(script);
+    uopviz_outline_configure(outline, trace, round % 2, round / 2 % 2);
+    for (guint i = 0; i < 50; i++) {
+      guint rows = g_list_model_get_n_items(G_LIST_MODEL(outline));
+      uopviz_outline_toggle(outline, (guint)g_rand_int_range(random, 0, (int)rows));
+      guint32 step = (guint32)g_rand_int_range(random, 1, (int)trace_n_steps(trace) + 1);
+      const OutlineRow *row = uopviz_outline_row(outline, uopviz_outline_reveal(outline, step));
+      g_assert_true(row->kind == ROW_FIRING || row->kind == ROW_RUN);
+      g_assert_true(row->first_step <= step && step < row->end_step);
+      g_assert_cmpuint(row->index, ==, trace_firing(trace, step)->rule);
+    }
+  }
+}
+
+TEST("/gui/model/strangers-attachments") {
+  g_autoptr(Trace) trace = trace_of("(00)");
+  g_autofree char *deep = g_strnfill(500000, '[');
+  const char *texts[] = {"", "{", "[1]", "{\"run_ms\": [], \"check\": 3}", deep};
+  for (guint i = 0; i < G_N_ELEMENTS(texts); i++) {
+    g_autoptr(GBytes) bytes = g_bytes_new(texts[i], strlen(texts[i]));
+    trace_set_attachment(trace, "view", bytes);
+    trace_set_attachment(trace, "run", bytes);
+    guint32 step = 9;
+    g_autoptr(Marks) marks = marks_read(trace, &step);
+    g_autoptr(JsonObject) run = fields_attached(trace, "run");
+    g_assert_cmpuint(step + marks->bookmarks->len, ==, 0);
+    g_assert_true(field_number(run, "run_ms") == 0 && field_object(run, "check") == NULL);
+  }
+}
+
+TEST("/gui/model/markdown-keeps-text-as-text") {
+  g_autoptr(Trace) trace = trace_of("(2)");
+  g_autofree char *text = markdown_of_step(trace, 1, "a\n# b");
+  assert_contains(text, "in `a # b`");
+  assert_contains(text, "Rule `` r`2 ``");
+  assert_contains(text, "\n````\n```\n````\n");
+}
