@@ -95,6 +95,8 @@ static gboolean spell_scratch(Import *import, GString *out, const Uop *uop) {
 }
 
 static gboolean spell_reduction(Import *import, GString *out, const Uop *uop) {
+  if (append_tuple_as(import, out, uop->arg, KEYS("op", "axes", "fuse")))
+    return TRUE;
   gboolean counts = py_item(uop->arg, 1).kind == PY_INT;
   return append_tuple_as(import, out, uop->arg,
                          counts ? KEYS("op", "leading") : KEYS("op", "axes"));

@@ -119,11 +119,26 @@ TEST("/tinygrad/extract/views") {
       script, "CONST", "int", "1",
       script_node(script, "VIEW", "void", VIEW("'shape':(8,8),'strides':(0,0),'offset':0"), -1),
       -1);
-  int sum = script_node(script, "REDUCE_AXIS", "int", "(Ops.ADD,(1,))",
+  int sum = script_node(script, "REDUCE_AXIS", "int", "(Ops.ADD,(1,),True)",
                         NODE("MUL", "int", moved, ones), -1);
   int out = script_node(script, "VIEW", "ptr", VIEW("'shape':(8,1),'strides':(1,0),'offset':0"),
                         script_node(script, "DEFINE_GLOBAL", "ptr", "0", -1), -1);
   assert_runs_as_written(script, NODE("SINK", "void", NODE("STORE", "void", out, sum)));
+}
+
+TEST("/tinygrad/extract/whole-buffers-need-no-view") {
+  g_autoptr(Script) script = script_new(NULL);
+  int read = NODE("LOAD", "int", script_node(script, "DEFINE_GLOBAL", "ptr", "1", -1));
+  int write = NODE("STORE", "void", script_node(script, "DEFINE_GLOBAL", "ptr", "0", -1),
+                   NODE("NEG", "int", read));
+  g_autoptr(Sandbox) sandbox = sandbox_with(script, NODE("SINK", "void", write));
+  sandbox_write(sandbox, "data.uop", "out = Tensor.arange(64)\n");
+  sandbox_write(sandbox, "k.uop", "out = -Tensor.arange(64)\n");
+  sandbox_run(
+      sandbox, 0,
+      "uopviz --run data.uop --repeat 1 --save a.npy && "
+      "uopviz --run k.uop --repeat 1 --save ours.npy && "
+      "uopviz --run t.pkl --repeat 1 --input data1=a.npy --save theirs.npy && cmp ours.npy theirs.npy");
 }
 
 TEST("/tinygrad/extract/an-op-that-we-lack") {

@@ -69,7 +69,9 @@ static Stage survey(Extraction *extraction, const GArray *order) {
     const TraceNode *node = trace_node(extraction->trace, ids_at(order, i));
     for (guint32 s = 1; s < node->n_src && trace_node_is(node, "REDUCE"); s++)
       id_map_set(extraction->reduced, node->src[s], TRUE);
-    if (trace_node_is(node, "VIEW"))
+    gboolean stores_whole = trace_node_is(node, "STORE") && node->n_src > 0 &&
+                            is_buffer(trace_node(extraction->trace, node->src[0]));
+    if (stores_whole || trace_node_is(node, "VIEW"))
       stage = STAGE_TENSOR;
   }
   return stage;

@@ -45,7 +45,15 @@ static Node *extract_filled(Extraction *extraction, const TraceNode *node) {
                                                       : apply_views(extraction, value, view);
 }
 
+/* Whether tinygrad meant to fuse it is no concern of ours. */
+static Node *extract_reduction(Extraction *extraction, Node *tensor, const TraceNode *node) {
+  g_auto(GStrv) parts = g_strsplit(node->arg != NULL ? node->arg : "?", " fuse=", 2);
+  return build_from_text(extraction, OP_REDUCE_AXIS, tensor, parts[0]);
+}
+
 static gboolean is_row_major(Node *view) {
+  if (view->op == OP_BUFFER)
+    return TRUE;
   if (view->op != OP_VIEW || view->src[0]->op != OP_BUFFER || view->arg[ARG_VIEW_OFFSET] != 0)
     return FALSE;
   Wide stride = 1;
@@ -70,7 +78,7 @@ Node *extract_from_views(Extraction *extraction, TraceId id) {
   if (trace_node_is(node, "VIEW"))
     return apply_views(extraction, first, node);
   if (trace_node_is(node, "REDUCE_AXIS"))
-    return build_from_text(extraction, OP_REDUCE_AXIS, first, node->arg);
+    return extract_reduction(extraction, first, node);
   if (trace_node_is(node, "STORE") && node->n_src == 2 && is_row_major(first))
     return extracted(extraction, node->src[1]).value;
   if (trace_node_is(node, "SINK") && node->n_src == 1)
