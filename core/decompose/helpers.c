@@ -1,7 +1,9 @@
 /* The C helpers behind data/rules/decompose. Each takes the node that its rule matched. */
+#include <float.h>
+
 #include "core/compile/pass.h"
 #include "core/decompose/decompose.h"
-#include "core/ir/build.h"
+#include "core/decompose/lanes.h"
 
 #define OPS_FUNCTION (OPS(EXP2) | OPS(LOG2) | OPS(SIN) | OPS(POW))
 #define OPS_LANE_MOVE (OPS(GEP) | OPS(VECTORIZE) | OPS(CAT))
@@ -84,6 +86,16 @@ static Node *as_float32(Store *store, Node *value) {
                                       : build_cast(store, value, TYPE_FLOAT32);
 }
 
+/* FP8 saturates a power that is finite, which is one that float64 holds, but float32 may not. */
+static Node *keep_finite(Store *store, Node *power) {
+  Node *exponent = power->src[power->n_src - 1];
+  if (power->op == OP_POW)
+    exponent =
+        multiply(store, exponent, build_unary(store, OP_LOG2, absolute(store, power->src[0])));
+  Node *clamped = by_real(store, OP_MAX, by_real(store, OP_MIN, power, FLT_MAX), -FLT_MAX);
+  return build_where(store, by_real(store, OP_CMPLT, exponent, DBL_MAX_EXP), clamped, power);
+}
+
 static Node *compute_in_float32(Rewriter *rewriter, Node *const *arguments) {
   const Lowering *lowering = lowering_of(rewriter);
   Store *store = rewriter_store(rewriter);
@@ -96,7 +108,10 @@ static Node *compute_in_float32(Rewriter *rewriter, Node *const *arguments) {
   for (guint i = 0; i < node->n_src; i++)
     operands[i] =
         node_scalar(node->src[i]) == type ? as_float32(store, node->src[i]) : node->src[i];
-  return build_cast(store, build_alu(store, node->op, operands), node_scalar(node));
+  Node *result = build_alu(store, node->op, operands);
+  if (node_is(node, OPS(EXP2) | OPS(POW)) && float_format(type)->saturates)
+    result = keep_finite(store, result);
+  return build_cast(store, result, node_scalar(node));
 }
 
 static Node *convert_small_float(Rewriter *rewriter, Node *const *arguments) {

@@ -5,14 +5,15 @@ static const char *const LONG_SYMBOLS[] = {
     "**=", "//=", "<<=", ">>=", "...", "**", "//", "<<", ">>", "<=", ">=", "==",
     "!=",  "=>",  ":=",  "+=",  "-=",  "*=", "/=", "%=", "@=", "&=", "|=", "^=",
 };
-static const char SHORT_SYMBOLS[] = "+-*/%@&|^~<>=()[]{},:;.$";
+static const char SHORT_SYMBOLS[] = "(),.=:+-*/%@&|^~<>[]{};$";
 
 static char byte_at(const Lexer *lexer, guint32 ahead) {
   return lexer->at + ahead < lexer->end ? lexer->text[lexer->at + ahead] : '\0';
 }
 
 static gunichar character_at(const Lexer *lexer) {
-  return lexer->at < lexer->end ? g_utf8_get_char(lexer->text + lexer->at) : 0;
+  guchar byte = (guchar)byte_at(lexer, 0);
+  return byte < 0x80 ? byte : g_utf8_get_char(lexer->text + lexer->at);
 }
 
 static void skip_character(Lexer *lexer) {
@@ -20,13 +21,16 @@ static void skip_character(Lexer *lexer) {
 }
 
 static gboolean is_one_of(char byte, const char *set) {
-  return byte != '\0' && strchr(set, byte) != NULL;
+  while (*set != '\0' && *set != byte)
+    set++;
+  return *set != '\0';
 }
 
 /* Web pages leave no-break and zero-width spaces in a paste. */
 static gboolean is_space(gunichar character) {
-  return character != '\n' && (g_unichar_isspace(character) || character == '\v' ||
-                               g_unichar_type(character) == G_UNICODE_FORMAT);
+  if (character < 0x80)
+    return character == ' ' || (character >= '\t' && character <= '\r' && character != '\n');
+  return g_unichar_isspace(character) || g_unichar_type(character) == G_UNICODE_FORMAT;
 }
 
 /* A backslash that only spaces part from the end of its line. */
@@ -47,15 +51,16 @@ static void skip_blanks(Lexer *lexer) {
     if (is_space(character) || (character == '\n' && joined))
       skip_character(lexer);
     else if (character == '#')
-      while (byte_at(lexer, 0) != '\0' && byte_at(lexer, 0) != '\n')
-        lexer->at++;
+      lexer->at = MIN(lexer->at + (guint32)strcspn(lexer->text + lexer->at, "\n"), lexer->end);
     else if (character != '\\' || !skip_continuation(lexer))
       return;
   }
 }
 
 static gboolean continues_name(gunichar character) {
-  return character == '_' || g_unichar_isalnum(character) || g_unichar_ismark(character);
+  if (character < 0x80)
+    return character == '_' || g_ascii_isalnum(character);
+  return g_unichar_isalnum(character) || g_unichar_ismark(character);
 }
 
 static gboolean at_triple(const Lexer *lexer, char quote) {
@@ -108,7 +113,8 @@ static TokenKind scan_number(Lexer *lexer) {
 
 static TokenKind scan_symbol(Lexer *lexer) {
   char first = byte_at(lexer, 0);
-  for (gsize i = 0; i < G_N_ELEMENTS(LONG_SYMBOLS); i++) {
+  gboolean may_be_long = is_one_of(byte_at(lexer, 1), "=*/<>.");
+  for (gsize i = 0; may_be_long && i < G_N_ELEMENTS(LONG_SYMBOLS); i++) {
     guint32 matched = 0;
     while (LONG_SYMBOLS[i][matched] != '\0' && LONG_SYMBOLS[i][matched] == byte_at(lexer, matched))
       matched++;
@@ -140,7 +146,8 @@ static TokenKind scan(Lexer *lexer) {
   }
   if (g_ascii_isdigit(first) || (first == '.' && g_ascii_isdigit(byte_at(lexer, 1))))
     return scan_number(lexer);
-  if (first != '_' && !g_unichar_isalpha(character_at(lexer)))
+  if ((guchar)first < 0x80 ? !continues_name((guchar)first)
+                           : !g_unichar_isalpha(character_at(lexer)))
     return scan_symbol(lexer);
   while (continues_name(character_at(lexer)))
     skip_character(lexer);

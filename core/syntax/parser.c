@@ -5,12 +5,19 @@
 /* How much of a token a message quotes. */
 enum { MAX_QUOTED_CHARACTERS = 40 };
 
+#define NO_OPERATOR ((Operator)(OPERATOR_INVERT + 1))
+
+/* Padded with zeros, so that it compares with a token as one integer. */
+typedef char Word[sizeof(guint64) + 1];
+
 struct Parser {
   const Source *source;
   Dialect dialect;
   Arena *arena;
   Lexer lexer; /* just past `token` */
   Token token;
+  guint64 word;           /* the bytes of `token`, if it is a symbol or a name that fits; else 0 */
+  Operator infix, prefix; /* what `token` is in either place, or NO_OPERATOR */
   guint32 previous_end;
   guint nesting;
   guint chains; /* how many chained comparisons have been read */
@@ -33,7 +40,7 @@ typedef enum {
 } Level;
 
 static const struct {
-  const char *text;
+  Word text;
   Level level;
 } OPERATORS[] = {
     [OPERATOR_ADD] = {"+", LEVEL_SUM},
@@ -63,7 +70,7 @@ static const struct {
     [OPERATOR_INVERT] = {"~", LEVEL_SIGN},
 };
 
-static const char *const KEYWORDS[] = {
+static const Word KEYWORDS[] = {
     "and",    "as",   "assert", "async",  "await",  "break",   "class",    "continue",
     "def",    "del",  "elif",   "else",   "except", "finally", "for",      "from",
     "global", "if",   "import", "in",     "is",     "lambda",  "nonlocal", "not",
@@ -84,12 +91,38 @@ const char *operator_text(Operator op) {
 
 /* Tokens */
 
+static gboolean at_word(const Parser *parser, const Word word) {
+  return memcmp(&parser->word, word, sizeof parser->word) == 0;
+}
+
+static Operator find_operator(const Parser *parser, Operator first, Operator last) {
+  for (Operator op = first; op <= last; op++)
+    if (at_word(parser, OPERATORS[op].text))
+      return op;
+  return NO_OPERATOR;
+}
+
+static void advance(Parser *parser) {
+  Token token = parser->token = lexer_next(&parser->lexer);
+  const char *text = parser->source->text + token.span.start;
+  gsize length = token.span.end - token.span.start;
+  parser->word = 0;
+  if ((token.kind == TOKEN_NAME || token.kind == TOKEN_SYMBOL) && length <= sizeof parser->word)
+    memcpy(&parser->word, text, length);
+  gboolean may_be_operator = token.kind == TOKEN_NAME
+                                 ? length == 2 || length == 3
+                                 : *text != '(' && *text != ')' && *text != ',' && *text != '.';
+  parser->infix = may_be_operator ? find_operator(parser, OPERATOR_ADD, OPERATOR_OR) : NO_OPERATOR;
+  parser->prefix =
+      may_be_operator ? find_operator(parser, OPERATOR_NOT, OPERATOR_INVERT) : NO_OPERATOR;
+}
+
 Parser *parser_new(const Source *source, Span span, Dialect dialect, Arena *arena) {
   Parser *parser = g_new(Parser, 1);
   *parser = (Parser){.source = source, .dialect = dialect, .arena = arena};
   parser->lexer = (Lexer){source->text, span.start, span.end, 0, dialect == DIALECT_RULE};
   parser->previous_end = span.start;
-  parser->token = lexer_next(&parser->lexer);
+  advance(parser);
   return parser;
 }
 
@@ -105,7 +138,7 @@ Token parser_next(Parser *parser) {
   Token token = parser->token;
   parser->previous_end = token.span.end;
   if (token.kind != TOKEN_END)
-    parser->token = lexer_next(&parser->lexer);
+    advance(parser);
   return token;
 }
 
@@ -119,13 +152,12 @@ static gsize token_length(Token token) {
 
 static gboolean token_is(const Parser *parser, Token token, const char *text) {
   return (token.kind == TOKEN_NAME || token.kind == TOKEN_SYMBOL) &&
-         *token_start(parser, token) == *text &&
          strncmp(token_start(parser, token), text, token_length(token)) == 0 &&
          text[token_length(token)] == '\0';
 }
 
 gboolean parser_at(const Parser *parser, const char *text) {
-  return token_is(parser, parser->token, text);
+  return *token_start(parser, parser->token) == *text && token_is(parser, parser->token, text);
 }
 
 gboolean parser_accept(Parser *parser, const char *text) {
@@ -137,7 +169,10 @@ gboolean parser_accept(Parser *parser, const char *text) {
 
 static gboolean at_name_before(const Parser *parser, const char *symbol) {
   Lexer ahead = parser->lexer;
-  return parser->token.kind == TOKEN_NAME && token_is(parser, lexer_next(&ahead), symbol);
+  char next = parser->source->text[ahead.at];
+  gboolean may_follow = next == *symbol || !g_ascii_ispunct(next) || next == '#' || next == '\\';
+  return parser->token.kind == TOKEN_NAME && may_follow &&
+         token_is(parser, lexer_next(&ahead), symbol);
 }
 
 static char *describe_token(const Parser *parser, Token token) {
@@ -349,7 +384,7 @@ static const Expr *parse_strings(Parser *parser, GError **error) {
 
 static gboolean at_identifier(const Parser *parser) {
   for (gsize i = 0; i < G_N_ELEMENTS(KEYWORDS); i++)
-    if (parser_at(parser, KEYWORDS[i]))
+    if (at_word(parser, KEYWORDS[i]))
       return FALSE;
   return parser->token.kind == TOKEN_NAME;
 }
@@ -420,42 +455,41 @@ static const Expr *parse_primary(Parser *parser, GError **error) {
 
 /* Operators */
 
-/* Finds the next token among the operators `first` to `last`, if it binds tightly enough. */
-static gboolean at_operator(const Parser *parser, Operator first, Operator last, Level loosest,
-                            Operator *op) {
-  for (*op = first; *op <= last; ++*op)
-    if (OPERATORS[*op].level >= loosest && parser_at(parser, OPERATORS[*op].text))
-      return TRUE;
-  return FALSE;
+static gboolean binds_within(Operator op, Level loosest) {
+  return op != NO_OPERATOR && OPERATORS[op].level >= loosest;
+}
+
+static gboolean is_comparison(Operator op) {
+  return op != NO_OPERATOR && OPERATORS[op].level == LEVEL_COMPARISON;
 }
 
 static const Expr *parse_prefixed(Parser *parser, Level loosest, GError **error) {
-  Expr head = {EXPR_UNARY};
-  if (!at_operator(parser, OPERATOR_NOT, OPERATOR_INVERT, loosest, &head.op))
+  if (!binds_within(parser->prefix, loosest))
     return parse_primary(parser, error);
+  Expr head = {EXPR_UNARY, parser->prefix};
   head.focus = parser_next(parser).span;
   const Expr *operand = parse_level(parser, OPERATORS[head.op].level, error);
   return make(parser, head, head.focus.start, &operand, 1, error);
 }
 
-static const Expr *parse_right_side(Parser *parser, Operator op, const Expr *left, GError **error) {
+static const Expr *parse_right_side(Parser *parser, const Expr *left, GError **error) {
+  Operator op = parser->infix;
   Expr head = {EXPR_BINARY, op, .focus = parser_next(parser).span};
   Level level = op == OPERATOR_POWER ? LEVEL_SIGN : OPERATORS[op].level + 1;
   return make_pair(parser, head, left, parse_level(parser, level, error), error);
 }
 
-static const Expr *parse_comparisons(Parser *parser, Operator op, const Expr *left,
-                                     GError **error) {
+static const Expr *parse_comparisons(Parser *parser, const Expr *left, GError **error) {
   guint chains = parser->chains;
-  const Expr *link = parse_right_side(parser, op, left, error);
+  const Expr *link = parse_right_side(parser, left, error);
   const Expr *all = link;
-  while (all != NULL && at_operator(parser, OPERATOR_LESS, OPERATOR_NOT_EQUAL, LEVEL_OR, &op)) {
+  while (all != NULL && is_comparison(parser->infix)) {
     /* The middle operand appears twice, so chains within chains would double at every level. */
     if (parser->chains != chains)
       return refuse(parser, parser->token.span, "chained comparisons are nested too deeply", error);
     chains = ++parser->chains;
     Expr head = {EXPR_BINARY, OPERATOR_AND, .focus = parser->token.span};
-    link = parse_right_side(parser, op, link->items[1], error);
+    link = parse_right_side(parser, link->items[1], error);
     all = make_pair(parser, head, all, link, error);
   }
   return all;
@@ -468,10 +502,9 @@ static const Expr *parse_level(Parser *parser, Level loosest, GError **error) {
   guint step = loosest == LEVEL_OR || loosest == LEVEL_NOT || loosest == LEVEL_SIGN;
   parser->nesting += step;
   const Expr *value = parse_prefixed(parser, loosest, error);
-  Operator op = OPERATOR_ADD;
-  while (value != NULL && at_operator(parser, OPERATOR_ADD, OPERATOR_OR, loosest, &op))
-    value = OPERATORS[op].level == LEVEL_COMPARISON ? parse_comparisons(parser, op, value, error)
-                                                    : parse_right_side(parser, op, value, error);
+  while (value != NULL && binds_within(parser->infix, loosest))
+    value = is_comparison(parser->infix) ? parse_comparisons(parser, value, error)
+                                         : parse_right_side(parser, value, error);
   parser->nesting -= step;
   return value;
 }

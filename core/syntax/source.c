@@ -13,9 +13,12 @@ Source *source_new(const char *name, const char *text) {
   source->text = g_strdup(text);
   source->length = (guint32)strlen(text);
   source->line_starts = g_array_new(FALSE, FALSE, sizeof(guint32));
-  for (guint32 offset = 0; offset <= source->length; offset++)
-    if (offset == 0 || text[offset - 1] == '\n')
-      g_array_append_val(source->line_starts, offset);
+  for (const char *line = text; line != NULL;) {
+    guint32 offset = (guint32)(line - text);
+    g_array_append_val(source->line_starts, offset);
+    const char *end = strchr(line, '\n');
+    line = end != NULL ? end + 1 : NULL;
+  }
   return source;
 }
 

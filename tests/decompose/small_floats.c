@@ -114,3 +114,12 @@ TEST("/decompose/small_floats/arithmetic") {
     check_arithmetic(type, "x < y", OP_CMPLT);
   }
 }
+
+TEST("/decompose/small_floats/powers_saturate") {
+  g_autoptr(Array) x = new_column(TYPE_FP8E4M3, 1);
+  value_store(x->type, x->data, 0, value_from_double(x->type, 256));
+  g_autoptr(Array) exponential = run_expression("x.exp2()", "", x, NULL);
+  g_autoptr(Array) power = run_expression("x ** (x / 8)", "", x, NULL);
+  g_assert_cmpfloat(value_at(exponential, 0).f, ==, 448);
+  g_assert_cmpfloat(value_at(power, 0).f, ==, 448);
+}

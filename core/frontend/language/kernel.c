@@ -82,6 +82,7 @@ Program *frontend_parse(const Source *source, GError **error) {
   g_autoptr(GHashTable) globals = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) buffer_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) sizes = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) last_assigns = g_ptr_array_new();
   Context context = {.source = source,
                      .program = program,
@@ -89,6 +90,7 @@ Program *frontend_parse(const Source *source, GError **error) {
                      .arena = arena,
                      .globals = globals,
                      .variables = variables,
+                     .sizes = sizes,
                      .buffer_names = buffer_names,
                      .last_assigns = last_assigns};
   Candidate result = {0};

@@ -5,19 +5,39 @@
 #include "core/ir/build.h"
 #include "core/shape/view.h"
 
-gboolean check_shape(Context *context, const Shape *shape) {
+static gboolean check_count(Context *context, const Shape *shape) {
   Shape nonempty = *shape;
-  for (guint axis = 0; axis < shape->rank; axis++) {
-    if (!dim_at_most(context->store, dim_number(0), shape->dims[axis]))
-      return reject(context, "the shape %s has a size that %s negative",
-                    describe_shape(context, shape),
-                    shape->dims[axis].node != NULL ? "can be" : "is") != NULL;
+  for (guint axis = 0; axis < shape->rank; axis++)
     nonempty.dims[axis] =
         dim_bounds(shape->dims[axis]).max == 0 ? dim_number(1) : shape->dims[axis];
-  }
   return shape_largest_count(&nonempty) <= MAX_DIM ||
          reject(context, "the shape %s is too large: the limit is 2**62 elements",
                 describe_shape(context, shape));
+}
+
+/* The normal form of a product can hide that its factors are sizes, and so not negative. */
+static gboolean is_product_of_axes(Store *store, Dim size, const Shape *shape) {
+  for (guint first = 0; first < shape->rank; first++) {
+    Dim product = dim_number(1);
+    for (guint last = first; last < shape->rank; last++) {
+      product = dim_multiply(store, product, shape->dims[last]);
+      if (dim_same(store, product, size))
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+gboolean check_sizes(Context *context, const Shape *shape, const Shape *source) {
+  for (guint axis = 0; axis < shape->rank; axis++) {
+    Dim size = shape->dims[axis];
+    if (!dim_at_most(context->store, dim_number(0), size) &&
+        !g_hash_table_contains(context->sizes, size.node) &&
+        (source == NULL || !is_product_of_axes(context->store, size, source)))
+      return reject(context, "the shape %s has a size that %s negative",
+                    describe_shape(context, shape), size.node != NULL ? "can be" : "is") != NULL;
+  }
+  return check_count(context, shape);
 }
 
 static Node *with_axes(Context *context, Op op, Node *tensor, const gint64 *words, guint count) {
@@ -28,7 +48,7 @@ Node *tensor_reshape(Context *context, Node *tensor, const Shape *shape) {
   Store *store = context->store;
   if (tensor == NULL || shape_equal(tensor->shape, shape))
     return tensor;
-  if (!check_shape(context, shape))
+  if (!check_count(context, shape))
     return NULL;
   if (!dim_same(store, shape_count(store, tensor->shape), shape_count(store, shape)))
     return reject(context, "the shapes %s and %s hold different numbers of elements",
@@ -53,7 +73,7 @@ Node *tensor_broadcast(Context *context, Node *tensor, const Shape *shape) {
   Shape aligned;
   if (tensor == NULL || shape_equal(tensor->shape, shape))
     return tensor;
-  if (!check_shape(context, shape))
+  if (!check_count(context, shape))
     return NULL;
   if (!align_shape(context, tensor->shape, shape, &aligned))
     return reject(context, "the shape %s cannot be broadcast to %s",
@@ -67,7 +87,7 @@ Node *tensor_broadcast(Context *context, Node *tensor, const Shape *shape) {
 Node *tensor_window(Context *context, Op op, Node *tensor, const Shape *shape, const Dim *offsets) {
   if (tensor == NULL || shape_equal(tensor->shape, shape))
     return tensor;
-  if (!check_shape(context, shape))
+  if (!check_count(context, shape))
     return NULL;
   Dim words[2 * MAX_RANK];
   memcpy(words, shape->dims, shape->rank * sizeof *words);
@@ -116,7 +136,7 @@ static Object *reshape(Context *context, Object **arguments) {
   Node *tensor = expect_sized_tensor(context, arguments[0]);
   Shape shape;
   if (tensor == NULL || !expect_shape(context, arguments[1], &shape) ||
-      !infer_size(context, tensor->shape, &shape))
+      !infer_size(context, tensor->shape, &shape) || !check_sizes(context, &shape, tensor->shape))
     return NULL;
   return object_view(context, arguments[0], tensor_reshape(context, tensor, &shape));
 }
@@ -124,7 +144,8 @@ static Object *reshape(Context *context, Object **arguments) {
 static Object *expand(Context *context, Object **arguments) {
   Node *tensor = expect_sized_tensor(context, arguments[0]);
   Shape shape;
-  if (tensor == NULL || !expect_shape(context, arguments[1], &shape))
+  if (tensor == NULL || !expect_shape(context, arguments[1], &shape) ||
+      !check_sizes(context, &shape, NULL))
     return NULL;
   Object *result = object_tensor(context, tensor_broadcast(context, tensor, &shape));
   if (result != NULL)
@@ -297,7 +318,7 @@ static Object *windows(Context *context, Object **arguments) {
   Shape strides;
   Shape dilations;
   if (tensor == NULL || !expect_shape(context, arguments[1], &sizes) ||
-      !expect_shape(context, arguments[2], &strides) ||
+      !check_sizes(context, &sizes, NULL) || !expect_shape(context, arguments[2], &strides) ||
       !expect_shape(context, arguments[3], &dilations))
     return NULL;
   guint rank = tensor->shape->rank;
@@ -309,7 +330,7 @@ static Object *windows(Context *context, Object **arguments) {
     if (!slide_window(context, &view, rank - sizes.rank + i, sizes.dims[i], strides.dims[i],
                       dilations.dims[i]))
       return NULL;
-  return check_shape(context, &view.shape)
+  return check_count(context, &view.shape)
              ? object_tensor(context, view_apply(context->store, &view, tensor))
              : NULL;
 }

@@ -84,6 +84,7 @@ struct Context {
 
   GHashTable *globals;   /* a full name, such as "Tensor.sum", to its Object */
   GHashTable *variables; /* the names of the kernel or, during a call, of that function */
+  GHashTable *sizes;     /* the symbolic sizes read from tensors, which cannot be negative */
   guint call_depth;
   const char *callee; /* the library function that the kernel called, while it runs */
 

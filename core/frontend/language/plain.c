@@ -3,7 +3,7 @@
 
 #include "core/frontend/language/interpreter.h"
 #include "core/ir/float_format.h"
-#include "core/shape/view.h"
+#include "core/ir/graph.h"
 
 static Object *kind(Context *context, Object **arguments) {
   static const char *const NAMES[] = {
@@ -45,8 +45,12 @@ static Object *normal_axis(Context *context, Object **arguments) {
 static Object *shape(Context *context, Object **arguments) {
   Node *tensor = expect_tensor(context, arguments[0]);
   Object *sizes = tensor != NULL ? object_sequence(context, NULL, tensor->shape->rank) : NULL;
-  for (guint axis = 0; sizes != NULL && axis < sizes->count; axis++)
-    sizes->items[axis] = object_dim(context, tensor->shape->dims[axis]);
+  for (guint axis = 0; sizes != NULL && axis < sizes->count; axis++) {
+    Dim size = tensor->shape->dims[axis];
+    sizes->items[axis] = object_dim(context, size);
+    if (size.node != NULL)
+      g_hash_table_add(context->sizes, node_key(size.node));
+  }
   return sizes;
 }
 

@@ -47,7 +47,7 @@ static Object *input(Context *context, Object **arguments) {
   const Dim origin[MAX_RANK] = {0};
   Shape shape;
   ScalarType type = TYPE_VOID;
-  if (!expect_shape(context, arguments[0], &shape) || !check_shape(context, &shape) ||
+  if (!expect_shape(context, arguments[0], &shape) || !check_sizes(context, &shape, NULL) ||
       !expect_stored_type(context, arguments[1], &type))
     return NULL;
   Object *whole = object_tensor(context, add_buffer(context, BUFFER_INPUT, type, &shape, NULL));

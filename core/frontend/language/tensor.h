@@ -28,8 +28,9 @@ Object *elementwise_result(Context *context, Node *node, const Operands *operand
 
 /* movement.c. A `tensor` of NULL has failed, and fails these too. */
 
-/* Whether a tensor can have it. */
-gboolean check_shape(Context *context, const Shape *shape);
+/* Whether a tensor can have a shape that the kernel gives. `source` is the one being reshaped, or
+ * NULL. The functions below trust their sizes not to be negative. */
+gboolean check_sizes(Context *context, const Shape *shape, const Shape *source);
 Node *tensor_reshape(Context *context, Node *tensor, const Shape *shape);
 Node *tensor_broadcast(Context *context, Node *tensor, const Shape *shape);
 /* A PAD or a SHRINK to `shape`. */
