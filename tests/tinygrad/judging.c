@@ -58,6 +58,9 @@ TEST("/tinygrad/judge/gates") {
                 NODE("WHERE", "weakint", gate, NODE("ADD", "weakint", i, WEAK(1)), invalid), 2);
   script_firing(script, NODE("WHERE", "int", gate, read, WEAK(0)), read, 3);
   script_firing(script, read, NODE("LOAD", "int", NODE("INDEX", "int", data, i), WEAK(0), gate), 4);
+  int half = script_node(script, "INDEX", "int", "'low'", data, i, -1);
+  script_firing(script, half, NODE("INDEX", "int", data, NODE("MUL", "weakint", i, WEAK(2))), 6);
+  script_firing(script, read, NODE("INDEX", "int", data, WEAK(3)), 7);
   assert_verdict(script, 0, 4);
   script_firing(script, read, NODE("INDEX", "int", data, i), 5);
   assert_verdict(script, 5, 0);

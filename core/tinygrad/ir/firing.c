@@ -16,6 +16,7 @@ typedef struct {
   Term before, after;
   gboolean may_refine; /* whether `after` may have any value where `before` is Invalid */
   gboolean may_widen;  /* the same, even if `after` has a gate of its own */
+  gboolean are_addresses;
 } Sides;
 
 static gboolean is_fixed(Term term) {
@@ -30,8 +31,8 @@ static gboolean find_addresses(Translation *translation, const Access *before, T
   Access after;
   if (!access_parse(translation->trace, after_id, &after) || after.buffer != before->buffer)
     return decline(error, "it replaces a read of memory by something else");
-  *sides =
-      (Sides){translation_address(translation, before), translation_address(translation, &after)};
+  *sides = (Sides){translation_address(translation, before),
+                   translation_address(translation, &after), .are_addresses = TRUE};
   return sides->before.n_lanes == sides->after.n_lanes ||
          decline(error, "it changes the width of a read");
 }
@@ -46,10 +47,13 @@ static gboolean find_sides(Translation *translation, const TraceFiring *firing, 
     return translation_refuse(translation,
                               sides->before.n_lanes == 0 ? sides->before : sides->after, error);
   Access access;
-  if (access_parse(translation->trace, firing->before, &access))
-    return node_scalar(sides->before.lanes[0].value) == node_scalar(sides->after.lanes[0].value)
-               ? find_addresses(translation, &access, firing->after, sides, error)
-               : decline(error, "it reads another type");
+  if (access_parse(translation->trace, firing->before, &access)) {
+    /* Where a wide type is emulated, a tag says which half of it a read stands for. */
+    if (before->arg != NULL || after->arg != NULL ||
+        node_scalar(sides->before.lanes[0].value) != node_scalar(sides->after.lanes[0].value))
+      return decline(error, "it reads another type");
+    return find_addresses(translation, &access, firing->after, sides, error);
+  }
   if (trace_node_is_among(before, "RANGE SPECIAL DEFINE_VAR PARAM BUFFER BIND AFTER REDUCE") &&
       !is_fixed(sides->before))
     return decline(error, "it gives a loop, a variable or a reduction another form");
@@ -130,7 +134,11 @@ gboolean translation_firing(Translation *translation, guint32 step, Node **befor
   if (trace_rule(translation->trace, firing->rule)->promise == PROMISE_CONTEXTUAL)
     return decline(error, "it is a substitution");
   Sides sides;
-  return find_sides(translation, firing, &sides, error) &&
-         build_sides(translation->store, sides, before, after, error) &&
-         check_variables(*before, *after, error);
+  if (!find_sides(translation, firing, &sides, error) ||
+      !build_sides(translation->store, sides, before, after, error) ||
+      !check_variables(*before, *after, error))
+    return FALSE;
+  /* A sum over a loop that is gated to one turn becomes a read at that turn. */
+  return !sides.are_addresses || check_variables(*after, *before, NULL) ||
+         decline(error, "it takes a loop out of an address");
 }
