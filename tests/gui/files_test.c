@@ -201,11 +201,8 @@ TEST("/gui/files/desktop-habits") {
   AWAIT(desk_step(desk) == 2);
 
   driver_click("Main Menu");
-  driver_click("Style");
-  driver_click("Dark");
+  driver_click("Dark Style");
   AWAIT(adw_style_manager_get_dark(adw_style_manager_get_default()));
-  /* A choice leaves its menu open. */
-  AWAIT(driver_find_type(GTK_TYPE_POPOVER) == NULL || (driver_press("Escape"), FALSE));
   driver_press("F9");
   AWAIT(driver_find_text("Passes") == NULL);
   uopviz_settings_save(uopviz_state_settings(desk_state(desk)));

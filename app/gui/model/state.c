@@ -174,8 +174,13 @@ void uopviz_state_pick(UopvizState *self, TraceId node) {
   select_node(self, node, CHANGED_NODE | CHANGED_PICK);
 }
 
+/* A nested pass shows only a fragment of the graph, so the selection waits for it to end. */
 static void on_renamed(gpointer self, gpointer data, const GError *error) {
-  select_node(self, ((Follow *)data)->counterpart, CHANGED_NODE);
+  const Follow *follow = data;
+  gboolean is_nested =
+      trace_pass(follow->trace, stepping_pass(follow->trace, follow->to))->depth > 0;
+  if (follow->counterpart != TRACE_NONE || !is_nested)
+    select_node(self, follow->counterpart, CHANGED_NODE);
 }
 
 static void pick_counterpart(gpointer self, gpointer data, const GError *error) {
