@@ -29,6 +29,7 @@ open() {
 # Waits until the screen has stopped changing, keeps it, and closes the window.
 keep() {
   local before=none now=''
+  xdotool mousemove 400 20
   while [[ $now != "$before" ]]; do
     sleep 3
     import -window root shot.png
@@ -46,7 +47,7 @@ xdotool key Return sleep 1 key Escape
 keep window
 
 cat >halve.uop <<'END'
-x = Variable("x", -20, 20)
+x = Variable("x", -20, 20).bind(5)
 out = (x * 4 + 6) // 4
 END
 cat >halve.rules <<'END'

@@ -7,7 +7,10 @@ void label_show(gpointer label, const char *text) {
   g_autofree char *valid = g_utf8_make_valid(text != NULL ? text : "", -1);
   if (g_utf8_strlen(valid, -1) > MAX_LABEL_CHARACTERS)
     *g_utf8_offset_to_pointer(valid, MAX_LABEL_CHARACTERS) = '\0';
-  if (!g_str_equal(gtk_label_get_text(label), g_strchomp(valid)))
+  g_strchomp(valid);
+  if (GTK_IS_INSCRIPTION(label))
+    gtk_inscription_set_text(label, valid);
+  else if (!g_str_equal(gtk_label_get_text(label), valid))
     gtk_label_set_text(label, valid);
   gtk_widget_set_visible(label, *valid != '\0');
 }

@@ -5,7 +5,7 @@
 
 #include "app/gui/model/job.h"
 
-/* Sets the text of a GtkLabel, never as markup, and hides the label if there is none. */
+/* Sets the text of a GtkLabel or GtkInscription, never as markup, and hides it if there is none. */
 void label_show(gpointer label, const char *text);
 void label_printf(gpointer label, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
