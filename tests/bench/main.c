@@ -1,4 +1,4 @@
-/* bench-compiler [rewriter] [scaling] [kernels] */
+/* bench-compiler [opening] [rewriter] [scaling] [kernels] */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,6 +62,9 @@ static gboolean is_wanted(char **parts, const char *part) {
 
 int main(int argc, char **argv) {
   setvbuf(stdout, NULL, _IOLBF, 0);
+  /* First, since it reads the peak memory of all children so far. */
+  if (is_wanted(argv + 1, "opening"))
+    bench_opening();
   if (is_wanted(argv + 1, "rewriter"))
     bench_rewriter();
   if (is_wanted(argv + 1, "kernels"))

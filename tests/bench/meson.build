@@ -1,6 +1,9 @@
 executable(
   'bench-compiler',
-  files('main.c', 'peers.c', 'rewriter.c', 'running.c'),
-  c_args: '-DTINYGRAD_SCRIPT="@0@"'.format(meson.current_source_dir() / 'time_tinygrad.py'),
+  files('main.c', 'opening.c', 'peers.c', 'rewriter.c', 'running.c'),
+  c_args: [
+    '-DTINYGRAD_SCRIPT="@0@"'.format(meson.current_source_dir() / 'time_tinygrad.py'),
+    '-DUOPVIZ_PROGRAM="@0@"'.format(uopviz.full_path()),
+  ],
   dependencies: [core, backends],
 )

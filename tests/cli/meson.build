@@ -1,4 +1,5 @@
 sources = files(
   'commands.c',
   'manual.c',
+  'old_traces.c',
 )
