@@ -42,7 +42,7 @@ keep() {
 }
 
 open light example:conv
-xdotool key ctrl+r sleep 5 key ctrl+j ctrl+f type 'pass:expander op:LOAD'
+xdotool key ctrl+r sleep 5 key ctrl+j ctrl+f sleep 1 type 'pass:expander op:LOAD'
 xdotool key Return sleep 1 key Escape
 keep window
 
