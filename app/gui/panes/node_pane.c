@@ -22,6 +22,7 @@ G_DEFINE_FINAL_TYPE(UopvizNodePane, uopviz_node_pane, UOPVIZ_TYPE_PANE)
 static GtkWidget *new_line(const char *text, const char *css_class) {
   GtkWidget *line = g_object_new(GTK_TYPE_INSCRIPTION, "text", text, "text-overflow",
                                  GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
+  inscription_show_in_tooltip(line);
   gtk_widget_add_css_class(line, css_class);
   return line;
 }
@@ -40,9 +41,9 @@ static void add_link(UopvizNodePane *self, const char *title, const char *code, 
   if (*code != '\0')
     gtk_box_append(GTK_BOX(box), new_line(code, "code"));
   gtk_list_box_append(self->events,
-                      g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, "tooltip-text", code,
-                                   "action-target", g_variant_new("(uu)", first, second),
-                                   "action-name", action, NULL));
+                      g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, "action-target",
+                                   g_variant_new("(uu)", first, second), "action-name", action,
+                                   NULL));
 }
 
 static void add_origin(UopvizNodePane *self, JsonObject *origin) {

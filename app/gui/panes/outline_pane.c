@@ -39,6 +39,7 @@ static void set_up_row(UopvizOutlinePane *self, GtkListItem *item) {
   GtkWidget *name = g_object_new(GTK_TYPE_INSCRIPTION, "hexpand", TRUE, "text-overflow",
                                  GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
   GtkWidget *figure = g_object_new(GTK_TYPE_INSCRIPTION, "xalign", 1.0, NULL);
+  inscription_show_in_tooltip(name);
   gtk_widget_add_css_class(figure, "figure");
   GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4));
   gtk_box_append(box, arrow);
@@ -65,7 +66,6 @@ static void bind_row(UopvizOutlinePane *self, GtkListItem *item) {
                                uopviz_outline_row_opens(self->outline, row) ? icon : NULL);
   gtk_widget_set_margin_start(arrow, MIN(row->depth, MAX_INDENTS) * INDENT);
   gtk_inscription_set_text(name, uopviz_outline_row_name(self->outline, row));
-  gtk_widget_set_tooltip_text(GTK_WIDGET(name), gtk_inscription_get_text(name));
   g_autofree char *text = figure_of(row);
   gtk_inscription_set_text(figure, text);
   gtk_inscription_set_min_chars(figure, (guint)g_utf8_strlen(text, -1) + 1);

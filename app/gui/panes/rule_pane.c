@@ -151,8 +151,6 @@ static void show_rule(UopvizRulePane *self, Trace *trace, const TraceRule *rule)
   label_show(self->name, rule->name);
   label_printf(self->where, rule->line > 0 ? "%s:%u" : "%s", rule->file, rule->line);
   label_show(self->description, description);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->description),
-                              gtk_inscription_get_text(self->description));
   uopviz_code_view_set_language(self->text, is_python ? "python3" : "uopviz-rules");
   uopviz_code_view_set_text(self->text, text);
   gtk_widget_set_visible(self->text_frame, *text != '\0');
@@ -164,7 +162,6 @@ static void show_input(UopvizRulePane *self, Trace *trace) {
   uopviz_job_cancel(self->differ);
   label_show(self->name, trace != NULL ? "Input" : "No Trace");
   label_show(self->where, NULL);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->description), NULL);
   label_show(self->description,
              trace != NULL ? "The graph as written, before any rule has fired. Right steps to the "
                              "next firing, and Down to the next pass."
@@ -226,4 +223,7 @@ static void uopviz_rule_pane_class_init(UopvizRulePaneClass *class) {
 
 static void uopviz_rule_pane_init(UopvizRulePane *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  inscription_show_in_tooltip(self->description);
+  inscription_show_in_tooltip(self->before);
+  inscription_show_in_tooltip(self->after);
 }

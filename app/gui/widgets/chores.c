@@ -23,6 +23,18 @@ void label_printf(gpointer label, const char *format, ...) {
   label_show(label, text);
 }
 
+static gboolean tip_with_text(GtkInscription *inscription, int x, int y, gboolean keyboard,
+                              GtkTooltip *tip) {
+  const char *text = gtk_inscription_get_text(inscription);
+  gtk_tooltip_set_text(tip, text);
+  return text != NULL && *text != '\0';
+}
+
+void inscription_show_in_tooltip(gpointer inscription) {
+  gtk_widget_set_has_tooltip(inscription, TRUE);
+  g_signal_connect(inscription, "query-tooltip", G_CALLBACK(tip_with_text), NULL);
+}
+
 void list_box_clear(GtkListBox *list) {
   GtkListBoxRow *row = NULL;
   while ((row = gtk_list_box_get_row_at_index(list, 0)) != NULL)

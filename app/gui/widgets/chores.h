@@ -9,6 +9,9 @@
 void label_show(gpointer label, const char *text);
 void label_printf(gpointer label, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Makes its text its tooltip. Setting a tooltip for each text costs round trips to the X server. */
+void inscription_show_in_tooltip(gpointer inscription);
+
 void list_box_clear(GtkListBox *list);
 /* Of the row that holds `widget`. */
 guint list_box_index_of(gpointer widget);

@@ -108,6 +108,8 @@ static void set_up_cell(GtkListItemFactory *factory, GtkListItem *item, Column *
   gtk_list_item_set_child(item, g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow",
                                              GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "xalign",
                                              column->numeric ? 1.0 : 0.0, NULL));
+  if (!column->numeric)
+    inscription_show_in_tooltip(gtk_list_item_get_child(item));
 }
 
 static void bind_cell(GtkListItemFactory *factory, GtkListItem *item, Column *column) {
@@ -115,7 +117,6 @@ static void bind_cell(GtkListItemFactory *factory, GtkListItem *item, Column *co
   GtkWidget *child = gtk_list_item_get_child(item);
   g_autofree char *line = g_strdelimit(g_strdup(text), "\n", ' ');
   gtk_inscription_set_text(GTK_INSCRIPTION(child), line);
-  gtk_widget_set_tooltip_text(child, strlen(text) > MAX_COLUMN_CHARACTERS / 2 ? text : NULL);
 }
 
 /* Numbers come largest first. */
