@@ -244,6 +244,9 @@ Node *term_result(Attempt *attempt) {
   Node *result = build_term(attempt, term, root->dtype);
   if (term->kind != TERM_HELPER)
     result = convert(attempt, result, root->dtype);
+  /* The node's users are rebuilt unchecked, and would pick lanes that are not there. */
+  if (result != NULL && result->dtype.lanes != root->dtype.lanes)
+    return complain(attempt, "the result has other lanes than the node that it would replace");
   if (result == NULL || root->shape->rank == 0 || result->shape->rank != 0 ||
       !is_value(result->dtype))
     return result;
