@@ -15,9 +15,9 @@ static gboolean is_capable_terminal(int descriptor) {
 /* A stranger's file must not be able to send a terminal commands. */
 static char *without_controls(const char *text) {
   char *clean = g_utf8_make_valid(text, -1);
-  for (char *letter = clean; *letter != '\0'; letter++)
-    if (g_ascii_iscntrl(*letter) && *letter != '\n' && *letter != '\t')
-      *letter = '?';
+  for (char *letter = clean; *letter != '\0'; letter = g_utf8_next_char(letter))
+    if (*letter != '\n' && *letter != '\t' && g_unichar_iscntrl(g_utf8_get_char(letter)))
+      memset(letter, '?', (gsize)(g_utf8_next_char(letter) - letter));
   return clean;
 }
 
