@@ -47,6 +47,16 @@ static gboolean take_seed(const char *option, const char *text, gpointer data, G
          fail(error, ERROR_INPUT, "--seed takes a whole number, not '%.60s'", text);
 }
 
+static gboolean take_skip_step(const char *option, const char *text, gpointer data,
+                               GError **error) {
+  Recipe *recipe = data;
+  guint64 step = 0;
+  if (!g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT32, &step, NULL))
+    return fail(error, ERROR_INPUT, "--skip-step takes a whole number, not '%.60s'", text);
+  recipe->skipped_step = (guint32)step;
+  return TRUE;
+}
+
 static gboolean take_set(const char *option, const char *text, gpointer data, GError **error) {
   Recipe *recipe = data;
   const char *equals = strrchr(text, '=');
@@ -76,7 +86,7 @@ GOptionGroup *recipe_option_group(Recipe *recipe) {
   const GOptionEntry entries[] = {
       {"rules", 0, CALLBACK(take_rules), "Add the rules of a file; may repeat", "FILE"},
       {"disable", 0, CALLBACK(take_disable), "Turn a rule off; may repeat", "RULE"},
-      {"skip-step", 0, 0, G_OPTION_ARG_INT, &recipe->skipped_step, "Leave out one firing", "N"},
+      {"skip-step", 0, CALLBACK(take_skip_step), "Leave out one firing", "N"},
       {"fast-math", 0, 0, G_OPTION_ARG_NONE, &recipe->fast_math,
        "Allow float rules that are wrong at NaN, infinity or -0"},
       {"stop-after", 0, 0, G_OPTION_ARG_FILENAME, &recipe->stop_after, "Stop after a pass", "PASS"},

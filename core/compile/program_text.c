@@ -169,7 +169,7 @@ static gboolean read_variable(TextReader *reader) {
   Value max;
   Value value = {0};
   if (name == NULL || !take_value(reader, TYPE_INT64, &min) ||
-      !take_value(reader, TYPE_INT64, &max))
+      !take_value(reader, TYPE_INT64, &max) || min.i > max.i)
     return complain(reader, "a variable, as in: variable \"n\" 1 10");
   VariableInfo *variable = program_add_variable(reader->program, name, min.i, max.i);
   variable->bound = take_keyword(reader, "=");
