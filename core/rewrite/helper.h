@@ -47,8 +47,3 @@ Node *rewrite_nested(Rewriter *rewriter, const char *name, const char *rule_sets
  * name. Use it, rather than one large result, to let history follow each node. */
 Node *rewrite_substitute(Rewriter *rewriter, const char *name, Node *root, Node *const *from,
                          Node *const *to, guint count);
-
-/* Nested passes between these two calls are not recorded: for a trial whose result may be thrown
- * away. What the helper returns is still its own firing. */
-void rewriter_begin_trial(Rewriter *rewriter);
-void rewriter_end_trial(Rewriter *rewriter);

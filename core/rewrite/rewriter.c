@@ -23,7 +23,6 @@ struct Rewriter {
 
   Journal journal;
   gboolean recording;
-  guint trials;
   guint32 steps;
   Watch watch;
   guint32 skipped_step;
@@ -127,10 +126,6 @@ static void fail_by_depth(Rewriter *rewriter, const RunningPass *pass) {
 
 /* Firing */
 
-static gboolean is_recording(const Rewriter *rewriter) {
-  return rewriter->recording && rewriter->trials == 0;
-}
-
 static guint64 now(void) {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);
@@ -138,7 +133,7 @@ static guint64 now(void) {
 }
 
 static gboolean is_skipped(Rewriter *rewriter, const Rule *rule, Node *node) {
-  if (rewriter->skipped_rule == NULL && is_recording(rewriter) &&
+  if (rewriter->skipped_rule == NULL && rewriter->recording &&
       rewriter->steps + 1 == rewriter->skipped_step) {
     rewriter->skipped_rule = rule;
     rewriter->skipped_node = node;
@@ -147,11 +142,11 @@ static gboolean is_skipped(Rewriter *rewriter, const Rule *rule, Node *node) {
 }
 
 static void record_firing(Rewriter *rewriter, const Rule *rule, Node *before, Node *after) {
-  if (is_recording(rewriter)) {
+  if (rewriter->recording) {
     Event event = {EVENT_FIRING, before->id, .firing = {rule->index, after->id}};
     g_array_append_val(rewriter->journal.events, event);
   }
-  rewriter->steps += rewriter->trials == 0;
+  rewriter->steps++;
   rewriter->recent[rewriter->firings_left % N_RECENT] = rule;
   if (--rewriter->firings_left == 0 || store_size(rewriter->store) > MAX_STORE_NODES)
     fail_by_growth(rewriter, rewriter->pass, before);
@@ -211,7 +206,7 @@ Node *rewriter_fire(Rewriter *rewriter, RunningPass *pass, Node *node, const Rul
   if (pass->table == NULL) {
     result = g_hash_table_lookup(pass->replacements, node);
     *rule = result != NULL ? pass->substituting : NULL;
-  } else if (G_UNLIKELY(rewriter->watch.rule != NULL) && rewriter->trials == 0) {
+  } else if (G_UNLIKELY(rewriter->watch.rule != NULL)) {
     result = watched_match(rewriter, pass, node, rule);
   } else {
     result = first_match(rewriter, pass->table, node, rule, NULL);
@@ -248,7 +243,7 @@ static Node *run_pass(Rewriter *rewriter, RunningPass *pass) {
     g_clear_pointer(&pass->replacements, g_hash_table_unref);
     return pass->input;
   }
-  if (!is_recording(rewriter))
+  if (!rewriter->recording)
     return walk_pass(rewriter, pass);
   GArray *events = rewriter->journal.events;
   guint begun = events->len;
@@ -335,12 +330,4 @@ gpointer rewriter_pass_state(Rewriter *rewriter, const PassStateKind *kind) {
   PassState state = {kind, kind->create(rewriter, pass->input)};
   g_array_append_val(pass->states, state);
   return state.data;
-}
-
-void rewriter_begin_trial(Rewriter *rewriter) {
-  rewriter->trials++;
-}
-
-void rewriter_end_trial(Rewriter *rewriter) {
-  rewriter->trials--;
 }

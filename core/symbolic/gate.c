@@ -54,18 +54,6 @@ static Bounds operand_bounds(Node *comparison, gboolean holds, guint side) {
   return is_lesser ? (Bounds){own.min, other.max - gap} : (Bounds){other.min + gap, own.max};
 }
 
-gboolean clause_limit(Node *clause, Limit *limit) {
-  Node *negated = negated_condition(clause);
-  Node *comparison = negated != NULL ? negated : clause;
-  if (comparison->op != OP_CMPLT || !compares_integers(comparison))
-    return FALSE;
-  guint side = comparison->src[0]->op == OP_CONST;
-  Node *value = comparison->src[side];
-  *limit =
-      (Limit){value, intersect(value->bounds, operand_bounds(comparison, negated == NULL, side))};
-  return comparison->src[1 - side]->op == OP_CONST;
-}
-
 static const Clause *find_clause(const Gate *gate, Node *condition) {
   for (guint i = 0; i < gate->n_clauses; i++)
     if (gate->clauses[i].condition == condition)

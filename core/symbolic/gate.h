@@ -34,8 +34,6 @@ gboolean gate_states(const Gate *gate, Node *condition, gboolean holds);
 
 /* `x` for `x != True`, else NULL. */
 Node *negated_condition(Node *node);
-/* The one limit that a comparison with a constant amounts to, such as `x < 4` or `~(x < 1)`. */
-gboolean clause_limit(Node *clause, Limit *limit);
 
 /* The bounds where the gate holds. It may be NULL. */
 Bounds gate_bounds(const Gate *gate, Node *node);
