@@ -55,9 +55,9 @@ static DType own_type(const Attempt *attempt, const Term *term) {
   if (term->kind == TERM_BINDING)
     return attempt->bindings[term->binding]->dtype;
   if (term->kind == TERM_CAST) {
-    guint lanes = MAX(own_type(attempt, term->operands[0]).lanes, 1);
+    guint lanes = own_type(attempt, term->operands[0]).lanes;
     ScalarType target = cast_target(attempt, term);
-    return target == TYPE_VOID ? unknown : dtype_vector(target, lanes);
+    return target == TYPE_VOID ? unknown : dtype_vector(target, MAX(lanes, 1));
   }
   if (term->kind == TERM_OP && !op_in(term->op, OPS_ALU))
     return unknown;

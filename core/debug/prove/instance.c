@@ -41,8 +41,10 @@ guint pattern_least_lanes(const Pattern *pattern) {
                         pattern->ops == OPS(VCONST)
                     ? 2
                     : 1;
-  for (guint i = 0; i < pattern->n_sources && pattern->ops != OPS(GEP); i++)
-    lanes = MAX(lanes, pattern_least_lanes(pattern->sources[i]));
+  for (guint i = 0; i < pattern->n_sources && pattern->ops != OPS(GEP); i++) {
+    guint of_source = pattern_least_lanes(pattern->sources[i]);
+    lanes = MAX(lanes, of_source);
+  }
   return lanes;
 }
 
