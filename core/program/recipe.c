@@ -164,6 +164,7 @@ void recipe_overlay(Recipe *recipe, const Recipe *changes) {
   recipe->decompose |= changes->decompose;
   recipe->skipped_step = changes->skipped_step != 0 ? changes->skipped_step : recipe->skipped_step;
   recipe->seed = changes->seed != 0 || changes->seed_given ? changes->seed : recipe->seed;
+  recipe->seed_given |= changes->seed_given;
 }
 
 Recipe *recipe_copy(const Recipe *recipe) {
