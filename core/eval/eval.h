@@ -24,8 +24,8 @@ typedef struct {
   gdouble largest_error;
 } Agreement;
 
-/* Compares `result` with what the program as written gives on `inputs`, allowing floats what the
- * interface allows them: another order of summation, fused multiply-add, and each function's error.
+/* Compares `result` with what the program as written gives on `inputs`, allowing floats another
+ * order of summation, fused multiply-add, and each function's error.
  * If `errors` is not NULL, it receives a float32 array of each element's absolute error, NaN where
  * it was not compared. */
 gboolean eval_check(const Program *program, const Memory *inputs, const Array *result,
