@@ -32,6 +32,7 @@ TEST("/frontend/statements") {
        "4 3 2 3 24 4 4 0 0"},
       {"Tensor([float('-inf'), math.pi, dtypes.int8.min, math.sqrt(4), int(-2.5)])",
        "-inf 3.14159 -128 2 -2"},
+      {"from math import pi, e as E; Tensor([pi, E])", "3.14159 2.71828"},
       {"out = 3", "3"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(CASES); i++) {
@@ -118,6 +119,7 @@ TEST("/frontend/errors") {
       {"a > 0 and a < 1", "neither true nor false"},
       {"a + 'x'", "cannot combine"},
       {"a()", "cannot be called"},
+      {"import _libm as f; f('x', 1)", "'f' is not defined"},
       {"x, y = a.shape + (1,)", "expected 2 values"},
       {"a * (1 / 0)", "division by zero"},
       {"a * 9 ** 99", "too large"},

@@ -58,6 +58,8 @@ gboolean place_new_nodes(Context *context);
 
 /* names.c */
 
+/* NULL, and no error, if there is none. A kernel sees no name that starts with an underscore. */
+Object *find_global(Context *context, const char *name);
 Object *find_name(Context *context, const char *name);
 Object *find_attribute(Context *context, Object *owner, const char *name);
 

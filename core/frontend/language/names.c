@@ -2,8 +2,7 @@
 #include "core/base/spelling.h"
 #include "core/frontend/language/interpreter.h"
 
-/* Names that start with an underscore are the library's own. */
-static Object *find_global(Context *context, const char *name) {
+Object *find_global(Context *context, const char *name) {
   return *name == '_' && context->call_depth == 0 ? NULL
                                                   : g_hash_table_lookup(context->globals, name);
 }

@@ -54,18 +54,24 @@ static char *token_text(const Reader *reader, Token token) {
                        token.span.end - token.span.start);
 }
 
-/* `import math as m` and `from tinygrad import Tensor as T`. */
-static void import_as(Reader *reader, Token known) {
-  Object *imported = g_hash_table_lookup(reader->context->globals, token_text(reader, known));
-  Token alias = parser_peek(reader->parser);
+/* `import math as m`, `from math import pi` and `from tinygrad import Tensor as T`. `module` is
+ * NULL unless the statement starts with `from`. */
+static void import_as(Reader *reader, const char *module, Token known, Token alias) {
+  Context *context = reader->context;
+  const char *name = token_text(reader, known);
+  g_autofree char *member = module != NULL ? g_strconcat(module, ".", name, NULL) : NULL;
+  Object *imported = member != NULL ? find_global(context, member) : NULL;
+  imported = imported != NULL ? imported : find_global(context, name);
   if (imported != NULL && alias.kind == TOKEN_NAME)
-    g_hash_table_insert(reader->context->variables, token_text(reader, alias), imported);
+    g_hash_table_insert(context->variables, token_text(reader, alias), imported);
 }
 
 static gboolean skip_statement(Reader *reader) {
   Parser *parser = reader->parser;
   Span opener = {0};
   gint open_brackets = 0;
+  const char *module =
+      parser_accept(parser, "from") ? token_text(reader, parser_peek(parser)) : NULL;
   while (!at_statement_end(reader)) {
     if (parser_at(parser, "(") || parser_at(parser, "[") || parser_at(parser, "{"))
       opener = open_brackets++ == 0 ? parser_peek(parser).span : opener;
@@ -73,7 +79,9 @@ static gboolean skip_statement(Reader *reader) {
       open_brackets = MAX(open_brackets - 1, 0);
     Token token = parser_next(parser);
     if (parser_accept(parser, "as"))
-      import_as(reader, token);
+      import_as(reader, module, token, parser_peek(parser));
+    else if (g_strcmp0(module, "math") == 0)
+      import_as(reader, module, token, token);
   }
   return open_brackets == 0 || source_fail(reader->source, opener, &reader->context->error,
                                            "this bracket is never closed");
