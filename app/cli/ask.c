@@ -5,6 +5,7 @@
 #include "core/base/file.h"
 #include "core/compile/options.h"
 #include "core/trace/file.h"
+#include "core/trace/replay.h"
 
 Document *cli_open(const Arguments *arguments, const char *path, gboolean traced, const Call *call,
                    GError **error) {
@@ -145,6 +146,9 @@ static Document *open_subject(const Arguments *arguments, const Command *command
     return g_steal_pointer(&document);
   if (!cli_check_position(arguments, trace, error))
     return NULL;
+  /* A rebuilt node gets its id from replay, so repeat the one that drew this step's picture. */
+  if (arguments->step > 0)
+    change_free(replay_change(trace, (guint32)arguments->step));
   if (arguments->step < 0 && arguments->action == ACTION_VALUES)
     put_number(fields, "step", trace_n_steps(trace));
   if (traced || document_recipe(document) != NULL || g_str_equal(trace_producer(trace), "uopviz"))

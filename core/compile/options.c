@@ -82,9 +82,8 @@ static gboolean take_input(const char *option, const char *text, gpointer recipe
 /* Arguments are taken as bytes, as file names are, so that they do not depend on the locale. */
 #define CALLBACK(function) G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, (gpointer)(function)
 
-GOptionGroup *recipe_option_group(Recipe *recipe) {
+static GOptionGroup *options_without_files(Recipe *recipe) {
   const GOptionEntry entries[] = {
-      {"rules", 0, CALLBACK(take_rules), "Add the rules of a file; may repeat", "FILE"},
       {"disable", 0, CALLBACK(take_disable), "Turn a rule off; may repeat", "RULE"},
       {"skip-step", 0, CALLBACK(take_skip_step), "Leave out one firing", "N"},
       {"fast-math", 0, 0, G_OPTION_ARG_NONE, &recipe->fast_math,
@@ -98,7 +97,6 @@ GOptionGroup *recipe_option_group(Recipe *recipe) {
        "What runs it: llvm, interp, c, opencl, cuda or all", "NAME"},
       {"opt", 0, CALLBACK(take_opt),
        "auto, none, search or a list like upcast:0:4,unroll:0:4; N= for one kernel", "[N=]LIST"},
-      {"input", 0, CALLBACK(take_input), "Give an input its data", "NAME=FILE.npy"},
       {"set", 0, CALLBACK(take_set), "Give a Variable its value", "NAME=INT"},
       {"seed", 0, CALLBACK(take_seed), "Seed the other inputs, and rand", "N"},
       {NULL},
@@ -109,12 +107,23 @@ GOptionGroup *recipe_option_group(Recipe *recipe) {
   return group;
 }
 
+GOptionGroup *recipe_option_group(Recipe *recipe) {
+  const GOptionEntry entries[] = {
+      {"rules", 0, CALLBACK(take_rules), "Add the rules of a file; may repeat", "FILE"},
+      {"input", 0, CALLBACK(take_input), "Give an input its data", "NAME=FILE.npy"},
+      {NULL},
+  };
+  GOptionGroup *group = options_without_files(recipe);
+  g_option_group_add_entries(group, entries);
+  return group;
+}
+
 gboolean recipe_parse_options(Recipe *recipe, const char *options, GError **error) {
   g_autofree char *line = g_strconcat("uopviz ", options, NULL);
   g_auto(GStrv) words = NULL;
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   g_option_context_set_help_enabled(context, FALSE);
-  g_option_context_set_main_group(context, recipe_option_group(recipe));
+  g_option_context_set_main_group(context, options_without_files(recipe));
   return g_shell_parse_argv(line, NULL, &words, error) &&
          g_option_context_parse_strv(context, &words, error);
 }

@@ -6,7 +6,7 @@
 /* Fills `recipe`, which must outlive the parse. */
 GOptionGroup *recipe_option_group(Recipe *recipe);
 
-/* `options` as a shell would split them. */
+/* `options` as a shell would split them. They may be a stranger's, so none may name a file. */
 gboolean recipe_parse_options(Recipe *recipe, const char *options, GError **error);
 
 /* Reads a rule file, however it was saved, into the user's rules. */

@@ -95,7 +95,8 @@ static char *fingerprint(const Recipe *recipe) {
     add_to_checksum(checksum, ((const TextFile *)recipe->user_rules->pdata[i])->text);
   for (guint i = 0; i < recipe->disabled->len; i++)
     add_to_checksum(checksum, recipe->disabled->pdata[i]);
-  g_autofree char *flags = g_strdup_printf("%u %d", recipe->skipped_step, recipe->fast_math != 0);
+  g_autofree char *flags = g_strdup_printf("%u %d %d", recipe->skipped_step, recipe->fast_math != 0,
+                                           recipe->scalarize != 0);
   add_to_checksum(checksum, flags);
   return g_strdup(g_checksum_get_string(checksum));
 }

@@ -95,18 +95,28 @@ static Pattern *less_equal(RuleParser *parser, const Pattern *a, const Pattern *
                 span);
 }
 
+/* An operand of `~` or `<=` stands in several alternatives, and counts in each. */
+static const Pattern *parse_operand(RuleParser *parser, const Expr *expr, guint position) {
+  gboolean orders = expr->op == OPERATOR_LESS_EQUAL || expr->op == OPERATOR_GREATER_EQUAL;
+  guint copies = orders ? 3 : expr->op == OPERATOR_INVERT ? 2 : 1;
+  guint before = parser->parts;
+  const Pattern *operand = parse_pattern(parser, expr->items[position]);
+  parser->parts += (parser->parts - before) * (copies - 1);
+  return operand != NULL && rule_count_part(parser, expr->span) ? operand : NULL;
+}
+
 static const Pattern *unary_pattern(RuleParser *parser, const Expr *expr) {
   if (expr->op == OPERATOR_NOT)
     return rule_error(parser, expr->focus, "'not' belongs in a guard; a pattern writes ~");
-  const Pattern *a = parse_pattern(parser, expr->items[0]);
+  const Pattern *a = parse_operand(parser, expr, 0);
   if (expr->op == OPERATOR_PLUS)
     return a;
   return (expr->op == OPERATOR_NEGATE ? negation : inversion)(parser, a, expr->span);
 }
 
 static const Pattern *binary_pattern(RuleParser *parser, const Expr *expr) {
-  const Pattern *a = parse_pattern(parser, expr->items[0]);
-  const Pattern *b = a == NULL ? NULL : parse_pattern(parser, expr->items[1]);
+  const Pattern *a = parse_operand(parser, expr, 0);
+  const Pattern *b = a == NULL ? NULL : parse_operand(parser, expr, 1);
   Op op = OP_ADD;
   gboolean swapped = FALSE;
   if (b == NULL)

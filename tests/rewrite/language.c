@@ -159,6 +159,7 @@ TEST("/rewrite/language/errors-name-the-place-and-the-cause") {
       {"[usr]", "did you mean 'user'?"},
       {"r: x + 0 => x\n  @approximate", "needs its bound"},
       {"r: x + 0 => RANGE(x)", "only a helper can build it"},
+      {"r: ~~~~~~~~~~~~~~~~~~~~x => x", "too large"},
       {"r: x + 0 => x x", "expected 'if' or the end of the rule"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
