@@ -53,14 +53,19 @@ TEST("/ir/arith/maximum-lets-nan-win-and-orders-the-zeros") {
   g_assert_true(signbit(float_op(OP_MIN, TYPE_FLOAT32, 0.0, -0.0, 0)));
 }
 
+/* Not by a cast: GCC 12's vectoriser drops adjacent conversions to float and back. */
+static gdouble random_float32(GRand *random, gint exponent) {
+  return value_from_double(TYPE_FLOAT32, ldexp(g_rand_double_range(random, -1, 1), exponent)).f;
+}
+
 TEST("/ir/arith/multiply-add-rounds-once") {
   g_autoptr(GRand) random = test_random();
   for (guint round = 0; round < test_rounds(20000); round++) {
-    gfloat a = (gfloat)g_rand_double_range(random, -2, 2);
-    gfloat b = (gfloat)g_rand_double_range(random, -2, 2);
-    gfloat c =
-        ldexpf((gfloat)g_rand_double_range(random, -2, 2), g_rand_int_range(random, -60, 30));
-    g_assert_cmpfloat(float_op(OP_MULACC, TYPE_FLOAT32, a, b, c), ==, fmaf(a, b, c));
+    gdouble a = random_float32(random, 1);
+    gdouble b = random_float32(random, 1);
+    gdouble c = random_float32(random, g_rand_int_range(random, -60, 30));
+    g_assert_cmpfloat(float_op(OP_MULACC, TYPE_FLOAT32, a, b, c), ==,
+                      fmaf((gfloat)a, (gfloat)b, (gfloat)c));
   }
   /* The sum lies just off a tie that rounding it to a double first would land on. */
   g_assert_cmpfloat(float_op(OP_MULACC, TYPE_FLOAT32, 1 + 0x1p-12, 1 + 0x1p-12, 0x1p-80), ==,
