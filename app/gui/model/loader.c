@@ -43,12 +43,13 @@ static gboolean recompile(gpointer data) {
 }
 
 static void on_state_changed(UopvizLoader *self, Changes changes) {
-  if (!(changes & CHANGED_DRAFT))
+  if (!(changes & (CHANGED_DRAFT | CHANGED_DOCUMENT)))
     return;
-  /* Whatever is compiling is out of date. */
+  /* Whatever is compiling is out of date: the draft has been edited, or reverted. */
   uopviz_job_cancel(self->job);
   g_clear_handle_id(&self->recompile_timer, g_source_remove);
-  self->recompile_timer = g_timeout_add(TYPING_PAUSE_MS, recompile, self);
+  if (changes & CHANGED_DRAFT)
+    self->recompile_timer = g_timeout_add(TYPING_PAUSE_MS, recompile, self);
 }
 
 /* Watching */
