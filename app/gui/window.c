@@ -182,8 +182,11 @@ static void open_text(GtkWidget *widget, const char *action, GVariant *target) {
   const char *text = NULL;
   g_variant_get(target, "(&s&s)", &name, &text);
   g_autoptr(UopvizState) state = uopviz_state_new(self->workers, self->settings);
-  Document *origin = uopviz_state_document(uopviz_pane_state(uopviz_window_tab(self)));
-  add_tab(self, state, uopviz_loader_new_for_text(state, name, text, document_recipe(origin)));
+  /* The text may arrive after the user has turned to the welcome page, or to an empty tab. */
+  UopvizTab *tab = uopviz_window_tab(self);
+  Document *origin = tab != NULL ? uopviz_state_document(uopviz_pane_state(tab)) : NULL;
+  const Recipe *like = origin != NULL ? document_recipe(origin) : NULL;
+  add_tab(self, state, uopviz_loader_new_for_text(state, name, text, like));
 }
 
 static gboolean on_drop(UopvizWindow *self, const GValue *value) {
