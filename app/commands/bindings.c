@@ -58,6 +58,9 @@ static void describe_step(Trace *trace, guint32 step, Report *report) {
   if (attempt_rule(&(Attempt){rule, .bindings = bindings}, before) == NULL)
     return;
   for (guint i = ROOT_BINDING + 1; i < rule->n_bindings; i++) {
+    /* A name under a `*` that met no source stands for nothing. */
+    if (bindings[i] == NULL)
+      continue;
     TraceId node = find_below(trace, ir, firing->before, bindings[i]);
     if (node != TRACE_NONE)
       add_binding(report, list, trace, rule->bindings[i].name, node);
