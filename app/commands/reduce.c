@@ -137,7 +137,8 @@ static void report_shrunk(Report *report, const Failure *failure, const Shrunk *
 
 gboolean command_reduce(const Request *request, Report *report, GError **error) {
   g_autoptr(Worker) worker = worker_new_for_role("compile");
-  Call call = {worker, .timeout_seconds = CANDIDATE_SECONDS};
+  GCancellable *cancellable = request->call != NULL ? request->call->cancellable : NULL;
+  Call call = {worker, cancellable, .timeout_seconds = CANDIDATE_SECONDS};
   g_autoptr(GError) problem = NULL;
   g_auto(Failure) failure = find_failure(request->recipe, &call, TRUE, &problem);
   if (problem != NULL) {
@@ -154,5 +155,6 @@ gboolean command_reduce(const Request *request, Report *report, GError **error) 
   Shrunk shrunk = shrink(request->recipe->source->text, failure.hint, &test);
   report_shrunk(report, &failure, &shrunk);
   g_free(shrunk.text);
-  return TRUE;
+  return !g_cancellable_is_cancelled(cancellable) ||
+         fail(error, ERROR_CANCELLED, "the reduction was cancelled");
 }
