@@ -106,7 +106,13 @@ static void visit(GSimpleAction *action, GVariant *target, gpointer self) {
 static void on_bounds(gpointer owner, gpointer data, const GError *error) {
   UopvizNodePane *self = owner;
   JsonObject *json = error == NULL ? ((Question *)data)->report->json : NULL;
-  label_show(self->bounds, field_text(json, "summary"));
+  g_autoptr(GString) text = g_string_new(NULL);
+  if (field_exists(json, "shape"))
+    g_string_append_printf(text, "Shape %s\n", field_text(json, "shape"));
+  if (field_exists(json, "min"))
+    g_string_append_printf(text, "From %s to %s\n", field_text(json, "min"),
+                           field_text(json, "max"));
+  label_show(self->bounds, g_string_append(text, field_text(json, "summary"))->str);
 }
 
 static void show_node(UopvizNodePane *self, UopvizState *state, TraceId id) {
