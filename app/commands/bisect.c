@@ -41,7 +41,7 @@ static void append_counterexample(GString *text, const Counterexample *counterex
 static void add_finding(JsonObject *json, const Trace *trace, const Finding *finding) {
   const TraceFiring *firing = trace_firing(trace, finding->step);
   const TraceRule *rule = trace_rule(trace, firing->rule);
-  g_autofree char *where = g_strdup_printf("%s:%u", rule->file, rule->line);
+  g_autofree char *where = trace_rule_where(rule);
   json_object_set_int_member(json, "step", finding->step);
   json_object_set_string_member(json, "pass", trace_pass(trace, firing->pass)->name);
   json_object_set_string_member(json, "rule", rule->name);

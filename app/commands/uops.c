@@ -9,19 +9,19 @@
 #include "core/debug/trace_ir.h"
 #include "core/trace/replay.h"
 
-/* The outermost pass that `step` is in, or the first one for step 0. */
-static guint32 pass_at(const Trace *trace, guint32 step) {
-  guint32 pass = step == 0 ? 0 : trace_firing(trace, step)->pass;
+static guint32 outermost(const Trace *trace, guint32 pass) {
   while (trace_pass(trace, pass)->parent != TRACE_NONE)
     pass = trace_pass(trace, pass)->parent;
   return pass;
 }
 
+/* The outermost pass that `step` is in, or the first one for step 0. */
+static guint32 pass_at(const Trace *trace, guint32 step) {
+  return outermost(trace, step == 0 ? 0 : trace_firing(trace, step)->pass);
+}
+
 static guint32 last_pass_of(const Trace *trace, const TraceGroup *group) {
-  guint32 pass = group->first_pass + group->n_passes - 1;
-  while (trace_pass(trace, pass)->parent != TRACE_NONE)
-    pass = trace_pass(trace, pass)->parent;
-  return pass;
+  return outermost(trace, group->first_pass + group->n_passes - 1);
 }
 
 /* The graph of a pass's group as it is at `step`, which may lie past the pass's end. */

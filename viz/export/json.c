@@ -40,7 +40,7 @@ static void put_node(GString *out, TraceId id, const TraceNode *node) {
 }
 
 static void put_where(GString *out, const TraceRule *rule) {
-  g_autofree char *where = g_strdup_printf("%s:%u", rule->file, rule->line);
+  g_autofree char *where = trace_rule_where(rule);
   put_text(out, ",\"where\":", where);
 }
 

@@ -101,7 +101,7 @@ static void put_rules(Writer *writer) {
   put_raw(writer, "\"rules\":[");
   for (guint32 i = 0; i < trace_n_rules(writer->trace); i++) {
     const TraceRule *rule = trace_rule(writer->trace, i);
-    g_autofree char *where = g_strdup_printf("%s:%u", rule->file, rule->line);
+    g_autofree char *where = trace_rule_where(rule);
     put_raw(writer, "{");
     put_member(writer, "name", rule->name);
     put_member(writer, "where", where);

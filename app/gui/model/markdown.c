@@ -32,7 +32,7 @@ static void append_firing(GString *out, const Trace *trace, guint32 step) {
   const TraceFiring *firing = trace_firing(trace, step);
   const TraceRule *rule = trace_rule(trace, firing->rule);
   const TracePass *pass = trace_pass(trace, firing->pass);
-  g_autofree char *where = g_strdup_printf("%s:%u", rule->file, rule->line);
+  g_autofree char *where = trace_rule_where(rule);
   g_autofree char *before = trace_infix(trace, firing->before, INFIX_LIMIT);
   g_autofree char *after = trace_infix(trace, firing->after, INFIX_LIMIT);
   g_autofree char *diff = trace_firing_diff(trace, step);
