@@ -36,11 +36,6 @@ const Backend *backend_for(const Recipe *recipe, const Target *target, GError **
   return backend_find(recipe->backend != NULL ? recipe->backend : target->default_backend, error);
 }
 
-const char *backend_default_target(const char *name) {
-  const Backend *backend = backend_find(name, NULL);
-  return backend != NULL ? backend->default_target : NULL;
-}
-
 /* Languages */
 
 static Listing *render_linear(const Program *program, guint number, GError **error) {
@@ -82,20 +77,15 @@ static gboolean suits_llvm(const Target *target) {
 }
 
 static const Language languages[] = {
-    {"linear", "The linear program, with its costs", "cpu", NULL, any_target, render_linear},
-    {"llvm", "LLVM IR, before LLVM's own passes", "cpu", "llvm", suits_llvm, llvm_render_ir},
-    {"asm", "Assembly for this processor", "cpu", NULL, is_cpu, llvm_render_assembly},
-    {"c", "C with GNU vectors", "cpu", "c", is_cpu, source_render_c},
-    {"opencl", "OpenCL C", "opencl", "opencl", is_gpu, source_render_opencl},
-    {"ptx", "NVIDIA's PTX", "cuda", NULL, is_plain_gpu, llvm_render_assembly},
-    {"glsl", "A GLSL compute shader", "vulkan", "glsl", is_plain_gpu, source_render_glsl},
-    {"nir", "Mesa's NIR for that shader", "vulkan", NULL, is_plain_gpu, nir_render},
+    {"linear", "cpu", any_target, render_linear},
+    {"llvm", "cpu", suits_llvm, llvm_render_ir},
+    {"asm", "cpu", is_cpu, llvm_render_assembly},
+    {"c", "cpu", is_cpu, source_render_c},
+    {"opencl", "opencl", is_gpu, source_render_opencl},
+    {"ptx", "cuda", is_plain_gpu, llvm_render_assembly},
+    {"glsl", "vulkan", is_plain_gpu, source_render_glsl},
+    {"nir", "vulkan", is_plain_gpu, nir_render},
 };
-
-const Language *language_list(guint *count) {
-  *count = G_N_ELEMENTS(languages);
-  return languages;
-}
 
 const Language *language_find(const char *name, GError **error) {
   g_autoptr(GString) names = g_string_new("uops");

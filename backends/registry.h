@@ -10,22 +10,16 @@ const Backend *const *backend_list(guint *count);
 const Backend *backend_find(const char *name, GError **error);
 /* The recipe's back end, else the default of the target that the program was lowered for. */
 const Backend *backend_for(const Recipe *recipe, const Target *target, GError **error);
-/* The target that suits the named back end; NULL if there is no such back end. */
-const char *backend_default_target(const char *name);
 
 typedef struct {
-  const char *name, *description;
-  const char *default_target;
-  const char *syntax; /* the GtkSourceView language that is closest, or NULL */
+  const char *name, *default_target;
   /* Whether it can express what `target` lowers to. */
   gboolean (*suits)(const Target *target);
   /* Kernel `number` must be a LINEAR. */
   Listing *(*render)(const Program *program, guint number, GError **error);
 } Language;
 
-/* linear, llvm, asm, c, opencl, ptx, glsl and nir. */
-const Language *language_list(guint *count);
-/* Fails with ERROR_INPUT, listing the names. */
+/* linear, llvm, asm, c, opencl, ptx, glsl or nir. Fails with ERROR_INPUT, listing the names. */
 const Language *language_find(const char *name, GError **error);
 /* Fails with ERROR_INPUT if the language does not suit the program's target. */
 Listing *language_render(const Language *language, const Program *program, guint number,

@@ -75,7 +75,7 @@ void pen_colour(const Pen *pen, Colour colour) {
                         (colour & 0xff) / 255.0, pen->opacity);
 }
 
-void pen_rounded_path(const Pen *pen, Rect rect, gdouble radius) {
+static void add_rounded_path(const Pen *pen, Rect rect, gdouble radius) {
   cairo_t *cr = pen->cr;
   gdouble left = rect.x + radius, right = rect.x + rect.width - radius;
   gdouble top = rect.y + radius, bottom = rect.y + rect.height - radius;
@@ -93,14 +93,14 @@ void pen_rounded_path(const Pen *pen, Rect rect, gdouble radius) {
 
 void pen_fill(const Pen *pen, Rect rect, gdouble radius, Colour colour) {
   pen_colour(pen, colour);
-  pen_rounded_path(pen, rect, radius);
+  add_rounded_path(pen, rect, radius);
   cairo_fill(pen->cr);
 }
 
 void pen_outline(const Pen *pen, Rect rect, gdouble radius, Colour colour, gdouble width,
                  gboolean dashed) {
   pen_colour(pen, colour);
-  pen_rounded_path(pen, rect_grown(rect, -width / 2), radius - width / 2);
+  add_rounded_path(pen, rect_grown(rect, -width / 2), radius - width / 2);
   cairo_set_line_width(pen->cr, width);
   cairo_set_dash(pen->cr, (const gdouble[]){6, 3}, dashed ? 2 : 0, 0);
   cairo_stroke(pen->cr);

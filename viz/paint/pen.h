@@ -22,7 +22,6 @@ typedef struct {
 } Pen;
 
 void pen_colour(const Pen *pen, Colour colour);
-void pen_rounded_path(const Pen *pen, Rect rect, gdouble radius);
 void pen_fill(const Pen *pen, Rect rect, gdouble radius, Colour colour);
 /* The line lies just inside `rect`. */
 void pen_outline(const Pen *pen, Rect rect, gdouble radius, Colour colour, gdouble width,

@@ -5,5 +5,5 @@
 
 G_DECLARE_FINAL_TYPE(UopvizHeatMap, uopviz_heat_map, UOPVIZ, HEAT_MAP, UopvizPane)
 
-/* `title` is static. A NULL `npy` hides the map. */
+/* A NULL `npy` hides the map. */
 void uopviz_heat_map_show(UopvizHeatMap *self, const char *title, GBytes *npy);
