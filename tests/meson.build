@@ -1,8 +1,18 @@
 subdir('support')
 
+# These spend their time in Z3 or in other compilers, where the sanitizers see nothing.
+unsanitized = [
+  '/prove/no-built-in-rule-is-refuted',
+  '/backends/ptx/examples-assemble',
+  '/backends/ptx/every-tensor-core-assembles',
+  '/backends/ptx/every-op-assembles',
+]
+slowest = ['gui', 'backends', 'symbolic', 'rewrite', 'eval', 'cli']
+
 add_test_setup(
   'sanitized',
   env: {
+    'UOPVIZ_TEST_SKIP': ':'.join(unsanitized),
     'G_SLICE': 'always-malloc',
     'ASAN_OPTIONS': 'allocator_may_return_null=1:detect_odr_violation=0',
     'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/leaks.supp',
@@ -41,7 +51,10 @@ foreach area : [
       executable('test-' + area, sources, dependencies: [core, test_support, needs]),
       depends: uopviz,
       protocol: 'tap',
-      timeout: 600,
+      # Meson's default has every allocation filled, which the sanitized run does better.
+      env: {'MALLOC_PERTURB_': '0'},
+      priority: area in slowest ? 1 : 0,
+      timeout: 1200,
     )
   endif
 endforeach

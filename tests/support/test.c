@@ -46,11 +46,19 @@ void test_assert_contains(const char *text, const char *part, const char *file, 
   g_assertion_message(G_LOG_DOMAIN, file, line, "assert_contains", message);
 }
 
+static void skip(void) {
+  g_test_skip("listed in UOPVIZ_TEST_SKIP");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
+  const char *list = g_getenv("UOPVIZ_TEST_SKIP");
+  g_auto(GStrv) skipped = g_strsplit(list != NULL ? list : "", ":", -1);
   for (guint i = 0; enlisted != NULL && i < enlisted->len; i++) {
     const Enlisted *test = &g_array_index(enlisted, Enlisted, i);
-    g_test_add_func(test->path, test->function);
+    g_test_add_func(test->path, g_strv_contains((const char *const *)skipped, test->path)
+                                    ? skip
+                                    : test->function);
   }
   return g_test_run();
 }
