@@ -20,5 +20,5 @@ typedef struct {
 /* These fit the Backend interface. */
 gpointer device_executable_new(const Driver *driver, const Dialect *dialect, const Program *program,
                                const BuildOptions *options, GError **error);
-gboolean device_run(gpointer executable, Memory *memory, gdouble *milliseconds, GError **error);
-void device_free(gpointer executable);
+gboolean device_run(gpointer data, Memory *memory, gdouble *milliseconds, GError **error);
+void device_free(gpointer data);

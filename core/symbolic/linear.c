@@ -198,7 +198,7 @@ static Wide divisor_within(Node *node, guint depth) {
     for (guint lane = 0; lane < node->n_arg; lane++)
       divisor = wide_gcd(divisor, value_to_wide(node_scalar(node), node_lane_value(node, lane)));
   } else if (depth == 0) {
-    divisor = 1;
+    return 1;
   } else if (node->op == OP_MUL && cannot_wrap(node)) {
     divisor = divisor_within(node->src[0], depth - 1) * divisor_within(node->src[1], depth - 1);
   } else if (node->op == OP_ADD && cannot_wrap(node)) {

@@ -175,7 +175,7 @@ static void check_tile_product(gboolean by_range) {
   for (guint i = 0; i < SLOT_SIZE; i++) {
     gfloat expected = -1;
     for (guint k = 0; k < 8; k++)
-      expected += (gfloat)((i / 8 * 8 + k + 1) * (k * 8 + i % 8 + 1));
+      expected += (gfloat)((i - i % 8 + k + 1) * (k * 8 + i % 8 + 1));
     g_assert_cmpfloat(((gfloat *)memory_array(bench.memory, 0)->data)[i], ==, expected);
   }
 }

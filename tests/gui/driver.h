@@ -14,9 +14,12 @@ UopvizWindow *driver_open(const GuiLaunch *launch);
 void driver_close(UopvizWindow *window);
 
 /* Runs the main loop until `condition` holds. */
-#define AWAIT(condition)                                     \
-  for (gint64 since = g_get_monotonic_time(); !(condition);) \
-  driver_turn(since, G_STRLOC ": " #condition)
+#define AWAIT(condition)                                      \
+  do {                                                        \
+    gint64 since = g_get_monotonic_time();                    \
+    for (gboolean met = (condition); !met; met = (condition)) \
+      driver_turn(since, G_STRLOC ": " #condition);           \
+  } while (0)
 void driver_turn(gint64 since, const char *awaited);
 /* Until the windows have handled their events, and are laid out and drawn. */
 void driver_settle(void);

@@ -11,7 +11,15 @@ gui_driver = declare_dependency(
   ),
 )
 
-sources = files('debugger_test.c', 'desk.c', 'files_test.c', 'graph_test.c', 'model_test.c', 'navigation_test.c')
+sources = files(
+  'debugger_test.c',
+  'desk.c',
+  'files_test.c',
+  'graph_test.c',
+  'model_test.c',
+  'navigation_test.c',
+  'saving_test.c',
+)
 needs = [gui_driver]
 
 executable('bench-window', files('bench/bench.c', 'bench/traces.c'), dependencies: gui_driver)

@@ -20,8 +20,8 @@ TEST("/symbolic/kernels/no-reduction-loop") {
       "Tensor.arange(3, 1000, 7)",
       "Tensor.empty(1000, 64)[Tensor.empty(16, dtype=dtypes.int32)]",
       "Tensor.empty(6, 9).gather(1, Tensor.empty(6, 2, dtype=dtypes.int64))",
-      "i = Tensor.empty(16, 1, 1, dtype=dtypes.int32)\n"
-      "(Tensor.arange(100).reshape(1, 100, 1) == i).where(Tensor.empty(1, 100, 8), 0).sum(1)",
+      ("i = Tensor.empty(16, 1, 1, dtype=dtypes.int32)\n"
+       "(Tensor.arange(100).reshape(1, 100, 1) == i).where(Tensor.empty(1, 100, 8), 0).sum(1)"),
       "Tensor.empty(4, 1).expand(4, 9).sum(1)",
       "Tensor.empty(4, 1).expand(4, 9).prod(1)",
       "Tensor.empty(4, 1).expand(4, 9).max(1)",

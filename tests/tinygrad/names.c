@@ -35,7 +35,7 @@ static guint assert_no_wrong_name(const GPtrArray *numbering) {
   for (TraceId id = 0; id < G_N_ELEMENTS(OPS); id++) {
     const char *shown = trace_node(trace, id)->op;
     if (g_str_has_prefix(shown, "OP_"))
-      g_assert_cmpstr(numbering->pdata[atoi(shown + 3) - 1], ==, OPS[id]);
+      g_assert_cmpstr(numbering->pdata[g_ascii_strtoull(shown + 3, NULL, 10) - 1], ==, OPS[id]);
     else
       g_assert_cmpstr(shown, ==, OPS[id]);
     n_doubts += g_str_has_prefix(shown, "OP_");

@@ -23,7 +23,7 @@ void sampler_free(Sampler *sampler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sampler, sampler_free)
 
 /* A Chooser, whose data is a Sampler. */
-Cell sampler_choose(const Unknown *unknown, gpointer sampler);
+Cell sampler_choose(const Unknown *unknown, gpointer data);
 
 /* Values at and around this constant are worth trying. */
 void sampler_add_hint(Sampler *sampler, Cell constant);

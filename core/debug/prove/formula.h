@@ -38,7 +38,7 @@ Z3_ast formula_of_node(Formula *formula, Node *node);
 Z3_ast formula_less(Formula *formula, ScalarType type, Z3_ast a, Z3_ast b);
 /* Of an integer or a signed bit-vector. */
 Z3_ast formula_divide(Formula *formula, Op op, Z3_ast a, Z3_ast b);
-Z3_ast formula_float_op(Formula *formula, Op op, const Z3_ast *operands);
+Z3_ast formula_float_op(Formula *formula, Op op, const Z3_ast *x);
 Z3_ast formula_unknown_function(Formula *formula, const char *name, Z3_sort result,
                                 const Z3_ast *operands, guint count);
 Z3_ast formula_whole(Formula *formula, Wide number, Z3_sort sort);

@@ -65,9 +65,8 @@ Object *find_attribute(Context *context, Object *owner, const char *name);
 
 /* call.c */
 
-Object *evaluate_call(Context *context, const Expr *call);
-Object *call_function(Context *context, const Object *function, Object *const *arguments,
-                      guint count);
+Object *evaluate_call(Context *context, const Expr *expr);
+Object *call_function(Context *context, const Object *function, Object *const *values, guint count);
 Object *call_library(Context *context, const char *name, Object *a, Object *b);
 
 /* library.c */
