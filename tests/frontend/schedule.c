@@ -116,8 +116,10 @@ TEST("/frontend/schedule/assignments") {
       add_step(random, kernel, values);
     g_autoptr(Array) result =
         run_kernel(g_string_append(kernel, "x0.stack(x1, x2, x3)")->str, "--opt none");
-    for (guint i = 0; i < N_NAMES * LENGTH; i++)
-      if (element_at(result, i) != values[i / LENGTH][i % LENGTH])
+    for (guint i = 0; i < N_NAMES * LENGTH; i++) {
+      guint name = i / LENGTH;
+      if (element_at(result, i) != (gdouble)values[name][i % LENGTH])
         g_error("%s\nelement %u is %g", kernel->str, i, element_at(result, i));
+    }
   }
 }
