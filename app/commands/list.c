@@ -71,9 +71,7 @@ static void list_backends(List *list) {
 static void list_examples(List *list) {
   g_auto(GStrv) names = example_names();
   for (GStrv name = names; *name != NULL; name++) {
-    g_autoptr(Recipe) recipe = example_recipe(*name, NULL);
-    const char *comment = recipe->source->text + strspn(recipe->source->text, "# ");
-    g_autofree char *description = g_strndup(comment, strcspn(comment, "\n"));
+    g_autofree char *description = example_description(*name);
     add_item(list, 18, *name, description);
   }
 }

@@ -1,7 +1,6 @@
 #include "app/gui/welcome.h"
 
 #include "app/gui/model/load.h"
-#include "core/base/file.h"
 #include "core/compile/options.h"
 
 struct _UopvizWelcome {
@@ -11,15 +10,6 @@ struct _UopvizWelcome {
 };
 
 G_DEFINE_FINAL_TYPE(UopvizWelcome, uopviz_welcome, ADW_TYPE_BIN)
-
-/* Its first line is a comment. */
-static char *example_description(const char *name) {
-  g_autofree char *path = g_strconcat("examples/", name, ".uop", NULL);
-  g_autoptr(GBytes) bytes = data_file_read(path);
-  const char *text = g_bytes_get_data(bytes, NULL);
-  text += strspn(text, "# ");
-  return g_strndup(text, strcspn(text, "\n"));
-}
 
 GMenuModel *welcome_examples_menu(void) {
   GMenu *menu = g_menu_new();

@@ -137,6 +137,14 @@ GStrv example_names(void) {
   return names;
 }
 
+char *example_description(const char *name) {
+  g_autofree char *path = g_strdup_printf("examples/%s.uop", name);
+  g_autoptr(GBytes) bytes = data_file_read(path);
+  const char *text = g_bytes_get_data(bytes, NULL);
+  text += strspn(text, "# ");
+  return g_strndup(text, strcspn(text, "\n"));
+}
+
 static void fail_unknown_example(const char *name, GError **error) {
   Spelling spelling = {.typed = name};
   g_auto(GStrv) names = example_names();

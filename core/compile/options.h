@@ -14,5 +14,7 @@ gboolean recipe_add_rule_file(Recipe *recipe, const char *path, GError **error);
 
 /* The names of the built-in examples, sorted. */
 GStrv example_names(void);
+/* The comment on the first line of one of those. */
+char *example_description(const char *name);
 /* A built-in example, with the options that its text asks for. */
 Recipe *example_recipe(const char *name, GError **error);

@@ -145,10 +145,6 @@ Node *build_gep(Store *store, Node *vector, const gint64 *lanes, guint count) {
   return store_intern(store, &(NodeSpec){OP_GEP, dtype, 1, count, &vector, lanes});
 }
 
-Node *build_lane(Store *store, Node *vector, guint lane) {
-  return build_gep(store, vector, (const gint64[]){lane}, 1);
-}
-
 Node *build_vectorize(Store *store, Node *const *scalars, guint count) {
   if (count == 1)
     return scalars[0];

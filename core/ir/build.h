@@ -55,7 +55,6 @@ Node *build_less_equal(Store *store, Node *a, Node *b); /* ~(b < a); floats: (a 
 /* Vectors. Each gives back an operand that is already the whole answer. */
 
 Node *build_gep(Store *store, Node *vector, const gint64 *lanes, guint count);
-Node *build_lane(Store *store, Node *vector, guint lane);
 Node *build_vectorize(Store *store, Node *const *scalars, guint count);
 /* A constant stays a CONST. */
 Node *build_broadcast(Store *store, Node *scalar, guint lanes);

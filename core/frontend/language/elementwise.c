@@ -2,15 +2,12 @@
 #include "core/frontend/language/interpreter.h"
 #include "core/frontend/language/tensor.h"
 #include "core/ir/build.h"
-
-static gboolean fits_type(Bounds bounds, ScalarType type) {
-  return bounds.min >= scalar_min(type) && bounds.max <= scalar_max(type);
-}
+#include "core/symbolic/linear.h"
 
 ScalarType stored_type(Node *node) {
   if (node_scalar(node) != TYPE_INDEX)
     return node_scalar(node);
-  return fits_type(node->bounds, TYPE_INT32) ? TYPE_INT32 : TYPE_INT64;
+  return bounds_fit_type(node->bounds, TYPE_INT32) ? TYPE_INT32 : TYPE_INT64;
 }
 
 Node *expect_sized_tensor(Context *context, const Object *object) {
@@ -89,12 +86,12 @@ static Bounds bounds_of(const Object *operand) {
  * bits of the result. A comparison is made in a type that holds both. */
 static gboolean make_room(Context *context, Op op, const Object *operand, Kind *kind) {
   if (!scalar_is_integer(kind->type) || !kind_of(operand).is_weak ||
-      fits_type(bounds_of(operand), kind->type))
+      bounds_fit_type(bounds_of(operand), kind->type))
     return TRUE;
   if (kind->type != TYPE_INDEX && kind->type != TYPE_UINT64 &&
       (kind->is_weak || op_in(op, OPS_COMPARISON)))
     kind->type = TYPE_INT64;
-  if (operand->kind != OBJECT_INT || fits_type(bounds_of(operand), kind->type))
+  if (operand->kind != OBJECT_INT || bounds_fit_type(bounds_of(operand), kind->type))
     return TRUE;
   return !op_in(op, OPS_DIVISION | OPS_COMPARISON | OPS(MAX) | OPS(MIN) | OPS(POW) | OPS(SHL) |
                         OPS(SHR)) ||
