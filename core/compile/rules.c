@@ -19,28 +19,6 @@ void builtin_rule_files(GPtrArray *files) {
   }
 }
 
-static GPtrArray *released_files(void) {
-  GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)text_file_free);
-  builtin_rule_files(files);
-  return files;
-}
-
-gboolean recipe_has_foreign_rules(const Recipe *recipe) {
-  const GPtrArray *files = recipe->builtin_rules;
-  if (recipe->user_rules->len > 0 || recipe->disabled->len > 0 || recipe->skipped_step != 0 ||
-      program_text_recognize(recipe->source->text))
-    return TRUE;
-  if (files->len == 0)
-    return FALSE;
-  g_autoptr(GPtrArray) released = released_files();
-  if (released->len != files->len)
-    return TRUE;
-  for (guint i = 0; i < files->len; i++)
-    if (!g_str_equal(((TextFile *)files->pdata[i])->text, ((TextFile *)released->pdata[i])->text))
-      return TRUE;
-  return FALSE;
-}
-
 static gboolean load_files(RuleBook *book, const GPtrArray *files, gboolean builtin,
                            GError **error) {
   for (guint i = 0; i < files->len; i++) {
@@ -67,12 +45,59 @@ RuleBook *compiler_rule_book_new(void) {
   return rule_book_new(helpers);
 }
 
+/* This release's rules. They never change, so every compilation of the process shares them. */
+typedef struct {
+  GPtrArray *files;
+  RuleBook *book;
+  GError *mistake; /* in one of the files */
+} Release;
+
+static gpointer load_release(gpointer unused) {
+  Release *release = g_new(Release, 1);
+  *release = (Release){g_ptr_array_new(), compiler_rule_book_new()};
+  builtin_rule_files(release->files);
+  load_files(release->book, release->files, TRUE, &release->mistake);
+  return release;
+}
+
+static const Release *this_release(void) {
+  static GOnce once = G_ONCE_INIT;
+  return g_once(&once, load_release, NULL);
+}
+
+static gboolean has_released_rules(const Recipe *recipe) {
+  const GPtrArray *files = recipe->builtin_rules;
+  if (files->len == 0)
+    return TRUE;
+  const GPtrArray *released = this_release()->files;
+  gboolean same = files->len == released->len;
+  for (guint i = 0; same && i < files->len; i++) {
+    const TextFile *file = files->pdata[i], *original = released->pdata[i];
+    same = g_str_equal(file->name, original->name) && g_str_equal(file->text, original->text);
+  }
+  return same;
+}
+
+gboolean recipe_has_foreign_rules(const Recipe *recipe) {
+  return recipe->user_rules->len > 0 || recipe->disabled->len > 0 || recipe->skipped_step != 0 ||
+         program_text_recognize(recipe->source->text) || !has_released_rules(recipe);
+}
+
+static RuleBook *load_builtin_rules(const Recipe *recipe, GError **error) {
+  if (recipe != NULL && !has_released_rules(recipe)) {
+    g_autoptr(RuleBook) book = compiler_rule_book_new();
+    return load_files(book, recipe->builtin_rules, TRUE, error) ? g_steal_pointer(&book) : NULL;
+  }
+  const Release *release = this_release();
+  if (release->mistake == NULL)
+    return rule_book_new_from(release->book);
+  g_propagate_error(error, g_error_copy(release->mistake));
+  return NULL;
+}
+
 RuleBook *recipe_load_rules(const Recipe *recipe, GError **error) {
-  g_autoptr(RuleBook) book = compiler_rule_book_new();
-  gboolean own = recipe != NULL && recipe->builtin_rules->len > 0;
-  g_autoptr(GPtrArray) files = own ? g_ptr_array_ref(recipe->builtin_rules) : released_files();
-  if (!load_files(book, files, TRUE, error) ||
-      (recipe != NULL && !apply_recipe(book, recipe, error)))
+  g_autoptr(RuleBook) book = load_builtin_rules(recipe, error);
+  if (book == NULL || (recipe != NULL && !apply_recipe(book, recipe, error)))
     return NULL;
   return g_steal_pointer(&book);
 }

@@ -53,6 +53,27 @@ RuleBook *rule_book_new(const Helper *const *helper_tables) {
   return book;
 }
 
+static void copy_entry(gpointer key, gpointer value, gpointer table) {
+  g_hash_table_insert(table, key, value);
+}
+
+static void copy_set(gpointer name, gpointer value, gpointer book) {
+  const RuleSet *original = value;
+  RuleSet *set = ensure_set(book, name);
+  g_ptr_array_extend(set->includes, original->includes, NULL, NULL);
+  g_ptr_array_extend(set->rules, original->rules, NULL, NULL);
+  set->n_users = original->n_users;
+}
+
+RuleBook *rule_book_new_from(const RuleBook *base) {
+  RuleBook *book = rule_book_new(NULL);
+  g_ptr_array_extend(book->rules, base->rules, NULL, NULL);
+  g_hash_table_foreach(base->helpers, copy_entry, book->helpers);
+  g_hash_table_foreach(base->by_name, copy_entry, book->by_name);
+  g_hash_table_foreach(base->sets, copy_set, book);
+  return book;
+}
+
 void rule_book_free(RuleBook *book) {
   g_hash_table_unref(book->helpers);
   g_hash_table_unref(book->sets);

@@ -7,6 +7,8 @@ typedef struct RuleBook RuleBook;
 
 /* `helper_tables` ends with NULL, and each table with a row without a name. */
 RuleBook *rule_book_new(const Helper *const *helper_tables);
+/* Starts with the helpers and rules of `base`, which is only read and must outlive it. */
+RuleBook *rule_book_new_from(const RuleBook *base);
 void rule_book_free(RuleBook *book);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RuleBook, rule_book_free)
 

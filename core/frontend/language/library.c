@@ -14,6 +14,20 @@ static const Primitive *const PRIMITIVES[] = {plain_primitives, number_primitive
                                               elementwise_primitives, movement_primitives,
                                               storage_primitives};
 
+/* One `def`, or one assignment. */
+typedef struct {
+  const char *name;
+  Definition definition;
+  const Statement *assignment; /* NULL for a `def` */
+} Entry;
+
+/* The files as parsed. It never changes, so every kernel of the process shares one. */
+typedef struct {
+  Arena *arena;
+  GArray *entries;
+  GError *mistake; /* in one of the files */
+} Library;
+
 /* `a.b.c`. */
 static const char *dotted_name(Context *context, const Expr *expr) {
   if (expr->kind == EXPR_NAME)
@@ -21,6 +35,65 @@ static const char *dotted_name(Context *context, const Expr *expr) {
   g_autofree char *name = g_strconcat(dotted_name(context, expr->items[0]), ".", expr->text, NULL);
   return arena_strndup(context->arena, name, strlen(name));
 }
+
+/* Parsing */
+
+static gboolean at_indented_line(Reader *reader) {
+  return reader_has_more(reader) &&
+         reader->source->text[parser_peek(reader->parser).span.start - 1] != '\n';
+}
+
+static gboolean read_definition(Reader *reader, Entry *entry) {
+  Context *context = reader->context;
+  Definition *definition = &entry->definition;
+  definition->header = parse_expression(reader->parser, &context->error);
+  if (definition->header == NULL || !parser_expect(reader->parser, ":", &context->error))
+    return FALSE;
+  for (const Statement **link = &definition->body; at_indented_line(reader);) {
+    Statement *statement = read_statement(reader);
+    if (statement == NULL)
+      return FALSE;
+    *link = statement;
+    link = &statement->next;
+  }
+  entry->name = dotted_name(context, definition->header->items[0]);
+  return TRUE;
+}
+
+static gboolean read_entry(Reader *reader, Entry *entry) {
+  Parser *parser = reader->parser;
+  entry->definition.is_property =
+      parser_accept(parser, "@") && parser_accept(parser, "property") && reader_has_more(reader);
+  if (parser_accept(parser, "def"))
+    return read_definition(reader, entry);
+  entry->assignment = read_statement(reader);
+  return entry->assignment != NULL;
+}
+
+static void read_file(Library *library, const char *name) {
+  g_autofree char *path = g_strdup_printf("/org/uopviz/library/%s.uop", name);
+  g_autoptr(GBytes) bytes =
+      g_resource_lookup_data(library_get_resource(), path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+  g_autoptr(Source) source = source_new(path, g_bytes_get_data(bytes, NULL));
+  g_autoptr(Parser) parser =
+      parser_new(source, (Span){0, source->length}, DIALECT_KERNEL, library->arena);
+  Context context = {.arena = library->arena};
+  Reader reader = {&context, source, parser, TRUE};
+  for (Entry entry = {0}; reader_has_more(&reader) && read_entry(&reader, &entry);
+       entry = (Entry){0})
+    g_array_append_val(library->entries, entry);
+  library->mistake = context.error;
+}
+
+static gpointer read_library(gpointer unused) {
+  Library *library = g_new(Library, 1);
+  *library = (Library){arena_new(), g_array_new(FALSE, FALSE, sizeof(Entry))};
+  for (gsize i = 0; i < G_N_ELEMENTS(FILES) && library->mistake == NULL; i++)
+    read_file(library, FILES[i]);
+  return library;
+}
+
+/* Defining */
 
 /* Also makes the modules that `name` lies in. */
 static void define(Context *context, const char *name, Object *value) {
@@ -32,65 +105,30 @@ static void define(Context *context, const char *name, Object *value) {
     define(context, module, object_new(context, (Object){OBJECT_MODULE, .text = module}));
 }
 
-static gboolean at_indented_line(Reader *reader) {
-  return reader_has_more(reader) &&
-         reader->source->text[parser_peek(reader->parser).span.start - 1] != '\n';
-}
-
-static gboolean read_definition(Reader *reader, gboolean is_property) {
-  Context *context = reader->context;
-  Definition *definition = arena_array(context->arena, Definition, 1);
-  definition->is_property = is_property;
-  definition->header = parse_expression(reader->parser, &context->error);
-  if (definition->header == NULL || !parser_expect(reader->parser, ":", &context->error))
-    return FALSE;
-  for (const Statement **link = &definition->body; at_indented_line(reader);) {
-    Statement *statement = read_statement(reader);
-    if (statement == NULL)
-      return FALSE;
-    *link = statement;
-    link = &statement->next;
+static void define_entry(Context *context, const Entry *entry) {
+  const Statement *assignment = entry->assignment;
+  if (assignment == NULL) {
+    Object function = {OBJECT_FUNCTION, .text = entry->name, .definition = &entry->definition};
+    define(context, entry->name, object_new(context, function));
+    return;
   }
-  const char *name = dotted_name(context, definition->header->items[0]);
-  define(context, name,
-         object_new(context, (Object){OBJECT_FUNCTION, .text = name, .definition = definition}));
-  return TRUE;
-}
-
-static gboolean read_constant(Reader *reader) {
-  const Statement *statement = read_statement(reader);
-  Object *value = statement != NULL ? evaluate(reader->context, statement->value) : NULL;
-  for (guint i = 0; value != NULL && i < statement->n_targets; i++)
-    define(reader->context, dotted_name(reader->context, statement->targets[i]), value);
-  return value != NULL;
-}
-
-static gboolean load_file(Context *context, const char *name) {
-  g_autofree char *path = g_strdup_printf("/org/uopviz/library/%s.uop", name);
-  g_autoptr(GBytes) bytes =
-      g_resource_lookup_data(library_get_resource(), path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
-  g_autoptr(Source) source = source_new(path, g_bytes_get_data(bytes, NULL));
-  g_autoptr(Parser) parser =
-      parser_new(source, (Span){0, source->length}, DIALECT_KERNEL, context->arena);
-  Reader reader = {context, source, parser, TRUE};
-  while (reader_has_more(&reader)) {
-    gboolean is_property =
-        parser_accept(parser, "@") && parser_accept(parser, "property") && reader_has_more(&reader);
-    if (!(parser_accept(parser, "def") ? read_definition(&reader, is_property)
-                                       : read_constant(&reader)))
-      return FALSE;
-  }
-  return TRUE;
+  Object *value = evaluate(context, assignment->value);
+  for (guint i = 0; value != NULL && i < assignment->n_targets; i++)
+    define(context, dotted_name(context, assignment->targets[i]), value);
 }
 
 gboolean load_library(Context *context) {
+  static GOnce once = G_ONCE_INIT;
+  const Library *library = g_once(&once, read_library, NULL);
+  if (library->mistake != NULL)
+    context->error = g_error_copy(library->mistake);
   for (gsize i = 0; i < G_N_ELEMENTS(PRIMITIVES); i++)
     for (const Primitive *row = PRIMITIVES[i]; row->name != NULL; row++)
       define(context, row->name,
              object_new(context, (Object){OBJECT_FUNCTION, .text = row->name, .primitive = row}));
   context->call_depth++;
-  for (gsize i = 0; i < G_N_ELEMENTS(FILES) && context->error == NULL; i++)
-    load_file(context, FILES[i]);
+  for (guint i = 0; i < library->entries->len && context->error == NULL; i++)
+    define_entry(context, &g_array_index(library->entries, Entry, i));
   context->call_depth--;
   return context->error == NULL;
 }
