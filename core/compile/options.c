@@ -128,6 +128,14 @@ gboolean recipe_parse_options(Recipe *recipe, const char *options, GError **erro
          g_option_context_parse_strv(context, &words, error);
 }
 
+gboolean recipe_take_commented_options(Recipe *recipe, GError **error) {
+  static const char marker[] = "\n# options: ";
+  const char *found = strstr(recipe->source->text, marker);
+  const char *start = found != NULL ? found + strlen(marker) : "";
+  g_autofree char *options = g_strndup(start, strcspn(start, "\n"));
+  return recipe_parse_options(recipe, options, error);
+}
+
 /* Examples */
 
 GStrv example_names(void) {
@@ -155,7 +163,6 @@ static void fail_unknown_example(const char *name, GError **error) {
 }
 
 Recipe *example_recipe(const char *name, GError **error) {
-  static const char marker[] = "\n# options: ";
   g_autofree char *path = g_strdup_printf("examples/%s.uop", name);
   g_autoptr(GBytes) bytes = data_file_read(path);
   if (bytes == NULL) {
@@ -165,8 +172,5 @@ Recipe *example_recipe(const char *name, GError **error) {
   const char *text = g_bytes_get_data(bytes, NULL);
   g_autoptr(Recipe) recipe = recipe_new();
   recipe_set_source(recipe, strchr(path, '/') + 1, text);
-  const char *found = strstr(text, marker);
-  const char *start = found != NULL ? found + strlen(marker) : "";
-  g_autofree char *options = g_strndup(start, strcspn(start, "\n"));
-  return recipe_parse_options(recipe, options, error) ? g_steal_pointer(&recipe) : NULL;
+  return recipe_take_commented_options(recipe, error) ? g_steal_pointer(&recipe) : NULL;
 }

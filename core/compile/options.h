@@ -9,6 +9,9 @@ GOptionGroup *recipe_option_group(Recipe *recipe);
 /* `options` as a shell would split them. They may be a stranger's, so none may name a file. */
 gboolean recipe_parse_options(Recipe *recipe, const char *options, GError **error);
 
+/* The same for those that the source lists after "# options: ", as an example does. */
+gboolean recipe_take_commented_options(Recipe *recipe, GError **error);
+
 /* Reads a rule file, however it was saved, into the user's rules. */
 gboolean recipe_add_rule_file(Recipe *recipe, const char *path, GError **error);
 

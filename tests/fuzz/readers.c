@@ -1,7 +1,11 @@
 #include "tests/fuzz/readers.h"
 
 #include "core/compile/compile.h"
+#include "core/compile/options.h"
 #include "core/compile/program_text.h"
+#include "core/debug/history/diff.h"
+#include "core/debug/history/history.h"
+#include "core/debug/history/stats.h"
 #include "core/debug/trace_ir.h"
 #include "core/frontend/frontend.h"
 #include "core/program/array.h"
@@ -18,7 +22,12 @@ static void compile_text(const char *kernel, const char *rules) {
   recipe_set_source(recipe, "fuzz", kernel);
   if (rules != NULL)
     g_ptr_array_add(recipe->user_rules, text_file_new("fuzz", rules));
+  if (!recipe_take_commented_options(recipe, NULL))
+    return;
   g_autoptr(Compilation) compilation = compile(recipe, NULL, NULL);
+  /* What the front end accepts, this release's rules must compile. */
+  if (compilation != NULL && !recipe_has_foreign_rules(recipe))
+    g_assert_no_error(compilation->failure);
 }
 
 static void read_kernel(GBytes *bytes) {
@@ -54,7 +63,13 @@ static void look_through(Trace *trace) {
     g_free(trace_firing_diff(trace, step));
     g_free(trace_infix(trace, change->new_node, 80));
     trace_ir_node(ir, change->new_node, NULL);
+    Node *before = NULL, *after = NULL;
+    trace_ir_firing(ir, step, &before, &after, NULL);
+    g_autoptr(History) history = history_of(trace, change->new_node, step, NULL);
   }
+  g_free(trace_graph_text(trace, replay_step(trace, steps), NULL));
+  stats_free(stats_new(trace));
+  trace_diff_free(trace_diff_new(trace, trace));
   g_autoptr(GBytes) recipe_bytes = trace_get_attachment(trace, "recipe");
   g_autoptr(Recipe) recipe = recipe_bytes != NULL ? recipe_decode(recipe_bytes, NULL) : NULL;
 }
