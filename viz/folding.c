@@ -1,5 +1,7 @@
 #include "viz/folding.h"
 
+#include "core/base/hash.h"
+
 enum {
   MAX_FORMULA_SIZE = 48, /* nodes, written out as a tree */
   MIN_SHARED_USERS = 4,  /* from here on a leaf is named in each user instead of wired to it */
@@ -72,20 +74,15 @@ static gboolean is_foldable(const Folder *folder, const Vertex *vertex, const Tr
   return is_leaf && (vertex->n_users >= MIN_SHARED_USERS || is_addressed(folder, vertex));
 }
 
-static guint64 mix(guint64 hash, guint64 value) {
-  hash = (hash ^ value) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
-  return hash ^ (hash >> 29);
-}
-
 /* Lanes differ in their indices and in which lane they pick, so neither counts. */
 static guint64 form_of(const Folder *folder, const Vertex *vertex, const Traits *traits) {
   if (traits->formula_size > 0)
     return 1;
-  guint64 form = mix(g_str_hash(vertex->node->op), g_str_hash(vertex->node->dtype));
+  guint64 form = hash_add(g_str_hash(vertex->node->op), g_str_hash(vertex->node->dtype));
   if (vertex->node->arg != NULL && !vertex_is(vertex, "GEP"))
-    form = mix(form, GPOINTER_TO_SIZE(vertex->node->arg));
+    form = hash_add(form, GPOINTER_TO_SIZE(vertex->node->arg));
   for (guint i = 0; i < vertex->node->n_src; i++)
-    form = mix(form, folder->traits[vertex->src[i]].form);
+    form = hash_add(form, folder->traits[vertex->src[i]].form);
   return form;
 }
 

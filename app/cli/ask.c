@@ -177,6 +177,13 @@ static gboolean print_report(const Arguments *arguments, const Report *report, c
   return console_write(path, line, error);
 }
 
+/* The window goes to a wrong step by itself. */
+static void add_way_to_wrong_step(Report *report) {
+  if (json_object_has_member(report->json, "step"))
+    g_string_append_printf(report->text, "Open the same file with --step %u to see it.\n",
+                           (guint)json_object_get_int_member(report->json, "step"));
+}
+
 static gboolean deliver(const Arguments *arguments, Document *document, const Report *report,
                         GError **error) {
   console_say(report->warnings->str);
@@ -204,6 +211,8 @@ ExitStatus cli_ask(const Arguments *arguments, const Call *call, GError **error)
   g_autoptr(Report) report = has_subject
                                  ? document_ask(document, command->name, packed, call, error)
                                  : job_ask(command, arguments->recipe, NULL, packed, call, error);
+  if (report != NULL && arguments->action == ACTION_BISECT)
+    add_way_to_wrong_step(report);
   if (report == NULL || !deliver(arguments, document, report, error))
     return EXIT_BAD_INPUT;
   return report->found ? EXIT_FOUND : EXIT_DONE;

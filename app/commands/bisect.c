@@ -38,32 +38,32 @@ static void append_counterexample(GString *text, const Counterexample *counterex
                          counterexample->before, first, counterexample->after, second);
 }
 
-static void add_finding(JsonObject *json, const Trace *trace, const Finding *finding) {
-  const TraceFiring *firing = trace_firing(trace, finding->step);
+static void add_discrepancy(JsonObject *json, const Trace *trace, const Discrepancy *discrepancy) {
+  const TraceFiring *firing = trace_firing(trace, discrepancy->step);
   const TraceRule *rule = trace_rule(trace, firing->rule);
   g_autofree char *where = trace_rule_where(rule);
-  json_object_set_int_member(json, "step", finding->step);
+  json_object_set_int_member(json, "step", discrepancy->step);
   json_object_set_string_member(json, "pass", trace_pass(trace, firing->pass)->name);
   json_object_set_string_member(json, "rule", rule->name);
   json_object_set_string_member(json, "where", where);
   json_object_set_int_member(json, "before", firing->before);
   json_object_set_int_member(json, "after", firing->after);
-  add_counterexample(json, finding->counterexample);
+  add_counterexample(json, discrepancy->counterexample);
 }
 
-static void append_finding(GString *text, const Trace *trace, const Finding *finding) {
-  const TraceFiring *firing = trace_firing(trace, finding->step);
+static void append_discrepancy(GString *text, const Trace *trace, const Discrepancy *discrepancy) {
+  const TraceFiring *firing = trace_firing(trace, discrepancy->step);
   const TraceRule *rule = trace_rule(trace, firing->rule);
   const TracePass *pass = trace_pass(trace, firing->pass);
   g_autofree char *before = trace_infix(trace, firing->before, LONGEST_NODE);
   g_autofree char *after = trace_infix(trace, firing->after, LONGEST_NODE);
-  g_string_append_printf(text, "step %u, rule %s (%s:%u), in pass %s of %s\n", finding->step,
+  g_string_append_printf(text, "step %u, rule %s (%s:%u), in pass %s of %s\n", discrepancy->step,
                          rule->name, rule->file, rule->line, pass->name,
                          trace_group(trace, pass->group)->name);
   if (*rule->text != '\0')
     g_string_append_printf(text, "  rule    %.*s\n", (int)strcspn(rule->text, "\n"), rule->text);
   g_string_append_printf(text, "  before  %s\n  after   %s\n", before, after);
-  append_counterexample(text, finding->counterexample, "before", "after");
+  append_counterexample(text, discrepancy->counterexample, "before", "after");
 }
 
 static void report_other_rules(Report *report, const Trace *trace, const GArray *rules) {
@@ -79,31 +79,29 @@ static void report_other_rules(Report *report, const Trace *trace, const GArray 
 }
 
 static void report_wrong(Report *report, const Trace *trace, const Bisection *bisection) {
-  add_finding(report->json, trace, &bisection->wrong);
+  add_discrepancy(report->json, trace, &bisection->wrong);
   json_object_set_boolean_member(report->json, "by_pass", bisection->by_its_pass);
   g_string_append(report->text, "wrong: ");
-  append_finding(report->text, trace, &bisection->wrong);
+  append_discrepancy(report->text, trace, &bisection->wrong);
   if (bisection->by_its_pass)
     g_string_append(report->text, "The values are those of the whole graph, which is right up to "
                                   "this step and wrong at the end of its pass.\n");
   report_other_rules(report, trace, bisection->other_rules);
-  g_string_append_printf(report->text, "Open the same file with --step %u to see it.\n",
-                         bisection->wrong.step);
 }
 
 static void report_suspects(Report *report, const Trace *trace, const GArray *suspects) {
   JsonArray *list = json_array_new();
   for (guint i = 0; i < suspects->len; i++) {
-    const Finding *suspect = &g_array_index(suspects, Finding, i);
+    const Discrepancy *suspect = &g_array_index(suspects, Discrepancy, i);
     JsonObject *json = json_object_new();
-    add_finding(json, trace, suspect);
+    add_discrepancy(json, trace, suspect);
     json_object_set_int_member(json, "count", suspect->count);
     json_array_add_object_element(list, json);
     if (i >= MOST_SUSPECTS_SHOWN)
       continue;
     g_string_append_printf(report->text, "suspect (floats differ in %u firing%s): ", suspect->count,
                            suspect->count == 1 ? "" : "s");
-    append_finding(report->text, trace, suspect);
+    append_discrepancy(report->text, trace, suspect);
   }
   if (suspects->len > MOST_SUSPECTS_SHOWN)
     g_string_append_printf(report->text, "--json lists all %u suspects.\n", suspects->len);

@@ -1,6 +1,7 @@
 /* Reports, and their form between processes. */
 #include "app/commands/command.h"
 #include "core/base/error.h"
+#include "core/base/variant.h"
 
 Report *report_new(void) {
   Report *report = g_new(Report, 1);
@@ -37,10 +38,6 @@ JsonArray *json_object_add_new_array(JsonObject *object, const char *key) {
   JsonArray *array = json_array_new();
   json_object_set_array_member(object, key, array);
   return array;
-}
-
-static GVariant *text_variant(const char *text) {
-  return g_variant_new_take_string(g_utf8_make_valid(text, -1));
 }
 
 static void add_file(gpointer name, gpointer contents, gpointer files) {

@@ -7,6 +7,7 @@
  * check, check: {agrees, compared, total, mismatches, largest_error, summary}; with values, values.
  * For "all": the same for the first back end that ran, and backends: [{backend, target, compile_ms,
  * run_ms, agrees, error}].
+ * After --opt search, the document adds search: the `kernels` of search.c.
  * Files: "result", and with check "error", as .npy. */
 #include <math.h>
 

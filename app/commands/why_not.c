@@ -17,18 +17,18 @@
 
 /* In the worker */
 
-static void add_finding(JsonArray *misses, const Finding *finding) {
+static void add_encounter(JsonArray *misses, const Encounter *encounter) {
   static const char *const outcomes[] = {"missed",       "never_tried", "not_in_pass",
                                          "switched_off", "outranked",   "fired"};
   JsonObject *miss = json_array_add_new_object(misses);
-  json_object_set_string_member(miss, "outcome", outcomes[finding->outcome]);
-  json_object_set_int_member(miss, "hash", (gint64)(finding->hash >> 1));
-  json_object_set_string_member(miss, "description", finding->node);
-  json_object_set_string_member(miss, "pass", finding->pass);
-  json_object_set_int_member(miss, "step", finding->step);
-  json_object_set_string_member(miss, "reason", finding->reason);
-  json_object_set_int_member(miss, "start", finding->span.start);
-  json_object_set_int_member(miss, "end", finding->span.end);
+  json_object_set_string_member(miss, "outcome", outcomes[encounter->outcome]);
+  json_object_set_int_member(miss, "hash", (gint64)(encounter->hash >> 1));
+  json_object_set_string_member(miss, "description", encounter->node);
+  json_object_set_string_member(miss, "pass", encounter->pass);
+  json_object_set_int_member(miss, "step", encounter->step);
+  json_object_set_string_member(miss, "reason", encounter->reason);
+  json_object_set_int_member(miss, "start", encounter->span.start);
+  json_object_set_int_member(miss, "end", encounter->span.end);
 }
 
 gboolean command_watch_rule(const Request *request, Report *report, GError **error) {
@@ -50,8 +50,8 @@ gboolean command_watch_rule(const Request *request, Report *report, GError **err
   json_object_set_string_member(report->json, "text", answer->text);
   json_object_set_int_member(report->json, "firings", answer->firings);
   JsonArray *misses = json_object_add_new_array(report->json, "misses");
-  for (guint i = 0; i < answer->findings->len; i++)
-    add_finding(misses, g_ptr_array_index(answer->findings, i));
+  for (guint i = 0; i < answer->encounters->len; i++)
+    add_encounter(misses, g_ptr_array_index(answer->encounters, i));
   return TRUE;
 }
 

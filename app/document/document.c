@@ -16,7 +16,7 @@ struct Document {
   Trace *trace;
   Recipe *recipe;
   gboolean recorded_earlier; /* the trace comes from a file, so a rerun may part from it */
-  GBytes *search;            /* the report of --opt search, until there is a trace to hold it */
+  Report *search;            /* of --opt search, or NULL */
 };
 
 static void document_clear(gpointer data) {
@@ -25,7 +25,7 @@ static void document_clear(gpointer data) {
   g_free(document->warning);
   g_clear_pointer(&document->trace, trace_unref);
   g_clear_pointer(&document->recipe, recipe_free);
-  g_clear_pointer(&document->search, g_bytes_unref);
+  g_clear_pointer(&document->search, report_free);
 }
 
 static Document *document_new(const char *name) {
@@ -98,8 +98,8 @@ static gboolean search_options(Document *document, const Call *call, GError **er
     recipe_set_options_for(recipe, (guint)json_object_get_int_member(kernel, "kernel"),
                            json_object_get_string_member(kernel, "best"));
   }
-  document->search = json_bytes(report);
-  document->warning = g_strdup(g_strchomp(report->text->str));
+  document->warning = g_strchomp(g_strdup(report->text->str));
+  document->search = g_steal_pointer(&report);
   return TRUE;
 }
 
@@ -130,7 +130,8 @@ static Document *with_trace(Document *document, const Call *call, GError **error
     recipe_free(document->recipe);
     document->recipe = resolved;
   }
-  trace_set_attachment(document->trace, "search", document->search);
+  g_autoptr(GBytes) search = document->search != NULL ? json_bytes(document->search) : NULL;
+  trace_set_attachment(document->trace, "search", search);
   return g_steal_pointer(&owned);
 }
 
@@ -270,6 +271,17 @@ static gboolean check_needs(const Document *document, const Command *command, GE
   return TRUE;
 }
 
+/* The trace keeps the run, and the report gains the candidates of the search that preceded it. */
+static void complete_run(Document *document, Report *report) {
+  if (document->trace != NULL) {
+    g_autoptr(GBytes) json = json_bytes(report);
+    trace_set_attachment(document->trace, "run", json);
+  }
+  if (document->search != NULL)
+    json_object_set_member(report->json, "search",
+                           json_object_dup_member(document->search->json, "kernels"));
+}
+
 Report *document_ask(Document *document, const char *command, GVariant *arguments, const Call *call,
                      GError **error) {
   g_autoptr(GVariant) owned = arguments != NULL ? g_variant_ref_sink(arguments) : NULL;
@@ -289,10 +301,8 @@ Report *document_ask(Document *document, const char *command, GVariant *argument
   if (report == NULL)
     return NULL;
   g_string_prepend(report->warnings, warnings->str);
-  if (found->function == command_run && document->trace != NULL) {
-    g_autoptr(GBytes) json = json_bytes(report);
-    trace_set_attachment(document->trace, "run", json);
-  }
+  if (found->function == command_run)
+    complete_run(document, report);
   return report;
 }
 

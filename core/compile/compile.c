@@ -136,14 +136,19 @@ static gboolean lower_kernel(Pipeline *pipeline, guint number) {
   return lowered;
 }
 
+/* Names the highest number that is out of range. */
 static void check_kernel_options(Compilation *compilation) {
   guint count = compilation->program->kernels->len;
   g_autoptr(GList) numbers = g_hash_table_get_keys(compilation->recipe->kernel_options);
-  for (GList *number = numbers; number != NULL && compilation->failure == NULL;
-       number = number->next)
-    if (g_ascii_strtoull(number->data, NULL, 10) >= count)
-      fail(&compilation->failure, ERROR_INPUT,
-           "--opt names kernel %s, but there are %u, numbered from 0", (char *)number->data, count);
+  guint64 highest = 0;
+  for (GList *number = numbers; number != NULL; number = number->next) {
+    guint64 named = g_ascii_strtoull(number->data, NULL, 10);
+    highest = MAX(highest, named);
+  }
+  if (numbers != NULL && highest >= count)
+    fail(&compilation->failure, ERROR_INPUT,
+         "--opt names kernel %" G_GUINT64_FORMAT ", but there are %u, numbered from 0", highest,
+         count);
 }
 
 static void run_pipeline(Pipeline *pipeline) {

@@ -12,23 +12,23 @@ typedef struct {
   const Rule *rule;
   Node *subject;       /* or NULL */
   GHashTable *holding; /* the rule sets of a pass, to whether they hold the rule */
-  GHashTable *best;    /* a node, to its Finding */
+  GHashTable *best;    /* a node, to its Encounter */
   guint firings;
 } Inquiry;
 
-static void finding_free(gpointer data) {
-  Finding *finding = data;
-  g_free(finding->node);
-  g_free(finding->pass);
-  g_free(finding->reason);
-  g_free(finding);
+static void encounter_free(gpointer data) {
+  Encounter *encounter = data;
+  g_free(encounter->node);
+  g_free(encounter->pass);
+  g_free(encounter->reason);
+  g_free(encounter);
 }
 
 void why_not_free(WhyNot *answer) {
   g_free(answer->rule);
   g_free(answer->where);
   g_free(answer->text);
-  g_ptr_array_unref(answer->findings);
+  g_ptr_array_unref(answer->encounters);
   g_free(answer);
 }
 
@@ -50,19 +50,20 @@ static char *explain_absence(const Inquiry *inquiry, const char *pass) {
                          passes->len > 0 ? passes->str : "nested passes only");
 }
 
-static char *explain_outcome(const Inquiry *inquiry, const Finding *finding, const Rule *winner) {
-  switch (finding->outcome) {
+static char *explain_outcome(const Inquiry *inquiry, const Encounter *encounter,
+                             const Rule *winner) {
+  switch (encounter->outcome) {
   case OUTCOME_FIRED:
-    return g_strdup_printf("it did fire on this node, at step %u", finding->step);
+    return g_strdup_printf("it did fire on this node, at step %u", encounter->step);
   case OUTCOME_OUTRANKED:
     return g_strdup_printf("the pattern matches, but the earlier rule %s (%s:%u) won, at step %u",
-                           winner->name, winner->source->name, winner->line, finding->step + 1);
+                           winner->name, winner->source->name, winner->line, encounter->step + 1);
   case OUTCOME_SWITCHED_OFF:
     return g_strdup(inquiry->rule->promise == PROMISE_FAST_MATH && !inquiry->recipe->fast_math
                         ? "the pattern matches, but the rule fires only under --fast-math"
                         : "the pattern matches, but the rule or this firing is disabled");
   case OUTCOME_NOT_IN_PASS:
-    return explain_absence(inquiry, finding->pass);
+    return explain_absence(inquiry, encounter->pass);
   default:
     return g_strdup("the pattern matches, but no pass tried its rules on this node: its sources "
                     "were rewritten first");
@@ -79,7 +80,7 @@ static gboolean pass_holds_rule(Inquiry *inquiry, const char *rule_sets) {
 }
 
 /* Of a rule that the compilation did not get to try, and whose pattern matches. */
-static Outcome outcome_of_match(Inquiry *inquiry, const char *rule_sets, const Rule *winner) {
+static RuleOutcome outcome_of_match(Inquiry *inquiry, const char *rule_sets, const Rule *winner) {
   if (rule_sets == NULL)
     return OUTCOME_NEVER_TRIED;
   if (!pass_holds_rule(inquiry, rule_sets))
@@ -89,7 +90,7 @@ static Outcome outcome_of_match(Inquiry *inquiry, const char *rule_sets, const R
 }
 
 /* What a pass that has the rule says of a node outweighs what the others do. */
-static gboolean tells_more(const Finding *new, const Finding *old, gboolean tried) {
+static gboolean tells_more(const Encounter *new, const Encounter *old, gboolean tried) {
   if (old == NULL || (tried && old->outcome == OUTCOME_NOT_IN_PASS))
     return TRUE;
   return new->outcome != OUTCOME_NOT_IN_PASS &&
@@ -97,17 +98,18 @@ static gboolean tells_more(const Finding *new, const Finding *old, gboolean trie
           (new->outcome == old->outcome &&new->closeness > old->closeness));
 }
 
-static void keep(Inquiry *inquiry, Node *node, Finding finding, const Miss *miss,
+static void keep(Inquiry *inquiry, Node *node, Encounter encounter, const Miss *miss,
                  const Rule *winner) {
   const Rule *rule = inquiry->rule;
-  Span span = finding.outcome == OUTCOME_MISSED ? miss->span : rule->pattern->span;
-  finding.span = (Span){span.start - rule->span.start, span.end - rule->span.start};
-  finding.hash = node->hash;
-  finding.node = node_describe(node);
-  finding.reason = finding.outcome == OUTCOME_MISSED ? explain_miss(rule, miss)
-                                                     : explain_outcome(inquiry, &finding, winner);
-  finding.pass = g_strdup(finding.pass);
-  g_hash_table_insert(inquiry->best, (gpointer)node, g_memdup2(&finding, sizeof finding));
+  Span span = encounter.outcome == OUTCOME_MISSED ? miss->span : rule->pattern->span;
+  encounter.span = (Span){span.start - rule->span.start, span.end - rule->span.start};
+  encounter.hash = node->hash;
+  encounter.node = node_describe(node);
+  encounter.reason = encounter.outcome == OUTCOME_MISSED
+                         ? explain_miss(rule, miss)
+                         : explain_outcome(inquiry, &encounter, winner);
+  encounter.pass = g_strdup(encounter.pass);
+  g_hash_table_insert(inquiry->best, (gpointer)node, g_memdup2(&encounter, sizeof encounter));
 }
 
 static void visit(gpointer data, const char *pass, const char *rule_sets, Node *node,
@@ -118,28 +120,29 @@ static void visit(gpointer data, const char *pass, const char *rule_sets, Node *
   if (inquiry->subject != NULL ? node->hash != inquiry->subject->hash
                                : !node_is(node, inquiry->rule->pattern->ops))
     return;
-  Finding finding = {OUTCOME_MISSED, .pass = (char *)pass, .step = steps_so_far + (guint32)fired};
+  Encounter encounter = {OUTCOME_MISSED, .pass = (char *)pass,
+                         .step = steps_so_far + (guint32)fired};
   Miss dry = {MISS_NONE};
   Node *bindings[MAX_BINDINGS];
   Attempt attempt = {inquiry->rule, NULL, NULL, &dry, bindings};
   gboolean tried = miss != NULL;
   if (fired)
-    finding.outcome = OUTCOME_FIRED;
+    encounter.outcome = OUTCOME_FIRED;
   else if (!tried && attempt_rule(&attempt, node) != NULL)
-    finding.outcome = outcome_of_match(inquiry, rule_sets, winner);
+    encounter.outcome = outcome_of_match(inquiry, rule_sets, winner);
   miss = tried ? miss : &dry;
-  if (finding.outcome == OUTCOME_MISSED)
-    finding.closeness =
+  if (encounter.outcome == OUTCOME_MISSED)
+    encounter.closeness =
         miss->kind >= MISS_GUARD ? MAX_RULE_PARTS * (guint)miss->kind : miss->matched;
-  if (tells_more(&finding, g_hash_table_lookup(inquiry->best, node), tried))
-    keep(inquiry, node, finding, miss, winner);
+  if (tells_more(&encounter, g_hash_table_lookup(inquiry->best, node), tried))
+    keep(inquiry, node, encounter, miss, winner);
 }
 
 /* The answer */
 
-static gint compare_findings(gconstpointer left, gconstpointer right) {
-  const Finding *a = *(const Finding *const *)left;
-  const Finding *b = *(const Finding *const *)right;
+static gint compare_encounters(gconstpointer left, gconstpointer right) {
+  const Encounter *a = *(const Encounter *const *)left;
+  const Encounter *b = *(const Encounter *const *)right;
   if (a->outcome != b->outcome)
     return (gint)b->outcome - (gint)a->outcome;
   if (a->closeness != b->closeness)
@@ -147,8 +150,8 @@ static gint compare_findings(gconstpointer left, gconstpointer right) {
   return a->step != b->step ? (a->step < b->step ? -1 : 1) : (a->hash < b->hash ? -1 : 1);
 }
 
-static gboolean is_a_firing(gpointer node, gpointer finding, gpointer unused) {
-  return ((const Finding *)finding)->outcome == OUTCOME_FIRED;
+static gboolean is_a_firing(gpointer node, gpointer encounter, gpointer unused) {
+  return ((const Encounter *)encounter)->outcome == OUTCOME_FIRED;
 }
 
 static WhyNot *conclude(Inquiry *inquiry) {
@@ -161,13 +164,13 @@ static WhyNot *conclude(Inquiry *inquiry) {
   *answer =
       (WhyNot){g_strdup(rule->name), g_strdup_printf("%s:%u", rule->source->name, rule->line),
                g_strndup(rule->source->text + rule->span.start, rule->span.end - rule->span.start),
-               inquiry->firings, g_ptr_array_new_with_free_func(finding_free)};
-  g_autoptr(GList) findings = g_hash_table_get_values(inquiry->best);
+               inquiry->firings, g_ptr_array_new_with_free_func(encounter_free)};
+  g_autoptr(GList) encounters = g_hash_table_get_values(inquiry->best);
   g_hash_table_steal_all(inquiry->best);
-  for (GList *finding = findings; finding != NULL; finding = finding->next)
-    g_ptr_array_add(answer->findings, finding->data);
-  g_ptr_array_sort(answer->findings, compare_findings);
-  g_ptr_array_set_size(answer->findings, (gint)MIN(answer->findings->len, MOST_FINDINGS));
+  for (GList *encounter = encounters; encounter != NULL; encounter = encounter->next)
+    g_ptr_array_add(answer->encounters, encounter->data);
+  g_ptr_array_sort(answer->encounters, compare_encounters);
+  g_ptr_array_set_size(answer->encounters, (gint)MIN(answer->encounters->len, MOST_FINDINGS));
   return answer;
 }
 
@@ -177,7 +180,7 @@ WhyNot *why_not(const Recipe *recipe, const char *rule, Node *node, GError **err
   if (found == NULL)
     return NULL;
   g_autoptr(GHashTable) holding = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) best = g_hash_table_new_full(NULL, NULL, NULL, finding_free);
+  g_autoptr(GHashTable) best = g_hash_table_new_full(NULL, NULL, NULL, encounter_free);
   Inquiry inquiry = {recipe, book, found, node, holding, best};
   CompileHooks hooks = {.watched_rule = rule, .watch = {.visit = visit, .data = &inquiry}};
   g_autoptr(Compilation) compilation = compile(recipe, &hooks, error);

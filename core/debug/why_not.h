@@ -11,10 +11,10 @@ typedef enum {
   OUTCOME_SWITCHED_OFF,
   OUTCOME_OUTRANKED,
   OUTCOME_FIRED,
-} Outcome;
+} RuleOutcome;
 
 typedef struct {
-  Outcome outcome;
+  RuleOutcome outcome;
   guint closeness; /* of a miss: greater is nearer to firing */
   guint64 hash;    /* of the node */
   char *node;      /* described */
@@ -22,12 +22,12 @@ typedef struct {
   guint32 step;    /* the last one before the attempt */
   char *reason;
   Span span; /* in the rule's text */
-} Finding;
+} Encounter;
 
 typedef struct {
   char *rule, *where, *text;
   guint firings;
-  GPtrArray *findings; /* Finding, the most telling first */
+  GPtrArray *encounters; /* Encounter, the most telling first */
 } WhyNot;
 
 /* About `node`, which may be of any store; or, if that is NULL, the nearest misses. */

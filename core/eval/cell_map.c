@@ -1,5 +1,7 @@
 #include "core/eval/cell_map.h"
 
+#include "core/base/hash.h"
+
 enum { FIRST_CAPACITY = 16, BUCKETS_PER_ENTRY = 2 };
 
 /* A bucket of an older generation is free. */
@@ -9,7 +11,7 @@ typedef struct CellBucket {
 
 static Bucket *bucket_for(const CellMap *map, Place place) {
   gsize mask = map->capacity * BUCKETS_PER_ENTRY - 1;
-  for (gsize at = hash_mix(place.key, (guint64)place.position) & mask;; at = (at + 1) & mask) {
+  for (gsize at = hash_scramble(place.key, (guint64)place.position) & mask;; at = (at + 1) & mask) {
     Bucket *bucket = &map->buckets[at];
     if (bucket->generation != map->generation)
       return bucket;

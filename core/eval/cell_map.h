@@ -22,14 +22,6 @@ typedef struct {
   guint32 generation;
 } CellMap;
 
-/* Scrambles `value` into `seed`. */
-static inline guint64 hash_mix(guint64 seed, guint64 value) {
-  guint64 bits = (seed * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15)) ^ (value + 1);
-  bits = (bits ^ (bits >> 31)) * G_GUINT64_CONSTANT(0xd6e8feb86659fd93);
-  bits = (bits ^ (bits >> 32)) * G_GUINT64_CONSTANT(0xd6e8feb86659fd93);
-  return bits ^ (bits >> 32);
-}
-
 /* NULL if there is none. Valid until the next change. */
 const Cell *cell_map_find(const CellMap *map, Place place);
 void cell_map_set(CellMap *map, Place place, Cell cell);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/hash.h"
 #include "core/ir/arg.h"
 
 enum { FEW_REDUCE_TURNS = 2 };
@@ -95,8 +96,8 @@ static void gather(Thread *thread, const Step *step) {
 static void take_as_unknown(Thread *thread, const Step *step) {
   guint64 context = 0;
   for (guint i = 0; i < step->n_operands; i++)
-    context = hash_mix(context, thread_cells(thread, step->operands[i])->value.u);
-  context = step->n_operands > 0 || thread->number > 0 ? hash_mix(context, thread->number) : 0;
+    context = hash_scramble(context, thread_cells(thread, step->operands[i])->value.u);
+  context = step->n_operands > 0 || thread->number > 0 ? hash_scramble(context, thread->number) : 0;
   if (node_scalar(step->node) == TYPE_VOID) {
     Place place = {region_key(REGION_OPAQUE, step->node->id, 0), (gint64)context};
     cell_map_set(&thread->world->writes, place, cell_zero(TYPE_BOOL));

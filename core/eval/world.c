@@ -1,6 +1,7 @@
 #include "core/eval/world.h"
 
 #include "core/base/error.h"
+#include "core/base/hash.h"
 #include "core/ir/arg.h"
 #include "core/ir/text.h"
 
@@ -127,7 +128,7 @@ static gint64 ask_position(World *world, UnknownKind kind, Node *node, guint64 k
                            gint64 count) {
   if (count <= 0)
     return world_stop(world, OUTCOME_VACUOUS);
-  Place place = {hash_mix(hash_mix(kind, key), (guint64)count), position};
+  Place place = {hash_scramble(hash_scramble(kind, key), (guint64)count), position};
   return ask(world, &(Unknown){kind, place, node, TYPE_INDEX, TRUE, 0, count - 1}).value.i;
 }
 
@@ -155,7 +156,7 @@ Cell world_variable(World *world, Node *variable) {
 
   Unknown unknown = {UNKNOWN_VARIABLE, {UNKNOWN_VARIABLE, 0}, variable, type};
   for (const char *letter = variable->name; *letter != '\0'; letter++)
-    unknown.place.key = hash_mix(unknown.place.key, (guchar)*letter);
+    unknown.place.key = hash_scramble(unknown.place.key, (guchar)*letter);
   unknown.min = variable->arg[ARG_MIN];
   unknown.max = variable->arg[ARG_MAX_VALUE];
   gboolean is_all_of_uint64 = type == TYPE_UINT64 && unknown.max == G_MAXINT64;
@@ -171,7 +172,7 @@ Cell world_variable(World *world, Node *variable) {
 }
 
 Cell world_opaque(World *world, Node *node, guint64 context) {
-  Place place = {hash_mix(UNKNOWN_OPAQUE, node->hash), (gint64)context};
+  Place place = {hash_scramble(UNKNOWN_OPAQUE, node->hash), (gint64)context};
   return ask(world, &(Unknown){UNKNOWN_OPAQUE, place, node, node_scalar(node)});
 }
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/arena.h"
+#include "core/base/hash.h"
 #include "core/ir/bounds.h"
 #include "core/ir/graph.h"
 #include "core/ir/shape.h"
@@ -18,16 +19,11 @@ struct Store {
 static const ScopeSet no_scopes = {0};
 static const Shape no_shape = {0};
 
-static guint64 mix(guint64 hash, guint64 word) {
-  hash = (hash ^ word) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
-  return hash ^ hash >> 29;
-}
-
 static guint scope_set_hash(gconstpointer data) {
   const ScopeSet *set = data;
   guint64 hash = 0;
   for (guint i = 0; i < set->count; i++)
-    hash = mix(hash, set->scopes[i]->hash);
+    hash = hash_add(hash, set->scopes[i]->hash);
   return (guint)hash;
 }
 
@@ -162,14 +158,15 @@ static const Shape *shape_of(Store *store, Node *node) {
 
 static guint64 hash_spec(const NodeSpec *spec) {
   DType dtype = spec->dtype;
-  guint64 hash = mix(0, (guint64)spec->op << 48 | (guint64)dtype.scalar << 40 |
-                            (guint64)dtype.space << 32 | (guint64)dtype.lanes << 16 | dtype.width);
+  guint64 hash =
+      hash_add(0, (guint64)spec->op << 48 | (guint64)dtype.scalar << 40 |
+                      (guint64)dtype.space << 32 | (guint64)dtype.lanes << 16 | dtype.width);
   for (guint i = 0; i < spec->n_src; i++)
-    hash = mix(hash, spec->src[i]->hash);
+    hash = hash_add(hash, spec->src[i]->hash);
   for (guint i = 0; i < spec->n_arg; i++)
-    hash = mix(hash, (guint64)spec->arg[i]);
+    hash = hash_add(hash, (guint64)spec->arg[i]);
   for (const char *letter = spec->name; letter != NULL && *letter != '\0'; letter++)
-    hash = mix(hash, (guchar)*letter);
+    hash = hash_add(hash, (guchar)*letter);
   return hash;
 }
 

@@ -1,14 +1,11 @@
 /* A recipe as bytes: a little-endian GVariant a{sv}. docs/trace-format.md lists its keys. A reader
  * ignores keys that it does not know. */
 #include "core/base/error.h"
+#include "core/base/variant.h"
 #include "core/program/recipe.h"
 
 static GVariant *to_little_endian(GVariant *variant) {
   return G_BYTE_ORDER == G_LITTLE_ENDIAN ? g_variant_ref(variant) : g_variant_byteswap(variant);
-}
-
-static GVariant *text_variant(const char *text) {
-  return g_variant_new_take_string(g_utf8_make_valid(text, -1));
 }
 
 static GList *sorted_keys(GHashTable *table) {

@@ -189,16 +189,6 @@ void tracker_real_strides(const ShapeTracker *tracker, AxisStep *steps) {
   }
 }
 
-guint32 tracker_unit_stride_axes(const ShapeTracker *tracker) {
-  AxisStep steps[MAX_RANK];
-  tracker_real_strides(tracker, steps);
-  guint32 axes = 0;
-  for (guint axis = 0; axis < last_view(tracker)->shape.rank; axis++)
-    if (steps[axis].is_regular && !steps[axis].is_masked && dim_is(steps[axis].stride, 1))
-      axes |= 1U << axis;
-  return axes;
-}
-
 Wide tracker_real_size(const ShapeTracker *tracker) {
   const View *first = view_at(tracker, 0);
   Wide whole = shape_largest_count(&tracker->source);

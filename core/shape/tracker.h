@@ -39,7 +39,5 @@ typedef struct {
 
 /* Fills `steps`, one for each axis. */
 void tracker_real_strides(const ShapeTracker *tracker, AxisStep *steps);
-/* A bit for each unmasked axis along which the source is read in order. */
-guint32 tracker_unit_stride_axes(const ShapeTracker *tracker);
 /* How long the source must be: past the last element that the first view can read. */
 Wide tracker_real_size(const ShapeTracker *tracker);

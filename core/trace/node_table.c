@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/arena.h"
+#include "core/base/hash.h"
 
 /* Segment k holds 2^(FIRST_SEGMENT_BITS + k) nodes. */
 enum { FIRST_SEGMENT_BITS = 10, N_SEGMENTS = 33 - FIRST_SEGMENT_BITS };
@@ -105,16 +106,11 @@ TraceId node_table_append(NodeTable *table, const TraceNode *node) {
   return table->size++;
 }
 
-static guint64 mix(guint64 hash, guint64 word) {
-  hash = (hash ^ word) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
-  return hash ^ (hash >> 32);
-}
-
 /* The type is left out, so that nodes that differ only in it are found together. */
 static guint32 hash_node(const TraceNode *node) {
-  guint64 hash = mix(mix(0, (guintptr)node->op), (guintptr)node->arg);
+  guint64 hash = hash_add(hash_add(0, (guintptr)node->op), (guintptr)node->arg);
   for (guint32 i = 0; i < node->n_src; i++)
-    hash = mix(hash, node->src[i]);
+    hash = hash_add(hash, node->src[i]);
   return (guint32)hash;
 }
 

@@ -6,19 +6,19 @@
 
 #define KERNEL "x = Variable('x', 0, 23); y = Variable('y', 1, 5)\nout = (x // 2) // -3 + y * 7\n"
 
-/* The first finding about `rule` has this outcome and reason, and marks this part of its text. */
-static void assert_explains(const char *rules, const char *options, Node *node, Outcome outcome,
+/* The first encounter about `rule` has this outcome and reason, and marks this part of its text. */
+static void assert_explains(const char *rules, const char *options, Node *node, RuleOutcome outcome,
                             const char *reason, const char *marked) {
   g_autoptr(Recipe) recipe = test_recipe(KERNEL, options);
   g_ptr_array_add(recipe->user_rules, text_file_new("mine", rules));
   g_autoptr(GError) error = NULL;
   g_autoptr(WhyNot) answer = why_not(recipe, "rule", node, &error);
   g_assert_no_error(error);
-  const Finding *finding = g_ptr_array_index(answer->findings, 0);
-  assert_contains(finding->reason, reason);
-  g_assert_cmpint(finding->outcome, ==, outcome);
+  const Encounter *encounter = g_ptr_array_index(answer->encounters, 0);
+  assert_contains(encounter->reason, reason);
+  g_assert_cmpint(encounter->outcome, ==, outcome);
   g_autofree char *part =
-      g_strndup(answer->text + finding->span.start, finding->span.end - finding->span.start);
+      g_strndup(answer->text + encounter->span.start, encounter->span.end - encounter->span.start);
   g_assert_cmpstr(part, ==, marked);
 }
 

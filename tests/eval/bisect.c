@@ -27,7 +27,7 @@ static Case try_rule(const char *rule, const char *kernel, const char *options) 
 /* `inputs` is part of the counterexample. */
 static void assert_blamed(const char *rule, const char *kernel, const char *inputs) {
   g_auto(Case) tried = try_rule(rule, kernel, "");
-  const Finding *wrong = &tried.bisection->wrong;
+  const Discrepancy *wrong = &tried.bisection->wrong;
   Trace *trace = tried.compilation->trace;
   g_assert_cmpuint(wrong->step, >, 0);
   g_assert_cmpstr(trace_rule(trace, trace_firing(trace, wrong->step)->rule)->name, ==, "mine");

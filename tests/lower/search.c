@@ -40,3 +40,18 @@ TEST("/lower/search/the winner is printed, and the trace runs with it") {
       json_array_get_object_element(json_object_get_array_member(json, "kernels"), 0);
   g_assert_cmpstr(json_object_get_string_member(kernel, "options"), ==, winner);
 }
+
+TEST("/lower/search/a run lists the candidates") {
+  g_autoptr(Sandbox) sandbox = sandbox_new();
+  sandbox_write(sandbox, "k.uop", PRODUCT);
+  sandbox_run(sandbox, 0, "uopviz --run k.uop --opt search --budget 1 --repeat 1 --json");
+  g_autoptr(JsonObject) json = sandbox_json(sandbox);
+  JsonObject *ran = json_array_get_object_element(json_object_get_array_member(json, "kernels"), 0);
+  JsonObject *searched =
+      json_array_get_object_element(json_object_get_array_member(json, "search"), 0);
+  g_assert_cmpstr(json_object_get_string_member(searched, "best"), ==,
+                  json_object_get_string_member(ran, "options"));
+  JsonArray *candidates = json_object_get_array_member(searched, "candidates");
+  g_assert_true(
+      json_object_get_boolean_member(json_array_get_object_element(candidates, 0), "correct"));
+}

@@ -51,7 +51,7 @@ TEST("/shape/views/strides_through_two_views") {
   AxisStep steps[MAX_RANK];
   tracker_real_strides(tracker, steps);
   g_assert_true(!steps[0].is_regular && steps[0].is_masked && !steps[1].is_masked);
-  g_assert_cmpuint(tracker_unit_stride_axes(tracker), ==, 1U << 1);
+  g_assert_true(steps[1].is_regular && dim_is(steps[1].stride, 1));
 }
 
 TEST("/shape/views/real_size") {

@@ -137,7 +137,7 @@ static void blame_pass(Docket *docket, Audit *audit, guint32 index, Counterexamp
   Promise promise = step > 0 ? docket_rule(docket, step)->promise : PROMISE_FAST_MATH;
   if (promise == PROMISE_EXACT || promise == PROMISE_CONTEXTUAL ||
       (step > 0 && (found->is_failure || result->judgements[step] != JUDGED_RIGHT))) {
-    result->wrong = (Finding){step, found};
+    result->wrong = (Discrepancy){step, found};
     result->by_its_pass = TRUE;
     return;
   }
@@ -185,7 +185,7 @@ static void find_malformed(Docket *docket, const TracePass *pass) {
     g_autoptr(GError) error = NULL;
     if (trace_ir_node(docket->ir, firing->before, NULL) != NULL &&
         trace_ir_node(docket->ir, firing->after, &error) == NULL) {
-      docket->result->wrong = (Finding){step, counterexample_of_malformed(error->message)};
+      docket->result->wrong = (Discrepancy){step, counterexample_of_malformed(error->message)};
       return;
     }
   }
@@ -217,14 +217,14 @@ static void judge_group(Docket *docket, const TraceGroup *group, const Progress 
 static void add_suspect(Docket *docket, guint32 step, Counterexample *counterexample) {
   GArray *suspects = docket->result->suspects;
   for (guint i = 0; i < suspects->len; i++) {
-    Finding *known = &g_array_index(suspects, Finding, i);
+    Discrepancy *known = &g_array_index(suspects, Discrepancy, i);
     if (docket_rule(docket, known->step) == docket_rule(docket, step)) {
       known->count++;
       counterexample_free(counterexample);
       return;
     }
   }
-  Finding suspect = {step, counterexample, 1};
+  Discrepancy suspect = {step, counterexample, 1};
   g_array_append_val(suspects, suspect);
 }
 
@@ -252,13 +252,13 @@ static void judge_foreign_step(Docket *docket, guint32 step) {
   if (judgement == JUDGED_WRONG && hearing.tolerance.promise == PROMISE_REORDERED)
     add_suspect(docket, step, found);
   else if (judgement == JUDGED_WRONG && result->wrong.step == 0)
-    result->wrong = (Finding){step, found};
+    result->wrong = (Discrepancy){step, found};
   else if (judgement == JUDGED_WRONG)
     counterexample_free(found);
 }
 
-static void finding_clear(gpointer finding) {
-  g_clear_pointer(&((Finding *)finding)->counterexample, counterexample_free);
+static void discrepancy_clear(gpointer discrepancy) {
+  g_clear_pointer(&((Discrepancy *)discrepancy)->counterexample, counterexample_free);
 }
 
 static Bisection *bisection_new(guint32 n_steps) {
@@ -266,8 +266,8 @@ static Bisection *bisection_new(guint32 n_steps) {
   bisection->judgements = g_malloc((gsize)n_steps + 1);
   memset(bisection->judgements, JUDGED_UNDECIDED, (gsize)n_steps + 1);
   bisection->other_rules = g_array_new(FALSE, FALSE, sizeof(guint32));
-  bisection->suspects = g_array_new(FALSE, FALSE, sizeof(Finding));
-  g_array_set_clear_func(bisection->suspects, finding_clear);
+  bisection->suspects = g_array_new(FALSE, FALSE, sizeof(Discrepancy));
+  g_array_set_clear_func(bisection->suspects, discrepancy_clear);
   return bisection;
 }
 
@@ -297,7 +297,7 @@ Bisection *bisect_trace(Trace *trace, const Program *program, const Progress *pr
 }
 
 void bisection_free(Bisection *bisection) {
-  finding_clear(&bisection->wrong);
+  discrepancy_clear(&bisection->wrong);
   g_array_unref(bisection->other_rules);
   g_array_unref(bisection->suspects);
   g_free(bisection->judgements);

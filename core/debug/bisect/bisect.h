@@ -9,15 +9,15 @@ typedef struct {
   guint32 step;
   Counterexample *counterexample;
   guint count; /* of a suspect: how many firings of its rule differ */
-} Finding;
+} Discrepancy;
 
 typedef struct {
   guint8 *judgements; /* a Judgement for each step; those after a wrong one may be undecided */
   guint32 checked, unchecked;
-  Finding wrong;         /* its step is 0 if no firing is wrong */
+  Discrepancy wrong;     /* its step is 0 if no firing is wrong */
   gboolean by_its_pass;  /* the counterexample is of the whole graph, not of the firing's nodes */
   GArray *other_rules;   /* guint32: with `by_its_pass`, rules that could as well be to blame */
-  GArray *suspects;      /* Finding: in tinygrad's traces, the first of each float rule */
+  GArray *suspects;      /* Discrepancy: in tinygrad's traces, the first of each float rule */
   gboolean changes_math; /* a fast-math or approximate rule has changed the result, as it may */
 } Bisection;
 

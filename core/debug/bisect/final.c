@@ -1,5 +1,6 @@
 #include "core/debug/bisect/final.h"
 
+#include "core/base/hash.h"
 #include "core/eval/eval.h"
 
 typedef struct {
@@ -25,7 +26,7 @@ static Recipe *recipe_for_attempt(const Program *program, const Recipe *recipe, 
   for (guint i = 0; i < program->variables->len; i++) {
     const VariableInfo *variable = program->variables->pdata[i];
     Wide span = (Wide)variable->max - variable->min;
-    Wide offsets[] = {span, hash_mix(0, i) % (span + 1), 0};
+    Wide offsets[] = {span, hash_scramble(0, i) % (span + 1), 0};
     if (is_unbound(variable, recipe))
       g_hash_table_insert(
           copy->settings, g_strdup(variable->name),

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/hash.h"
 #include "core/ir/float_format.h"
 
 enum { MAX_DRAWS = 256, MAX_HINTS = 48 };
@@ -86,7 +87,7 @@ const GArray *sampler_draws(const Sampler *sampler) {
 
 /* Takes a number below `count` from a stream of bits. */
 static guint64 take(guint64 *bits, guint64 count) {
-  *bits = hash_mix(*bits, 0);
+  *bits = hash_scramble(*bits, 0);
   return count == 0 ? *bits : (guint64)((UnsignedWide)*bits * count >> 64);
 }
 
@@ -206,8 +207,8 @@ static Way choose_way(const Sampler *sampler, guint64 *bits) {
 
 static Value draw_random(const Sampler *sampler, const Unknown *unknown) {
   ScalarType type = unknown->type;
-  guint64 bits =
-      hash_mix(hash_mix(sampler->sample, unknown->place.key), (guint64)unknown->place.position);
+  guint64 bits = hash_scramble(hash_scramble(sampler->sample, unknown->place.key),
+                               (guint64)unknown->place.position);
   if (unknown->bounded)
     return value_from_wide(type, draw_position(sampler, unknown, bits));
   Way way = choose_way(sampler, &bits);

@@ -1,23 +1,20 @@
 #include "core/debug/history/diff.h"
 
+#include "core/base/hash.h"
+
 typedef struct {
   const Trace *trace;
   guint64 *hashes; /* of each recorded node's structure */
 } Side;
 
-static guint64 mix(guint64 hash, guint64 word) {
-  hash = (hash ^ word) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
-  return hash ^ (hash >> 29);
-}
-
-static guint64 mix_text(guint64 hash, const char *text) {
+static guint64 hash_add_text(guint64 hash, const char *text) {
   for (; text != NULL && *text != '\0'; text++)
-    hash = mix(hash, (guchar)*text);
-  return mix(hash, 1 << 8);
+    hash = hash_add(hash, (guchar)*text);
+  return hash_add(hash, 1 << 8);
 }
 
 static guint64 hash_label(const TraceNode *node) {
-  return mix_text(mix_text(mix_text(node->n_src, node->op), node->dtype), node->arg);
+  return hash_add_text(hash_add_text(hash_add_text(node->n_src, node->op), node->dtype), node->arg);
 }
 
 static Side side_of(const Trace *trace) {
@@ -26,7 +23,7 @@ static Side side_of(const Trace *trace) {
     const TraceNode *node = trace_node(trace, id);
     side.hashes[id] = hash_label(node);
     for (guint32 i = 0; i < node->n_src; i++)
-      side.hashes[id] = mix(side.hashes[id], side.hashes[node->src[i]]);
+      side.hashes[id] = hash_add(side.hashes[id], side.hashes[node->src[i]]);
   }
   return side;
 }

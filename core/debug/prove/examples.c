@@ -38,19 +38,19 @@ static char *place_of_step(const Trace *trace, guint32 step) {
   return g_strdup_printf("%s:%u", rule->file, rule->line);
 }
 
-static RuleCounterexample *describe_finding(Trace *trace, const Finding *finding,
-                                            const Example *example) {
+static RuleCounterexample *describe_discrepancy(Trace *trace, const Discrepancy *discrepancy,
+                                                const Example *example) {
   g_autoptr(TraceIr) ir = trace_ir_new(trace);
-  g_autofree char *inputs = counterexample_inputs(finding->counterexample);
+  g_autofree char *inputs = counterexample_inputs(discrepancy->counterexample);
   Node *before = NULL, *after = NULL;
-  gboolean readable = trace_ir_firing(ir, finding->step, &before, &after, NULL);
+  gboolean readable = trace_ir_firing(ir, discrepancy->step, &before, &after, NULL);
   RuleCounterexample *found = g_new(RuleCounterexample, 1);
   *found = (RuleCounterexample){
       readable ? node_describe(before) : g_strdup("a node"),
       readable ? node_describe(after) : g_strdup("a malformed node"),
       g_strdup_printf("%s%s%s at step %u of `%s`", inputs, inputs[0] != '\0' ? ", for " : "",
-                      finding->counterexample->subject, finding->step, example->kernel),
-      g_strdup(finding->counterexample->before), g_strdup(finding->counterexample->after)};
+                      discrepancy->counterexample->subject, discrepancy->step, example->kernel),
+      g_strdup(discrepancy->counterexample->before), g_strdup(discrepancy->counterexample->after)};
   return found;
 }
 
@@ -67,7 +67,7 @@ static void record_bisection(ExampleHearing *hearing, const Compilation *compila
   }
   if (bisection->wrong.step > 0) {
     hearing->wrong = place_of_step(trace, bisection->wrong.step);
-    hearing->counterexample = describe_finding(trace, &bisection->wrong, example);
+    hearing->counterexample = describe_discrepancy(trace, &bisection->wrong, example);
   }
 }
 
