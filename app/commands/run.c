@@ -182,8 +182,11 @@ static void report_figures(JsonObject *json, const Run *run, guint threads) {
 static void describe_figures(GString *out, const Run *run, guint threads) {
   const Measurement *measurement = run->measurement;
   char number[G_ASCII_DTOSTR_BUF_SIZE];
-  g_string_append_printf(out, "on       %s, for %s, %u thread%s\nrewrite  ", run->backend->name,
-                         run->compilation->program->target->name, threads, threads == 1 ? "" : "s");
+  const Target *target = run->compilation->program->target;
+  g_string_append_printf(out, "on       %s, for %s", run->backend->name, target->name);
+  if (!target->has_work_groups)
+    g_string_append_printf(out, ", %u thread%s", threads, threads == 1 ? "" : "s");
+  g_string_append(out, "\nrewrite  ");
   append_time(out, run->compilation->rewrite_ms);
   g_string_append(out, "\ncompile  ");
   append_time(out, measurement->compile_ms);

@@ -1,8 +1,10 @@
 #include "core/base/worker.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -117,27 +119,37 @@ Worker *worker_new_for_role(const char *role) {
   return worker_new((const char *const[]){"/proc/self/exe", option, NULL});
 }
 
-/* A group of its own, so that a kill takes the compilers that it started too. */
-static void enter_own_group(gpointer unused) {
-  setpgid(0, 0);
+/* Returns an errno. GLib would fork, which stalls a large process and then makes each of its pages
+ * fault again. The child gets a group of its own, so that a kill takes the compilers that it
+ * started too. */
+static int spawn(char **argv, int socket, GPid *pid) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, socket, CHILD_DESCRIPTOR);
+  posix_spawn_file_actions_addclosefrom_np(&actions, CHILD_DESCRIPTOR + 1);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  int cause = posix_spawn(pid, argv[0], &actions, &attributes, argv, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  return cause;
 }
 
 static gboolean start(Worker *worker, GError **error) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     return fail(error, ERROR_RUN, "cannot start a worker process: %s", g_strerror(errno));
-  g_autoptr(GError) cause = NULL;
-  gboolean started = g_spawn_async_with_pipes_and_fds(
-      NULL, (const char *const *)worker->argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD, enter_own_group,
-      NULL, -1, -1, -1, &ends[1], (const int[]){CHILD_DESCRIPTOR}, 1, &worker->pid, NULL, NULL,
-      NULL, &cause);
+  int cause = spawn(worker->argv, ends[1], &worker->pid);
   close(ends[1]);
   worker->socket = ends[0];
-  if (started)
+  if (cause == 0)
     return TRUE;
   close(ends[0]);
   worker->pid = 0;
-  return fail(error, ERROR_RUN, "cannot start a worker process: %s", cause->message);
+  return fail(error, ERROR_RUN, "cannot start a worker process %s: %s", worker->argv[0],
+              g_strerror(cause));
 }
 
 /* Returns the wait status. */

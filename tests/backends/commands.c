@@ -1,4 +1,5 @@
 /* --run and --emit, as a user types them. */
+#include "core/ir/tensor_core.h"
 #include "tests/backends/support.h"
 #include "tests/support/sandbox.h"
 
@@ -84,8 +85,9 @@ TEST("/backends/run/refusals") {
   assert_contains(sandbox->err, "false failed");
 }
 
-#define RUN_ON_MOCK \
-  "LD_LIBRARY_PATH='" MOCK_CUDA_FOLDER "' uopviz --run k.uop --backend cuda --repeat 1"
+#define RUN_ON_MOCK                    \
+  "LD_LIBRARY_PATH='" MOCK_CUDA_FOLDER \
+  "'${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} uopviz --run k.uop --backend cuda --repeat 1"
 
 TEST("/backends/cuda/launches-through-the-driver") {
   g_autoptr(Sandbox) sandbox = sandbox_with(
@@ -102,4 +104,24 @@ TEST("/backends/cuda/launches-through-the-driver") {
   assert_contains(sandbox->err, "kernel 0: CUDA could not run it: an illegal memory access");
   sandbox_run(sandbox, 2, RUN_ON_MOCK " --set n=70000");
   assert_contains(sandbox->err, "65535");
+}
+
+/* The inputs are first rounded to FP8, so that they have no bits for the TF32 core to drop. */
+TEST("/backends/tensor-cores/products-are-right/cuda") {
+  guint count = 0;
+  const TensorCore *cores = tensor_cores(&count);
+  for (const TensorCore *core = cores; core < cores + count; core++) {
+    if (!g_str_equal(core->family, "cuda") || backend_or_skip("cuda") == NULL)
+      continue;
+    const char *input = scalar_name(core->input);
+    g_autofree char *kernel =
+        g_strdup_printf("a = Tensor.empty(64, 128, dtype=dtypes.fp8e5m2).cast(dtypes.%s)\n"
+                        "b = Tensor.empty(128, 32, dtype=dtypes.fp8e5m2).cast(dtypes.%s)\n"
+                        "out = a.matmul(b, dtype=dtypes.%s)\n",
+                        input, input, scalar_name(core->output));
+    g_autoptr(Sandbox) sandbox = sandbox_with(kernel);
+    sandbox_run(sandbox, 0, "uopviz --run k.uop --backend cuda --opt tc:%s --repeat 1 --check",
+                core->name);
+    assert_contains(sandbox->out, "agrees");
+  }
 }

@@ -144,8 +144,9 @@ static void note_exit(GObject *process, GAsyncResult *result, gpointer exited) {
   *(gboolean *)exited = TRUE;
 }
 
+/* With these flags GLib does not fork, which would slow the window that is being timed. */
 static void run(const char *const *command) {
-  g_autoptr(GSubprocess) process = g_subprocess_newv(command, G_SUBPROCESS_FLAGS_NONE, NULL);
+  g_autoptr(GSubprocess) process = g_subprocess_newv(command, G_SUBPROCESS_FLAGS_INHERIT_FDS, NULL);
   gboolean exited = FALSE;
   g_subprocess_wait_check_async(process, NULL, note_exit, &exited);
   AWAIT(exited);
