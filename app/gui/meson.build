@@ -28,6 +28,7 @@ gui_sources = files(
   'panes/code_pane.c',
   'panes/editor.c',
   'panes/graph_pane.c',
+  'panes/mark_row.c',
   'panes/node_pane.c',
   'panes/notes_pane.c',
   'panes/outline_pane.c',
@@ -59,5 +60,6 @@ gui_sources = files(
   'widgets/progress.c',
   'widgets/table.c',
   'window.c',
+  'wording.c',
 )
 subdir('graph')

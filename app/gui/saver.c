@@ -16,6 +16,7 @@ typedef struct {
   Document *document;
   char *path;
   gboolean with_inputs;
+  guint marks_edition;
 } Saving;
 
 static gboolean save_work(gpointer data, const Call *call, GError **error) {
@@ -42,17 +43,17 @@ static void show_failure(UopvizSaver *self, const GError *error) {
       GTK_WINDOW(widget_new_dialog(self, "The Trace Was Not Saved", error->message, "Close")));
 }
 
-/* Edits that do not compile are in no trace, so they stay unsaved. */
+/* Edits that did not compile, or were made meanwhile, are in no trace and stay unsaved. */
 static void note_saved(UopvizState *state, const Saving *saving) {
-  gboolean holds_draft = saving->document == uopviz_state_document(state) &&
-                         uopviz_state_problem(state) == NULL && !uopviz_state_is_loading(state);
-  if (holds_draft && uopviz_state_draft(state) != NULL)
-    g_hash_table_remove_all(uopviz_state_draft(state)->unsaved);
-  uopviz_state_marks(state)->unsaved = FALSE;
+  if (uopviz_state_draft(state) != NULL)
+    draft_note_traced(uopviz_state_draft(state), document_recipe(saving->document));
+  marks_note_saved(uopviz_state_marks(state), saving->marks_edition);
+  gboolean holds_all = saving->document == uopviz_state_document(state) &&
+                       !uopviz_state_is_loading(state) && !uopviz_state_is_unsaved(state);
   uopviz_settings_add_recent(uopviz_state_settings(state), saving->path);
   uopviz_state_notify(state, CHANGED_SAVED);
   g_autofree char *name = g_filename_display_basename(saving->path);
-  uopviz_state_toast(state, holds_draft ? "Saved %s" : "Saved %s, without the latest edits", name);
+  uopviz_state_toast(state, holds_all ? "Saved %s" : "Saved %s, without the latest edits", name);
 }
 
 static void on_saved(gpointer owner, gpointer data, const GError *error) {
@@ -66,7 +67,8 @@ static void on_saved(gpointer owner, gpointer data, const GError *error) {
     self->with_inputs = saving->with_inputs;
     note_saved(uopviz_pane_state(self), saving);
   }
-  settle(self, error == NULL && !uopviz_state_is_unsaved(uopviz_pane_state(self)));
+  if (error != NULL || !uopviz_job_is_running(self->job))
+    settle(self, error == NULL && !uopviz_state_is_unsaved(uopviz_pane_state(self)));
 }
 
 static void save_to(gpointer owner, const char *path, gboolean with_inputs) {
@@ -78,7 +80,8 @@ static void save_to(gpointer owner, const char *path, gboolean with_inputs) {
     return;
   }
   marks_write(uopviz_state_marks(state), uopviz_state_step(state), uopviz_state_trace(state));
-  Saving saving = {document_ref(uopviz_state_document(state)), g_strdup(path), with_inputs};
+  Saving saving = {document_ref(uopviz_state_document(state)), g_strdup(path), with_inputs,
+                   uopviz_state_marks(state)->edition};
   uopviz_job_start(self->job, &kind, g_memdup2(&saving, sizeof saving), on_saved);
 }
 
@@ -86,7 +89,10 @@ static void save_as(GSimpleAction *action, GVariant *unused, gpointer data) {
   UopvizSaver *self = data;
   const Recipe *recipe = document_recipe(uopviz_state_document(uopviz_pane_state(self)));
   const char *title = uopviz_loader_name(self->loader);
-  g_autofree char *name = g_strdup_printf("%.*s.uoptrace", (int)strcspn(title, "."), title);
+  const char *suffix = strrchr(title, '.');
+  g_autofree char *stem =
+      g_strndup(title, suffix != NULL ? (gsize)(suffix - title) : strlen(title));
+  g_autofree char *name = g_strconcat(stem, ".uoptrace", NULL);
   gboolean has_inputs = recipe != NULL && g_hash_table_size(recipe->inputs) > 0;
   widget_choose_file(self,
                      &(FileRequest){"Save Trace", GTK_FILE_CHOOSER_ACTION_SAVE, name,
@@ -112,7 +118,8 @@ static void on_close_response(UopvizSaver *self, const char *response) {
 
 void uopviz_saver_confirm_close(UopvizSaver *self) {
   UopvizState *state = uopviz_pane_state(self);
-  gboolean can_save = uopviz_state_document(state) != NULL && uopviz_state_problem(state) == NULL;
+  gboolean can_save = uopviz_state_document(state) != NULL &&
+                      (uopviz_state_problem(state) == NULL || uopviz_state_draft(state) == NULL);
   g_autofree char *body = g_strdup_printf(
       can_save
           ? "“%s” has edits, bookmarks or notes that are not saved. A saved trace keeps them all."
@@ -146,7 +153,7 @@ static void attach(UopvizPane *pane, UopvizState *state) {
   static const GActionEntry actions[] = {{"save", save}, {"save-as", save_as}};
   uopviz_pane_add_actions(pane, actions, G_N_ELEMENTS(actions));
   update(pane, state, CHANGED_ALL);
-  UOPVIZ_SAVER(pane)->job = uopviz_state_new_job(state, pane, JOB_WAITS);
+  UOPVIZ_SAVER(pane)->job = uopviz_state_new_job(state, pane, JOB_QUEUES);
 }
 
 static void finalize(GObject *object) {

@@ -3,12 +3,13 @@
 #include "app/gui/model/fields.h"
 #include "app/gui/model/stepping.h"
 #include "app/gui/widgets/chores.h"
+#include "core/tinygrad/tinygrad.h"
 
 /* The source tree */
 
 static char *recorded_folder(UopvizTab *tab) {
   g_autoptr(GBytes) bytes =
-      trace_get_attachment(uopviz_state_trace(uopviz_pane_state(tab)), "tinygrad/folder");
+      trace_get_attachment(uopviz_state_trace(uopviz_pane_state(tab)), TINYGRAD_FOLDER);
   return bytes != NULL && g_bytes_get_size(bytes) < PATH_MAX ? bytes_to_text(bytes) : NULL;
 }
 
@@ -51,25 +52,42 @@ static void on_extracted(gpointer tab, gpointer data, const GError *error) {
   const Question *question = data;
   if (error != NULL) {
     gtk_window_present(
-        GTK_WINDOW(widget_new_dialog(tab, "The Kernel Cannot Be Taken", error->message, "Close")));
+        GTK_WINDOW(widget_new_dialog(tab, "The Kernel Cannot Be Opened", error->message, "Close")));
     return;
   }
   guint32 kernel = 0;
   g_variant_lookup(question->arguments, "kernel", "u", &kernel);
   g_autofree char *name = g_strdup_printf("kernel-%u.uop", kernel);
   g_autofree char *text = bytes_to_text(g_hash_table_lookup(question->report->files, "kernel"));
-  gtk_widget_activate_action(tab, "win.open-text", "(ss)", name, text);
+  gtk_widget_activate_action(tab, "tab.open-text", "(ss)", name, text);
+}
+
+/* That of the step or else the next, since scheduling comes before its kernels; or else the last.
+ */
+static guint32 nearest_kernel(const Trace *trace, guint32 step) {
+  guint32 pass = stepping_pass(trace, step);
+  guint32 here = pass != TRACE_NONE ? trace_pass(trace, pass)->group : 0;
+  guint32 kernel = TRACE_NONE;
+  for (guint32 i = 0; i < trace_n_groups(trace); i++) {
+    if (trace_group(trace, i)->kernel == TRACE_NONE)
+      continue;
+    kernel = trace_group(trace, i)->kernel;
+    if (i >= here)
+      break;
+  }
+  return kernel;
+}
+
+gboolean tinygrad_actions_can_extract(UopvizState *state) {
+  const Trace *trace = uopviz_state_trace(state);
+  return trace != NULL && g_str_equal(trace_producer(trace), TINYGRAD_PRODUCER);
 }
 
 static void extract(GSimpleAction *action, GVariant *unused, gpointer tab) {
   UopvizState *state = uopviz_pane_state(tab);
-  Trace *trace = uopviz_state_trace(state);
-  const TraceGroup *group = trace != NULL ? stepping_group(trace, uopviz_state_step(state)) : NULL;
-  if (group == NULL || group->kernel == TRACE_NONE)
-    uopviz_state_toast(state, "This step is in no kernel: choose one in the list of passes first");
-  else
-    uopviz_job_ask(g_object_get_data(tab, "extractor"), uopviz_state_document(state), "extract",
-                   g_variant_new_parsed("{'kernel': <%u>}", group->kernel), on_extracted);
+  guint32 kernel = nearest_kernel(uopviz_state_trace(state), uopviz_state_step(state));
+  uopviz_job_ask(g_object_get_data(tab, "extractor"), uopviz_state_document(state), "extract",
+                 g_variant_new_parsed("{'kernel': <%u>}", kernel), on_extracted);
 }
 
 void tinygrad_actions_add(UopvizTab *tab) {

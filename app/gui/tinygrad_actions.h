@@ -6,3 +6,5 @@
 #include "app/gui/tab.h"
 
 void tinygrad_actions_add(UopvizTab *tab);
+/* Whether to offer "tab.extract". */
+gboolean tinygrad_actions_can_extract(UopvizState *state);

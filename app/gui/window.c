@@ -138,9 +138,12 @@ static void close_tab(GtkWidget *widget, const char *action, GVariant *unused) {
 
 /* Opening */
 
+static void open_text(GSimpleAction *action, GVariant *target, gpointer origin);
+
 static void add_tab(UopvizWindow *self, UopvizState *state, UopvizLoader *loader) {
   AdwTabPage *previous = adw_tab_view_get_selected_page(self->tabs);
   UopvizTab *tab = uopviz_tab_new(state, loader);
+  uopviz_pane_add_actions(tab, &(GActionEntry){"open-text", open_text, "(ss)"}, 1);
   g_signal_connect_object(state, "changed", G_CALLBACK(show_title), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(state, "toast", G_CALLBACK(show_toast), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(uopviz_tab_saver(tab), "settled", G_CALLBACK(on_settled), self,
@@ -176,16 +179,14 @@ static void open_chosen(GtkWidget *self, const char *action, GVariant *unused) {
                      open_file);
 }
 
-static void open_text(GtkWidget *widget, const char *action, GVariant *target) {
-  UopvizWindow *self = UOPVIZ_WINDOW(widget);
+/* A kernel that a tab has made gets that tab's rules and options, whichever is on view by now. */
+static void open_text(GSimpleAction *action, GVariant *target, gpointer origin) {
+  UopvizWindow *self = UOPVIZ_WINDOW(gtk_widget_get_root(origin));
   const char *name = NULL;
   const char *text = NULL;
   g_variant_get(target, "(&s&s)", &name, &text);
   g_autoptr(UopvizState) state = uopviz_state_new(self->workers, self->settings);
-  /* The text may arrive after the user has turned to the welcome page, or to an empty tab. */
-  UopvizTab *tab = uopviz_window_tab(self);
-  Document *origin = tab != NULL ? uopviz_state_document(uopviz_pane_state(tab)) : NULL;
-  const Recipe *like = origin != NULL ? document_recipe(origin) : NULL;
+  const Recipe *like = document_recipe(uopviz_state_document(uopviz_pane_state(origin)));
   add_tab(self, state, uopviz_loader_new_for_text(state, name, text, like));
 }
 
@@ -267,7 +268,6 @@ static void uopviz_window_class_init(UopvizWindowClass *class) {
   gtk_widget_class_bind_template_callback(widget, on_close_page);
   gtk_widget_class_install_action(widget, "win.open", NULL, open_chosen);
   gtk_widget_class_install_action(widget, "win.open-path", "ay", open_path);
-  gtk_widget_class_install_action(widget, "win.open-text", "(ss)", open_text);
   gtk_widget_class_install_action(widget, "win.welcome", NULL, show_welcome);
   gtk_widget_class_install_action(widget, "win.close-tab", NULL, close_tab);
   gtk_widget_class_install_action(widget, "win.shortcuts", NULL, show_shortcuts);

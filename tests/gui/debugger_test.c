@@ -13,20 +13,20 @@ TEST("/gui/debugger/run") {
   if (desk == NULL)
     return;
   driver_press("ctrl+r");
-  AWAIT(driver_shows("✓ correct") && driver_shows("GFLOP/s") && driver_shows("as opened, llvm"));
+  AWAIT(driver_shows("✓ correct") && driver_shows("GFLOP/s") && driver_shows("llvm, as opened"));
   AWAIT(driver_find_type(uopviz_heat_map_get_type()) != NULL);
 
   driver_click("Options: auto");
   driver_type("upcast:0:2");
   driver_press("Return");
-  AWAIT(driver_shows("options upcast:0:2, llvm") && driver_shows("as opened, llvm"));
+  AWAIT(driver_shows("llvm, options upcast:0:2") && driver_shows("llvm, as opened"));
   driver_click("llvm");
   driver_click("interp");
   driver_click("Run and Time");
-  AWAIT(driver_shows(", interp"));
+  AWAIT(driver_shows("✓ interp, "));
 
   start_tool("Back Ends", "Run on All");
-  AWAIT(driver_shows("✓ agrees") && driver_shows("back ends that ran"));
+  AWAIT(driver_shows("✓ agrees") && driver_shows("Every back end that ran agrees"));
 }
 
 TEST("/gui/debugger/tune") {
@@ -61,7 +61,7 @@ TEST("/gui/debugger/wrong-rule") {
 
   driver_click("Rule Actions");
   driver_click("Prove This Rule");
-  AWAIT(driver_shows("1 refuted"));
+  AWAIT(driver_shows("twice_is_plus_two was refuted"));
 
   start_tool("Reduce", "Shrink the Kernel");
   driver_click("Open in a New Tab");
@@ -79,7 +79,7 @@ TEST("/gui/debugger/what-if") {
   AWAIT(driver_shows("without twice_is_plus_two") && driver_shows("values differ"));
   g_assert_cmpuint(desk_step_of_rule(desk, "twice_is_plus_two", 0), ==, TRACE_NONE);
   driver_click("Go to where the two traces part");
-  AWAIT(driver_shows("The traces part") && driver_shows("Other: step 1"));
+  AWAIT(driver_shows("parts from the original") && driver_shows("Other: step 1"));
   driver_click("Revert");
   AWAIT(!driver_shows("What if") && desk_step_of_rule(desk, "twice_is_plus_two", 0) == 1);
 
@@ -88,7 +88,7 @@ TEST("/gui/debugger/what-if") {
   driver_click("Skip This Firing");
   AWAIT(driver_shows("without step 1") && driver_shows("nodes "));
 
-  start_tool("Stats", "Count");
+  driver_click("Stats");
   AWAIT(driver_shows("firings of"));
 }
 

@@ -202,7 +202,7 @@ TEST("/gui/navigation/linked-panes") {
   driver_press("Home ctrl+5");
   AWAIT(desk_step(desk) == 0);
   driver_press("Escape");
-  AWAIT(!driver_shows("Written At"));
+  AWAIT(!driver_shows(" of the kernel"));
   driver_click_within("empty(1)");
   AWAIT(g_str_equal(selected_op(desk), "BUFFER"));
 }

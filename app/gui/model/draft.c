@@ -5,6 +5,7 @@ Draft *draft_new(const Recipe *recipe) {
   draft->recipe = recipe_copy(recipe);
   draft->original = recipe_copy(recipe);
   draft->paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  draft->filed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   draft->unsaved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   return draft;
 }
@@ -12,7 +13,9 @@ Draft *draft_new(const Recipe *recipe) {
 void draft_free(Draft *draft) {
   recipe_free(draft->recipe);
   recipe_free(draft->original);
+  g_clear_pointer(&draft->traced, recipe_free);
   g_hash_table_unref(draft->paths);
+  g_hash_table_unref(draft->filed);
   g_hash_table_unref(draft->unsaved);
   g_free(draft);
 }
@@ -36,6 +39,12 @@ static TextFile *find_text(const Recipe *recipe, const char *name) {
     return recipe->source;
   TextFile *file = find_among(recipe->user_rules, name);
   return file != NULL ? file : find_among(recipe->builtin_rules, name);
+}
+
+/* Empty if there is none. */
+static const char *text_in(const Recipe *recipe, const char *name) {
+  const TextFile *file = find_text(recipe, name);
+  return file != NULL ? file->text : "";
 }
 
 const TextFile *draft_find_text(const Draft *draft, const char *name) {
@@ -73,17 +82,55 @@ static void replace_string(char **field, const char *value) {
   *field = copy;
 }
 
-gboolean draft_set_text(Draft *draft, const char *name, const char *text) {
-  TextFile *file = find_text(draft->recipe, name);
-  if (g_str_equal(file != NULL ? file->text : "", text))
+gboolean draft_is_edited(const Draft *draft, const char *name) {
+  const char *filed = g_hash_table_lookup(draft->filed, name);
+  return filed != NULL && !g_str_equal(filed, text_in(draft->recipe, name));
+}
+
+static void list_unsaved(Draft *draft) {
+  g_hash_table_remove_all(draft->unsaved);
+  g_autoptr(GList) names = g_hash_table_get_keys(draft->filed);
+  for (const GList *link = names; link != NULL; link = link->next) {
+    const char *name = link->data;
+    gboolean is_traced = draft->traced != NULL &&
+                         g_str_equal(text_in(draft->traced, name), text_in(draft->recipe, name));
+    if (draft_is_edited(draft, name) && !is_traced)
+      g_hash_table_add(draft->unsaved, g_strdup(name));
+  }
+}
+
+static gboolean replace_text(Recipe *recipe, const char *name, const char *text) {
+  if (g_str_equal(text_in(recipe, name), text))
     return FALSE;
+  TextFile *file = find_text(recipe, name);
   if (file != NULL)
     replace_string(&file->text, text);
   else
-    g_ptr_array_add(draft->recipe->user_rules, text_file_new(name, text));
+    g_ptr_array_add(recipe->user_rules, text_file_new(name, text));
   /* The steps are about to be renumbered. */
-  draft->recipe->skipped_step = 0;
+  recipe->skipped_step = 0;
   return TRUE;
+}
+
+gboolean draft_edit_text(Draft *draft, const char *name, const char *text) {
+  if (!g_hash_table_contains(draft->filed, name))
+    g_hash_table_insert(draft->filed, g_strdup(name), g_strdup(text_in(draft->recipe, name)));
+  gboolean is_new = replace_text(draft->recipe, name, text);
+  list_unsaved(draft);
+  return is_new;
+}
+
+void draft_set_text(Draft *draft, const char *name, const char *text) {
+  if (g_hash_table_contains(draft->filed, name))
+    g_hash_table_insert(draft->filed, g_strdup(name), g_strdup(text));
+  replace_text(draft->recipe, name, text);
+  list_unsaved(draft);
+}
+
+void draft_note_traced(Draft *draft, const Recipe *recipe) {
+  g_clear_pointer(&draft->traced, recipe_free);
+  draft->traced = recipe_copy(recipe);
+  list_unsaved(draft);
 }
 
 static gboolean is_disabled(const Recipe *recipe, const char *rule) {
@@ -107,12 +154,11 @@ void draft_retarget(Draft *draft, const char *target, const char *backend, const
 void draft_revert(Draft *draft) {
   recipe_free(draft->recipe);
   draft->recipe = recipe_copy(draft->original);
-  g_hash_table_remove_all(draft->unsaved);
+  list_unsaved(draft);
 }
 
 static void describe_text(const Draft *draft, const TextFile *file, GPtrArray *parts) {
-  const TextFile *original = find_text(draft->original, file->name);
-  if (g_str_equal(original != NULL ? original->text : "", file->text))
+  if (g_str_equal(text_in(draft->original, file->name), file->text))
     return;
   g_autofree char *name = g_path_get_basename(file->name);
   g_ptr_array_add(parts, g_strdup_printf("%s edited", name));

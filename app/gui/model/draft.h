@@ -9,7 +9,9 @@ typedef struct {
   Recipe *recipe;      /* what to compile next */
   Recipe *original;    /* what to revert to */
   GHashTable *paths;   /* a text's name to its file. Never a path that only a trace names */
-  GHashTable *unsaved; /* the names of texts with edits that no file holds */
+  GHashTable *filed;   /* an edited text's name to what its own file holds */
+  Recipe *traced;      /* what the last saved trace holds, or NULL */
+  GHashTable *unsaved; /* the names of texts with edits that neither holds */
 } Draft;
 
 Draft *draft_new(const Recipe *recipe);
@@ -22,8 +24,14 @@ void draft_adopt(Draft *draft, const Recipe *resolved);
 const TextFile *draft_find_text(const Draft *draft, const char *name);
 /* The user's, or the name for a first one, and then the built-in ones. */
 GStrv draft_list_rule_files(const Draft *draft);
-/* An unknown name starts a file of user rules. Returns whether the text is new. */
-gboolean draft_set_text(Draft *draft, const char *name, const char *text);
+/* What the user typed. An unknown name starts a file of user rules. Returns whether it is new. */
+gboolean draft_edit_text(Draft *draft, const char *name, const char *text);
+/* What the text's own file now holds. */
+void draft_set_text(Draft *draft, const char *name, const char *text);
+/* Whether it has edits that its own file lacks. */
+gboolean draft_is_edited(const Draft *draft, const char *name);
+/* A trace has been saved with that recipe. */
+void draft_note_traced(Draft *draft, const Recipe *recipe);
 
 /* The text that a message such as "conv.uop:3:7: …" points into, or NULL. */
 const TextFile *draft_locate(const Draft *draft, const char *message, Position *position);

@@ -19,7 +19,8 @@ struct _UopvizJob {
   gpointer owner;
   WorkerPool *workers;
   JobPolicy policy;
-  Order *running, *waiting;
+  Order *running;
+  GQueue waiting;
   guint timer;
   gboolean slow;
   gdouble fraction;
@@ -28,7 +29,8 @@ struct _UopvizJob {
 
 G_DEFINE_FINAL_TYPE(UopvizJob, uopviz_job, G_TYPE_OBJECT)
 
-static void order_free(Order *order) {
+static void order_free(gpointer data) {
+  Order *order = data;
   order->kind->free(order->data);
   worker_pool_unref(order->workers);
   g_object_unref(order->cancellable);
@@ -89,11 +91,11 @@ static void on_finished(GObject *source, GAsyncResult *result, gpointer data) {
   Order *order = data;
   g_autoptr(GError) error = NULL;
   g_task_propagate_boolean(G_TASK(result), &error);
-  if (self->running == order && self->waiting != NULL)
-    launch(self, g_steal_pointer(&self->waiting));
+  if (self->running == order && self->waiting.length > 0)
+    launch(self, g_queue_pop_head(&self->waiting));
   else if (self->running == order)
     fall_idle(self);
-  if (order->done != NULL)
+  if (order->done != NULL && self->owner != NULL)
     order->done(self->owner, order->data, error);
   order_free(order);
   g_application_release(g_application_get_default());
@@ -111,7 +113,7 @@ static void launch(UopvizJob *self, Order *order) {
 }
 
 void uopviz_job_cancel(UopvizJob *self) {
-  g_clear_pointer(&self->waiting, order_free);
+  g_queue_clear_full(&self->waiting, order_free);
   if (self->running == NULL)
     return;
   self->running->done = NULL;
@@ -124,14 +126,16 @@ void uopviz_job_start(UopvizJob *self, const JobKind *kind, gpointer data, JobDo
   *order = (Order){kind,          data, done, worker_pool_ref(self->workers), g_cancellable_new(),
                    .fraction = -1};
   g_mutex_init(&order->lock);
-  if (self->running != NULL && self->policy == JOB_WAITS) {
-    self->running->done = NULL;
-    g_clear_pointer(&self->waiting, order_free);
-    self->waiting = order;
+  if (self->running == NULL || self->policy == JOB_INTERRUPTS) {
+    uopviz_job_cancel(self);
+    launch(self, order);
     return;
   }
-  uopviz_job_cancel(self);
-  launch(self, order);
+  if (self->policy == JOB_WAITS) {
+    self->running->done = NULL;
+    g_queue_clear_full(&self->waiting, order_free);
+  }
+  g_queue_push_tail(&self->waiting, order);
 }
 
 gboolean uopviz_job_is_running(UopvizJob *self) {
@@ -153,7 +157,8 @@ const char *uopviz_job_get_activity(UopvizJob *self) {
 static void on_owner_gone(gpointer data, GObject *owner) {
   UopvizJob *self = data;
   self->owner = NULL;
-  uopviz_job_cancel(self);
+  if (self->policy != JOB_QUEUES)
+    uopviz_job_cancel(self);
   g_object_unref(self);
 }
 

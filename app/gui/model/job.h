@@ -1,5 +1,4 @@
-/* A slot for background work. It answers only the latest request, on the main thread, and never
- * after its owner is gone.
+/* A slot for background work. It answers on the main thread, and never after its owner is gone.
  *
  * Signals:
  *   "progress"  it has run long enough to mention, has got further, or has ended */
@@ -11,9 +10,11 @@
 #define UOPVIZ_TYPE_JOB (uopviz_job_get_type())
 G_DECLARE_FINAL_TYPE(UopvizJob, uopviz_job, UOPVIZ, JOB, GObject)
 
+/* The first two answer only the latest request. */
 typedef enum {
   JOB_INTERRUPTS, /* a request kills the one before it: for work that may be long */
   JOB_WAITS,      /* it lets that one end, which keeps its worker warm: for work on every step */
+  JOB_QUEUES,     /* each is done and answered in turn, and outlasts the owner: for saving */
 } JobPolicy;
 
 /* A kind of work. `data` carries its input and receives its output. */
@@ -26,7 +27,7 @@ typedef struct {
 /* `error` is NULL on success. */
 typedef void JobDone(gpointer owner, gpointer data, const GError *error);
 
-/* The job belongs to `owner`, a GObject, and is cancelled and freed with it. */
+/* The job belongs to `owner`, a GObject, and is freed with it. */
 UopvizJob *uopviz_job_new(gpointer owner, WorkerPool *workers, JobPolicy policy);
 
 /* Takes `data`. */

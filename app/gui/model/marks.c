@@ -32,6 +32,15 @@ void marks_free(Marks *marks) {
   g_free(marks);
 }
 
+void marks_note_edited(Marks *marks) {
+  marks->edition++;
+  marks->unsaved = TRUE;
+}
+
+void marks_note_saved(Marks *marks, guint edition) {
+  marks->unsaved = edition != marks->edition;
+}
+
 /* Where a bookmark of `step` is, or belongs. */
 static guint bookmark_position(const Marks *marks, guint32 step) {
   guint i = 0;
@@ -48,8 +57,14 @@ Bookmark *marks_find_bookmark(const Marks *marks, guint32 step) {
 }
 
 static void add_bookmark(Marks *marks, guint32 step, const char *note) {
-  Bookmark bookmark = {step, g_strdup(note)};
-  g_array_insert_val(marks->bookmarks, bookmark_position(marks, step), bookmark);
+  Bookmark *existing = marks_find_bookmark(marks, step);
+  if (existing == NULL) {
+    Bookmark bookmark = {step, g_strdup(note)};
+    g_array_insert_val(marks->bookmarks, bookmark_position(marks, step), bookmark);
+  } else if (*note != '\0') {
+    g_autofree char *earlier = existing->note;
+    existing->note = g_strconcat(earlier, *earlier != '\0' ? "; " : "", note, NULL);
+  }
 }
 
 void marks_toggle_bookmark(Marks *marks, guint32 step) {
@@ -57,21 +72,16 @@ void marks_toggle_bookmark(Marks *marks, guint32 step) {
     g_array_remove_index(marks->bookmarks, bookmark_position(marks, step));
   else
     add_bookmark(marks, step, "");
-  marks->unsaved = TRUE;
-}
-
-static int compare_bookmarks(const void *a, const void *b) {
-  guint32 left = ((const Bookmark *)a)->step;
-  guint32 right = ((const Bookmark *)b)->step;
-  return (left > right) - (left < right);
+  marks_note_edited(marks);
 }
 
 void marks_carry(Marks *marks, const Trace *from, const Trace *to) {
-  for (guint i = 0; i < marks->bookmarks->len; i++) {
-    Bookmark *bookmark = &g_array_index(marks->bookmarks, Bookmark, i);
-    bookmark->step = stepping_carry(from, bookmark->step, to);
+  gsize count = 0;
+  g_autofree Bookmark *old = g_array_steal(marks->bookmarks, &count);
+  for (gsize i = 0; i < count; i++) {
+    add_bookmark(marks, stepping_carry(from, old[i].step, to), old[i].note);
+    clear_bookmark(&old[i]);
   }
-  g_array_sort(marks->bookmarks, compare_bookmarks);
 }
 
 void marks_add_breakpoint(Marks *marks, const char *query) {

@@ -15,10 +15,11 @@ typedef struct {
 } Breakpoint;
 
 typedef struct {
-  GArray *bookmarks;   /* Bookmark, by step */
+  GArray *bookmarks;   /* Bookmark, by step, and one to a step */
   GArray *breakpoints; /* Breakpoint */
   char *notes;
   gboolean unsaved;
+  guint edition; /* counts the changes to bookmarks and notes */
 } Marks;
 
 Marks *marks_new(void);
@@ -29,10 +30,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Marks, marks_free)
 Marks *marks_read(Trace *trace, guint32 *step);
 void marks_write(const Marks *marks, guint32 step, Trace *trace);
 
+/* After a change to a bookmark or the notes. */
+void marks_note_edited(Marks *marks);
+/* A file now holds them as they were at that edition. */
+void marks_note_saved(Marks *marks, guint edition);
+
 /* NULL if the step has none. */
 Bookmark *marks_find_bookmark(const Marks *marks, guint32 step);
 void marks_toggle_bookmark(Marks *marks, guint32 step);
-/* Moves the bookmarks to the same places in a recompiled trace. */
+/* Moves the bookmarks to the same places in a recompiled trace. Any that meet become one, with the
+ * notes of all. */
 void marks_carry(Marks *marks, const Trace *from, const Trace *to);
 
 /* Enables the breakpoint if it is there already. */

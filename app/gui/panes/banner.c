@@ -8,7 +8,7 @@ struct _UopvizBanner {
   GtkWidget *box;
   GtkImage *icon;
   GtkLabel *heading, *message;
-  GtkWidget *show_button, *end_button;
+  GtkWidget *show_button, *failure_buttons;
 };
 
 G_DEFINE_FINAL_TYPE(UopvizBanner, uopviz_banner, UOPVIZ_TYPE_PANE)
@@ -49,16 +49,18 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   const char *warning = document != NULL ? document_warning(document) : NULL;
   Position position;
   gtk_widget_set_visible(self->show_button, locate_problem(state, &position) != NULL);
-  gtk_widget_set_visible(self->end_button, problem == NULL && failure != NULL);
-  if (problem != NULL && document != NULL) {
+  gtk_widget_set_visible(self->failure_buttons, problem == NULL && failure != NULL);
+  if (problem != NULL && document != NULL && uopviz_state_draft(state) == NULL) {
+    show(self, "The rules’ source was not read", problem, TRUE);
+  } else if (problem != NULL && document != NULL) {
     show(self, "The trace on view is from before this error", problem, TRUE);
   } else if (problem != NULL && uopviz_state_draft(state) != NULL) {
-    show(self, "Nothing can be compiled until this is mended", problem, TRUE);
+    show(self, "Fix this error to see a trace", problem, TRUE);
   } else if (failure != NULL) {
     g_autofree char *both = g_strjoin("\n", failure, warning, NULL);
     show(self, "The compilation failed. Its trace is kept up to the failure", both, TRUE);
   } else if (warning != NULL) {
-    show(self, NULL, warning, FALSE);
+    show(self, "Opened with a warning", warning, FALSE);
   } else {
     on_dismiss(self);
   }
@@ -75,7 +77,7 @@ static void uopviz_banner_class_init(UopvizBannerClass *class) {
   gtk_widget_class_bind_template_child(widget, UopvizBanner, heading);
   gtk_widget_class_bind_template_child(widget, UopvizBanner, message);
   gtk_widget_class_bind_template_child(widget, UopvizBanner, show_button);
-  gtk_widget_class_bind_template_child(widget, UopvizBanner, end_button);
+  gtk_widget_class_bind_template_child(widget, UopvizBanner, failure_buttons);
   gtk_widget_class_bind_template_callback(widget, on_show);
   gtk_widget_class_bind_template_callback(widget, on_dismiss);
 }

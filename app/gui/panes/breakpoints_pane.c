@@ -1,6 +1,7 @@
 /* The breakpoints, and continuing to the next one in either direction. */
 #include "app/gui/model/finder.h"
 #include "app/gui/model/stepping.h"
+#include "app/gui/panes/mark_row.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/chores.h"
 #include "app/gui/widgets/progress.h"
@@ -39,12 +40,14 @@ static void on_stopped(gpointer self, gpointer data, const GError *error) {
 
 static void resume(UopvizBreakpointsPane *self, gboolean backwards) {
   UopvizState *state = uopviz_pane_state(self);
+  if (uopviz_state_document(state) == NULL)
+    return;
   g_autoptr(GStrvBuilder) enabled = g_strv_builder_new();
   for (guint i = 0; i < breakpoints_of(self)->len; i++)
     if (g_array_index(breakpoints_of(self), Breakpoint, i).enabled)
       g_strv_builder_add(enabled, g_array_index(breakpoints_of(self), Breakpoint, i).query);
   g_auto(GStrv) queries = g_strv_builder_end(enabled);
-  if (queries[0] != NULL && uopviz_state_document(state) != NULL) {
+  if (queries[0] != NULL) {
     finder_start(
         self->job,
         &(Finding){uopviz_state_document(state), queries, uopviz_state_step(state), backwards},
@@ -85,10 +88,16 @@ static void break_on_query(GSimpleAction *action, GVariant *query, gpointer self
   add(self, "", g_variant_get_string(query, NULL));
 }
 
+static void explain_step_zero(gpointer self) {
+  uopviz_state_toast(uopviz_pane_state(self), "Nothing has fired at the input: step forward first");
+}
+
 static void break_on_rule(GSimpleAction *action, GVariant *unused, gpointer self) {
   const TraceRule *rule = uopviz_state_rule(uopviz_pane_state(self));
   if (rule != NULL)
     add(self, "rule:", rule->name);
+  else
+    explain_step_zero(self);
 }
 
 static void break_on_pass(GSimpleAction *action, GVariant *unused, gpointer self) {
@@ -96,6 +105,8 @@ static void break_on_pass(GSimpleAction *action, GVariant *unused, gpointer self
   Trace *trace = uopviz_state_trace(state);
   if (uopviz_state_step(state) > 0)
     add(self, "enter:", trace_pass(trace, stepping_pass(trace, uopviz_state_step(state)))->name);
+  else
+    explain_step_zero(self);
 }
 
 static void break_on_node(GSimpleAction *action, GVariant *unused, gpointer self) {
@@ -125,16 +136,11 @@ static void on_remove(UopvizBreakpointsPane *self, GtkButton *button) {
 
 static void add_row(UopvizBreakpointsPane *self, const Breakpoint *breakpoint) {
   g_autoptr(GtkBuilder) builder =
-      gtk_builder_new_from_resource("/org/uopviz/Uopviz/breakpoint-row.ui");
+      mark_row_append(self->list, "breakpoint-row", G_CALLBACK(on_remove), self);
   GObject *check = gtk_builder_get_object(builder, "check");
   label_show(gtk_builder_get_object(builder, "query"), breakpoint->query);
   gtk_check_button_set_active(GTK_CHECK_BUTTON(check), breakpoint->enabled);
   g_signal_connect_swapped(check, "toggled", G_CALLBACK(on_toggled), self);
-  g_signal_connect_swapped(gtk_builder_get_object(builder, "remove"), "clicked",
-                           G_CALLBACK(on_remove), self);
-  GtkWidget *row = GTK_WIDGET(gtk_builder_get_object(builder, "row"));
-  widget_name_by_tooltips(row);
-  gtk_list_box_append(self->list, row);
 }
 
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {

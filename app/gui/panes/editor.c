@@ -1,8 +1,10 @@
 /* Edits the kernel or, if "for-rules", any file of rules. Every edit goes to the draft at once. */
 #include "app/gui/model/fields.h"
 #include "app/gui/panes/panes.h"
+#include "app/gui/tinygrad_actions.h"
 #include "app/gui/widgets/chores.h"
 #include "app/gui/widgets/code_view.h"
+#include "app/gui/wording.h"
 #include "core/base/file.h"
 
 #define NEW_RULES_TEXT                                                                \
@@ -14,7 +16,7 @@ struct _UopvizEditor {
   GtkStack *stack;
   GtkDropDown *files;
   GtkLabel *name, *reason;
-  GtkWidget *save_button;
+  GtkWidget *save_button, *extract_button;
   UopvizCodeView *view;
   UopvizJob *historian;
   char *current; /* the name of the text on view, or NULL */
@@ -39,10 +41,8 @@ static void on_edited(UopvizEditor *self) {
   if (self->updating)
     return;
   g_autofree char *text = typed_text(self);
-  if (!draft_set_text(draft_of(self), self->current, text))
-    return;
-  g_hash_table_add(draft_of(self)->unsaved, g_strdup(self->current));
-  uopviz_state_notify(uopviz_pane_state(self), CHANGED_DRAFT | CHANGED_SAVED);
+  if (draft_edit_text(draft_of(self), self->current, text))
+    uopviz_state_notify(uopviz_pane_state(self), CHANGED_DRAFT | CHANGED_SAVED);
 }
 
 /* Showing */
@@ -57,8 +57,8 @@ static void show_text(UopvizEditor *self) {
   uopviz_code_view_set_text(self->view, text);
   self->updating = FALSE;
   uopviz_code_view_place_cursor(self->view, file != NULL ? 0 : G_MAXUINT, 0);
-  const char *kernel_language = text[0] == '%' ? "uopviz-ir" : "uopviz-kernel";
-  uopviz_code_view_set_language(self->view, self->for_rules ? "uopviz-rules" : kernel_language);
+  uopviz_code_view_set_language(self->view,
+                                self->for_rules ? "uopviz-rules" : wording_language_of(text));
 }
 
 static void mark_problem(UopvizEditor *self) {
@@ -162,7 +162,7 @@ static void write_text(gpointer owner, const char *path, gboolean unused) {
     return;
   }
   g_hash_table_insert(draft_of(self)->paths, g_strdup(self->current), g_strdup(path));
-  g_hash_table_remove(draft_of(self)->unsaved, self->current);
+  draft_set_text(draft_of(self), self->current, file->text);
   uopviz_state_notify(state, CHANGED_SAVED);
 }
 
@@ -180,6 +180,7 @@ static void on_save(UopvizEditor *self) {
 
 static void show_reason(UopvizEditor *self, UopvizState *state) {
   label_show(self->reason, uopviz_state_why_no_recipe(state));
+  gtk_widget_set_visible(self->extract_button, tinygrad_actions_can_extract(state));
   gtk_stack_set_visible_child_name(self->stack, "reason");
 }
 
@@ -198,8 +199,7 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
       self->current = g_strdup(draft->recipe->source->name);
     label_show(self->name, self->for_rules ? NULL : self->current);
     show_text(self);
-    gtk_widget_set_sensitive(self->save_button,
-                             g_hash_table_contains(draft->unsaved, self->current));
+    gtk_widget_set_sensitive(self->save_button, draft_is_edited(draft, self->current));
   }
   if (changes & CHANGED_PROBLEM)
     mark_problem(self);
@@ -270,6 +270,7 @@ static void uopviz_editor_class_init(UopvizEditorClass *class) {
   gtk_widget_class_bind_template_child(widget, UopvizEditor, name);
   gtk_widget_class_bind_template_child(widget, UopvizEditor, reason);
   gtk_widget_class_bind_template_child(widget, UopvizEditor, save_button);
+  gtk_widget_class_bind_template_child(widget, UopvizEditor, extract_button);
   gtk_widget_class_bind_template_child(widget, UopvizEditor, view);
   gtk_widget_class_bind_template_callback(widget, on_file_chosen);
   gtk_widget_class_bind_template_callback(widget, on_picked);

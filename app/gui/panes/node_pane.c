@@ -10,7 +10,7 @@ enum { INFIX_LIMIT = 160, MAX_EVENTS = 25 };
 struct _UopvizNodePane {
   UopvizPane parent;
   GtkWidget *box;
-  GtkLabel *title, *facts, *infix, *bounds, *note;
+  GtkLabel *title, *facts, *infix, *note;
   GtkListBox *events;
   UopvizJob *historian, *bounder;
 };
@@ -54,7 +54,6 @@ static void add_origin(UopvizNodePane *self, JsonObject *origin) {
     return;
   g_autofree char *title = g_strdup_printf("Line %u of the kernel", line);
   g_autofree char *code = g_utf8_make_valid(lines[line - 1], strnlen(lines[line - 1], INFIX_LIMIT));
-  add_heading(self, "Written At");
   add_link(self, title, code, "tab.edit-kernel", line, field_index(origin, "column"));
 }
 
@@ -103,25 +102,39 @@ static void visit(GSimpleAction *action, GVariant *target, gpointer self) {
 
 /* The node itself */
 
+/* In one paragraph, to leave room for the history. `bounds` may be NULL. */
+static void show_facts(UopvizNodePane *self, JsonObject *bounds) {
+  UopvizState *state = uopviz_pane_state(self);
+  const TraceNode *node = trace_node(uopviz_state_trace(state), uopviz_state_node(state));
+  g_autoptr(GString) text = g_string_new(node->dtype);
+  if (node->arg != NULL)
+    g_string_append_printf(text, " %s", node->arg);
+  if (field_exists(bounds, "shape"))
+    g_string_append_printf(text, " · shape %s", field_text(bounds, "shape"));
+  const char *min = field_text(bounds, "min");
+  const char *max = field_text(bounds, "max");
+  if (*min != '\0' && g_str_equal(min, max))
+    g_string_append_printf(text, " · always %s", min);
+  else if (*min != '\0' && !g_str_has_prefix(node->dtype, "bool"))
+    g_string_append_printf(text, " · from %s to %s", min, max);
+  if (field_exists(bounds, "summary"))
+    g_string_append_printf(text, " · %s: %s", node->op, field_text(bounds, "summary"));
+  label_show(self->facts, text->str);
+}
+
 static void on_bounds(gpointer owner, gpointer data, const GError *error) {
   UopvizNodePane *self = owner;
-  JsonObject *json = error == NULL ? ((Question *)data)->report->json : NULL;
-  g_autoptr(GString) text = g_string_new(NULL);
-  if (field_exists(json, "shape"))
-    g_string_append_printf(text, "Shape %s\n", field_text(json, "shape"));
-  if (field_exists(json, "min"))
-    g_string_append_printf(text, "From %s to %s\n", field_text(json, "min"),
-                           field_text(json, "max"));
-  label_show(self->bounds, g_string_append(text, field_text(json, "summary"))->str);
+  if (error != NULL || uopviz_state_node(uopviz_pane_state(self)) == TRACE_NONE)
+    return;
+  show_facts(self, ((Question *)data)->report->json);
 }
 
 static void show_node(UopvizNodePane *self, UopvizState *state, TraceId id) {
   const TraceNode *node = trace_node(uopviz_state_trace(state), id);
   g_autofree char *infix = trace_infix(uopviz_state_trace(state), id, INFIX_LIMIT);
   label_printf(self->title, "%s %%%u", node->op, id);
-  label_printf(self->facts, "%s %s", node->dtype, node->arg != NULL ? node->arg : "");
+  show_facts(self, NULL);
   label_show(self->infix, infix);
-  label_show(self->bounds, NULL);
   Document *document = uopviz_state_document(state);
   uopviz_job_ask(self->bounder, document, "bindings", g_variant_new_parsed("{'node': <%u>}", id),
                  on_bounds);
@@ -167,7 +180,6 @@ static void uopviz_node_pane_class_init(UopvizNodePaneClass *class) {
   gtk_widget_class_bind_template_child(widget, UopvizNodePane, title);
   gtk_widget_class_bind_template_child(widget, UopvizNodePane, facts);
   gtk_widget_class_bind_template_child(widget, UopvizNodePane, infix);
-  gtk_widget_class_bind_template_child(widget, UopvizNodePane, bounds);
   gtk_widget_class_bind_template_child(widget, UopvizNodePane, note);
   gtk_widget_class_bind_template_child(widget, UopvizNodePane, events);
 }

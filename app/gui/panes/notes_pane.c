@@ -1,4 +1,5 @@
 /* The bookmarks, each with a line of its own, and notes on the whole trace. */
+#include "app/gui/panes/mark_row.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/chores.h"
 
@@ -24,7 +25,7 @@ static void take_text(UopvizNotesPane *self, char **field, gpointer source) {
   g_object_get(source, "text", field, NULL);
   if (g_str_equal(previous, *field))
     return;
-  marks_of(self)->unsaved = TRUE;
+  marks_note_edited(marks_of(self));
   uopviz_state_notify(uopviz_pane_state(self), CHANGED_SAVED);
 }
 
@@ -65,7 +66,7 @@ static void toggle_bookmark(GSimpleAction *action, GVariant *unused, gpointer se
 
 static void add_row(UopvizNotesPane *self, const Trace *trace, const Bookmark *bookmark) {
   g_autoptr(GtkBuilder) builder =
-      gtk_builder_new_from_resource("/org/uopviz/Uopviz/bookmark-row.ui");
+      mark_row_append(self->list, "bookmark-row", G_CALLBACK(on_remove), self);
   guint32 step = bookmark->step;
   label_printf(gtk_builder_get_object(builder, "title"), "#%u %s", step,
                step > 0 ? trace_rule(trace, trace_firing(trace, step)->rule)->name : "input");
@@ -74,11 +75,6 @@ static void add_row(UopvizNotesPane *self, const Trace *trace, const Bookmark *b
   g_signal_connect_swapped(note, "changed", G_CALLBACK(on_note_typed), self);
   g_signal_connect_swapped(gtk_builder_get_object(builder, "go"), "clicked", G_CALLBACK(on_go),
                            self);
-  g_signal_connect_swapped(gtk_builder_get_object(builder, "remove"), "clicked",
-                           G_CALLBACK(on_remove), self);
-  GtkWidget *row = GTK_WIDGET(gtk_builder_get_object(builder, "row"));
-  widget_name_by_tooltips(row);
-  gtk_list_box_append(self->list, row);
 }
 
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {

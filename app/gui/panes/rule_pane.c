@@ -149,7 +149,9 @@ static void show_rule(UopvizRulePane *self, Trace *trace, const TraceRule *rule)
   g_autofree char *description = describe_rule(rule);
   g_autofree char *text = rule_text(rule);
   label_show(self->name, rule->name);
-  label_printf(self->where, rule->line > 0 ? "%s:%u" : "%s", rule->file, rule->line);
+  /* tinygrad's rules are named by their file and line. */
+  g_autofree char *place = is_python ? g_path_get_dirname(rule->file) : g_strdup(rule->file);
+  label_printf(self->where, rule->line > 0 && !is_python ? "%s:%u" : "%s", place, rule->line);
   label_show(self->description, description);
   uopviz_code_view_set_language(self->text, is_python ? "python3" : "uopviz-rules");
   uopviz_code_view_set_text(self->text, text);
@@ -223,6 +225,8 @@ static void uopviz_rule_pane_class_init(UopvizRulePaneClass *class) {
 
 static void uopviz_rule_pane_init(UopvizRulePane *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  inscription_show_in_tooltip(self->name);
+  inscription_show_in_tooltip(self->where);
   inscription_show_in_tooltip(self->description);
   inscription_show_in_tooltip(self->before);
   inscription_show_in_tooltip(self->after);

@@ -65,6 +65,13 @@ static void find_previous(GSimpleAction *action, GVariant *unused, gpointer self
   find(self, TRUE);
 }
 
+static void find_query(GSimpleAction *action, GVariant *query, gpointer data) {
+  UopvizSearchBar *self = data;
+  gtk_search_bar_set_search_mode(self->bar, TRUE);
+  gtk_editable_set_text(self->entry, g_variant_get_string(query, NULL));
+  find(self, FALSE);
+}
+
 static void on_activate(UopvizSearchBar *self) {
   find(self, FALSE);
 }
@@ -85,8 +92,10 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
 }
 
 static void attach(UopvizPane *pane, UopvizState *state) {
-  static const GActionEntry actions[] = {
-      {"find", open_bar}, {"find-next", find_next}, {"find-previous", find_previous}};
+  static const GActionEntry actions[] = {{"find", open_bar},
+                                         {"find-next", find_next},
+                                         {"find-previous", find_previous},
+                                         {"find-query", find_query, "s"}};
   UopvizSearchBar *self = UOPVIZ_SEARCH_BAR(pane);
   uopviz_pane_add_actions(self, actions, G_N_ELEMENTS(actions));
   self->job = uopviz_state_new_job(state, self, JOB_INTERRUPTS);

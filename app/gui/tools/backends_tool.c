@@ -14,6 +14,18 @@ static void start(UopvizTool *tool, UopvizState *state) {
   uopviz_tool_ask(tool, "run", g_variant_new_parsed("{'backend': <'all'>, 'check': <true>}"));
 }
 
+static void summarize(UopvizTool *tool, guint ran, guint agreed) {
+  if (agreed == ran)
+    uopviz_tool_summarize(tool, VERDICT_GOOD, "Every back end that ran agrees with the evaluator");
+  else if (agreed == 0)
+    uopviz_tool_summarize(tool, VERDICT_BAD,
+                          "No back end agrees with the evaluator; Bisect can say why");
+  else
+    uopviz_tool_summarize(tool, VERDICT_BAD,
+                          "Only %u of the %u back ends that ran agree%s with the evaluator", agreed,
+                          ran, agreed == 1 ? "s" : "");
+}
+
 static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   UopvizTable *table = UOPVIZ_BACKENDS_TOOL(tool)->table;
   guint ran = 0;
@@ -23,16 +35,16 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
     JsonObject *run = field_item(report->json, "backends", i);
     const char *error = field_text(run, "error");
     gboolean agrees = field_is_true(run, "agrees");
+    g_autofree char *excuse = g_strconcat("Did not run: ", error, NULL);
     ran += *error == '\0';
     agreed += agrees;
     uopviz_table_add_text(table, field_text(run, "backend"));
     uopviz_table_add_text(table, field_text(run, "target"));
     uopviz_table_add_time(table, field_number(run, "compile_ms"));
     uopviz_table_add_time(table, field_number(run, "run_ms"));
-    uopviz_table_add_text(table, *error != '\0' ? error : agrees ? "✓ agrees" : "✗ disagrees");
+    uopviz_table_add_text(table, *error != '\0' ? excuse : agrees ? "✓ agrees" : "✗ disagrees");
   }
-  uopviz_tool_summarize(tool, agreed == ran ? VERDICT_GOOD : VERDICT_BAD,
-                        "%u of the %u back ends that ran agree with the evaluator", agreed, ran);
+  summarize(tool, ran, agreed);
   uopviz_state_notify(state, CHANGED_RUN);
 }
 

@@ -13,6 +13,10 @@ struct _UopvizDiffTool {
   GtkLabel *this_heading, *other_heading;
   UopvizCodeView *this_side, *other_side;
   UopvizTable *passes;
+  GtkWidget *go_button;
+  JsonObject *answer;
+  GPtrArray *differing; /* those of its passes that the table lists */
+  char *other_name;
   gboolean wants_baseline;
 };
 
@@ -45,8 +49,11 @@ static void diffing_free(gpointer data) {
   question_free(&diffing->question);
 }
 
-static void compare_with(gpointer self, Document *other, const char *path) {
+static void compare_with(UopvizDiffTool *self, Document *other, const char *path) {
   static const JobKind kind = {diff_work, diffing_free};
+  g_free(self->other_name);
+  self->other_name = path != NULL ? g_filename_display_basename(path) : g_strdup("the original");
+  gtk_widget_hide(self->go_button);
   Diffing diffing = {{document_ref(uopviz_state_document(uopviz_pane_state(self)))},
                      other != NULL ? document_ref(other) : NULL,
                      g_strdup(path)};
@@ -73,9 +80,23 @@ static void compare_with_baseline(GSimpleAction *action, GVariant *unused, gpoin
   uopviz_tool_start(self);
 }
 
+static void on_go(UopvizDiffTool *self) {
+  uopviz_state_jump(uopviz_pane_state(self), field_index(field_object(self->answer, "a"), "step"));
+}
+
+static void on_pass_activated(UopvizDiffTool *self, guint row) {
+  JsonObject *pass = self->differing->pdata[row];
+  uopviz_tool_go_to_pass(self, field_text(pass, "group"), field_text(pass, "name"));
+  uopviz_table_choose(self->passes, row, NO_ROW);
+}
+
+static void prepare(UopvizTool *tool, UopvizState *state) {
+  gtk_widget_hide(UOPVIZ_DIFF_TOOL(tool)->go_button);
+}
+
 static void show_side(GtkLabel *heading, UopvizCodeView *view, const char *which,
                       JsonObject *side) {
-  label_printf(heading, "%s: step %.0f · %s · %s", which, field_number(side, "step"),
+  label_printf(heading, "%s: step %.0f, %s\n%s", which, field_number(side, "step"),
                field_text(side, "pass_name"),
                field_exists(side, "rule") ? field_text(side, "rule") : "no firing");
   uopviz_code_view_set_diff(view, field_text(side, "diff"));
@@ -83,11 +104,13 @@ static void show_side(GtkLabel *heading, UopvizCodeView *view, const char *which
 
 static void list_differing_passes(UopvizDiffTool *self, JsonObject *json) {
   uopviz_table_clear(self->passes);
+  g_ptr_array_set_size(self->differing, 0);
   for (guint i = 0; i < field_length(json, "passes"); i++) {
     JsonObject *pass = field_item(json, "passes", i);
     if (field_is_true(pass, "same_output") &&
         field_number(pass, "a_firings") == field_number(pass, "b_firings"))
       continue;
+    g_ptr_array_add(self->differing, pass);
     uopviz_table_add_text(self->passes, field_text(pass, "name"));
     uopviz_table_add_count(self->passes, field_number(pass, "a_firings"));
     uopviz_table_add_count(self->passes, field_number(pass, "b_firings"));
@@ -98,16 +121,19 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   UopvizDiffTool *self = UOPVIZ_DIFF_TOOL(tool);
   gboolean same = field_is_true(report->json, "same");
   gtk_widget_set_visible(self->sides, !same);
+  gtk_widget_set_visible(self->go_button, !same);
   if (same) {
-    uopviz_tool_summarize(self, VERDICT_GOOD, "The traces are the same");
+    uopviz_tool_summarize(self, VERDICT_GOOD, "This trace is the same as %s", self->other_name);
     return;
   }
-  uopviz_tool_summarize(self, VERDICT_NEUTRAL, "The traces part: %s",
+  g_clear_pointer(&self->answer, json_object_unref);
+  self->answer = json_object_ref(report->json);
+  uopviz_tool_summarize(self, VERDICT_NEUTRAL, "This trace parts from %s: %s", self->other_name,
                         field_text(report->json, "reason"));
   show_side(self->this_heading, self->this_side, "This", field_object(report->json, "a"));
   show_side(self->other_heading, self->other_side, "Other", field_object(report->json, "b"));
   list_differing_passes(self, report->json);
-  uopviz_state_jump(state, field_index(field_object(report->json, "a"), "step"));
+  on_go(self);
 }
 
 static void attach(UopvizPane *pane, UopvizState *state) {
@@ -115,10 +141,20 @@ static void attach(UopvizPane *pane, UopvizState *state) {
   uopviz_pane_add_actions(pane, &(GActionEntry){"diff-baseline", compare_with_baseline}, 1);
 }
 
+static void finalize(GObject *object) {
+  UopvizDiffTool *self = UOPVIZ_DIFF_TOOL(object);
+  g_clear_pointer(&self->answer, json_object_unref);
+  g_ptr_array_unref(self->differing);
+  g_free(self->other_name);
+  G_OBJECT_CLASS(uopviz_diff_tool_parent_class)->finalize(object);
+}
+
 static void uopviz_diff_tool_class_init(UopvizDiffToolClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
+  G_OBJECT_CLASS(class)->finalize = finalize;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
+  tool->prepare = prepare;
   tool->action = "diff";
   tool->start = start;
   tool->show = show;
@@ -129,8 +165,12 @@ static void uopviz_diff_tool_class_init(UopvizDiffToolClass *class) {
   gtk_widget_class_bind_template_child(widget, UopvizDiffTool, this_side);
   gtk_widget_class_bind_template_child(widget, UopvizDiffTool, other_side);
   gtk_widget_class_bind_template_child(widget, UopvizDiffTool, passes);
+  gtk_widget_class_bind_template_child(widget, UopvizDiffTool, go_button);
+  gtk_widget_class_bind_template_callback(widget, on_go);
+  gtk_widget_class_bind_template_callback(widget, on_pass_activated);
 }
 
 static void uopviz_diff_tool_init(UopvizDiffTool *self) {
+  self->differing = g_ptr_array_new();
   gtk_widget_init_template(GTK_WIDGET(self));
 }

@@ -24,15 +24,17 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   UopvizReduceTool *self = UOPVIZ_REDUCE_TOOL(tool);
   g_free(self->kernel);
   self->kernel = bytes_to_text(g_hash_table_lookup(report->files, "kernel"));
-  uopviz_tool_summarize(
-      self, VERDICT_NEUTRAL, "From %.0f nodes to %.0f, and it fails in the same way",
-      field_number(report->json, "nodes_before"), field_number(report->json, "nodes_after"));
+  uopviz_tool_summarize(self, VERDICT_NEUTRAL, "From %.0f nodes to %.0f, and it still ends in: %s",
+                        field_number(report->json, "nodes_before"),
+                        field_number(report->json, "nodes_after"),
+                        field_text(report->json, "failure"));
+  uopviz_code_view_set_language(self->text, wording_language_of(self->kernel));
   uopviz_code_view_set_text(self->text, self->kernel);
   gtk_widget_show(self->follow_ups);
 }
 
 static void on_open(UopvizReduceTool *self) {
-  gtk_widget_activate_action(GTK_WIDGET(self), "win.open-text", "(ss)", "reduced.uop",
+  gtk_widget_activate_action(GTK_WIDGET(self), "tab.open-text", "(ss)", "reduced.uop",
                              self->kernel);
 }
 

@@ -106,10 +106,11 @@ static void show_time(UopvizRunTool *self, JsonObject *run) {
   g_autofree char *flops = format_number(field_number(run, "gflops"));
   g_autofree char *bytes = format_number(field_number(run, "gbps"));
   label_show(self->time, median);
+  guint threads = field_index(run, "threads");
   label_printf(
       self->details,
-      "%s to %s, %.0f runs\n%s GFLOP/s · %s GB/s\nThreads: %.0f\nRewriting %s\nCompiling %s", least,
-      most, field_number(run, "repeats"), flops, bytes, field_number(run, "threads"), rewriting,
+      "%s to %s\n%.0f runs on %u thread%s\n%s GFLOP/s · %s GB/s\nRewriting %s\nCompiling %s", least,
+      most, field_number(run, "repeats"), threads, wording_plural(threads), flops, bytes, rewriting,
       compiling);
 }
 
@@ -117,8 +118,8 @@ static void remember(UopvizRunTool *self, UopvizState *state, JsonObject *run) {
   JsonObject *check = field_object(run, "check");
   g_autofree char *change = draft_describe(uopviz_state_draft(state));
   const char *sign = check == NULL ? "" : field_is_true(check, "agrees") ? "✓ " : "✗ ";
-  g_autofree char *setup = g_strdup_printf("%s%s, %s", sign, change != NULL ? change : "as opened",
-                                           field_text(run, "backend"));
+  g_autofree char *setup = g_strdup_printf("%s%s, %s", sign, field_text(run, "backend"),
+                                           change != NULL ? change : "as opened");
   uopviz_table_add_count(self->runs, ++self->n_runs);
   uopviz_table_add_time(self->runs, field_number(run, "run_ms"));
   uopviz_table_add_text(self->runs, setup);
@@ -162,4 +163,5 @@ static void uopviz_run_tool_class_init(UopvizRunToolClass *class) {
 
 static void uopviz_run_tool_init(UopvizRunTool *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  uopviz_table_sort(self->runs, 0);
 }

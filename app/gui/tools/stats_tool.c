@@ -5,6 +5,7 @@
 
 struct _UopvizStatsTool {
   UopvizTool parent;
+  GtkStack *tables;
   UopvizTable *rules, *passes, *idle;
   JsonObject *answer;
 };
@@ -32,6 +33,27 @@ static void fill(UopvizTable *table, JsonObject *json, const char *list, const c
   }
 }
 
+static void summarize(UopvizStatsTool *self) {
+  if (self->answer == NULL)
+    return;
+  gpointer table = gtk_stack_get_visible_child(self->tables);
+  guint firings = field_index(self->answer, "steps");
+  guint rules = field_length(self->answer, table == self->idle ? "never_fired" : "rules");
+  if (table != self->idle)
+    uopviz_tool_summarize(self, VERDICT_NEUTRAL, "%u firing%s of %u rule%s. Click a %s to go to it",
+                          firings, wording_plural(firings), rules, wording_plural(rules),
+                          table == self->rules ? "rule" : "pass");
+  else if (rules > 0)
+    uopviz_tool_summarize(self, VERDICT_NEUTRAL, "%u rule%s never fired. Click one to see why",
+                          rules, wording_plural(rules));
+  else
+    uopviz_tool_summarize(self, VERDICT_NEUTRAL, "The trace lists only rules that fired");
+}
+
+static void prepare(UopvizTool *tool, UopvizState *state) {
+  g_clear_pointer(&UOPVIZ_STATS_TOOL(tool)->answer, json_object_unref);
+}
+
 static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   UopvizStatsTool *self = UOPVIZ_STATS_TOOL(tool);
   g_clear_pointer(&self->answer, json_object_unref);
@@ -41,32 +63,47 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   fill(self->passes, self->answer, "passes",
        (const char *[]){"runs", "firings", "nanoseconds", NULL});
   fill(self->idle, self->answer, "never_fired", (const char *[]){"attempts", NULL});
-  uopviz_tool_summarize(self, VERDICT_NEUTRAL, "%.0f firings of %u rules",
-                        field_number(self->answer, "steps"), field_length(self->answer, "rules"));
+  summarize(self);
 }
 
 static void on_rule_activated(UopvizStatsTool *self, guint row) {
   uopviz_state_jump(uopviz_pane_state(self),
                     field_index(field_item(self->answer, "rules", row), "first_step"));
+  uopviz_table_choose(self->rules, row, NO_ROW);
 }
 
-static void finalize(GObject *object) {
+static void on_pass_activated(UopvizStatsTool *self, guint row) {
+  uopviz_tool_go_to_pass(self, NULL, field_text(field_item(self->answer, "passes", row), "name"));
+  uopviz_table_choose(self->passes, row, NO_ROW);
+}
+
+static void on_idle_activated(UopvizStatsTool *self, guint row) {
+  gtk_widget_activate_action(GTK_WIDGET(self), "tab.why-never", "s",
+                             field_text(field_item(self->answer, "never_fired", row), "name"));
+}
+
+static void dispose(GObject *object) {
   g_clear_pointer(&UOPVIZ_STATS_TOOL(object)->answer, json_object_unref);
-  G_OBJECT_CLASS(uopviz_stats_tool_parent_class)->finalize(object);
+  G_OBJECT_CLASS(uopviz_stats_tool_parent_class)->dispose(object);
 }
 
 static void uopviz_stats_tool_class_init(UopvizStatsToolClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
-  G_OBJECT_CLASS(class)->finalize = finalize;
+  G_OBJECT_CLASS(class)->dispose = dispose;
   tool->action = "stats";
+  tool->prepare = prepare;
   tool->start = start;
   tool->show = show;
   uopviz_pane_class_set_template(class, "stats-tool");
   gtk_widget_class_bind_template_child(widget, UopvizStatsTool, rules);
+  gtk_widget_class_bind_template_child(widget, UopvizStatsTool, tables);
   gtk_widget_class_bind_template_child(widget, UopvizStatsTool, passes);
   gtk_widget_class_bind_template_child(widget, UopvizStatsTool, idle);
   gtk_widget_class_bind_template_callback(widget, on_rule_activated);
+  gtk_widget_class_bind_template_callback(widget, on_pass_activated);
+  gtk_widget_class_bind_template_callback(widget, on_idle_activated);
+  gtk_widget_class_bind_template_callback(widget, summarize);
 }
 
 static void uopviz_stats_tool_init(UopvizStatsTool *self) {

@@ -1,5 +1,6 @@
 #include "app/gui/tools/tool.h"
 
+#include "app/gui/tinygrad_actions.h"
 #include "app/gui/widgets/chores.h"
 #include "app/gui/widgets/progress.h"
 
@@ -17,6 +18,7 @@ typedef struct {
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(UopvizTool, uopviz_tool, UOPVIZ_TYPE_PANE)
 
+enum { MAX_TOOLTIP_BYTES = 1500 };
 enum { PROPERTY_VERB = 1, PROPERTY_HINT, PROPERTY_CONTROLS, PROPERTY_RESULTS };
 
 static const char *why_unusable(UopvizTool *self, UopvizState *state) {
@@ -27,7 +29,37 @@ static const char *why_unusable(UopvizTool *self, UopvizState *state) {
 void uopviz_tool_say(gpointer self, const char *message) {
   UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
   label_show(private->message, message);
+  gtk_widget_set_css_classes(GTK_WIDGET(private->message), (const char *[]){"message", NULL});
   gtk_stack_set_visible_child_name(private->stack, "message");
+}
+
+/* In a fixed pitch, since it may point at a column. */
+static void show_error(UopvizTool *self, const GError *error) {
+  UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
+  uopviz_tool_say(self, error->message);
+  gtk_widget_add_css_class(GTK_WIDGET(private->message), "code");
+}
+
+/* A label's limit on lines holds for each paragraph, so many warnings would push out the rest. */
+static void show_warnings(GtkLabel *label, GString *warnings) {
+  g_autofree char *line = wording_first_line(warnings->str);
+  label_show(label, line);
+  g_autofree char *all = g_utf8_make_valid(warnings->str, MIN(warnings->len, MAX_TOOLTIP_BYTES));
+  gtk_widget_set_tooltip_text(GTK_WIDGET(label), g_strchomp(all));
+}
+
+void uopviz_tool_go_to_pass(gpointer self, const char *group, const char *name) {
+  UopvizState *state = uopviz_pane_state(self);
+  const Trace *trace = uopviz_state_trace(state);
+  for (guint32 i = 0; i < trace_n_passes(trace); i++) {
+    const TracePass *pass = trace_pass(trace, i);
+    if (pass->first_step < pass->end_step && g_str_equal(pass->name, name) &&
+        (group == NULL || g_str_equal(trace_group(trace, pass->group)->name, group))) {
+      uopviz_state_jump(state, pass->first_step);
+      return;
+    }
+  }
+  uopviz_state_toast(state, "No rule fired in %s", name);
 }
 
 void uopviz_tool_summarize(gpointer self, Verdict verdict, const char *format, ...) {
@@ -38,7 +70,7 @@ void uopviz_tool_summarize(gpointer self, Verdict verdict, const char *format, .
   va_start(arguments, format);
   g_autofree char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  label_printf(private->summary, "%s%s", signs[verdict], text);
+  label_printf(private->summary, "%s%s", signs[verdict], g_strdelimit(text, "\n", ' '));
   gtk_stack_set_visible_child_name(private->stack, "results");
   widget_set_css_class(private->summary, "success", verdict == VERDICT_GOOD);
   widget_set_css_class(private->summary, "error", verdict == VERDICT_BAD);
@@ -51,12 +83,13 @@ static void on_answered(gpointer self, gpointer data, const GError *error) {
   if (question->document != uopviz_state_document(state))
     return;
   if (error != NULL) {
-    uopviz_tool_say(self, error->message);
+    show_error(self, error);
     return;
   }
   label_show(private->summary, NULL);
   gtk_stack_set_visible_child_name(private->stack, "results");
-  label_show(private->warnings, question->report->warnings->str);
+  if (!UOPVIZ_TOOL_GET_CLASS(self)->shows_own_warnings)
+    show_warnings(private->warnings, question->report->warnings);
   UOPVIZ_TOOL_GET_CLASS(self)->show(self, state, question->report);
 }
 
@@ -96,9 +129,11 @@ static void take_document(UopvizTool *self, UopvizState *state) {
   gtk_widget_set_sensitive(GTK_WIDGET(private->start_button), reason == NULL);
   gtk_widget_set_visible(GTK_WIDGET(private->controls), reason == NULL);
   gtk_widget_set_visible(private->extract_button,
-                         reason != NULL && uopviz_state_trace(state) != NULL);
+                         reason != NULL && tinygrad_actions_can_extract(state));
   if (reason == NULL && UOPVIZ_TOOL_GET_CLASS(self)->prepare != NULL)
     UOPVIZ_TOOL_GET_CLASS(self)->prepare(self, state);
+  if (reason == NULL && !gtk_widget_get_visible(GTK_WIDGET(private->start_button)))
+    UOPVIZ_TOOL_GET_CLASS(self)->start(self, state);
 }
 
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
@@ -113,22 +148,41 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
     uopviz_tool_start(self);
 }
 
+/* Hidden tools too: their keys must not cover the page that says why a file did not open. */
+static void enable_action(UopvizTool *self, Changes changes, UopvizState *state) {
+  if (changes & CHANGED_PROBLEM)
+    uopviz_state_enable_action(state, UOPVIZ_TOOL_GET_CLASS(self)->action,
+                               uopviz_state_document(state) != NULL ||
+                                   uopviz_state_draft(state) != NULL);
+}
+
+/* The progress is drawn over it. */
+static void fade_while_slow(UopvizJob *job, GtkWidget *message) {
+  gtk_widget_set_opacity(message, !uopviz_job_is_slow(job));
+}
+
 static void attach(UopvizPane *pane, UopvizState *state) {
   UopvizToolPrivate *private = uopviz_tool_get_instance_private(UOPVIZ_TOOL(pane));
   uopviz_pane_add_actions(pane, &(GActionEntry){UOPVIZ_TOOL_GET_CLASS(pane)->action, start}, 1);
   private->job = uopviz_state_new_job(state, pane, JOB_INTERRUPTS);
   uopviz_progress_watch(private->progress, private->job, "Working");
   widget_dim_while_slow(private->stack, private->job);
+  g_signal_connect_object(private->job, "progress", G_CALLBACK(fade_while_slow), private->message,
+                          0);
+  g_signal_connect_object(state, "changed", G_CALLBACK(enable_action), pane, G_CONNECT_SWAPPED);
 }
 
 static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
   UopvizToolPrivate *private = uopviz_tool_get_instance_private(UOPVIZ_TOOL(object));
-  if (id == PROPERTY_VERB)
-    gtk_button_set_label(private->start_button, g_value_get_string(value));
-  else if (id == PROPERTY_HINT)
-  private->hint = g_value_dup_string(value);
-  else adw_bin_set_child(id == PROPERTY_CONTROLS ? private->controls : private->results,
-                         g_value_get_object(value));
+  if (id == PROPERTY_VERB) {
+    g_object_set(private->start_button, "label", g_value_get_string(value), "visible", TRUE, NULL);
+  } else if (id == PROPERTY_HINT) {
+    g_free(private->hint);
+    private->hint = g_value_dup_string(value);
+  } else {
+    adw_bin_set_child(id == PROPERTY_CONTROLS ? private->controls : private->results,
+                      g_value_get_object(value));
+  }
 }
 
 static void finalize(GObject *object) {

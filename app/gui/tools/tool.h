@@ -2,13 +2,14 @@
  * progress and a way to cancel, and shows its report. Where it cannot apply, it says why.
  *
  * Properties, for a subclass's template:
- *   "verb"      on the button that starts it
+ *   "verb"      on the button that starts it; without one, it starts by itself
  *   "hint"      what it does, shown until it has run
  *   "controls"  a widget beside that button
  *   "results"   a widget under the summary */
 #pragma once
 
 #include "app/gui/widgets/pane.h"
+#include "app/gui/wording.h"
 
 #define UOPVIZ_TYPE_TOOL (uopviz_tool_get_type())
 G_DECLARE_DERIVABLE_TYPE(UopvizTool, uopviz_tool, UOPVIZ, TOOL, UopvizPane)
@@ -16,7 +17,7 @@ G_DECLARE_DERIVABLE_TYPE(UopvizTool, uopviz_tool, UOPVIZ, TOOL, UopvizPane)
 struct _UopvizToolClass {
   UopvizPaneClass parent;
   const char *action; /* the "tab." action that presents and starts it */
-  gboolean needs_recipe;
+  gboolean needs_recipe, shows_own_warnings;
   /* Calls uopviz_tool_ask(), now or once the user has chosen something. */
   void (*start)(UopvizTool *self, UopvizState *state);
   void (*show)(UopvizTool *self, UopvizState *state, const Report *report);
@@ -40,6 +41,8 @@ void uopviz_tool_summarize(gpointer self, Verdict verdict, const char *format, .
     G_GNUC_PRINTF(3, 4);
 /* Shows `message` in place of the results. */
 void uopviz_tool_say(gpointer self, const char *message);
+/* Jumps to the first firing of a pass of that name, in any group if `group` is NULL. */
+void uopviz_tool_go_to_pass(gpointer self, const char *group, const char *name);
 
 G_DECLARE_FINAL_TYPE(UopvizBackendsTool, uopviz_backends_tool, UOPVIZ, BACKENDS_TOOL, UopvizTool)
 G_DECLARE_FINAL_TYPE(UopvizBisectTool, uopviz_bisect_tool, UOPVIZ, BISECT_TOOL, UopvizTool)

@@ -9,6 +9,8 @@ typedef struct {
   guint32 kernel;
   char *options;
   gdouble run_ms;
+  char *failure; /* NULL if its result is right */
+  gboolean is_best;
 } Candidate;
 
 struct _UopvizTuneTool {
@@ -18,7 +20,7 @@ struct _UopvizTuneTool {
   UopvizTable *table;
   UopvizJob *compiler;
   GArray *candidates;
-  guint latest, previous; /* the last two that were clicked, or G_MAXUINT */
+  guint latest, previous; /* the last two that were clicked, or NO_ROW */
 };
 
 G_DEFINE_FINAL_TYPE(UopvizTuneTool, uopviz_tune_tool, UOPVIZ_TYPE_TOOL)
@@ -34,48 +36,79 @@ static void start(UopvizTool *tool, UopvizState *state) {
 
 /* Listing */
 
+static void summarize_search(UopvizTuneTool *self) {
+  guint count = self->candidates->len;
+  guint right = 0;
+  for (guint i = 0; i < count; i++)
+    right += candidate_at(self, i)->failure == NULL;
+  if (right == 0)
+    uopviz_tool_summarize(self, VERDICT_BAD, "No candidate is right; Bisect can say why");
+  else
+    uopviz_tool_summarize(self, VERDICT_NEUTRAL,
+                          "%u candidate%s. Click one to try it, or two to compare", count,
+                          wording_plural(count));
+}
+
 static void summarize(UopvizTuneTool *self) {
   const Candidate *latest = candidate_at(self, self->latest);
   const Candidate *previous = candidate_at(self, self->previous);
   gtk_widget_set_sensitive(self->try_button, latest != NULL);
   gtk_widget_set_sensitive(self->compare_button, previous != NULL);
+  uopviz_table_choose(self->table, self->latest, self->previous);
   if (previous != NULL && previous->run_ms > 0 && latest->run_ms > 0) {
     g_autofree char *ratio = format_number(latest->run_ms / previous->run_ms);
-    uopviz_tool_summarize(self, VERDICT_NEUTRAL, "%s takes %s times as long as %s", latest->options,
-                          ratio, previous->options);
-  } else if (latest != NULL) {
-    uopviz_tool_summarize(self, VERDICT_NEUTRAL, "%s: try it, or click another to compare",
-                          latest->options);
-  } else {
     uopviz_tool_summarize(self, VERDICT_NEUTRAL,
-                          "%u candidates. Click one to try it, or two to compare",
-                          self->candidates->len);
+                          "The one just clicked takes %s times as long as the other", ratio);
+  } else if (latest != NULL) {
+    uopviz_tool_summarize(self, VERDICT_NEUTRAL, "Try this one, or click another to compare");
+  } else {
+    summarize_search(self);
   }
 }
 
-static void add_candidate(UopvizTuneTool *self, JsonObject *kernel, JsonObject *json) {
+static void read_candidate(UopvizTuneTool *self, JsonObject *kernel, JsonObject *json) {
   Candidate candidate = {field_index(kernel, "kernel"), g_strdup(field_text(json, "options")),
                          field_number(json, "run_ms")};
+  if (!field_is_true(json, "correct"))
+    candidate.failure =
+        g_strconcat("✗ ", field_exists(json, "error") ? field_text(json, "error") : "wrong", NULL);
+  candidate.is_best = g_str_equal(candidate.options, field_text(kernel, "best"));
   g_array_append_val(self->candidates, candidate);
-  const char *verdict = field_is_true(json, "correct") ? "✓" : "✗ wrong";
-  if (g_str_equal(candidate.options, field_text(kernel, "best")))
-    verdict = "✓ fastest";
-  uopviz_table_add_count(self->table, candidate.kernel);
-  uopviz_table_add_time(self->table, candidate.run_ms);
-  uopviz_table_add_text(self->table, candidate.options);
-  uopviz_table_add_text(self->table,
-                        field_exists(json, "error") ? field_text(json, "error") : verdict);
+}
+
+/* Of each kernel: the search's choice, then those that are right, fastest first. */
+static int compare_candidates(gconstpointer a, gconstpointer b) {
+  const Candidate *left = a;
+  const Candidate *right = b;
+  if (left->kernel != right->kernel)
+    return left->kernel < right->kernel ? -1 : 1;
+  if (left->is_best != right->is_best)
+    return left->is_best ? -1 : 1;
+  if ((left->failure == NULL) != (right->failure == NULL))
+    return left->failure == NULL ? -1 : 1;
+  return (left->run_ms > right->run_ms) - (left->run_ms < right->run_ms);
+}
+
+static void add_row(UopvizTable *table, const Candidate *candidate) {
+  const char *praise = candidate->is_best ? "✓ best" : "✓";
+  uopviz_table_add_count(table, candidate->kernel);
+  uopviz_table_add_time(table, candidate->run_ms);
+  uopviz_table_add_text(table, candidate->options);
+  uopviz_table_add_text(table, candidate->failure != NULL ? candidate->failure : praise);
 }
 
 static void list_candidates(UopvizTuneTool *self, JsonObject *search) {
   g_array_set_size(self->candidates, 0);
-  uopviz_table_clear(self->table);
-  self->latest = self->previous = G_MAXUINT;
+  self->latest = self->previous = NO_ROW;
   for (guint i = 0; i < field_length(search, "kernels"); i++) {
     JsonObject *kernel = field_item(search, "kernels", i);
     for (guint j = 0; j < field_length(kernel, "candidates"); j++)
-      add_candidate(self, kernel, field_item(kernel, "candidates", j));
+      read_candidate(self, kernel, field_item(kernel, "candidates", j));
   }
+  g_array_sort(self->candidates, compare_candidates);
+  uopviz_table_clear(self->table);
+  for (guint i = 0; i < self->candidates->len; i++)
+    add_row(self->table, candidate_at(self, i));
 }
 
 static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
@@ -113,21 +146,41 @@ static void on_try(UopvizTuneTool *self) {
   uopviz_state_notify(state, CHANGED_DRAFT);
 }
 
+static Recipe *draft_with_previous(UopvizTuneTool *self) {
+  Recipe *recipe = recipe_copy(uopviz_state_draft(uopviz_pane_state(self))->recipe);
+  use_options(recipe, candidate_at(self, self->previous));
+  return recipe;
+}
+
+static gboolean is_still_wanted(UopvizTuneTool *self, const Recipe *compiled) {
+  g_autoptr(Recipe) wanted = draft_with_previous(self);
+  g_autoptr(GBytes) now = recipe_encode(wanted);
+  g_autoptr(GBytes) then = recipe_encode(compiled);
+  return g_bytes_equal(now, then);
+}
+
+static void on_compare(UopvizTuneTool *self);
+
+/* The baseline replaces the draft, so one from before the user's latest edit is made again. */
 static void on_previous_compiled(gpointer owner, gpointer data, const GError *error) {
   UopvizTuneTool *self = owner;
   UopvizState *state = uopviz_pane_state(self);
-  if (error != NULL) {
-    uopviz_state_toast(state, "%s", error->message);
-  } else if (candidate_at(self, self->latest) != NULL) {
-    uopviz_state_set_baseline(state, ((Load *)data)->document);
+  const Load *load = data;
+  if (candidate_at(self, self->previous) == NULL)
+    return;
+  if (!is_still_wanted(self, load->recipe)) {
+    on_compare(self);
+  } else if (error != NULL) {
+    uopviz_state_toast(state, "%.*s", (int)strcspn(error->message, "\n"), error->message);
+  } else {
+    uopviz_state_set_baseline(state, load->document);
     on_try(self);
   }
 }
 
 /* As a "what if" of the latest against the previous. */
 static void on_compare(UopvizTuneTool *self) {
-  g_autoptr(Recipe) recipe = recipe_copy(uopviz_state_draft(uopviz_pane_state(self))->recipe);
-  use_options(recipe, candidate_at(self, self->previous));
+  g_autoptr(Recipe) recipe = draft_with_previous(self);
   load_start(self->compiler, NULL, recipe, NULL, on_previous_compiled);
 }
 
@@ -138,6 +191,7 @@ static void attach(UopvizPane *pane, UopvizState *state) {
 
 static void clear_candidate(gpointer data) {
   g_free(((Candidate *)data)->options);
+  g_free(((Candidate *)data)->failure);
 }
 
 static void finalize(GObject *object) {
@@ -152,6 +206,7 @@ static void uopviz_tune_tool_class_init(UopvizTuneToolClass *class) {
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   tool->action = "tune";
   tool->needs_recipe = TRUE;
+  tool->shows_own_warnings = TRUE;
   tool->prepare = prepare;
   tool->start = start;
   tool->show = show;

@@ -10,7 +10,7 @@ struct _UopvizWhyNotTool {
   UopvizTool parent;
   GtkEntry *rule;
   GtkListStore *names;
-  GtkLabel *reason;
+  GtkLabel *record;
   UopvizCodeView *text;
   UopvizTable *misses;
   UopvizJob *lister;
@@ -46,7 +46,23 @@ static void start(UopvizTool *tool, UopvizState *state) {
   uopviz_tool_ask(self, "why-not", g_variant_dict_end(&arguments));
 }
 
-static void mark_miss(UopvizWhyNotTool *self, JsonObject *miss) {
+static void explain_rule(GSimpleAction *action, GVariant *rule, gpointer data) {
+  UopvizWhyNotTool *self = data;
+  gtk_editable_set_text(GTK_EDITABLE(self->rule), g_variant_get_string(rule, NULL));
+  uopviz_state_pick(uopviz_pane_state(self), TRACE_NONE);
+  uopviz_tool_start(self);
+}
+
+static gboolean on_completed(UopvizWhyNotTool *self, GtkTreeModel *names, GtkTreeIter *row) {
+  g_autofree char *name = NULL;
+  gtk_tree_model_get(names, row, 0, &name, -1);
+  gtk_editable_set_text(GTK_EDITABLE(self->rule), name);
+  uopviz_tool_start(self);
+  return GDK_EVENT_STOP;
+}
+
+static JsonObject *choose_miss(UopvizWhyNotTool *self, guint row) {
+  JsonObject *miss = field_item(self->answer, "misses", row);
   const char *text = field_text(self->answer, "text");
   guint32 end = MIN(field_index(miss, "end"), strlen(text));
   guint32 first = MIN(field_index(miss, "start"), end);
@@ -54,22 +70,29 @@ static void mark_miss(UopvizWhyNotTool *self, JsonObject *miss) {
   Position position = source_position(source, first);
   uopviz_code_view_mark_span(self->text, MARK_FAULT, position.line - 1, position.column - 1,
                              (guint)g_utf8_strlen(text + first, end - first));
-  label_show(self->reason, field_text(miss, "reason"));
+  g_autofree char *reason = wording_quote(field_text(miss, "reason"));
+  uopviz_tool_summarize(self, VERDICT_NEUTRAL, "On %s: %s", field_text(miss, "description"),
+                        reason);
+  uopviz_table_choose(self->misses, row, NO_ROW);
+  return miss;
 }
 
 static void on_miss_activated(UopvizWhyNotTool *self, guint row) {
   UopvizState *state = uopviz_pane_state(self);
-  JsonObject *miss = field_item(self->answer, "misses", row);
-  mark_miss(self, miss);
-  if (field_index(miss, "step") != TRACE_NONE)
+  JsonObject *miss = choose_miss(self, row);
+  if (field_exists(miss, "pass"))
     uopviz_state_jump(state, field_index(miss, "step"));
   uopviz_state_pick(state, field_index(miss, "node"));
 }
 
 static void add_miss(UopvizWhyNotTool *self, JsonObject *miss) {
-  uopviz_table_add_count(self->misses, field_number(miss, "step"));
+  g_autofree char *reason = wording_quote(field_text(miss, "reason"));
+  if (field_exists(miss, "pass"))
+    uopviz_table_add_count(self->misses, field_number(miss, "step"));
+  else
+    uopviz_table_add_text(self->misses, "");
   uopviz_table_add_text(self->misses, field_text(miss, "description"));
-  uopviz_table_add_text(self->misses, field_text(miss, "reason"));
+  uopviz_table_add_text(self->misses, reason);
 }
 
 static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
@@ -81,11 +104,14 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
     uopviz_tool_say(self, report->text->str);
     return;
   }
+  guint firings = field_index(self->answer, "firings");
+  label_printf(self->record, "%s · fired %u time%s", field_text(self->answer, "where"), firings,
+               wording_plural(firings));
   uopviz_code_view_set_text(self->text, field_text(self->answer, "text"));
   uopviz_table_clear(self->misses);
   for (guint i = 0; i < count; i++)
     add_miss(self, field_item(self->answer, "misses", i));
-  mark_miss(self, field_item(self->answer, "misses", 0));
+  choose_miss(self, 0);
 }
 
 static gboolean contains_key(GtkEntryCompletion *completion, const char *key, GtkTreeIter *row,
@@ -102,6 +128,8 @@ static void attach(UopvizPane *pane, UopvizState *state) {
   GtkEntryCompletion *completion = gtk_entry_get_completion(self->rule);
   gtk_entry_completion_set_text_column(completion, 0);
   gtk_entry_completion_set_match_func(completion, contains_key, NULL, NULL);
+  g_signal_connect_swapped(completion, "match-selected", G_CALLBACK(on_completed), self);
+  uopviz_pane_add_actions(pane, &(GActionEntry){"why-never", explain_rule, "s"}, 1);
 }
 
 static void finalize(GObject *object) {
@@ -122,7 +150,7 @@ static void uopviz_why_not_tool_class_init(UopvizWhyNotToolClass *class) {
   uopviz_pane_class_set_template(class, "why-not-tool");
   gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, rule);
   gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, names);
-  gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, reason);
+  gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, record);
   gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, text);
   gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, misses);
   gtk_widget_class_bind_template_callback(widget, on_miss_activated);

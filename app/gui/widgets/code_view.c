@@ -10,6 +10,8 @@ struct _UopvizCodeView {
   GtkTextTag *line_tags[N_MARK_KINDS], *span_tags[N_MARK_KINDS];
   GArray *marked[N_MARK_KINDS]; /* lines, or NULL */
   GtkTextMark *target;          /* what to bring into view */
+  gboolean owes_scroll;         /* to it, once there is a size */
+  guint scroller;
   char *text;
   const char *rest; /* of `text`, still to be inserted */
   guint filler;
@@ -34,9 +36,19 @@ static GtkTextIter iter_at(UopvizCodeView *self, guint line, guint column) {
   return iter;
 }
 
+static gboolean scroll_to_target(gpointer data) {
+  UopvizCodeView *self = data;
+  g_clear_handle_id(&self->scroller, g_source_remove);
+  gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self), self->target, 0.2, FALSE, 0, 0);
+  return G_SOURCE_REMOVE;
+}
+
+/* A view with no height yet would scroll past the target. */
 static void bring_into_view(UopvizCodeView *self, const GtkTextIter *iter) {
   gtk_text_buffer_move_mark(self->buffer, self->target, iter);
-  gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self), self->target, 0.2, FALSE, 0, 0);
+  self->owes_scroll = gtk_widget_get_height(GTK_WIDGET(self)) == 0;
+  if (!self->owes_scroll)
+    scroll_to_target(self);
 }
 
 static void clear_marks(UopvizCodeView *self, MarkKind kind) {
@@ -243,6 +255,14 @@ static void constructed(GObject *object) {
   gtk_widget_add_controller(GTK_WIDGET(self), events);
 }
 
+static void size_allocate(GtkWidget *widget, int width, int height, int baseline) {
+  UopvizCodeView *self = UOPVIZ_CODE_VIEW(widget);
+  GTK_WIDGET_CLASS(uopviz_code_view_parent_class)->size_allocate(widget, width, height, baseline);
+  if (self->owes_scroll && self->scroller == 0)
+    self->scroller = g_idle_add(scroll_to_target, self);
+  self->owes_scroll = FALSE;
+}
+
 static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
   uopviz_code_view_set_language(UOPVIZ_CODE_VIEW(object), g_value_get_string(value));
 }
@@ -250,6 +270,7 @@ static void set_property(GObject *object, guint id, const GValue *value, GParamS
 static void dispose(GObject *object) {
   UopvizCodeView *self = UOPVIZ_CODE_VIEW(object);
   g_clear_handle_id(&self->filler, g_source_remove);
+  g_clear_handle_id(&self->scroller, g_source_remove);
   g_clear_pointer(&self->text, g_free);
   for (MarkKind kind = 0; kind < N_MARK_KINDS; kind++)
     g_clear_pointer(&self->marked[kind], g_array_unref);
@@ -260,6 +281,7 @@ static void uopviz_code_view_class_init(UopvizCodeViewClass *class) {
   G_OBJECT_CLASS(class)->constructed = constructed;
   G_OBJECT_CLASS(class)->set_property = set_property;
   G_OBJECT_CLASS(class)->dispose = dispose;
+  GTK_WIDGET_CLASS(class)->size_allocate = size_allocate;
   g_object_class_install_property(
       G_OBJECT_CLASS(class), 1,
       g_param_spec_string("language", NULL, NULL, NULL, G_PARAM_WRITABLE));

@@ -10,7 +10,7 @@ enum { SIDE = 128 };
 
 struct _UopvizHeatMap {
   UopvizPane parent;
-  GtkPicture *picture;
+  GtkImage *picture;
   GtkLabel *title, *range;
   UopvizJob *job;
 };
@@ -95,12 +95,12 @@ static void on_painted(gpointer owner, gpointer data, const GError *error) {
   g_autoptr(GBytes) pixels = g_bytes_new(painting->pixels, sizeof painting->pixels);
   g_autoptr(GdkTexture) texture =
       gdk_memory_texture_new(SIDE, SIDE, GDK_MEMORY_R8G8B8, pixels, sizeof painting->pixels[0]);
-  gtk_picture_set_paintable(self->picture, GDK_PAINTABLE(texture));
+  gtk_image_set_from_paintable(self->picture, GDK_PAINTABLE(texture));
   char least[G_ASCII_DTOSTR_BUF_SIZE];
   char greatest[G_ASCII_DTOSTR_BUF_SIZE];
   label_printf(self->range, "%s to %s%s",
-               g_ascii_formatd(least, sizeof least, "%.3g", painting->least),
-               g_ascii_formatd(greatest, sizeof greatest, "%.3g", painting->greatest),
+               g_ascii_formatd(least, sizeof least, "%.4g", painting->least),
+               g_ascii_formatd(greatest, sizeof greatest, "%.4g", painting->greatest),
                painting->has_non_finite ? "\nRed: NaN or ∞" : "");
   gtk_widget_set_visible(owner, error == NULL);
 }

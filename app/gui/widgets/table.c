@@ -26,6 +26,7 @@ struct _UopvizTable {
   guint n_columns;
   GArray *cells;
   guint filler;
+  guint chosen[2];
 };
 
 G_DEFINE_FINAL_TYPE(UopvizTable, uopviz_table, ADW_TYPE_BIN)
@@ -41,17 +42,21 @@ static const Cell *cell_at(const Column *column, gconstpointer item) {
 
 /* Filling */
 
-static void size_columns(UopvizTable *self) {
-  enum { PADDING = 18 };
-  g_autoptr(PangoLayout) digit = gtk_widget_create_pango_layout(GTK_WIDGET(self->view), "0");
+static int width_of(UopvizTable *self, const char *text) {
+  g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(GTK_WIDGET(self->view), text);
   int width = 0;
-  pango_layout_get_pixel_size(digit, &width, NULL);
+  pango_layout_get_pixel_size(layout, &width, NULL);
+  return width;
+}
+
+static void size_columns(UopvizTable *self) {
+  enum { PADDING = 20, SORT_ARROW = 18 };
+  int digit = width_of(self, "0");
   for (Column *column = self->columns; column < self->columns + self->n_columns; column++) {
-    glong heading = g_utf8_strlen(gtk_column_view_column_get_title(column->view), -1);
-    glong characters = CLAMP(column->widest, heading, MAX_COLUMN_CHARACTERS);
-    if (gtk_column_view_column_get_expand(column->view))
-      characters = MIN(characters, MAX_COLUMN_CHARACTERS / 3);
-    gtk_column_view_column_set_fixed_width(column->view, (int)characters * width + PADDING);
+    gboolean expands = gtk_column_view_column_get_expand(column->view);
+    int cells = (int)MIN(column->widest, MAX_COLUMN_CHARACTERS / (expands ? 3 : 1)) * digit;
+    int heading = width_of(self, gtk_column_view_column_get_title(column->view)) + SORT_ARROW;
+    gtk_column_view_column_set_fixed_width(column->view, MAX(cells, heading) + PADDING);
   }
 }
 
@@ -98,11 +103,31 @@ void uopviz_table_clear(UopvizTable *self) {
   g_clear_handle_id(&self->filler, g_source_remove);
   gtk_string_list_splice(self->shown, 0, g_list_model_get_n_items(G_LIST_MODEL(self->shown)), NULL);
   g_array_set_size(self->cells, 0);
+  self->chosen[0] = self->chosen[1] = NO_ROW;
   for (guint i = 0; i < self->n_columns; i++)
     self->columns[i].widest = 0;
 }
 
+void uopviz_table_choose(UopvizTable *self, guint row, guint other_row) {
+  self->chosen[0] = row;
+  self->chosen[1] = other_row;
+  g_signal_emit_by_name(self, "chosen");
+}
+
+void uopviz_table_sort(UopvizTable *self, guint column) {
+  gtk_column_view_sort_by_column(self->view, self->columns[column].view, GTK_SORT_ASCENDING);
+}
+
 /* Columns */
+
+/* The view's own selection would follow the pointer, since one click activates. */
+static void highlight_cell(UopvizTable *self, GtkListItem *item) {
+  GtkWidget *child = gtk_list_item_get_child(item);
+  if (child == NULL || gtk_list_item_get_item(item) == NULL)
+    return;
+  guint row = row_of(gtk_list_item_get_item(item));
+  widget_set_css_class(child, "chosen", row == self->chosen[0] || row == self->chosen[1]);
+}
 
 static void set_up_cell(GtkListItemFactory *factory, GtkListItem *item, Column *column) {
   gtk_list_item_set_child(item, g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow",
@@ -110,6 +135,7 @@ static void set_up_cell(GtkListItemFactory *factory, GtkListItem *item, Column *
                                              column->numeric ? 1.0 : 0.0, NULL));
   if (!column->numeric)
     inscription_show_in_tooltip(gtk_list_item_get_child(item));
+  g_signal_connect_object(column->table, "chosen", G_CALLBACK(highlight_cell), item, 0);
 }
 
 static void bind_cell(GtkListItemFactory *factory, GtkListItem *item, Column *column) {
@@ -117,6 +143,9 @@ static void bind_cell(GtkListItemFactory *factory, GtkListItem *item, Column *co
   GtkWidget *child = gtk_list_item_get_child(item);
   g_autofree char *line = g_strdelimit(g_strdup(text), "\n", ' ');
   gtk_inscription_set_text(GTK_INSCRIPTION(child), line);
+  widget_set_css_class(child, "success", g_str_has_prefix(text, "✓"));
+  widget_set_css_class(child, "error", g_str_has_prefix(text, "✗"));
+  highlight_cell(column->table, item);
 }
 
 /* Numbers come largest first. */
@@ -127,6 +156,14 @@ static int compare_rows(gconstpointer a, gconstpointer b, gpointer data) {
   if (column->numeric)
     return (left->number < right->number) - (left->number > right->number);
   return gtk_ordering_from_cmpfunc(strcmp(left->text, right->text));
+}
+
+/* GTK has no setting for this. The header is the view's first child, and holds a box a column. */
+static void align_last_heading_right(GtkColumnView *view) {
+  GtkWidget *title = gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(view)));
+  GtkWidget *box = title != NULL ? gtk_widget_get_first_child(title) : NULL;
+  if (box != NULL)
+    gtk_widget_set_direction(box, GTK_TEXT_DIR_RTL);
 }
 
 static void add_column(UopvizTable *self, guint index, const char *heading) {
@@ -140,6 +177,8 @@ static void add_column(UopvizTable *self, guint index, const char *heading) {
   g_object_set(view, "sorter", sorter, "resizable", TRUE, "expand", heading[0] == '*', NULL);
   *column = (Column){self, view, index, heading[0] == '#'};
   gtk_column_view_append_column(self->view, view);
+  if (column->numeric)
+    align_last_heading_right(self->view);
 }
 
 static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
@@ -185,11 +224,13 @@ static void uopviz_table_class_init(UopvizTableClass *class) {
       g_param_spec_string("columns", NULL, NULL, "", G_PARAM_WRITABLE | G_PARAM_CONSTRUCT_ONLY));
   g_signal_new("activated", UOPVIZ_TYPE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                1, G_TYPE_UINT);
+  g_signal_new("chosen", UOPVIZ_TYPE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void uopviz_table_init(UopvizTable *self) {
   self->cells = g_array_new(FALSE, FALSE, sizeof(Cell));
   g_array_set_clear_func(self->cells, clear_cell);
+  self->chosen[0] = self->chosen[1] = NO_ROW;
   self->shown = gtk_string_list_new(NULL);
   self->view =
       g_object_new(GTK_TYPE_COLUMN_VIEW, "single-click-activate", TRUE, "reorderable", FALSE, NULL);

@@ -1,5 +1,7 @@
 /* Rows of text under headings. A click on a heading sorts, and a click on a row activates it.
  *
+ * A cell that starts with ✓ or ✗ is coloured to match.
+ *
  * Properties:
  *   "columns"  headings separated by "|". One that starts with "#" holds numbers, and one that
  *              starts with "*" takes the spare width
@@ -12,7 +14,13 @@
 #define UOPVIZ_TYPE_TABLE (uopviz_table_get_type())
 G_DECLARE_FINAL_TYPE(UopvizTable, uopviz_table, UOPVIZ, TABLE, AdwBin)
 
+#define NO_ROW G_MAXUINT
+
 void uopviz_table_clear(UopvizTable *self);
+/* Highlights these rows and no others. Either may be NO_ROW. */
+void uopviz_table_choose(UopvizTable *self, guint row, guint other_row);
+/* As a click on that heading would. */
+void uopviz_table_sort(UopvizTable *self, guint column);
 
 /* Cells fill a row from the left, and then start the next. */
 void uopviz_table_add_text(UopvizTable *self, const char *text);
