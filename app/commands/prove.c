@@ -12,16 +12,16 @@
 #include "core/base/error.h"
 #include "core/compile/compile.h"
 
+/* The document's rules and nothing else of it. Its built-in ones may have been edited. */
 static Recipe *recipe_to_judge(const Request *request) {
   Recipe *recipe = recipe_new();
+  if (request->recipe != NULL)
+    recipe_overlay_rule_files(recipe, request->recipe);
   const char *path = "rules", *text = NULL;
   g_variant_dict_lookup(request->arguments, "path", "&s", &path);
-  if (g_variant_dict_lookup(request->arguments, "text", "&s", &text))
+  if (g_variant_dict_lookup(request->arguments, "text", "&s", &text)) {
+    g_ptr_array_set_size(recipe->user_rules, 0);
     g_ptr_array_add(recipe->user_rules, text_file_new(path, text));
-  const GPtrArray *own = request->recipe != NULL ? request->recipe->user_rules : NULL;
-  for (guint i = 0; text == NULL && own != NULL && i < own->len; i++) {
-    const TextFile *file = g_ptr_array_index(own, i);
-    g_ptr_array_add(recipe->user_rules, text_file_new(file->name, file->text));
   }
   return recipe;
 }

@@ -142,11 +142,15 @@ static void overlay_input(gpointer name, gpointer value, gpointer recipe) {
   recipe_set_input(recipe, name, input->path, input->npy);
 }
 
+void recipe_overlay_rule_files(Recipe *recipe, const Recipe *changes) {
+  overlay_files(recipe->user_rules, changes->user_rules);
+  overlay_files(recipe->builtin_rules, changes->builtin_rules);
+}
+
 void recipe_overlay(Recipe *recipe, const Recipe *changes) {
   if (changes->source != NULL)
     recipe_set_source(recipe, changes->source->name, changes->source->text);
-  overlay_files(recipe->user_rules, changes->user_rules);
-  overlay_files(recipe->builtin_rules, changes->builtin_rules);
+  recipe_overlay_rule_files(recipe, changes);
   for (guint i = 0; i < changes->disabled->len; i++)
     g_ptr_array_add(recipe->disabled, g_strdup(g_ptr_array_index(changes->disabled, i)));
   overlay_text(&recipe->stop_after, changes->stop_after);

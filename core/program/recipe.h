@@ -48,6 +48,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)
 
 /* Takes over whatever `changes` sets, and keeps the rest. */
 void recipe_overlay(Recipe *recipe, const Recipe *changes);
+void recipe_overlay_rule_files(Recipe *recipe, const Recipe *changes);
 void recipe_set_source(Recipe *recipe, const char *name, const char *text);
 void recipe_set_input(Recipe *recipe, const char *name, const char *path, GBytes *npy);
 /* The `--opt` list of one kernel. */
