@@ -8,6 +8,9 @@ typedef struct {
   const char *meaning;
 } Method;
 
+#define GELU_SCALE "-2.302208198144325"
+
+/* One whose name starts with an underscore only gives names to the parts of another. */
 static const Method methods[] = {
     {"float", 1, "a.cast(dtypes.float32)"},
     {"half", 1, "a.cast(dtypes.float16)"},
@@ -23,6 +26,15 @@ static const Method methods[] = {
     {"log", 1, "a.log2() * 0.6931471805599453"},
     {"sigmoid", 1, "((a * -1.4426950408889634).exp2() + 1).reciprocal()"},
     {"silu", 1, "a * a.sigmoid()"},
+    {"gelu", 1, "a / ((a * (a * a * (0.044715 * " GELU_SCALE ") + " GELU_SCALE ")).exp2() + 1)"},
+    {"cos", 1, "_cos(a, (a.abs() > 1) & ((a * 2).abs() < math.inf)).clip(-1, 1)"},
+    {"_cos", 2, "_cos(a, b, (a * where(b, 2, 0.5)).sin())"},
+    {"_cos", 3, "where(b, c / (a.sin() * 2), 1 - c * c * 2)"},
+    {"tanh", 1,
+     "where(a * a < 0.36, a * _tanh(a * a, a * a + 63),"
+     " 1 - 2 / ((a * 2.8853900817779268).exp2() + 1))"},
+    {"_tanh", 2, "_tanh(a, b, b * 5 + a * 9)"},
+    {"_tanh", 3, "(c * 3 + a * b) / ((c * 3 + a * b) * 1 + a * c)"},
 };
 
 static const Expr *substitute(Arena *arena, const Expr *expr, const CallExpr *call, Span span) {
