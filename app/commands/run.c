@@ -226,11 +226,29 @@ static void report_agreement(Report *report, const Run *run) {
   report->found |= !agreement->agrees;
 }
 
+/* Bounds are not always reached, so this is no error. */
+static void warn_of_wrapping(Report *report, const Compilation *compilation) {
+  const GArray *origins = compilation->program->origins;
+  for (guint i = 0; i < origins->len; i++) {
+    const NodeOrigin *written = &g_array_index(origins, NodeOrigin, i);
+    Bounds bounds = written->node->bounds;
+    if (node_scalar(written->node) != TYPE_INDEX ||
+        (wide_fits_int64(bounds.min) && wide_fits_int64(bounds.max)))
+      continue;
+    g_string_append_printf(report->warnings,
+                           "%s:%u:%u: the bounds of this index pass 64 bits, where it wraps\n",
+                           compilation->recipe->source->name, written->origin.line,
+                           written->origin.column);
+    return;
+  }
+}
+
 static void report_run(Report *report, const Run *run, const Settings *settings) {
   g_autofree char *result = preview(run->measurement->result);
   json_object_set_string_member(report->json, "result", result);
   g_string_append_printf(report->text, "result   %s\n", result);
   report_add_file(report, "result", npy_encode(run->measurement->result));
+  warn_of_wrapping(report, run->compilation);
   report_kernels(report, run->compilation->program);
   report_figures(report->json, run, threads_used(run, settings));
   describe_figures(report->text, run, threads_used(run, settings));

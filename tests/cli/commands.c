@@ -178,3 +178,12 @@ TEST("/cli/list/names-what-there-is") {
           "");
   }
 }
+
+TEST("/cli/run/warns-of-an-index-that-can-pass-64-bits") {
+  g_autoptr(Sandbox) sandbox = sandbox_with("x = Variable('x', 0, 2**32)\nout = x * x // 7\n");
+  sandbox_run(sandbox, 0, "uopviz --run k.uop --set x=7 --repeat 1");
+  assert_contains(sandbox->err, "k.uop:2:9: the bounds of this index pass 64 bits");
+  sandbox_write(sandbox, "k.uop", "x = Variable('x', 0, 2**31)\nout = x * x // 7\n");
+  sandbox_run(sandbox, 0, "uopviz --run k.uop --set x=7 --repeat 1");
+  g_assert_cmpstr(sandbox->err, ==, "");
+}
