@@ -17,12 +17,16 @@
 /* Only small graphs go on to be compiled, since a large one rightly takes its time. */
 enum { MOST_NODES_TO_COMPILE = 300, STEPS_TO_VISIT = 8 };
 
-static void compile_text(const char *kernel, const char *rules) {
-  g_autoptr(Recipe) recipe = recipe_new();
-  recipe_set_source(recipe, "fuzz", kernel);
-  if (rules != NULL)
-    g_ptr_array_add(recipe->user_rules, text_file_new("fuzz", rules));
-  if (!recipe_take_commented_options(recipe, NULL))
+static Program *parse_program(const char *text) {
+  g_autoptr(Source) source = source_new("fuzz", text);
+  g_autoptr(GPtrArray) resume = g_ptr_array_new_with_free_func(g_free);
+  return program_text_recognize(text) ? program_text_parse(source, resume, NULL)
+                                      : frontend_parse(source, NULL);
+}
+
+static void compile_if_small(const Recipe *recipe) {
+  g_autoptr(Program) program = parse_program(recipe->source->text);
+  if (program == NULL || store_size(program->store) > MOST_NODES_TO_COMPILE)
     return;
   g_autoptr(Compilation) compilation = compile(recipe, NULL, NULL);
   /* What the front end accepts, this release's rules must compile. */
@@ -30,29 +34,34 @@ static void compile_text(const char *kernel, const char *rules) {
     g_assert_no_error(compilation->failure);
 }
 
-static void read_kernel(GBytes *bytes) {
+/* A kernel or IR text. Only their seeds and dictionaries differ. */
+static void read_program(GBytes *bytes) {
   g_autoptr(Source) source = source_decode("fuzz", bytes, NULL);
-  g_autoptr(Program) program = source != NULL ? frontend_parse(source, NULL) : NULL;
-  if (program != NULL && store_size(program->store) <= MOST_NODES_TO_COMPILE)
-    compile_text(source->text, NULL);
+  if (source == NULL)
+    return;
+  g_autoptr(Recipe) recipe = recipe_new();
+  recipe_set_source(recipe, "fuzz", source->text);
+  if (recipe_take_commented_options(recipe, NULL))
+    compile_if_small(recipe);
 }
 
+/* The rules get to work on the example of the first. */
 static void read_rules(GBytes *bytes) {
+  static const Example usual = {
+      "", "n = Variable('n', 1, 4); a = Tensor.empty(4, 4)\n"
+          "out = (a[:n].pad(((1, 0), (0, 0))) * 2 + n // 2).sum(0).maximum(0)"};
   g_autoptr(Source) source = source_decode("fuzz", bytes, NULL);
   g_autoptr(RuleBook) book = compiler_rule_book_new();
-  if (source != NULL && rule_book_load(book, "fuzz", source->text, TRUE, NULL) &&
-      rule_book_size(book) > 0)
-    compile_text("n = Variable('n', 1, 4); a = Tensor.empty(4, 4)\n"
-                 "out = (a[:n].pad(((1, 0), (0, 0))) * 2 + n // 2).sum(0).maximum(0)",
-                 source->text);
-}
-
-static void read_ir_text(GBytes *bytes) {
-  g_autoptr(Source) source = source_decode("fuzz", bytes, NULL);
-  g_autoptr(GPtrArray) resume = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(Program) program = source != NULL ? program_text_parse(source, resume, NULL) : NULL;
-  if (program != NULL && store_size(program->store) <= MOST_NODES_TO_COMPILE)
-    compile_text(source->text, NULL);
+  if (source == NULL || !rule_book_load(book, "fuzz", source->text, TRUE, NULL) ||
+      rule_book_size(book) == 0)
+    return;
+  const Rule *first = rule_book_rule(book, 0);
+  const Example *example = first->n_examples > 0 ? first->examples : &usual;
+  g_autoptr(Recipe) recipe = recipe_new();
+  recipe_set_source(recipe, "fuzz", example->kernel);
+  g_ptr_array_add(recipe->user_rules, text_file_new("fuzz", source->text));
+  if (recipe_parse_options(recipe, example->options, NULL))
+    compile_if_small(recipe);
 }
 
 static void look_through(Trace *trace) {
@@ -95,9 +104,9 @@ static void read_npy(GBytes *bytes) {
 }
 
 const FuzzedReader fuzzed_readers[] = {
-    {"kernel", read_kernel},
+    {"kernel", read_program},
     {"rules", read_rules},
-    {"ir", read_ir_text},
+    {"ir", read_program},
     {"trace", read_trace},
     {"pickle", read_pickle},
     {"npy", read_npy},

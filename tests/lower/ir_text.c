@@ -112,3 +112,13 @@ TEST("/lower/ir text/unrolled vectors are joined, picked and contracted") {
              "%8 = INDEX(%0, %7) : global<int32>x4; %9 = STORE(%8, %6) : void; %10 = SINK(%9) : void",
       "9 1 9 2");
 }
+
+TEST("/lower/ir text/a load needs no INDEX") {
+  assert_writes_everywhere(
+      OUTPUT(3) "%1 = CONST : index 3; %2 = RANGE(%1) : index id=0 axis=loop;"
+                "%3 = DEFINE_GLOBAL : global<int32> slot=1 size=1; %4 = LOAD(%3) : int32;"
+                "%5 = CONST : int32 1000; %6 = MAX(%4, %5) : int32;"
+                "%7 = INDEX(%0, %2) : global<int32>; %8 = STORE(%7, %6) : void;"
+                "%9 = END(%8, %2) : void; %10 = SINK(%9) : void",
+      "1000 1000 1000");
+}

@@ -86,11 +86,12 @@ static gboolean is_plain_node(const Nest *nest, Node *node) {
     return node->dtype.lanes * node->dtype.width == 1 && node->src[0]->op == OP_DEFINE_GLOBAL &&
            (node->src[0]->arg[ARG_SLOT] != written->src[0]->arg[ARG_SLOT] ||
             node->src[1] == written->src[1]);
+  case OP_LOAD:
+    return node->dtype.lanes == 1 && node->src[0]->op == OP_INDEX;
   default:
     return node == nest->result || node == nest->root ||
            (node->dtype.lanes * node->dtype.width == 1 &&
-            node_is(node, OPS_ELEMENTWISE | OPS(CONST) | OPS(DEFINE_VAR) | OPS(DEFINE_GLOBAL) |
-                              OPS(LOAD)));
+            node_is(node, OPS_ELEMENTWISE | OPS(CONST) | OPS(DEFINE_VAR) | OPS(DEFINE_GLOBAL)));
   }
 }
 
