@@ -40,6 +40,8 @@ static gboolean declare_buffer(Program *program, Node *node, GError **error) {
 
 static gboolean declare_variable(Program *program, Node *node, GError **error) {
   gint position = program_find_variable(program, node->name);
+  if (position < 0 && program->variables->len >= MAX_VARIABLES)
+    return fail(error, ERROR_INPUT, "too many variables: the limit is %d", MAX_VARIABLES);
   gint64 min = node->arg[ARG_MIN];
   gint64 max = node->arg[ARG_MAX_VALUE];
   const VariableInfo *variable = position >= 0

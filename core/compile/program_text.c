@@ -171,6 +171,8 @@ static gboolean read_variable(TextReader *reader) {
   if (name == NULL || !take_value(reader, TYPE_INT64, &min) ||
       !take_value(reader, TYPE_INT64, &max) || min.i > max.i)
     return complain(reader, "a variable, as in: variable \"n\" 1 10");
+  if (reader->program->variables->len >= MAX_VARIABLES)
+    return complain(reader, "no more variables: the limit is " G_STRINGIFY(MAX_VARIABLES));
   VariableInfo *variable = program_add_variable(reader->program, name, min.i, max.i);
   variable->bound = take_keyword(reader, "=");
   if (variable->bound &&

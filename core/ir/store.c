@@ -117,10 +117,21 @@ static const ScopeSet *intern_scopes(Store *store, GPtrArray *scopes) {
   return g_steal_pointer(&set);
 }
 
+/* Both are in order, and `scopes` stays so. */
 static void add_scopes(GPtrArray *scopes, const ScopeSet *set) {
-  for (guint i = 0; i < set->count; i++)
-    if (!g_ptr_array_find(scopes, set->scopes[i], NULL))
-      g_ptr_array_add(scopes, node_key(set->scopes[i]));
+  for (guint i = 0, at = 0; i < set->count; i++, at++) {
+    Node *scope = set->scopes[i];
+    guint end = scopes->len;
+    while (at < end && scopes->pdata[at] != scope) {
+      guint middle = at + (end - at) / 2;
+      if (compare_scopes(&scopes->pdata[middle], &scope) < 0)
+        at = middle + 1;
+      else
+        end = middle;
+    }
+    if (at == scopes->len || scopes->pdata[at] != scope)
+      g_ptr_array_insert(scopes, (gint)at, node_key(scope));
+  }
 }
 
 static const ScopeSet *open_scopes(Store *store, Node *node) {

@@ -3,6 +3,9 @@
 #include "core/ir/tensor_core.h"
 #include "core/ir/verify.h"
 
+/* Every node lists the loops that it is inside. */
+#define MAX_OPEN_SCOPES 1024
+
 #define REQUIRE(condition, problem) \
   do {                              \
     if (!(condition))               \
@@ -298,6 +301,9 @@ const char *verify_spec(const NodeSpec *spec) {
   const OpInfo *info = op_info(spec->op);
   REQUIRE(spec->n_src >= info->min_sources, "it has too few sources");
   REQUIRE(spec->n_src <= info->max_sources, "it has too many sources");
+  for (guint i = 0; i < spec->n_src; i++)
+    REQUIRE(spec->src[i]->open->count <= MAX_OPEN_SCOPES,
+            "it is inside too many loops; the limit is " G_STRINGIFY(MAX_OPEN_SCOPES));
   const char *problem = dtype_problem(spec->dtype);
   if (problem == NULL && (info->layout != LAYOUT_NONE || spec->n_arg != 0 || spec->name != NULL))
     problem = arg_problem(spec);

@@ -5,6 +5,8 @@
 #include "core/program/target.h"
 #include "core/trace/trace.h"
 
+#define MAX_VARIABLES 4096
+
 typedef enum {
   BUFFER_INPUT,   /* given by the user, else seeded random data */
   BUFFER_LITERAL, /* written out in the kernel's text */

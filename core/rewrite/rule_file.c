@@ -4,6 +4,9 @@
 
 #include "core/rewrite/rule_parser.h"
 
+/* Each example holds a copy of the `@given` before it. */
+enum { MAX_EXAMPLE_MIB = 64 };
+
 typedef struct {
   const Source *source;
   Arena *arena;
@@ -15,8 +18,10 @@ typedef struct {
   GString *comment; /* the comment lines just above */
   Rule *rule;       /* the one being read, or NULL */
   Span body;
-  gboolean marked; /* its body has ended */
+  gint open_brackets; /* in its body so far */
+  gboolean marked;    /* its body has ended */
   GArray *examples;
+  gsize example_bytes; /* of the whole file */
 } FileReader;
 
 static const char *text_at(const FileReader *reader, guint32 offset) {
@@ -61,14 +66,14 @@ static gboolean finish_rule(FileReader *reader) {
   return TRUE;
 }
 
+static void extend_body(FileReader *reader, Span line) {
+  for (guint32 at = line.start; at < line.end && *text_at(reader, at) != '#'; at++)
+    reader->open_brackets += (*text_at(reader, at) == '(') - (*text_at(reader, at) == ')');
+  reader->body.end = reader->rule->span.end = line.end;
+}
+
 static gboolean has_open_bracket(const FileReader *reader) {
-  gint depth = 0;
-  for (guint32 at = reader->body.start; reader->rule != NULL && at < reader->body.end; at++) {
-    if (*text_at(reader, at) == '#')
-      at += (guint32)strcspn(text_at(reader, at), "\n");
-    depth += (*text_at(reader, at) == '(') - (*text_at(reader, at) == ')');
-  }
-  return depth > 0;
+  return reader->rule != NULL && reader->open_brackets > 0;
 }
 
 /* Where the body starts if the line reads `name: …`, else 0. Indentation decides only inside a
@@ -93,8 +98,10 @@ static gboolean begin_rule(FileReader *reader, Span line, guint32 body) {
       .span = line,
       .line = source_position(reader->source, line.start).line,
   };
-  reader->body = (Span){body, line.end};
+  reader->body.start = body;
+  reader->open_brackets = 0;
   reader->marked = FALSE;
+  extend_body(reader, (Span){body, line.end});
   return TRUE;
 }
 
@@ -102,13 +109,13 @@ static gboolean continue_rule(FileReader *reader, Span line, gboolean indented) 
   if (reader->rule == NULL || reader->marked || (!indented && !has_open_bracket(reader)))
     return source_fail(reader->source, line, reader->error,
                        "expected a rule, as in `name: pattern => result`");
-  reader->body.end = reader->rule->span.end = line.end;
+  extend_body(reader, line);
   return TRUE;
 }
 
 /* Marks */
 
-static void add_example(FileReader *reader, const char *text) {
+static gboolean add_example(FileReader *reader, Span line, const char *text) {
   const char *colon = g_str_has_prefix(text, "--") ? strstr(text, ": ") : NULL;
   const char *kernel = colon != NULL ? colon + 2 : text;
   gboolean prefixed = reader->given[0] != '\0' && (reader->given[0] == '%') == (kernel[0] == '%');
@@ -117,6 +124,11 @@ static void add_example(FileReader *reader, const char *text) {
   Example example = {arena_strndup(reader->arena, text, colon != NULL ? (gsize)(colon - text) : 0),
                      arena_strndup(reader->arena, whole, strlen(whole))};
   g_array_append_val(reader->examples, example);
+  reader->example_bytes += strlen(whole);
+  return reader->example_bytes <= (gsize)MAX_EXAMPLE_MIB << 20 ||
+         source_fail(reader->source, line, reader->error,
+                     "the examples, each with its @given, are too large; the limit is %d MiB",
+                     MAX_EXAMPLE_MIB);
 }
 
 static gboolean set_promise(FileReader *reader, Span line, const char *name, const char *rest) {
@@ -154,10 +166,8 @@ static gboolean read_mark(FileReader *reader, Span line) {
     return source_fail(reader->source, line, reader->error, "a mark belongs after its rule");
   reader->marked = TRUE;
   reader->rule->span.end = line.end;
-  if (!g_str_equal(name, "example"))
-    return set_promise(reader, line, name, rest);
-  add_example(reader, rest);
-  return TRUE;
+  return g_str_equal(name, "example") ? add_example(reader, line, rest)
+                                      : set_promise(reader, line, name, rest);
 }
 
 /* Headers */

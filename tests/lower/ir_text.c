@@ -122,3 +122,20 @@ TEST("/lower/ir text/a load needs no INDEX") {
                 "%9 = END(%8, %2) : void; %10 = SINK(%9) : void",
       "1000 1000 1000");
 }
+
+TEST("/lower/ir text/too many variables or loops are refused") {
+  g_autoptr(GString) declared = g_string_new(NULL);
+  g_autoptr(GString) used = g_string_new(NULL);
+  g_autoptr(GString) sink = g_string_new("%0 = SINK(");
+  g_autoptr(GString) loops = g_string_new("%0 = CONST : index 2\n");
+  for (guint i = 1; i <= MAX_VARIABLES + 1; i++) {
+    g_string_append_printf(declared, "variable \"v%u\" 0 1\n", i);
+    g_string_append_printf(used, "%%%u = DEFINE_VAR : index name=\"v%u\" min=0 max=1\n", i, i);
+    g_string_append_printf(sink, "%s%%%u", i > 1 ? ", " : "", i);
+    g_string_append_printf(loops, "%%%u = RANGE(%%%u) : index id=%u axis=loop\n", i, i - 1, i);
+  }
+  g_string_append_printf(used, "%s) : void", sink->str);
+  assert_misfit(declared->str, "", "the limit is 4096");
+  assert_misfit(used->str, "", "too many variables");
+  assert_misfit(loops->str, "", "too many loops");
+}

@@ -172,3 +172,21 @@ TEST("/rewrite/language/errors-name-the-place-and-the-cause") {
     assert_contains(error->message, cases[i][1]);
   }
 }
+
+static void assert_repetition_refused(const char *start, const char *line, const char *message) {
+  enum { LINES = 200000 };
+  g_autoptr(GString) text = g_string_new(start);
+  for (guint i = 0; i < LINES; i++)
+    g_string_append(text, line);
+  g_autoptr(RuleBook) book = rule_book_new(NULL);
+  g_autoptr(GError) error = NULL;
+  g_assert_false(rule_book_load(book, "rules", text->str, FALSE, &error));
+  assert_contains(error->message, message);
+}
+
+TEST("/rewrite/language/a-long-file-costs-no-more-than-its-size") {
+  assert_repetition_refused("r: (\n", "x\n", "rules:3:1: expected ',' or ')'");
+  g_autofree char *name = g_strnfill(100000, 'a');
+  g_autofree char *start = g_strdup_printf("@given %s = 1\nr: x + 0 => x\n", name);
+  assert_repetition_refused(start, "  @example 1\n", "the limit is 64 MiB");
+}

@@ -9,7 +9,6 @@
 
 enum {
   MAX_GRAPH_NODES = 2000000,
-  MAX_VARIABLES = 4096,
   MAX_LIST_ITEMS = 1 << 24, /* made or visited, over a whole kernel */
 };
 
