@@ -5,7 +5,7 @@
 enum { MAX_GROUP_CELLS = 1 << 25, MAX_GROUP_THREADS = 1 << 20 };
 
 struct Evaluator {
-  Plan *plan;
+  EvalPlan *plan;
   Tensors *tensors;
   Observer observe;
   gpointer observer_data;
@@ -48,7 +48,7 @@ void evaluator_free(Evaluator *evaluator) {
   g_free(evaluator);
 }
 
-const Plan *evaluator_plan(const Evaluator *evaluator) {
+const EvalPlan *evaluator_plan(const Evaluator *evaluator) {
   return evaluator->plan;
 }
 
@@ -66,7 +66,7 @@ static gint64 speed_rank(Node *axis) {
   return axis->op == OP_RANGE ? -1 : axis->arg[ARG_SPECIAL_DIM];
 }
 
-static void odometer_add(Odometer *odometer, const Plan *plan, guint axis, gint64 count) {
+static void odometer_add(Odometer *odometer, const EvalPlan *plan, guint axis, gint64 count) {
   guint at = odometer->n_axes++;
   for (;
        at > 0 && speed_rank(plan->launch[odometer->axes[at - 1]]) > speed_rank(plan->launch[axis]);
@@ -86,7 +86,7 @@ static void odometer_set(const Odometer *odometer, const Launch *launch, gint64 
 }
 
 static void prepare_launch(Evaluator *evaluator, World *world, Launch *launch) {
-  const Plan *plan = evaluator->plan;
+  const EvalPlan *plan = evaluator->plan;
   gboolean is_whole = world->extent == EXTENT_WHOLE;
   launch->groups = launch->threads = (Odometer){.size = 1};
   for (guint axis = 0; axis < plan->n_launch; axis++) {
@@ -109,7 +109,7 @@ static void prepare_launch(Evaluator *evaluator, World *world, Launch *launch) {
 }
 
 static gboolean make_room(Evaluator *evaluator, World *world, gsize threads) {
-  const Plan *plan = evaluator->plan;
+  const EvalPlan *plan = evaluator->plan;
   if (threads <= evaluator->room)
     return TRUE;
   if (threads * plan->n_cells > MAX_GROUP_CELLS)
@@ -124,7 +124,7 @@ static gboolean make_room(Evaluator *evaluator, World *world, gsize threads) {
 
 static Thread *start_thread(Evaluator *evaluator, World *world, const Launch *launch, guint number,
                             gsize seat) {
-  const Plan *plan = evaluator->plan;
+  const EvalPlan *plan = evaluator->plan;
   Thread *thread = &evaluator->threads[seat];
   thread->plan = plan;
   thread->world = world;
@@ -178,7 +178,7 @@ static void run_in_turn(Evaluator *evaluator, World *world, const Launch *launch
 }
 
 const Cell *evaluator_run(Evaluator *evaluator, World *world) {
-  const Plan *plan = evaluator->plan;
+  const EvalPlan *plan = evaluator->plan;
   if (plan->problem != NULL) {
     world_fail(world, OUTCOME_MEANINGLESS, "%s", plan->problem);
     return NULL;

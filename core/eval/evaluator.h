@@ -11,7 +11,7 @@ Evaluator *evaluator_new(Node *root, GHashTable *opaque);
 void evaluator_free(Evaluator *evaluator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evaluator, evaluator_free)
 
-const Plan *evaluator_plan(const Evaluator *evaluator);
+const EvalPlan *evaluator_plan(const Evaluator *evaluator);
 /* For the shapes and elements of tensors, in the world of the last run. */
 Tensors *evaluator_tensors(const Evaluator *evaluator);
 /* Watches the chosen thread. */

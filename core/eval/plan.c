@@ -26,7 +26,7 @@ typedef struct {
 } Task;
 
 typedef struct {
-  Plan *plan;
+  EvalPlan *plan;
   GHashTable *opaque, *facts;
   GPtrArray *surveyed; /* the nodes that a survey starts from */
   UnrolledAxis axes[MAX_UNROLLED_AXES];
@@ -115,7 +115,7 @@ static gboolean should_survey(Node *node, gpointer data) {
 }
 
 static void survey(Planner *planner, Node *root) {
-  Plan *plan = planner->plan;
+  EvalPlan *plan = planner->plan;
   g_autoptr(GPtrArray) nodes = graph_toposort_where(root, should_survey, planner);
   for (guint i = 0; i < nodes->len; i++) {
     Node *node = nodes_at(nodes, i);
@@ -134,7 +134,7 @@ static void survey(Planner *planner, Node *root) {
 /* Steps */
 
 static Step *step_new(Planner *planner, StepKind kind, Node *node, Step *loop, guint n_operands) {
-  Plan *plan = planner->plan;
+  EvalPlan *plan = planner->plan;
   Step *step = arena_array(plan->arena, Step, 1);
   *step = (Step){kind, node, arena_array(plan->arena, Step *, n_operands), n_operands};
   step->loop = loop;
@@ -159,7 +159,7 @@ static void remember(Planner *planner, Step *step) {
 }
 
 static void make_launch(Planner *planner, Step *step) {
-  Plan *plan = planner->plan;
+  EvalPlan *plan = planner->plan;
   Node *node = step->node;
   guint at = 0;
   while (at < plan->n_launch && (plan->launch[at]->op != node->op ||
@@ -383,7 +383,7 @@ static Step *visit(Planner *planner, Node *node, Step *home) {
 }
 
 static void plan_graph(Planner *planner) {
-  Plan *plan = planner->plan;
+  EvalPlan *plan = planner->plan;
   g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
   g_autoptr(GArray) fresh = planner->fresh = g_array_new(FALSE, FALSE, sizeof(Task));
   request(planner, plan->root, &plan->top, &plan->result);
@@ -431,7 +431,7 @@ static Step *plan_instruction(Planner *planner, Node *node, Step *loop) {
 }
 
 static void plan_linear(Planner *planner) {
-  Plan *plan = planner->plan;
+  EvalPlan *plan = planner->plan;
   Step *loop = &plan->top;
   for (guint i = 0; i < plan->root->n_src && plan->problem == NULL; i++) {
     Node *node = plan->root->src[i];
@@ -456,8 +456,8 @@ static void plan_linear(Planner *planner) {
   plan->result = step_new(planner, STEP_COMPUTE, plan->root, &plan->top, 0);
 }
 
-Plan *eval_plan_new(Node *root, GHashTable *opaque) {
-  Plan *plan = g_new0(Plan, 1);
+EvalPlan *eval_plan_new(Node *root, GHashTable *opaque) {
+  EvalPlan *plan = g_new0(EvalPlan, 1);
   plan->arena = arena_new();
   plan->root = root;
   plan->assigns = g_ptr_array_new();
@@ -475,7 +475,7 @@ Plan *eval_plan_new(Node *root, GHashTable *opaque) {
   return plan;
 }
 
-void eval_plan_free(Plan *plan) {
+void eval_plan_free(EvalPlan *plan) {
   g_ptr_array_unref(plan->assigns);
   g_ptr_array_unref(plan->buffers);
   arena_free(plan->arena);

@@ -50,12 +50,12 @@ typedef struct {
   GPtrArray *assigns;     /* the ASSIGNs under a SINK, sources first */
   GPtrArray *buffers;     /* every DEFINE, and the BUFFERs of those ASSIGNs */
   const char *problem;    /* why the graph has no meaning, or NULL */
-} Plan;
+} EvalPlan;
 
 /* The nodes in `opaque`, which may be NULL, are leaves. */
-Plan *eval_plan_new(Node *root, GHashTable *opaque);
-void eval_plan_free(Plan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, eval_plan_free)
+EvalPlan *eval_plan_new(Node *root, GHashTable *opaque);
+void eval_plan_free(EvalPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EvalPlan, eval_plan_free)
 
 /* Whether the threads of one work-group differ along this launch axis. */
 gboolean launch_axis_is_local(Node *axis);

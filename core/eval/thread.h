@@ -10,7 +10,7 @@ typedef struct Thread Thread;
 typedef void (*Observer)(const Thread *thread, const Step *step, gpointer data);
 
 struct Thread {
-  const Plan *plan;
+  const EvalPlan *plan;
   World *world;
   Tensors *tensors;
   Observer observe; /* may be NULL */

@@ -39,8 +39,5 @@ Node *negated_condition(Node *node);
 Bounds gate_bounds(const Gate *gate, Node *node);
 Bounds gate_linear_bounds(const Gate *gate, const Linear *form);
 
-/* A node that has the value of `node` wherever the gate holds, or `node` itself. It looks at a
- * bounded number of elementwise nodes, and leaves constants to be folded by the rules. */
-Node *gate_simplify(Store *store, const Gate *gate, Node *node);
-/* The same, for the gate that one condition makes. */
+/* A node that has the value of `node` wherever `condition` is `holds`, or `node` itself. */
 Node *simplify_where(Store *store, Node *condition, gboolean holds, Node *node);

@@ -120,7 +120,9 @@ static Node *simplify_by_cases(Store *store, const Gate *gate, const Limit *limi
   return agreed;
 }
 
-Node *gate_simplify(Store *store, const Gate *gate, Node *node) {
+/* A node that has the value of `node` wherever the gate holds, or `node` itself. It looks at a
+ * bounded number of elementwise nodes, and leaves constants to be folded by the rules. */
+static Node *gate_simplify(Store *store, const Gate *gate, Node *node) {
   if (gate->impossible || node->shape->rank != 0)
     return node;
   Node *simpler = simplify_once(store, gate, node);

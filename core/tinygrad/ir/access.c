@@ -31,7 +31,7 @@ static gboolean parse_width(const TraceNode *size, guint *width) {
 }
 
 static gboolean parse_address(const Trace *trace, const TraceNode *node, gboolean is_loaded,
-                              Access *access) {
+                              TracedAccess *access) {
   if (trace_node_is(node, "CAST") && node->n_src == 1 && strchr(node->dtype, '<') != NULL)
     node = trace_node(trace, node->src[0]);
   if (!trace_node_is_among(node, "INDEX SHRINK") || node->n_src < 2 || node->n_src > 3 ||
@@ -46,7 +46,7 @@ static gboolean parse_address(const Trace *trace, const TraceNode *node, gboolea
   return node->n_src == 2 || is_condition(trace, node->src[2]);
 }
 
-static void parse_load(const Trace *trace, const TraceNode *load, Access *access) {
+static void parse_load(const Trace *trace, const TraceNode *load, TracedAccess *access) {
   for (guint32 i = 1; i < load->n_src; i++) {
     const TraceNode *source = trace_node(trace, load->src[i]);
     if (i == 1 && !g_str_equal(source->dtype, "void") && !trace_node_is(source, "RANGE"))
@@ -58,9 +58,9 @@ static void parse_load(const Trace *trace, const TraceNode *load, Access *access
   }
 }
 
-gboolean access_parse(const Trace *trace, TraceId id, Access *access) {
+gboolean access_parse(const Trace *trace, TraceId id, TracedAccess *access) {
   const TraceNode *node = trace_node(trace, id);
-  *access = (Access){.gates = {TRACE_NONE, TRACE_NONE}, .alternative = TRACE_NONE};
+  *access = (TracedAccess){.gates = {TRACE_NONE, TRACE_NONE}, .alternative = TRACE_NONE};
   if (!trace_node_is(node, "LOAD"))
     return parse_address(trace, node, FALSE, access);
   parse_load(trace, node, access);

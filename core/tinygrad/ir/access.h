@@ -12,10 +12,10 @@ typedef struct {
   guint width; /* adjacent elements, if the address itself says; else 0 */
   gboolean
       is_ordered; /* it has further sources, so it may differ from a load of the same address */
-} Access;
+} TracedAccess;
 
 /* A PARAM, a BUFFER or a DEFINE, but not a variable. */
 gboolean is_buffer(const TraceNode *node);
 
 /* Of an INDEX of a buffer, a CAST or a SHRINK that widens one, or a LOAD of any of those. */
-gboolean access_parse(const Trace *trace, TraceId id, Access *access);
+gboolean access_parse(const Trace *trace, TraceId id, TracedAccess *access);

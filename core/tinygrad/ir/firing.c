@@ -13,22 +13,22 @@ static gboolean decline(GError **error, const char *reason) {
 }
 
 typedef struct {
-  Term before, after;
+  Translated before, after;
   gboolean may_refine; /* whether `after` may have any value where `before` is Invalid */
   gboolean may_widen;  /* the same, even if `after` has a gate of its own */
   gboolean are_addresses;
 } Sides;
 
-static gboolean is_fixed(Term term) {
+static gboolean is_fixed(Translated term) {
   Node *value = term.lanes[0].value;
   return term.n_lanes == 1 && !scalar_is_float(node_scalar(value)) &&
          value->bounds.min == value->bounds.max;
 }
 
 /* A rewrite of a read is right if it reads the same place under the same gate. */
-static gboolean find_addresses(Translation *translation, const Access *before, TraceId after_id,
-                               Sides *sides, GError **error) {
-  Access after;
+static gboolean find_addresses(Translation *translation, const TracedAccess *before,
+                               TraceId after_id, Sides *sides, GError **error) {
+  TracedAccess after;
   if (!access_parse(translation->trace, after_id, &after) || after.buffer != before->buffer)
     return decline(error, "it replaces a read of memory by something else");
   *sides = (Sides){translation_address(translation, before),
@@ -46,7 +46,7 @@ static gboolean find_sides(Translation *translation, const TraceFiring *firing, 
   if (sides->before.n_lanes == 0 || sides->after.n_lanes == 0)
     return translation_refuse(translation,
                               sides->before.n_lanes == 0 ? sides->before : sides->after, error);
-  Access access;
+  TracedAccess access;
   if (access_parse(translation->trace, firing->before, &access)) {
     /* Where a wide type is emulated, a tag says which half of it a read stands for. */
     if (before->arg != NULL || after->arg != NULL ||

@@ -45,7 +45,7 @@ static Node *extract_range(Extraction *extraction, TraceId id, const TraceNode *
                      id_map_has(extraction->reduced, id) ? AXIS_REDUCE : AXIS_LOOP);
 }
 
-static Node *address_of(Extraction *extraction, const Access *access, Node *also_valid) {
+static Node *address_of(Extraction *extraction, const TracedAccess *access, Node *also_valid) {
   Node *buffer = extracted(extraction, access->buffer).value;
   Node *offset = value_as(extraction, access->offset, TYPE_INDEX);
   Node *gate =
@@ -61,7 +61,7 @@ static Node *address_of(Extraction *extraction, const Access *access, Node *also
 
 /* Newer versions use an INDEX as the value that it reads, so every one becomes a LOAD. A write
  * takes only its address, and leaves the LOAD unused. */
-static Node *extract_read(Extraction *extraction, const Access *access) {
+static Node *extract_read(Extraction *extraction, const TracedAccess *access) {
   Node *address = address_of(extraction, access, NULL);
   if (address == NULL || access->is_ordered)
     return NULL;
@@ -79,7 +79,7 @@ static gint by_id(gconstpointer a, gconstpointer b) {
 
 /* Versions differ in how they close loops, so each write closes all those that it is inside. */
 static Node *extract_write(Extraction *extraction, const TraceNode *node) {
-  Access access;
+  TracedAccess access;
   if (node->n_src < 2 || !access_parse(extraction->trace, node->src[0], &access))
     return NULL;
   Node *address = address_of(extraction, &access, extracted(extraction, node->src[1]).valid);
@@ -126,7 +126,7 @@ static Node *extract_effects(Extraction *extraction, const TraceNode *node) {
 
 Node *extract_from_loops(Extraction *extraction, TraceId id) {
   const TraceNode *node = trace_node(extraction->trace, id);
-  Access access;
+  TracedAccess access;
   if (is_buffer(node))
     return extract_buffer(extraction, node);
   if (access_parse(extraction->trace, id, &access))

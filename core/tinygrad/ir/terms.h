@@ -12,28 +12,28 @@ typedef struct {
   guint n_lanes;   /* 0 if it has no translation */
   TraceId culprit; /* then the node to blame */
   Gated *lanes;
-} Term;
+} Translated;
 
 struct Translation {
   Trace *trace;
   Store *store;
   Arena *arena;
   IdMap *positions;        /* in `terms` */
-  GArray *terms;           /* Term */
+  GArray *terms;           /* Translated */
   GHashTable *free_values; /* what is read, as text, to its Node */
   GHashTable *free_names;
 };
 
-Term translation_term(Translation *translation, TraceId id);
+Translated translation_term(Translation *translation, TraceId id);
 /* The offset of an access, valid where its gates hold. */
-Term translation_address(Translation *translation, const Access *access);
-gboolean translation_refuse(const Translation *translation, Term term, GError **error);
+Translated translation_address(Translation *translation, const TracedAccess *access);
+gboolean translation_refuse(const Translation *translation, Translated term, GError **error);
 
 /* A term of one lane has that in every lane. */
-static inline Gated term_lane(Term term, guint lane) {
+static inline Gated term_lane(Translated term, guint lane) {
   return term.lanes[term.n_lanes == 1 ? 0 : lane];
 }
 
-static inline gboolean term_fills(Term term, guint n_lanes) {
+static inline gboolean term_fills(Translated term, guint n_lanes) {
   return term.n_lanes == 1 || (term.n_lanes == n_lanes && n_lanes > 0);
 }

@@ -9,7 +9,7 @@
  * well inside them. */
 enum { TAME_BOUND = 30000, WILD_BOUND = 1 << 30, MAX_FREE_NAME = 40 };
 
-static const Term NO_TERM = {0, TRACE_NONE, NULL};
+static const Translated NO_TERM = {0, TRACE_NONE, NULL};
 
 Translation *translation_new(Trace *trace, Store *store) {
   Translation *translation = g_new(Translation, 1);
@@ -17,7 +17,7 @@ Translation *translation_new(Trace *trace, Store *store) {
                                store,
                                arena_new(),
                                id_map_new(),
-                               g_array_new(FALSE, FALSE, sizeof(Term)),
+                               g_array_new(FALSE, FALSE, sizeof(Translated)),
                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   return translation;
@@ -33,18 +33,18 @@ void translation_free(Translation *translation) {
 }
 
 /* Of a node that has been translated. */
-static Term term_of(const Translation *translation, TraceId id) {
-  return g_array_index(translation->terms, Term, id_map_get(translation->positions, id));
+static Translated term_of(const Translation *translation, TraceId id) {
+  return g_array_index(translation->terms, Translated, id_map_get(translation->positions, id));
 }
 
-static Term new_term(Translation *translation, guint n_lanes) {
+static Translated new_term(Translation *translation, guint n_lanes) {
   if (n_lanes == 0 || n_lanes > MAX_TERM_LANES)
     return NO_TERM;
-  return (Term){n_lanes, TRACE_NONE, arena_array(translation->arena, Gated, n_lanes)};
+  return (Translated){n_lanes, TRACE_NONE, arena_array(translation->arena, Gated, n_lanes)};
 }
 
-static Term one_lane(Translation *translation, Gated gated) {
-  return (Term){1, TRACE_NONE, arena_copy(translation->arena, &gated, sizeof gated)};
+static Translated one_lane(Translation *translation, Gated gated) {
+  return (Translated){1, TRACE_NONE, arena_copy(translation->arena, &gated, sizeof gated)};
 }
 
 /* Leaves */
@@ -56,9 +56,10 @@ static GStrv split_list(const char *arg) {
   return g_strsplit(inside, ",", -1);
 }
 
-static Term translate_constant(Translation *translation, const TraceNode *node, ValueType type) {
+static Translated translate_constant(Translation *translation, const TraceNode *node,
+                                     ValueType type) {
   g_auto(GStrv) values = split_list(node->arg);
-  Term term = new_term(translation, *values != NULL ? g_strv_length(values) : type.lanes);
+  Translated term = new_term(translation, *values != NULL ? g_strv_length(values) : type.lanes);
   for (guint i = 0; i < term.n_lanes; i++)
     term.lanes[i] =
         gated_constant(translation->store, type, *values != NULL ? values[i] : node->arg);
@@ -73,7 +74,8 @@ static Node *tame_variable(Store *store, const char *name, ScalarType type, Wide
   return build_variable(store, name, type, (gint64)min, (gint64)MIN(max, G_MAXINT64));
 }
 
-static Term translate_variable(Translation *translation, const TraceNode *node, ValueType type) {
+static Translated translate_variable(Translation *translation, const TraceNode *node,
+                                     ValueType type) {
   Gated gated = gated_variable(translation->store, type, node);
   if (gated.value == NULL || type.lanes != 1)
     return NO_TERM;
@@ -90,7 +92,7 @@ static Node *count_of(Translation *translation, const TraceNode *node) {
   gint64 size;
   if (trace_node_integer_field(node, "size", &size))
     return build_size(translation->store, size);
-  Term term = node->n_src == 0 ? NO_TERM : term_of(translation, node->src[0]);
+  Translated term = node->n_src == 0 ? NO_TERM : term_of(translation, node->src[0]);
   Node *count = term.n_lanes == 1 ? term.lanes[0].value : NULL;
   if (count != NULL && count->op == OP_CAST && node_scalar(count->src[0]) == TYPE_INDEX)
     return count->src[0];
@@ -100,7 +102,8 @@ static Node *count_of(Translation *translation, const TraceNode *node) {
 }
 
 /* While types are lowered, a graph holds one loop under two of them. It is one variable. */
-static Term translate_counter(Translation *translation, const TraceNode *node, ValueType type) {
+static Translated translate_counter(Translation *translation, const TraceNode *node,
+                                    ValueType type) {
   Store *store = translation->store;
   g_autofree char *name = trace_node_name(node);
   Node *count = scalar_is_integer(type.scalar) ? count_of(translation, node) : NULL;
@@ -130,8 +133,8 @@ static Node *free_value(Translation *translation, char *key, TraceId id, ScalarT
   return value;
 }
 
-static Term translate_reduction(Translation *translation, TraceId id, ValueType type) {
-  Term term = type.weak ? NO_TERM : new_term(translation, type.lanes);
+static Translated translate_reduction(Translation *translation, TraceId id, ValueType type) {
+  Translated term = type.weak ? NO_TERM : new_term(translation, type.lanes);
   for (guint i = 0; i < term.n_lanes; i++)
     term.lanes[i].value = free_value(translation, g_strdup_printf("%u.%u", id, i), id, type.scalar);
   return term;
@@ -139,9 +142,9 @@ static Term translate_reduction(Translation *translation, TraceId id, ValueType 
 
 /* Memory */
 
-Term translation_address(Translation *translation, const Access *access) {
-  Term offset = term_of(translation, access->offset);
-  Term address = new_term(translation, offset.n_lanes);
+Translated translation_address(Translation *translation, const TracedAccess *access) {
+  Translated offset = term_of(translation, access->offset);
+  Translated address = new_term(translation, offset.n_lanes);
   for (guint i = 0; i < address.n_lanes; i++) {
     Gated lane = offset.lanes[i];
     if (scalar_is_float(node_scalar(lane.value)))
@@ -149,7 +152,7 @@ Term translation_address(Translation *translation, const Access *access) {
     for (guint g = 0; g < G_N_ELEMENTS(access->gates); g++) {
       if (access->gates[g] == TRACE_NONE)
         continue;
-      Term gate = term_of(translation, access->gates[g]);
+      Translated gate = term_of(translation, access->gates[g]);
       if (!term_fills(gate, address.n_lanes))
         return NO_TERM;
       lane.valid = both_hold(translation->store, lane.valid,
@@ -161,14 +164,14 @@ Term translation_address(Translation *translation, const Access *access) {
 }
 
 /* Where its gate is false a read gives the alternative, or 0, and not a free value. */
-static Term translate_read(Translation *translation, TraceId id, const Access *access,
-                           ValueType type) {
+static Translated translate_read(Translation *translation, TraceId id, const TracedAccess *access,
+                                 ValueType type) {
   Store *store = translation->store;
-  Term address = translation_address(translation, access);
-  Term alternative = access->alternative != TRACE_NONE
-                         ? term_of(translation, access->alternative)
-                         : one_lane(translation, gated_constant(store, type, "0"));
-  Term term = new_term(translation, MAX(MAX(type.lanes, access->width), address.n_lanes));
+  Translated address = translation_address(translation, access);
+  Translated alternative = access->alternative != TRACE_NONE
+                               ? term_of(translation, access->alternative)
+                               : one_lane(translation, gated_constant(store, type, "0"));
+  Translated term = new_term(translation, MAX(MAX(type.lanes, access->width), address.n_lanes));
   if (!term_fills(address, term.n_lanes) || !term_fills(alternative, term.n_lanes))
     return NO_TERM;
   for (guint i = 0; i < term.n_lanes; i++) {
@@ -184,14 +187,15 @@ static Term translate_read(Translation *translation, TraceId id, const Access *a
 
 /* Lanes */
 
-static Term translate_elementwise(Translation *translation, const TraceNode *node, ValueType type) {
+static Translated translate_elementwise(Translation *translation, const TraceNode *node,
+                                        ValueType type) {
   guint n_lanes = 0;
   for (guint32 i = 0; i < node->n_src; i++)
     n_lanes = MAX(n_lanes, term_of(translation, node->src[i]).n_lanes);
   for (guint32 i = 0; i < node->n_src; i++)
     if (!term_fills(term_of(translation, node->src[i]), n_lanes))
       return NO_TERM;
-  Term term = new_term(translation, n_lanes);
+  Translated term = new_term(translation, n_lanes);
   for (guint lane = 0; lane < n_lanes; lane++) {
     Gated operands[3];
     for (guint32 i = 0; i < node->n_src; i++)
@@ -202,7 +206,7 @@ static Term translate_elementwise(Translation *translation, const TraceNode *nod
 }
 
 /* A STACK of vectors has two axes, which lanes cannot stand for. */
-static Term translate_join(Translation *translation, const TraceNode *node, ValueType type) {
+static Translated translate_join(Translation *translation, const TraceNode *node, ValueType type) {
   guint n_lanes = 0;
   for (guint32 i = 0; i < node->n_src; i++) {
     guint part = term_of(translation, node->src[i]).n_lanes;
@@ -210,9 +214,9 @@ static Term translate_join(Translation *translation, const TraceNode *node, Valu
       return NO_TERM;
     n_lanes = MIN(n_lanes + part, MAX_TERM_LANES + 1);
   }
-  Term term = new_term(translation, n_lanes);
+  Translated term = new_term(translation, n_lanes);
   for (guint32 i = 0, filled = 0; filled < term.n_lanes; i++) {
-    Term part = term_of(translation, node->src[i]);
+    Translated part = term_of(translation, node->src[i]);
     for (guint lane = 0; lane < part.n_lanes; lane++) {
       term.lanes[filled] = gated_cast(translation->store, part.lanes[lane], type.scalar);
       term.lanes[filled++].weak = type.weak;
@@ -221,22 +225,22 @@ static Term translate_join(Translation *translation, const TraceNode *node, Valu
   return term;
 }
 
-static Gated pick(Term vector, guint64 lane) {
+static Gated pick(Translated vector, guint64 lane) {
   return lane < vector.n_lanes ? vector.lanes[lane] : (Gated){0};
 }
 
-static Term translate_gep(Translation *translation, const TraceNode *node) {
+static Translated translate_gep(Translation *translation, const TraceNode *node) {
   g_auto(GStrv) lanes = split_list(node->arg);
-  Term term = new_term(translation, g_strv_length(lanes));
+  Translated term = new_term(translation, g_strv_length(lanes));
   for (guint i = 0; i < term.n_lanes; i++)
     term.lanes[i] = pick(term_of(translation, node->src[0]), g_ascii_strtoull(lanes[i], NULL, 10));
   return term;
 }
 
 /* Newer versions pick lanes with INDEX. */
-static Term translate_subscript(Translation *translation, const TraceNode *node) {
-  Term positions = term_of(translation, node->src[1]);
-  Term term = new_term(translation, positions.n_lanes);
+static Translated translate_subscript(Translation *translation, const TraceNode *node) {
+  Translated positions = term_of(translation, node->src[1]);
+  Translated term = new_term(translation, positions.n_lanes);
   for (guint i = 0; i < term.n_lanes; i++)
     if (positions.lanes[i].value->op == OP_CONST && positions.lanes[i].valid == NULL)
       term.lanes[i] =
@@ -244,10 +248,10 @@ static Term translate_subscript(Translation *translation, const TraceNode *node)
   return term;
 }
 
-static Term translate(Translation *translation, TraceId id) {
+static Translated translate(Translation *translation, TraceId id) {
   const TraceNode *node = trace_node(translation->trace, id);
   ValueType type;
-  Access access;
+  TracedAccess access;
   if (trace_node_is_among(node, "INDEX LOAD") && access_parse(translation->trace, id, &access))
     return value_type_of_element(node->dtype, &type)
                ? translate_read(translation, id, &access, type)
@@ -275,7 +279,7 @@ static Term translate(Translation *translation, TraceId id) {
              : NO_TERM;
 }
 
-static gboolean is_whole(Term term) {
+static gboolean is_whole(Translated term) {
   for (guint i = 0; i < term.n_lanes; i++)
     if (term.lanes[i].value == NULL)
       return FALSE;
@@ -290,26 +294,26 @@ static TraceId culprit_of(const Translation *translation, TraceId id) {
   return id;
 }
 
-Term translation_term(Translation *translation, TraceId id) {
+Translated translation_term(Translation *translation, TraceId id) {
   g_autoptr(GArray) order = trace_toposort_beyond(translation->trace, id, translation->positions);
   for (guint i = 0; i < order->len; i++) {
-    Term term = translate(translation, ids_at(order, i));
+    Translated term = translate(translation, ids_at(order, i));
     if (!is_whole(term))
-      term = (Term){0, culprit_of(translation, ids_at(order, i)), NULL};
+      term = (Translated){0, culprit_of(translation, ids_at(order, i)), NULL};
     id_map_set(translation->positions, ids_at(order, i), translation->terms->len);
     g_array_append_val(translation->terms, term);
   }
   return term_of(translation, id);
 }
 
-gboolean translation_refuse(const Translation *translation, Term term, GError **error) {
+gboolean translation_refuse(const Translation *translation, Translated term, GError **error) {
   const TraceNode *node = trace_node(translation->trace, term.culprit);
   return fail(error, ERROR_INPUT, "%%%u, a %s of type %s, has no value that can be computed alone",
               term.culprit, node->op, node->dtype);
 }
 
 Node *translation_node(Translation *translation, TraceId id, GError **error) {
-  Term term = translation_term(translation, id);
+  Translated term = translation_term(translation, id);
   if (term.n_lanes == 0) {
     translation_refuse(translation, term, error);
     return NULL;
