@@ -1,6 +1,7 @@
 /* What each option does, and what it says when it does not fit. */
 #include "core/ir/arg.h"
 #include "tests/lower/check.h"
+#include "tests/support/sandbox.h"
 
 #define SUM "Tensor.empty(6, 8).sum(1)"
 #define PRODUCT "Tensor.empty(8, 6) @ Tensor.empty(6, 16)"
@@ -100,4 +101,13 @@ TEST("/lower/options/auto is right on ragged products and convolutions") {
     compilation_free(check_program(
         "Tensor.empty(1, 1, 2, 13).conv2d(Tensor.empty(50, 1, 1, 3), padding=(0, 1))", cpus[i]));
   }
+}
+
+TEST("/lower/options/auto packs both operands if the left is transposed") {
+  const char *product = "Tensor.empty(256, 211).T @ Tensor.empty(256, 101)";
+  assert_auto_uses(product, "--target cpu-avx2", "pack:2:1,pack:1:0");
+  g_autoptr(Sandbox) sandbox = sandbox_new();
+  sandbox_run(sandbox, 0, "echo '%s' | uopviz --run - --target cpu-sse --check --repeat 1",
+              product);
+  assert_contains(sandbox->out, "pack:2:1,pack:1:0");
 }

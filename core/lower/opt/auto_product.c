@@ -10,6 +10,9 @@ enum {
   PANEL_BYTES = 512 << 10, /* half of a common second-level cache */
   PACK_REUSE = 4,          /* reads of a panel that repay copying it */
   TILES_PER_PACK = 24,     /* a thread's share should be at least this many */
+  TILES_PER_BLOCK = 24,
+  PANELS_PER_BLOCK = 8, /* in a thread's share, to repay packing the block */
+  LONG_REDUCTION = 256, /* turns, each on a cache line of its own, that crowd the first level */
 };
 
 typedef struct {
@@ -106,6 +109,36 @@ static gboolean gains_by_packing(const Product *product, Tile tile, LoadPattern 
   return !dense && range_turns(product->rows) >= PACK_REUSE * tile.rows;
 }
 
+/* How many tiles of rows make a block, or 0 if blocks gain nothing. Where the narrow factor is
+ * transposed, each step reads another cache line of it, and every panel would read them all again.
+ */
+static gint64 tiles_per_block(const Nest *nest, const Product *product, Tile tile) {
+  Node *last = nodes_last(nest->axes);
+  gint64 bytes = range_turns(last) * scalar_size(node_scalar(product->narrow));
+  gint64 tiles = (gint64)ceil_div(range_turns(product->rows), tile.rows);
+  if (product->reduce->n_src != 2 || loads_along(product->narrow, last).scattered == 0 ||
+      range_turns(last) < LONG_REDUCTION || tiles < TILES_PER_BLOCK ||
+      range_turns(product->columns) < PACK_REUSE * tile.columns ||
+      bytes > nest->target->max_private_bytes / (2 * TILES_PER_BLOCK * MAX_ROWS))
+    return 0;
+  return (gint64)ceil_div(tiles, ceil_div(tiles, TILES_PER_BLOCK));
+}
+
+/* Both factors are packed: a block of rows once, and each panel once for every block. */
+static gboolean pack_blocks(Plan *plan, const Product *product, gint64 tiles) {
+  const Nest *nest = plan->nest;
+  gint64 rows = range_id(product->rows), columns = range_id(product->columns);
+  if (tiles == 0 || nest_find_axis(nest, rows) + 1 != nest_find_axis(nest, columns) ||
+      !plan_try(plan, plan_turns(plan, rows) % tiles == 0 ? OPTION_SPLIT : OPTION_OVERLAP, rows,
+                tiles))
+    return FALSE;
+  gint64 within_block = range_id(nest_axis(nest, nest->n_outputs - 2));
+  move_innermost(plan, within_block);
+  plan_try(plan, OPTION_PACK, within_block, product->wide_number);
+  plan_try(plan, OPTION_PACK, columns, 1 - product->wide_number);
+  return TRUE;
+}
+
 gboolean tile_product(Plan *plan, gdouble work) {
   const Nest *nest = plan->nest;
   Product product;
@@ -118,10 +151,15 @@ gboolean tile_product(Plan *plan, gdouble work) {
       loads_along(nest->result, nodes_last(nest->axes)).scattered == 0)
     return FALSE;
   gint64 rows = range_id(product.rows);
+  gint64 block = packs && tile.bands == 1 ? tiles_per_block(nest, &product, tile) : 0;
   upcast_ragged(plan, range_id(product.columns), tile.columns);
   if (tile.bands > 1)
     upcast_ragged(plan, range_id(product.bands), tile.bands);
   upcast_ragged(plan, rows, tile.rows);
+  if (pack_blocks(plan, &product, block)) {
+    use_threads(plan, work, range_id(product.columns), PANELS_PER_BLOCK);
+    return TRUE;
+  }
   move_innermost(plan, rows);
   if (packs)
     plan_try(plan, OPTION_PACK, rows, product.wide_number);

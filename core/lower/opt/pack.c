@@ -17,22 +17,6 @@ static Node *fastest_lanes(Node *reduce) {
   return nodes_last(lanes);
 }
 
-/* The scratch's axes, slowest first. A factor that is only broadcast keeps a loop last, along which
- * it can be computed in vectors. */
-static GPtrArray *choose_layout(const Nest *nest, Node *reduce, Node *factor, guint first_axis) {
-  GPtrArray *loops = g_ptr_array_new();
-  for (guint i = first_axis; i < nest->axes->len; i++) {
-    Node *range = nest_axis(nest, i);
-    if (node_is_inside(factor, range) && (i < nest->n_outputs || closes_range(reduce, range)))
-      nodes_add(loops, range);
-  }
-  GPtrArray *lanes = open_ranges(factor, AXES_OF_LANES);
-  g_ptr_array_sort(lanes, later_id_first);
-  gboolean broadcast = nodes_last(lanes) != fastest_lanes(reduce);
-  g_ptr_array_extend_and_steal(broadcast ? lanes : loops, broadcast ? loops : lanes);
-  return broadcast ? lanes : loops;
-}
-
 /* Whether each load under `value` is of adjacent elements, or of one, along `range`. */
 static gboolean reads_in_runs(Node *value, Node *range) {
   g_autoptr(GPtrArray) nodes = graph_toposort(value);
@@ -42,6 +26,28 @@ static gboolean reads_in_runs(Node *value, Node *range) {
       return FALSE;
   }
   return TRUE;
+}
+
+static gboolean only_lanes_run(Node *factor, const GPtrArray *lanes, const GPtrArray *loops) {
+  return lanes->len > 0 && loops->len > 0 && reads_in_runs(factor, nodes_last(lanes)) &&
+         !reads_in_runs(factor, nodes_last(loops));
+}
+
+/* The scratch's axes, slowest first. A factor that is only broadcast keeps a loop last, along which
+ * it can be computed in vectors, unless that loop walks across its memory. */
+static GPtrArray *choose_layout(const Nest *nest, Node *reduce, Node *factor, guint first_axis) {
+  GPtrArray *loops = g_ptr_array_new();
+  for (guint i = first_axis; i < nest->axes->len; i++) {
+    Node *range = nest_axis(nest, i);
+    if (node_is_inside(factor, range) && (i < nest->n_outputs || closes_range(reduce, range)))
+      nodes_add(loops, range);
+  }
+  GPtrArray *lanes = open_ranges(factor, AXES_OF_LANES);
+  g_ptr_array_sort(lanes, later_id_first);
+  gboolean loop_last =
+      nodes_last(lanes) != fastest_lanes(reduce) && !only_lanes_run(factor, lanes, loops);
+  g_ptr_array_extend_and_steal(loop_last ? lanes : loops, loop_last ? loops : lanes);
+  return loop_last ? lanes : loops;
 }
 
 /* How many turns of its last axis the copy takes at a time. */
