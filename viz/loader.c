@@ -33,7 +33,7 @@ struct Loader {
   GHashTable *notes;
   gboolean is_waiting, may_look_ahead;
   Job *job;
-  guint patience;
+  guint patience, look_ahead;
 };
 
 void interest_assign(Interest *to, const Interest *from) {
@@ -151,7 +151,7 @@ static gboolean choose_next(Loader *loader, ShotKey *key) {
 
 static void on_job_done(GObject *source, GAsyncResult *result, gpointer data);
 
-static void start_next_job(Loader *loader) {
+static void start_job(Loader *loader) {
   ShotKey key;
   if (loader->job != NULL || !choose_next(loader, &key))
     return;
@@ -163,6 +163,21 @@ static void start_next_job(Loader *loader) {
   g_autoptr(GTask) task = g_task_new(NULL, NULL, on_job_done, job);
   g_task_set_task_data(task, job, NULL);
   g_task_run_in_thread(task, run_job);
+}
+
+static gboolean look_ahead(gpointer data) {
+  Loader *loader = data;
+  loader->look_ahead = 0;
+  start_job(loader);
+  return G_SOURCE_REMOVE;
+}
+
+/* What nobody waits for starts only once the step on view has been drawn, which it would slow. */
+static void start_next_job(Loader *loader) {
+  if (loader->is_waiting)
+    start_job(loader);
+  else if (loader->look_ahead == 0 && loader->may_look_ahead)
+    loader->look_ahead = g_idle_add(look_ahead, loader);
 }
 
 static void free_worker(GTask *task, gpointer source, gpointer worker, GCancellable *cancellable) {
@@ -258,11 +273,12 @@ void loader_revise(Loader *loader, const Interest *interest, Scene *scene) {
 }
 
 gboolean loader_is_idle(const Loader *loader) {
-  return loader->job == NULL;
+  return loader->job == NULL && loader->look_ahead == 0;
 }
 
 void loader_close(Loader *loader) {
   loader_forget(loader);
+  g_clear_handle_id(&loader->look_ahead, g_source_remove);
   g_clear_handle_id(&loader->patience, g_source_remove);
   if (loader->job != NULL)
     g_cancellable_cancel(loader->job->cancellable);

@@ -56,6 +56,7 @@ gui_sources = files(
   'widgets/chores.c',
   'widgets/code_view.c',
   'widgets/heat_map.c',
+  'widgets/long_list.c',
   'widgets/pane.c',
   'widgets/progress.c',
   'widgets/table.c',

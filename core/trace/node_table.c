@@ -1,6 +1,7 @@
 #include "core/trace/node_table.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #include "core/base/arena.h"
 #include "core/base/hash.h"
@@ -63,6 +64,18 @@ const char *node_table_string(NodeTable *table, const char *text) {
   return copy;
 }
 
+/* Faulting in small pages one by one would be a third of the time that a large trace takes to
+ * open. */
+static gpointer allocate_in_huge_pages(gsize count, gsize size) {
+  enum { HUGE_PAGE = 2 << 20 };
+  char *block = g_malloc_n(count, size);
+  gsize to_boundary = -(guintptr)block % HUGE_PAGE;
+  if (count * size >= to_boundary + HUGE_PAGE)
+    madvise(block + to_boundary, (count * size - to_boundary) / HUGE_PAGE * HUGE_PAGE,
+            MADV_HUGEPAGE);
+  return block;
+}
+
 static gsize segment_length(guint segment) {
   return (gsize)1 << (FIRST_SEGMENT_BITS + segment);
 }
@@ -100,7 +113,7 @@ static const TraceId *copy_sources(NodeTable *table, const TraceNode *node) {
 TraceId node_table_append(NodeTable *table, const TraceNode *node) {
   guint segment = segment_of(table->size);
   if (table->segments[segment] == NULL)
-    table->segments[segment] = g_new(TraceNode, segment_length(segment));
+    table->segments[segment] = allocate_in_huge_pages(segment_length(segment), sizeof(TraceNode));
   *locate(table, table->size) =
       (TraceNode){node->op, node->dtype, node->arg, node->n_src, copy_sources(table, node)};
   return table->size++;
@@ -156,7 +169,8 @@ static void update_index(NodeTable *table) {
   if ((gsize)table->size * 4 >= table->index_capacity * 3) {
     g_free(table->index);
     table->index_capacity = (gsize)1 << g_bit_storage((gulong)table->size * 3 / 2 + 1024);
-    table->index = g_new0(Slot, table->index_capacity);
+    table->index = allocate_in_huge_pages(table->index_capacity, sizeof(Slot));
+    memset(table->index, 0, table->index_capacity * sizeof(Slot));
     table->n_indexed = 0;
   }
   while (table->n_indexed < table->size)

@@ -103,6 +103,7 @@ TEST("/gui/graph/a-step-glides-and-keeps-the-selection") {
   UopvizGraphView *view = await_graph();
   TraceId sum = click_box(view, box_from_root(view, 1));
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", TRUE, NULL);
+  AWAIT(g_get_monotonic_time() - view->arrival > TRANSITION_US);
   driver_press("Right");
   AWAIT(view->shown.step == 1 && view->transition == NULL);
   g_assert_cmpfloat(view->progress, ==, 1);

@@ -60,16 +60,16 @@ static char *random_script(GRand *random) {
 
 TEST("/gui/model/outline-reveals-any-step") {
   g_autoptr(GRand) random = test_random();
-  g_autoptr(UopvizOutline) outline = uopviz_outline_new();
+  g_autoptr(Outline) outline = outline_new();
   for (guint round = 0; round < test_rounds(40); round++) {
     g_autofree char *script = random_script(random);
     g_autoptr(Trace) trace = trace_of(script);
-    uopviz_outline_configure(outline, trace, round % 2, round / 2 % 2);
+    outline_configure(outline, trace, round % 2, round / 2 % 2);
     for (guint i = 0; i < 50; i++) {
-      guint rows = g_list_model_get_n_items(G_LIST_MODEL(outline));
-      uopviz_outline_toggle(outline, (guint)g_rand_int_range(random, 0, (int)rows));
+      guint rows = outline_length(outline);
+      outline_toggle(outline, (guint)g_rand_int_range(random, 0, (int)rows));
       guint32 step = (guint32)g_rand_int_range(random, 1, (int)trace_n_steps(trace) + 1);
-      const OutlineRow *row = uopviz_outline_row(outline, uopviz_outline_reveal(outline, step));
+      const OutlineRow *row = outline_row(outline, outline_reveal(outline, step));
       g_assert_true(row->kind == ROW_FIRING || row->kind == ROW_RUN);
       g_assert_true(row->first_step <= step && step < row->end_step);
       g_assert_cmpuint(row->index, ==, trace_firing(trace, step)->rule);

@@ -86,6 +86,26 @@ TEST("/gui/navigation/outline") {
   AWAIT(driver_find_text("split") == NULL);
 }
 
+TEST("/gui/navigation/outline-by-keys-and-arrows") {
+  g_autoptr(Desk) desk = desk_with_kernel(NULL, NULL);
+  if (desk == NULL)
+    return;
+  guint32 first = pass_named(desk, "expander")->first_step;
+  driver_click("expander");
+  AWAIT(desk_step(desk) == first);
+  g_assert_null(driver_find_text("expand_access"));
+  driver_press("Return");
+  AWAIT(driver_find_text("expand_access") != NULL);
+  press_to_reach(desk, "Return ctrl+Down", pass_named(desk, "expander")->end_step);
+  press_to_reach(desk, "ctrl+Up", first);
+  press_to_reach(desk, "Page_Up Page_Up", 1);
+
+  driver_point_at(gtk_widget_get_prev_sibling(driver_find_text("schedule")), 0.5, 0.5);
+  driver_xdotool("click 1");
+  AWAIT(driver_find_text("views") == NULL);
+  g_assert_cmpuint(desk_step(desk), ==, 1);
+}
+
 static void search(const char *query) {
   driver_press("ctrl+f");
   driver_type(query);

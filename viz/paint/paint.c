@@ -12,6 +12,9 @@ enum { MAX_OPS_ON_VIEW = 300 };
 
 enum { ARROW_LENGTH = 7, FAR_WIRE = 900, TURN_RADIUS = 12, TRACK_GAP = 5, CULLING_MARGIN = 40 };
 
+/* How far a halo, the selection's ring or a stack of cards reaches beyond its box. */
+enum { OVERHANG = 12 };
+
 typedef struct {
   const Pen *pen;
   const Scene *scene;
@@ -256,4 +259,21 @@ void paint_scene(const Pen *pen, const Scene *scene, const PaintOptions *options
   else
     paint_from_near(&painter);
   cairo_restore(pen->cr);
+}
+
+Rect paint_bounds(const Scene *scene, const PaintOptions *options) {
+  const Transition *transition = options->transition;
+  Painter painter = {NULL, scene, options};
+  Rect whole = {0, 0, scene->width, scene->height}, bounds = whole;
+  for (guint i = 0; transition != NULL && i < scene->n_boxes; i++)
+    bounds = rect_union(bounds, rect_shifted(whole, offset_of(&painter, i)));
+  for (guint i = 0; transition != NULL && i < transition->n_departures; i++)
+    bounds = rect_union(bounds, transition->departures[i].rect);
+  bounds = rect_grown(camera_to_viewport_rect(options->camera, bounds),
+                      OVERHANG * MAX(options->camera.scale, 1));
+  if (!rects_overlap(bounds, options->viewport))
+    return (Rect){0};
+  return rect_common(
+      (Rect){floor(bounds.x), floor(bounds.y), ceil(bounds.width), ceil(bounds.height)},
+      options->viewport);
 }

@@ -19,6 +19,9 @@ typedef struct {
 /* Leaves the background to the caller. */
 void paint_scene(const Pen *pen, const Scene *scene, const PaintOptions *options);
 
+/* The part of the viewport that paint_scene() may touch, in whole pixels. It may be empty. */
+Rect paint_bounds(const Scene *scene, const PaintOptions *options);
+
 /* From the origin, in lines of at most `width`. Returns the size that it takes, and draws nothing
  * if the pen has no `cr`. */
 Point paint_legend(const Pen *pen, gdouble width);

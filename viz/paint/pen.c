@@ -5,10 +5,14 @@
 /* Fonts are measured at this size, where rounding does not show. */
 enum { PROBE_SIZE = 100 };
 
+/* What labels use beyond ASCII. */
+#define SIGNS "×…"
+
 typedef struct {
   PangoFontDescription *description;
   cairo_font_face_t *face; /* NULL if the system has no font at all */
   gdouble size;
+  gboolean has_signs;
 } Font;
 
 struct Typeface {
@@ -25,6 +29,13 @@ gdouble text_width(TextStyle style, const char *text) {
   return cell_width(style) * text_columns(text);
 }
 
+static gboolean has_signs(PangoFont *font) {
+  const char *sign = SIGNS;
+  while (*sign != '\0' && pango_font_has_char(font, g_utf8_get_char(sign)))
+    sign = g_utf8_next_char(sign);
+  return *sign == '\0';
+}
+
 static Font load_font(PangoContext *context, TextStyle style) {
   Font font = {
       pango_font_description_from_string(style == TEXT_BOLD ? "Monospace Bold" : "Monospace"), NULL,
@@ -37,6 +48,7 @@ static Font load_font(PangoContext *context, TextStyle style) {
     cairo_text_extents_t extents;
     cairo_scaled_font_text_extents(scaled, "M", &extents);
     font.face = cairo_font_face_reference(cairo_scaled_font_get_font_face(scaled));
+    font.has_signs = has_signs(probe);
     font.size = cell_width(style) * PROBE_SIZE / MAX(extents.x_advance, 0.5 * PROBE_SIZE);
   }
   pango_font_description_set_absolute_size(font.description, font.size * PANGO_SCALE);
@@ -123,14 +135,22 @@ static void show_shaped(const Pen *pen, TextStyle style, const char *text) {
   cairo_restore(pen->cr);
 }
 
-/* ASCII in a monospace font needs no shaping, which would cost ten times as much as drawing it. */
+/* Shaping costs ten times as much as drawing. */
+static gboolean needs_shaping(const Font *font, const char *text) {
+  for (const char *at = text; *at != '\0'; at = g_utf8_next_char(at))
+    if ((guchar)*at >= 0x80 &&
+        (!font->has_signs || g_utf8_strchr(SIGNS, -1, g_utf8_get_char(at)) == NULL))
+      return TRUE;
+  return FALSE;
+}
+
 void pen_text(const Pen *pen, Point at, TextStyle style, Colour colour, const char *text) {
   const Font *font = &pen->typeface->fonts[style];
   if (*text == '\0' || font->face == NULL)
     return;
   pen_colour(pen, colour);
   cairo_move_to(pen->cr, at.x, at.y + 4);
-  if (g_str_is_ascii(text)) {
+  if (!needs_shaping(font, text)) {
     cairo_set_font_options(pen->cr, pen->typeface->options);
     cairo_set_font_face(pen->cr, font->face);
     cairo_set_font_size(pen->cr, font->size);

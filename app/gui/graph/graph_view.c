@@ -8,7 +8,7 @@
 /* A scene that takes longer than this is announced, and the earlier one is veiled. Any sooner, and
  * stepping would flicker. */
 enum { LATE_MS = 50 };
-enum { TRANSITION_US = 180 * 1000, MAX_ANIMATED_BOXES = 600, NOTICE_MARGIN = 8 };
+enum { MAX_ANIMATED_BOXES = 600, NOTICE_MARGIN = 8 };
 
 enum { NODE_SELECTED, NODE_MENU, PAINTED, N_SIGNALS };
 static guint signals[N_SIGNALS];
@@ -63,7 +63,7 @@ static void end_transition(UopvizGraphView *self) {
 /* Quick at first, and under way from the first frame. */
 static gboolean on_tick(GtkWidget *widget, GdkFrameClock *clock, gpointer unused) {
   UopvizGraphView *self = UOPVIZ_GRAPH_VIEW(widget);
-  gdouble time = 0.1 + (gdouble)(g_get_monotonic_time() - self->transition_start) / TRANSITION_US;
+  gdouble time = 0.1 + (gdouble)(g_get_monotonic_time() - self->arrival) / TRANSITION_US;
   self->progress = 1 - pow(1 - MIN(time, 1), 3);
   redraw(self);
   if (time < 1)
@@ -75,7 +75,6 @@ static gboolean on_tick(GtkWidget *widget, GdkFrameClock *clock, gpointer unused
 
 static void animate(UopvizGraphView *self, Transition *transition) {
   self->transition = transition;
-  self->transition_start = g_get_monotonic_time();
   self->progress = 0;
   self->ticker = gtk_widget_add_tick_callback(GTK_WIDGET(self), on_tick, NULL, NULL);
 }
@@ -89,14 +88,18 @@ static void reveal_selection(UopvizGraphView *self) {
     self->camera = camera_revealing(self->camera, scene->boxes[box].rect, self->viewport);
 }
 
+/* Steps that come faster than they could glide are shown at once, each as a clean picture. */
 static void turn_from(UopvizGraphView *self, const Scene *earlier) {
   Framing framing = {self->camera, self->viewport,
                      self->anchor != TRACE_NONE ? self->anchor : self->interest.selection,
                      self->aim == AIM_AT_CHANGE};
   g_autoptr(Transition) transition = transition_new(earlier, self->scene, &framing);
+  gint64 now = g_get_monotonic_time();
+  gboolean is_hurried = now - self->arrival < TRANSITION_US;
+  self->arrival = now;
   self->camera = transition->camera;
   self->median_move = transition->median_move;
-  if (transition->median_move >= 0 && self->scene->n_boxes <= MAX_ANIMATED_BOXES &&
+  if (!is_hurried && transition->median_move >= 0 && self->scene->n_boxes <= MAX_ANIMATED_BOXES &&
       adw_get_enable_animations(GTK_WIDGET(self)))
     animate(self, g_steal_pointer(&transition));
 }
@@ -228,6 +231,10 @@ void uopviz_graph_view_set_legend(UopvizGraphView *self, gboolean shown) {
   redraw(self);
 }
 
+void uopviz_graph_view_set_covered(UopvizGraphView *self, int pixels) {
+  self->covered = pixels;
+}
+
 static void copy_note(gpointer node, gpointer text, gpointer notes) {
   g_hash_table_insert(notes, node, g_utf8_make_valid(text, -1));
 }
@@ -317,11 +324,7 @@ static void on_after_paint(UopvizGraphView *self, GdkFrameClock *clock) {
 static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   UopvizGraphView *self = UOPVIZ_GRAPH_VIEW(widget);
   frame_memory_keep(widget);
-  cairo_t *cr =
-      gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, gtk_widget_get_width(widget),
-                                                              gtk_widget_get_height(widget)));
-  graph_view_render(self, cr, TRUE);
-  cairo_destroy(cr);
+  graph_view_snapshot(self, snapshot);
   gtk_widget_snapshot_child(widget, GTK_WIDGET(self->notice), snapshot);
   if (self->owes_painted && self->after_paint == 0)
     self->after_paint = g_signal_connect_swapped(gtk_widget_get_frame_clock(widget), "after-paint",
@@ -341,9 +344,10 @@ static void allocate_notice(GtkWidget *notice, int room, int top) {
 static void size_allocate(GtkWidget *widget, int width, int height, int baseline) {
   UopvizGraphView *self = UOPVIZ_GRAPH_VIEW(widget);
   int top = (int)graph_view_legend_height(self, width);
+  int beside_minimap = width - (self->shown.whole ? graph_view_minimap_room(width) : 0);
   if (gtk_widget_get_visible(GTK_WIDGET(self->notice)))
-    allocate_notice(GTK_WIDGET(self->notice), width, top);
-  Rect viewport = {0, top, width, MAX(1, height - top)};
+    allocate_notice(GTK_WIDGET(self->notice), beside_minimap, top);
+  Rect viewport = {0, top, width, MAX(1, height - top - MIN(self->covered, height / 8))};
   if (viewport.width == self->viewport.width && viewport.height == self->viewport.height)
     return;
   Point centre = camera_to_scene(self->camera, rect_centre(self->viewport));

@@ -28,6 +28,8 @@ void uopviz_graph_view_set_moment(UopvizGraphView *self, GraphMoment moment);
 /* The whole graph with a minimap, instead of the neighbourhood of the change. */
 void uopviz_graph_view_set_whole(UopvizGraphView *self, gboolean whole);
 void uopviz_graph_view_set_legend(UopvizGraphView *self, gboolean shown);
+/* Controls float over this much of the bottom, so a fit leaves it clear. Set before allocating. */
+void uopviz_graph_view_set_covered(UopvizGraphView *self, int pixels);
 
 /* Brings the node into view. The selection follows its node from step to step. Emits nothing. */
 void uopviz_graph_view_select(UopvizGraphView *self, TraceId node);

@@ -6,6 +6,8 @@
 #include "viz/loader.h"
 #include "viz/paint/paint.h"
 
+enum { TRANSITION_US = 180 * 1000 };
+
 /* What to do with the camera when the next scene arrives. */
 typedef enum { AIM_AT_CHANGE, AIM_AT_SELECTION, AIM_NOWHERE } Aim;
 
@@ -22,6 +24,7 @@ struct _UopvizGraphView {
   Aim aim;
   TraceId anchor; /* to keep still when the next scene arrives, if not the selection */
   gboolean shows_legend;
+  int covered; /* pixels at the bottom */
 
   /* What is on view */
   Scene *scene;
@@ -32,11 +35,11 @@ struct _UopvizGraphView {
   gulong after_paint;
   Camera camera;
   gboolean is_camera_free; /* the user has moved it since the latest step */
-  Rect viewport;           /* the part of the widget that the legend leaves */
+  Rect viewport;           /* the part of the widget that the legend and the controls leave */
   gdouble median_move;
 
   Transition *transition;
-  gint64 transition_start;
+  gint64 arrival; /* of the scene */
   gdouble progress;
   guint ticker;
 
@@ -66,8 +69,10 @@ void graph_view_zoom_about(UopvizGraphView *self, gdouble scale, Point fixed);
 
 /* render.c */
 
-void graph_view_render(UopvizGraphView *self, cairo_t *cr, gboolean with_overlays);
+void graph_view_snapshot(UopvizGraphView *self, GtkSnapshot *snapshot);
 gdouble graph_view_legend_height(UopvizGraphView *self, int width);
+/* How much of a view's `width` a minimap may take. */
+int graph_view_minimap_room(int width);
 /* FALSE if there is no minimap just now. */
 gboolean graph_view_minimap_rect(UopvizGraphView *self, Rect *rect);
 

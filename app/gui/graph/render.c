@@ -8,12 +8,33 @@ enum {
   MINIMAP_SIDE = 170,
   SMALL_MINIMAP_SIDE = 100,
   MIN_MINIMAP_SIDE = 48,
-  MINIMAP_MARGIN = 12
+  MINIMAP_MARGIN = 12,
+  MINIMAP_FRAME = 5,
 };
 
 static Rect widget_rect(UopvizGraphView *self) {
   return (Rect){0, 0, gtk_widget_get_width(GTK_WIDGET(self)),
                 gtk_widget_get_height(GTK_WIDGET(self))};
+}
+
+static const Theme *current_theme(void) {
+  return theme_get(adw_style_manager_get_dark(adw_style_manager_get_default()));
+}
+
+static graphene_rect_t to_graphene(Rect rect) {
+  return GRAPHENE_RECT_INIT((float)rect.x, (float)rect.y, (float)rect.width, (float)rect.height);
+}
+
+static GdkRGBA to_rgba(Colour colour, float alpha) {
+  return (GdkRGBA){(float)(colour >> 16) / 255, (float)(colour >> 8 & 0xff) / 255,
+                   (float)(colour & 0xff) / 255, alpha};
+}
+
+/* GTK clears, draws and copies the whole of `bounds` in software, so each part asks for no more
+ * than it needs. Destroy the pen's `cr` when done. */
+static Pen pen_over(UopvizGraphView *self, GtkSnapshot *snapshot, Rect bounds) {
+  graphene_rect_t area = to_graphene(bounds);
+  return (Pen){gtk_snapshot_append_cairo(snapshot, &area), self->typeface, current_theme(), 1};
 }
 
 /* The legend */
@@ -24,18 +45,26 @@ gdouble graph_view_legend_height(UopvizGraphView *self, int width) {
   return paint_legend(&(Pen){0}, width - 4 * LEGEND_PADDING).y + 2 * LEGEND_PADDING;
 }
 
-static void draw_legend(UopvizGraphView *self, const Pen *pen) {
-  Rect all = widget_rect(self);
-  pen_fill(pen, (Rect){0, 0, all.width, self->viewport.y}, 0, pen->theme->background);
-  pen_fill(pen, (Rect){0, self->viewport.y - 1, all.width, 1}, 0,
-           colour_mix(pen->theme->background, pen->theme->border, 0.5));
-  cairo_save(pen->cr);
-  cairo_translate(pen->cr, 2 * LEGEND_PADDING, LEGEND_PADDING);
-  paint_legend(pen, all.width - 4 * LEGEND_PADDING);
-  cairo_restore(pen->cr);
+static void snapshot_legend(UopvizGraphView *self, GtkSnapshot *snapshot) {
+  Rect band = {0, 0, widget_rect(self).width, self->viewport.y};
+  Pen pen = pen_over(self, snapshot, band);
+  pen_fill(&pen, band, 0, pen.theme->background);
+  pen_fill(&pen, (Rect){0, band.height - 1, band.width, 1}, 0,
+           colour_mix(pen.theme->background, pen.theme->border, 0.5));
+  cairo_translate(pen.cr, 2 * LEGEND_PADDING, LEGEND_PADDING);
+  paint_legend(&pen, band.width - 4 * LEGEND_PADDING);
+  cairo_destroy(pen.cr);
 }
 
 /* The minimap */
+
+static int minimap_side(gdouble width) {
+  return width < 4 * MINIMAP_SIDE ? SMALL_MINIMAP_SIDE : MINIMAP_SIDE;
+}
+
+int graph_view_minimap_room(int width) {
+  return minimap_side(width) + MINIMAP_MARGIN + MINIMAP_FRAME;
+}
 
 /* A graph may be a hundred times as tall as it is wide, so the map need not keep its shape. */
 gboolean graph_view_minimap_rect(UopvizGraphView *self, Rect *rect) {
@@ -44,8 +73,7 @@ gboolean graph_view_minimap_rect(UopvizGraphView *self, Rect *rect) {
       (scene->width * self->camera.scale <= self->viewport.width &&
        scene->height * self->camera.scale <= self->viewport.height))
     return FALSE;
-  gdouble side = self->viewport.width < 4 * MINIMAP_SIDE ? SMALL_MINIMAP_SIDE : MINIMAP_SIDE;
-  gdouble scale = side / MAX(scene->width, scene->height);
+  gdouble scale = minimap_side(self->viewport.width) / MAX(scene->width, scene->height);
   gdouble width = MAX(MIN_MINIMAP_SIDE, round(scene->width * scale));
   gdouble height = MAX(MIN_MINIMAP_SIDE, round(scene->height * scale));
   *rect = (Rect){self->viewport.width - MINIMAP_MARGIN - width, self->viewport.y + MINIMAP_MARGIN,
@@ -78,49 +106,63 @@ static cairo_surface_t *make_minimap(UopvizGraphView *self, const Theme *theme, 
   return surface;
 }
 
-static void draw_minimap(UopvizGraphView *self, const Pen *pen, Rect map) {
+static void snapshot_minimap(UopvizGraphView *self, GtkSnapshot *snapshot, Rect map) {
+  Rect frame = rect_grown(map, MINIMAP_FRAME);
+  Pen pen = pen_over(self, snapshot, frame);
   if (self->minimap == NULL)
-    self->minimap = make_minimap(self, pen->theme, map);
-  pen_fill(pen, rect_grown(map, 5), 5, pen->theme->card);
-  pen_outline(pen, rect_grown(map, 5), 5, pen->theme->border, 1, FALSE);
-  cairo_set_source_surface(pen->cr, self->minimap, map.x, map.y);
-  cairo_paint(pen->cr);
+    self->minimap = make_minimap(self, pen.theme, map);
+  pen_fill(&pen, frame, MINIMAP_FRAME, pen.theme->card);
+  pen_outline(&pen, frame, MINIMAP_FRAME, pen.theme->border, 1, FALSE);
+  cairo_set_source_surface(pen.cr, self->minimap, map.x, map.y);
+  cairo_paint(pen.cr);
   Rect seen = on_map(self->scene, map, camera_to_scene_rect(self->camera, self->viewport), 6);
   if (rects_overlap(seen, map))
-    pen_outline(pen, rect_common(seen, rect_grown(map, 2)), 0, pen->theme->accent, 1.5, FALSE);
+    pen_outline(&pen, rect_common(seen, rect_grown(map, 2)), 0, pen.theme->accent, 1.5, FALSE);
+  cairo_destroy(pen.cr);
 }
 
 /* All of it */
 
-static void draw_overlays(UopvizGraphView *self, const Pen *pen) {
-  Rect map;
-  if (graph_view_minimap_rect(self, &map))
-    draw_minimap(self, pen, map);
-  Pen faint = *pen;
-  faint.opacity = 0.85;
-  if (self->is_late && !graph_view_is_current(self))
-    pen_fill(&faint, widget_rect(self), 0, pen->theme->background);
-  if (self->shows_legend && self->trace != NULL)
-    draw_legend(self, pen);
-  faint.opacity = 0.5;
-  if (gtk_widget_has_visible_focus(GTK_WIDGET(self)))
-    pen_outline(&faint, widget_rect(self), 0, pen->theme->accent, 2, FALSE);
+static PaintOptions still_options(UopvizGraphView *self) {
+  return (PaintOptions){self->camera, widget_rect(self), self->interest.selection};
 }
 
-void graph_view_render(UopvizGraphView *self, cairo_t *cr, gboolean with_overlays) {
-  gboolean is_dark = adw_style_manager_get_dark(adw_style_manager_get_default());
-  Pen pen = {cr, self->typeface, theme_get(is_dark), 1};
-  pen_fill(&pen, widget_rect(self), 0, pen.theme->background);
-  PaintOptions options = {.camera = self->camera,
-                          .viewport = widget_rect(self),
-                          .selection = self->interest.selection,
-                          .hovered_row = with_overlays ? self->hovered_row : NULL,
-                          .transition = with_overlays ? self->transition : NULL,
-                          .progress = self->progress};
+static void snapshot_scene(UopvizGraphView *self, GtkSnapshot *snapshot) {
+  PaintOptions options = still_options(self);
+  options.hovered_row = self->hovered_row;
+  options.transition = self->transition;
+  options.progress = self->progress;
+  Pen pen = pen_over(self, snapshot, paint_bounds(self->scene, &options));
+  paint_scene(&pen, self->scene, &options);
+  cairo_destroy(pen.cr);
+}
+
+static void snapshot_wash(UopvizGraphView *self, GtkSnapshot *snapshot, float opacity) {
+  GdkRGBA colour = to_rgba(current_theme()->background, opacity);
+  graphene_rect_t all = to_graphene(widget_rect(self));
+  gtk_snapshot_append_color(snapshot, &colour, &all);
+}
+
+static void snapshot_focus_ring(UopvizGraphView *self, GtkSnapshot *snapshot) {
+  GdkRGBA colour = to_rgba(current_theme()->accent, 0.5f);
+  gtk_snapshot_append_border(snapshot, &(GskRoundedRect){to_graphene(widget_rect(self))},
+                             (const float[]){2, 2, 2, 2},
+                             (const GdkRGBA[]){colour, colour, colour, colour});
+}
+
+void graph_view_snapshot(UopvizGraphView *self, GtkSnapshot *snapshot) {
+  snapshot_wash(self, snapshot, 1);
   if (self->scene != NULL)
-    paint_scene(&pen, self->scene, &options);
-  if (with_overlays)
-    draw_overlays(self, &pen);
+    snapshot_scene(self, snapshot);
+  Rect map;
+  if (graph_view_minimap_rect(self, &map))
+    snapshot_minimap(self, snapshot, map);
+  if (self->is_late && !graph_view_is_current(self))
+    snapshot_wash(self, snapshot, 0.85f);
+  if (self->shows_legend && self->trace != NULL)
+    snapshot_legend(self, snapshot);
+  if (gtk_widget_has_visible_focus(GTK_WIDGET(self)))
+    snapshot_focus_ring(self, snapshot);
 }
 
 GdkTexture *uopviz_graph_view_picture(UopvizGraphView *self) {
@@ -134,10 +176,12 @@ GdkTexture *uopviz_graph_view_picture(UopvizGraphView *self) {
   g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, (gsize)height * (gsize)stride);
   cairo_surface_t *surface =
       cairo_image_surface_create_for_data(pixels, CAIRO_FORMAT_ARGB32, width, height, stride);
-  cairo_t *cr = cairo_create(surface);
-  cairo_scale(cr, scale, scale);
-  graph_view_render(self, cr, FALSE);
-  cairo_destroy(cr);
+  Pen pen = {cairo_create(surface), self->typeface, current_theme(), 1};
+  PaintOptions options = still_options(self);
+  cairo_scale(pen.cr, scale, scale);
+  pen_fill(&pen, options.viewport, 0, pen.theme->background);
+  paint_scene(&pen, self->scene, &options);
+  cairo_destroy(pen.cr);
   cairo_surface_destroy(surface);
   return gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, (gsize)stride);
 }

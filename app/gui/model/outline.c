@@ -1,38 +1,36 @@
 #include "app/gui/model/outline.h"
 
 /* Rows are in the order of their first steps, so a step's row is found by bisection. */
-struct _UopvizOutline {
-  GObject parent;
+struct Outline {
   Trace *trace;
   gboolean group_runs, hide_idle;
   GArray *rows; /* OutlineRow */
   guint32 step; /* the one last revealed */
 };
 
-static void list_model_init(GListModelInterface *interface);
-
-G_DEFINE_FINAL_TYPE_WITH_CODE(UopvizOutline, uopviz_outline, G_TYPE_OBJECT,
-                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, list_model_init))
-
-static OutlineRow *row_at(UopvizOutline *self, guint position) {
-  return &g_array_index(self->rows, OutlineRow, position);
+guint outline_length(const Outline *outline) {
+  return outline->rows->len;
 }
 
-const OutlineRow *uopviz_outline_row(UopvizOutline *self, guint position) {
-  return row_at(self, position);
+static OutlineRow *row_at(Outline *outline, guint position) {
+  return &g_array_index(outline->rows, OutlineRow, position);
 }
 
-const char *uopviz_outline_row_name(UopvizOutline *self, const OutlineRow *row) {
+const OutlineRow *outline_row(Outline *outline, guint position) {
+  return row_at(outline, position);
+}
+
+const char *outline_row_name(Outline *outline, const OutlineRow *row) {
   if (row->kind == ROW_GROUP)
-    return trace_group(self->trace, row->index)->name;
+    return trace_group(outline->trace, row->index)->name;
   if (row->kind == ROW_PASS)
-    return trace_pass(self->trace, row->index)->name;
-  return trace_rule(self->trace, row->index)->name;
+    return trace_pass(outline->trace, row->index)->name;
+  return trace_rule(outline->trace, row->index)->name;
 }
 
-gboolean uopviz_outline_row_opens(UopvizOutline *self, const OutlineRow *row) {
+gboolean outline_row_opens(Outline *outline, const OutlineRow *row) {
   if (row->kind == ROW_GROUP)
-    return trace_group(self->trace, row->index)->n_passes > 0;
+    return trace_group(outline->trace, row->index)->n_passes > 0;
   return row->kind != ROW_FIRING && row->first_step < row->end_step;
 }
 
@@ -45,102 +43,99 @@ static void add_row(GArray *rows, RowKind kind, guint32 index, guint32 first_ste
   g_array_append_val(rows, row);
 }
 
-static void add_pass(UopvizOutline *self, GArray *rows, guint32 index, guint depth) {
-  const TracePass *pass = trace_pass(self->trace, index);
-  if (!self->hide_idle || pass->first_step < pass->end_step)
+static void add_pass(Outline *outline, GArray *rows, guint32 index, guint depth) {
+  const TracePass *pass = trace_pass(outline->trace, index);
+  if (!outline->hide_idle || pass->first_step < pass->end_step)
     add_row(rows, ROW_PASS, index, pass->first_step, pass->end_step, depth);
 }
 
-static void add_firings(UopvizOutline *self, GArray *rows, guint32 first, guint32 end, guint depth,
+static void add_firings(Outline *outline, GArray *rows, guint32 first, guint32 end, guint depth,
                         gboolean as_runs) {
   while (first < end) {
-    guint32 rule = trace_firing(self->trace, first)->rule;
+    guint32 rule = trace_firing(outline->trace, first)->rule;
     guint32 next = first + 1;
-    while (as_runs && next < end && trace_firing(self->trace, next)->rule == rule)
+    while (as_runs && next < end && trace_firing(outline->trace, next)->rule == rule)
       next++;
     add_row(rows, next - first > 1 ? ROW_RUN : ROW_FIRING, rule, first, next, depth);
     first = next;
   }
 }
 
-static void list_group(UopvizOutline *self, const OutlineRow *row, GArray *rows) {
-  const TraceGroup *group = trace_group(self->trace, row->index);
+static void list_group(Outline *outline, const OutlineRow *row, GArray *rows) {
+  const TraceGroup *group = trace_group(outline->trace, row->index);
   for (guint32 i = group->first_pass; i < group->first_pass + group->n_passes; i++)
-    if (trace_pass(self->trace, i)->depth == 0)
-      add_pass(self, rows, i, row->depth + 1);
+    if (trace_pass(outline->trace, i)->depth == 0)
+      add_pass(outline, rows, i, row->depth + 1);
 }
 
 /* Its own firings, with the passes begun inside it where they happened. */
-static void list_pass(UopvizOutline *self, const OutlineRow *row, GArray *rows) {
-  guint32 depth = trace_pass(self->trace, row->index)->depth;
+static void list_pass(Outline *outline, const OutlineRow *row, GArray *rows) {
+  guint32 depth = trace_pass(outline->trace, row->index)->depth;
   guint32 step = row->first_step;
-  for (guint32 i = row->index + 1; i < trace_n_passes(self->trace); i++) {
-    const TracePass *inner = trace_pass(self->trace, i);
+  for (guint32 i = row->index + 1; i < trace_n_passes(outline->trace); i++) {
+    const TracePass *inner = trace_pass(outline->trace, i);
     if (inner->depth <= depth)
       break;
-    gboolean hidden = self->hide_idle && inner->first_step == inner->end_step;
+    gboolean hidden = outline->hide_idle && inner->first_step == inner->end_step;
     if (inner->parent != row->index || hidden)
       continue;
-    add_firings(self, rows, step, inner->first_step, row->depth + 1, self->group_runs);
-    add_pass(self, rows, i, row->depth + 1);
+    add_firings(outline, rows, step, inner->first_step, row->depth + 1, outline->group_runs);
+    add_pass(outline, rows, i, row->depth + 1);
     step = inner->end_step;
   }
-  add_firings(self, rows, step, row->end_step, row->depth + 1, self->group_runs);
+  add_firings(outline, rows, step, row->end_step, row->depth + 1, outline->group_runs);
 }
 
-static void list_groups(UopvizOutline *self) {
+static void list_groups(Outline *outline) {
   guint32 step = 1;
-  for (guint32 i = 0; i < trace_n_groups(self->trace); i++) {
-    const TraceGroup *group = trace_group(self->trace, i);
+  for (guint32 i = 0; i < trace_n_groups(outline->trace); i++) {
+    const TraceGroup *group = trace_group(outline->trace, i);
     guint32 end = step;
     for (guint32 j = 0; j < group->n_passes; j++)
-      end = MAX(end, trace_pass(self->trace, group->first_pass + j)->end_step);
-    if (!self->hide_idle || step < end)
-      add_row(self->rows, ROW_GROUP, i, step, end, 0);
+      end = MAX(end, trace_pass(outline->trace, group->first_pass + j)->end_step);
+    if (!outline->hide_idle || step < end)
+      add_row(outline->rows, ROW_GROUP, i, step, end, 0);
     step = end;
   }
 }
 
-/* Opening and closing. The row itself is replaced too, so that its arrow is drawn again. */
+/* Opening and closing */
 
-static void open_row(UopvizOutline *self, guint position, RowOpenness openness) {
-  OutlineRow *row = row_at(self, position);
+static void open_row(Outline *outline, guint position, RowOpenness openness) {
+  OutlineRow *row = row_at(outline, position);
   g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(OutlineRow));
   if (row->kind == ROW_GROUP)
-    list_group(self, row, children);
+    list_group(outline, row, children);
   else if (row->kind == ROW_PASS)
-    list_pass(self, row, children);
+    list_pass(outline, row, children);
   else
-    add_firings(self, children, row->first_step, row->end_step, row->depth + 1, FALSE);
+    add_firings(outline, children, row->first_step, row->end_step, row->depth + 1, FALSE);
   row->openness = openness;
-  g_list_model_items_changed(G_LIST_MODEL(self), position, 1, 1);
-  g_array_insert_vals(self->rows, position + 1, children->data, children->len);
-  g_list_model_items_changed(G_LIST_MODEL(self), position + 1, 0, children->len);
+  g_array_insert_vals(outline->rows, position + 1, children->data, children->len);
 }
 
-static void close_row(UopvizOutline *self, guint position) {
+static void close_row(Outline *outline, guint position) {
   guint end = position + 1;
-  while (end < self->rows->len && row_at(self, end)->depth > row_at(self, position)->depth)
+  while (end < outline->rows->len && row_at(outline, end)->depth > row_at(outline, position)->depth)
     end++;
-  row_at(self, position)->openness = ROW_CLOSED;
-  g_array_remove_range(self->rows, position + 1, end - position - 1);
-  g_list_model_items_changed(G_LIST_MODEL(self), position, end - position, 1);
+  row_at(outline, position)->openness = ROW_CLOSED;
+  g_array_remove_range(outline->rows, position + 1, end - position - 1);
 }
 
-void uopviz_outline_toggle(UopvizOutline *self, guint position) {
-  if (row_at(self, position)->openness != ROW_CLOSED)
-    close_row(self, position);
-  else if (uopviz_outline_row_opens(self, row_at(self, position)))
-    open_row(self, position, ROW_OPEN);
+void outline_toggle(Outline *outline, guint position) {
+  if (row_at(outline, position)->openness != ROW_CLOSED)
+    close_row(outline, position);
+  else if (outline_row_opens(outline, row_at(outline, position)))
+    open_row(outline, position, ROW_OPEN);
 }
 
 /* How many rows start before `step`. */
-static guint count_before(UopvizOutline *self, guint32 step) {
+static guint count_before(Outline *outline, guint32 step) {
   guint low = 0;
-  guint high = self->rows->len;
+  guint high = outline->rows->len;
   while (low < high) {
     guint middle = low + (high - low) / 2;
-    if (row_at(self, middle)->first_step < step)
+    if (row_at(outline, middle)->first_step < step)
       low = middle + 1;
     else
       high = middle;
@@ -149,95 +144,66 @@ static guint count_before(UopvizOutline *self, guint32 step) {
 }
 
 /* Closes the passes that were opened for the last step and do not hold `step`. */
-static void close_passes_left(UopvizOutline *self, guint32 step) {
-  guint32 index = self->step > 0 ? trace_firing(self->trace, self->step)->pass : TRACE_NONE;
-  for (; index != TRACE_NONE; index = trace_pass(self->trace, index)->parent) {
-    const TracePass *pass = trace_pass(self->trace, index);
+static void close_passes_left(Outline *outline, guint32 step) {
+  guint32 index =
+      outline->step > 0 ? trace_firing(outline->trace, outline->step)->pass : TRACE_NONE;
+  for (; index != TRACE_NONE; index = trace_pass(outline->trace, index)->parent) {
+    const TracePass *pass = trace_pass(outline->trace, index);
     if (pass->first_step <= step && step < pass->end_step)
       return;
-    guint end = count_before(self, pass->first_step + 1);
-    for (guint i = count_before(self, pass->first_step); i < end; i++) {
-      const OutlineRow *row = row_at(self, i);
+    guint end = count_before(outline, pass->first_step + 1);
+    for (guint i = count_before(outline, pass->first_step); i < end; i++) {
+      const OutlineRow *row = row_at(outline, i);
       if (row->kind == ROW_PASS && row->index == index && row->openness == ROW_OPEN_FOR_STEP) {
-        close_row(self, i);
+        close_row(outline, i);
         break;
       }
     }
   }
 }
 
-guint uopviz_outline_reveal(UopvizOutline *self, guint32 step) {
-  close_passes_left(self, step);
-  self->step = step;
+guint outline_reveal(Outline *outline, guint32 step) {
+  close_passes_left(outline, step);
+  outline->step = step;
   if (step == 0)
     return G_MAXUINT;
   for (;;) {
-    guint position = count_before(self, step + 1) - 1;
-    const OutlineRow *row = row_at(self, position);
+    guint position = count_before(outline, step + 1) - 1;
+    const OutlineRow *row = row_at(outline, position);
     if (row->kind == ROW_RUN || row->kind == ROW_FIRING || row->openness != ROW_CLOSED)
       return position;
-    open_row(self, position, ROW_OPEN_FOR_STEP);
+    open_row(outline, position, ROW_OPEN_FOR_STEP);
   }
 }
 
-void uopviz_outline_configure(UopvizOutline *self, Trace *trace, gboolean group_runs,
-                              gboolean hide_idle) {
+void outline_configure(Outline *outline, Trace *trace, gboolean group_runs, gboolean hide_idle) {
   enum { MAX_GROUPS_OPEN_AT_FIRST = 3 };
-  if (trace == self->trace && group_runs == self->group_runs && hide_idle == self->hide_idle)
+  if (trace == outline->trace && group_runs == outline->group_runs &&
+      hide_idle == outline->hide_idle)
     return;
-  guint old_length = self->rows->len;
-  g_array_set_size(self->rows, 0);
-  g_list_model_items_changed(G_LIST_MODEL(self), 0, old_length, 0);
+  g_array_set_size(outline->rows, 0);
 
-  g_autoptr(Trace) previous = self->trace;
-  self->trace = trace != NULL ? trace_ref(trace) : NULL;
-  self->group_runs = group_runs;
-  self->hide_idle = hide_idle;
-  self->step = 0;
+  g_autoptr(Trace) previous = outline->trace;
+  outline->trace = trace != NULL ? trace_ref(trace) : NULL;
+  outline->group_runs = group_runs;
+  outline->hide_idle = hide_idle;
+  outline->step = 0;
   if (trace == NULL)
     return;
-  list_groups(self);
-  g_list_model_items_changed(G_LIST_MODEL(self), 0, 0, self->rows->len);
-  if (self->rows->len <= MAX_GROUPS_OPEN_AT_FIRST)
-    for (guint i = self->rows->len; i-- > 0;)
-      uopviz_outline_toggle(self, i);
+  list_groups(outline);
+  if (outline->rows->len <= MAX_GROUPS_OPEN_AT_FIRST)
+    for (guint i = outline->rows->len; i-- > 0;)
+      outline_toggle(outline, i);
 }
 
-/* The object */
-
-UopvizOutline *uopviz_outline_new(void) {
-  return g_object_new(UOPVIZ_TYPE_OUTLINE, NULL);
+Outline *outline_new(void) {
+  Outline *outline = g_new0(Outline, 1);
+  outline->rows = g_array_new(FALSE, FALSE, sizeof(OutlineRow));
+  return outline;
 }
 
-static GType get_item_type(GListModel *model) {
-  return G_TYPE_OBJECT;
-}
-
-static guint get_n_items(GListModel *model) {
-  return UOPVIZ_OUTLINE(model)->rows->len;
-}
-
-static gpointer get_item(GListModel *model, guint position) {
-  return position < get_n_items(model) ? g_object_new(G_TYPE_OBJECT, NULL) : NULL;
-}
-
-static void list_model_init(GListModelInterface *interface) {
-  interface->get_item_type = get_item_type;
-  interface->get_n_items = get_n_items;
-  interface->get_item = get_item;
-}
-
-static void finalize(GObject *object) {
-  UopvizOutline *self = UOPVIZ_OUTLINE(object);
-  g_clear_pointer(&self->trace, trace_unref);
-  g_array_unref(self->rows);
-  G_OBJECT_CLASS(uopviz_outline_parent_class)->finalize(object);
-}
-
-static void uopviz_outline_class_init(UopvizOutlineClass *class) {
-  G_OBJECT_CLASS(class)->finalize = finalize;
-}
-
-static void uopviz_outline_init(UopvizOutline *self) {
-  self->rows = g_array_new(FALSE, FALSE, sizeof(OutlineRow));
+void outline_free(Outline *outline) {
+  g_clear_pointer(&outline->trace, trace_unref);
+  g_array_unref(outline->rows);
+  g_free(outline);
 }

@@ -1,13 +1,10 @@
-/* The tree of groups, passes and firings, as a flat GListModel. A row is a few integers and its
- * item is made on request, so a pass of a million firings opens at once. */
+/* The tree of groups, passes and firings, as a flat list. A row is a few integers, so a pass of a
+ * million firings opens at once. */
 #pragma once
-
-#include <gio/gio.h>
 
 #include "core/trace/trace.h"
 
-#define UOPVIZ_TYPE_OUTLINE (uopviz_outline_get_type())
-G_DECLARE_FINAL_TYPE(UopvizOutline, uopviz_outline, UOPVIZ, OUTLINE, GObject)
+typedef struct Outline Outline;
 
 typedef enum { ROW_GROUP, ROW_PASS, ROW_RUN, ROW_FIRING } RowKind;
 
@@ -24,17 +21,19 @@ typedef struct {
   guint8 kind, openness;
 } OutlineRow;
 
-UopvizOutline *uopviz_outline_new(void);
+Outline *outline_new(void);
+void outline_free(Outline *outline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outline, outline_free)
 
 /* `trace` may be NULL. Does nothing if all three are as they were. */
-void uopviz_outline_configure(UopvizOutline *self, Trace *trace, gboolean group_runs,
-                              gboolean hide_idle);
+void outline_configure(Outline *outline, Trace *trace, gboolean group_runs, gboolean hide_idle);
 
-/* Valid until the model changes. The items themselves are blank. */
-const OutlineRow *uopviz_outline_row(UopvizOutline *self, guint position);
-const char *uopviz_outline_row_name(UopvizOutline *self, const OutlineRow *row);
-gboolean uopviz_outline_row_opens(UopvizOutline *self, const OutlineRow *row);
+guint outline_length(const Outline *outline);
+/* Valid until the outline changes. */
+const OutlineRow *outline_row(Outline *outline, guint position);
+const char *outline_row_name(Outline *outline, const OutlineRow *row);
+gboolean outline_row_opens(Outline *outline, const OutlineRow *row);
 
-void uopviz_outline_toggle(UopvizOutline *self, guint position);
+void outline_toggle(Outline *outline, guint position);
 /* Opens the way to a step, and returns the position of its row or run. G_MAXUINT for step 0. */
-guint uopviz_outline_reveal(UopvizOutline *self, guint32 step);
+guint outline_reveal(Outline *outline, guint32 step);

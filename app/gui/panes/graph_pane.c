@@ -9,7 +9,7 @@ enum { LEAST_WIDTH = 240, LEAST_HEIGHT = 140 };
 
 struct _UopvizGraphPane {
   UopvizPane parent;
-  GtkWidget *sides, *before_side, *after_heading, *whole_pass_button, *values_button;
+  GtkWidget *sides, *controls, *before_side, *after_heading, *whole_pass_button, *values_button;
   UopvizGraphView *before, *after;
   GtkPopover *node_menu;
   gboolean paired;
@@ -112,6 +112,9 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
   gtk_orientable_set_orientation(GTK_ORIENTABLE(self->sides), width < height
                                                                   ? GTK_ORIENTATION_VERTICAL
                                                                   : GTK_ORIENTATION_HORIZONTAL);
+  int covered = 0;
+  gtk_widget_measure(self->controls, GTK_ORIENTATION_VERTICAL, -1, &covered, NULL, NULL, NULL);
+  uopviz_graph_view_set_covered(self->after, covered);
   gtk_widget_measure(child, GTK_ORIENTATION_HORIZONTAL, -1, NULL, NULL, NULL, NULL);
   gtk_widget_allocate(child, width, height, baseline, NULL);
   gtk_popover_present(self->node_menu);
@@ -144,6 +147,7 @@ static void uopviz_graph_pane_class_init(UopvizGraphPaneClass *class) {
       g_param_spec_boolean("paired", NULL, NULL, FALSE, G_PARAM_WRITABLE));
   uopviz_pane_class_set_template(class, "graph-pane");
   gtk_widget_class_bind_template_child(widget, UopvizGraphPane, sides);
+  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, controls);
   gtk_widget_class_bind_template_child(widget, UopvizGraphPane, before_side);
   gtk_widget_class_bind_template_child(widget, UopvizGraphPane, after_heading);
   gtk_widget_class_bind_template_child(widget, UopvizGraphPane, whole_pass_button);

@@ -6,7 +6,7 @@
 #include "app/gui/panes/panes.h"
 #include "core/trace/replay.h"
 
-enum { MAX_SAMPLES = 200, INSET = 6, KNOB = 10, MIN_LABELLED_BAND = 40 };
+enum { MAX_SAMPLES = 200, INSET = 6, KNOB = 10, MIN_LABELLED_BAND = 40, NAME_HEIGHT = 14 };
 
 struct _UopvizTimeline {
   UopvizPane parent;
@@ -178,7 +178,9 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *picture) {
   gtk_snapshot_append_texture(picture, self->backdrop, &GRAPHENE_RECT_INIT(0, 0, width, height));
   GdkRGBA colour = named_colour(self, "accent_bg_color", 1);
   float x = roundf((float)x_of(self, uopviz_state_step(state)));
-  gtk_snapshot_append_color(picture, &colour, &GRAPHENE_RECT_INIT(x - 1, -2, 3, height + 4));
+  /* The line skips the passes' names, which it would cut through. */
+  gtk_snapshot_append_color(picture, &colour,
+                            &GRAPHENE_RECT_INIT(x - 1, NAME_HEIGHT, 3, height - NAME_HEIGHT + 2));
   gtk_snapshot_append_color(picture, &colour, &GRAPHENE_RECT_INIT(x - 4, -4, KNOB - 1, 4));
 }
 

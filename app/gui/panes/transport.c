@@ -11,7 +11,8 @@ struct _UopvizTransport {
   GtkButton *play_button;
   GtkMenuButton *step_button;
   GtkEditable *step_entry;
-  GtkLabel *position, *run_result;
+  GtkInscription *position;
+  GtkLabel *run_result;
   guint player;
 };
 
@@ -128,7 +129,7 @@ static void show_position(UopvizTransport *self, UopvizState *state) {
   uopviz_state_enable_action(state, "back", uopviz_state_can_retrace(state, TRAIL_BACK));
   uopviz_state_enable_action(state, "forward", uopviz_state_can_retrace(state, TRAIL_FORWARD));
   /* As wide as at the last step, so that the timeline keeps its place. */
-  gtk_label_set_width_chars(self->position, 2 * g_snprintf(NULL, 0, "%u", last) + 3);
+  gtk_inscription_set_min_chars(self->position, 2 * (guint)g_snprintf(NULL, 0, "%u", last) + 3);
   label_printf(self->position, "%u / %u", step, last);
 }
 

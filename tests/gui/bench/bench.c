@@ -10,13 +10,14 @@
 #include "tests/gui/bench/traces.h"
 #include "tests/gui/driver.h"
 
-enum { N_STEPS = 150, N_JUMPS = 30, READING_PAUSE_MS = 60 };
+/* After the longer pause a step is animated, and after the shorter it is not. */
+enum { N_STEPS = 150, N_JUMPS = 30, READING_PAUSE_MS = 250, HURRIED_PAUSE_MS = 60 };
 
 typedef struct {
   UopvizWindow *window;
   UopvizState *state;
   UopvizGraphView *view;
-  gint64 pressed, painted; /* when the latest key arrived, and its step was on the screen */
+  gint64 pressed, painted; /* when the latest key was pressed, and its step was on the screen */
 } Subject;
 
 /* A poll function takes no data. */
@@ -47,7 +48,7 @@ static gdouble percentile(GArray *samples, guint percent) {
 
 static void report(const char *subject, const char *figure, gdouble value, const char *unit) {
   char number[G_ASCII_DTOSTR_BUF_SIZE];
-  g_print("%-16s %-46s %8s %s\n", subject, figure,
+  g_print("%-16s %-48s %8s %s\n", subject, figure,
           g_ascii_formatd(number, sizeof number, "%.2f", value), unit);
 }
 
@@ -58,8 +59,13 @@ static void rest(guint milliseconds) {
 
 /* The window */
 
-static gboolean note_key(Subject *subject) {
-  subject->pressed = g_get_monotonic_time();
+/* By the server's stamp, which counts the time that the event waited for a busy window. It is on
+ * the same clock, rounded down to milliseconds. */
+static gboolean note_key(Subject *subject, guint key, guint code, GdkModifierType modifiers,
+                         GtkEventController *keys) {
+  gint64 now_ms = g_get_monotonic_time() / 1000;
+  guint32 age_ms = (guint32)now_ms - gtk_event_controller_get_current_event_time(keys);
+  subject->pressed = (now_ms - age_ms) * 1000;
   subject->painted = 0;
   return GDK_EVENT_PROPAGATE;
 }
@@ -81,9 +87,11 @@ static gdouble open_subject(Subject *subject, const char *path) {
   g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(note_key), subject);
   gtk_widget_add_controller(GTK_WIDGET(subject->window), keys);
   AWAIT(subject->painted != 0);
-  driver_settle();
+  gint64 first_picture = subject->painted;
+  driver_press("shift");
+  rest(READING_PAUSE_MS);
   longest_stall = 0;
-  return (gdouble)(subject->painted - start) / 1000;
+  return (gdouble)(first_picture - start) / 1000;
 }
 
 static void close_subject(Subject *subject, const char *name) {
@@ -96,13 +104,15 @@ static gdouble await_picture(Subject *subject) {
   return (gdouble)(subject->painted - subject->pressed) / 1000;
 }
 
+/* Not by driver_press(), whose own frames would hold up the step's. */
 static gdouble press(Subject *subject, const char *key) {
-  driver_press(key);
+  driver_xdotool("key --delay 1 %s", key);
   return await_picture(subject);
 }
 
 static gdouble jump(Subject *subject, guint32 step) {
-  note_key(subject);
+  subject->pressed = g_get_monotonic_time();
+  subject->painted = 0;
   uopviz_state_jump(subject->state, step);
   return await_picture(subject);
 }
@@ -121,17 +131,26 @@ static char *write_trace(Trace *(*make)(void)) {
 
 /* The measurements */
 
-static void time_steps(Subject *subject, const char *name) {
+static void time_steps_at_pace(Subject *subject, const char *name, const char *pace, guint pause,
+                               GArray *moves) {
   g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gdouble));
-  g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(gdouble));
   for (guint i = 1; i < MIN(N_STEPS, uopviz_state_last_step(subject->state)); i++) {
-    rest(READING_PAUSE_MS);
+    rest(pause);
     g_array_append_vals(times, &(gdouble){press(subject, "Right")}, 1);
     gdouble move = uopviz_graph_view_get_median_move(subject->view);
     g_array_append_vals(moves, &move, move >= 0 ? 1 : 0);
   }
-  report(name, "key to painted step, median", percentile(times, 50), "ms");
-  report(name, "key to painted step, 95th percentile", percentile(times, 95), "ms");
+  g_autofree char *median = g_strdup_printf("key to painted step, %s, median", pace);
+  g_autofree char *tail = g_strdup_printf("key to painted step, %s, 95th percentile", pace);
+  report(name, median, percentile(times, 50), "ms");
+  report(name, tail, percentile(times, 95), "ms");
+}
+
+static void time_steps(Subject *subject, const char *name) {
+  g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(gdouble));
+  time_steps_at_pace(subject, name, "hurried", HURRIED_PAUSE_MS, moves);
+  jump(subject, 1);
+  time_steps_at_pace(subject, name, "reading", READING_PAUSE_MS, moves);
   report(name, "move of the surviving nodes, median", percentile(moves, 50), "node widths");
 }
 
@@ -140,7 +159,7 @@ static void time_jumps(Subject *subject, const char *name) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   while (times->len < N_JUMPS) {
     guint32 step = g_rand_int(random) % uopviz_state_last_step(subject->state) + 1;
-    rest(READING_PAUSE_MS);
+    rest(HURRIED_PAUSE_MS);
     if (step != uopviz_state_step(subject->state))
       g_array_append_vals(times, &(gdouble){jump(subject, step)}, 1);
   }
