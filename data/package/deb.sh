@@ -12,10 +12,10 @@ mv "$tree/usr/share/doc/uopviz/LICENSE" "$tree/usr/share/doc/uopviz/copyright"
 
 version=$("$tree/usr/bin/uopviz" --version | cut -d' ' -f2)
 architecture=$(dpkg --print-architecture)
+mkdir "$tree/DEBIAN"
 touch "$work/debian/control"
 libraries=$(cd "$work" && dpkg-shlibdeps -O "$tree/usr/bin/uopviz" | sed 's/^shlibs:Depends=//')
 
-mkdir "$tree/DEBIAN"
 cat >"$tree/DEBIAN/control" <<CONTROL
 Package: uopviz
 Version: $version
