@@ -1,5 +1,6 @@
 #include "viz/loader.h"
 
+#include "core/debug/history/history.h"
 #include "core/trace/replay.h"
 
 enum { FOCUS_DEADLINE_MS = 2000, WHOLE_DEADLINE_MS = 5000 };
@@ -59,7 +60,7 @@ static void follow_interest(Trace *trace, Interest *interest, guint32 step) {
   guint32 from = interest->step;
   if (from == step)
     return;
-  TraceId selection = replay_follow(trace, interest->selection, from, step);
+  TraceId selection = history_follow(trace, interest->selection, from, step);
   /* A nested pass sees only a part of the graph. A selection outside that part waits for its end.
    */
   if (selection == TRACE_NONE && interest->selection != TRACE_NONE &&

@@ -1,31 +1,32 @@
 #include "app/gui/widgets/heat_map.h"
 #include "tests/gui/desk.h"
 
-static void start_tool(const char *page, const char *verb) {
-  if (driver_find_text("Hide Tools") == NULL)
-    driver_press("ctrl+j");
-  driver_click(page);
-  driver_click(verb);
-}
-
 TEST("/gui/debugger/run") {
   g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
   if (desk == NULL)
     return;
   driver_press("ctrl+r");
-  AWAIT(driver_shows("✓ correct") && driver_shows("GFLOP/s") && driver_shows("llvm, as opened"));
+  AWAIT(driver_shows("✓ correct") && driver_shows("GFLOP/s") && driver_shows("llvm, unchanged"));
   AWAIT(driver_find_type(uopviz_heat_map_get_type()) != NULL);
 
   driver_click("Options: auto");
   driver_type("upcast:0:2");
   driver_press("Return");
-  AWAIT(driver_shows("llvm, options upcast:0:2") && driver_shows("llvm, as opened"));
+  AWAIT(driver_shows("llvm, options upcast:0:2") && driver_shows("llvm, unchanged"));
   driver_click("llvm");
   driver_click("interp");
   driver_click("Run and Time");
   AWAIT(driver_shows("✓ interp, "));
 
-  start_tool("Back Ends", "Run on All");
+  driver_click("Check");
+  driver_click(desk_recipe(desk)->target);
+  driver_click("opencl");
+  AWAIT(driver_shows("target opencl") && g_str_equal(desk_recipe(desk)->target, "opencl"));
+  driver_click("Revert");
+  driver_click("Run and Time");
+  AWAIT(driver_find_text("llvm, unchanged") != NULL && driver_find_text("Error") == NULL);
+
+  desk_use_tool("Back Ends", "Run on All");
   AWAIT(driver_shows("✓ agrees") && driver_shows("Every back end that ran agrees"));
 }
 
@@ -38,12 +39,8 @@ TEST("/gui/debugger/tune") {
   driver_click("10");
   driver_press("ctrl+a 2 Tab");
   driver_click("Search for Options");
-  AWAIT(driver_shows("candidates"));
-  AWAIT(driver_shows("✓"));
-  driver_settle();
-  GtkWidget *table = driver_find_type(GTK_TYPE_COLUMN_VIEW);
-  driver_point_at(table, 0.5, 40.0 / gtk_widget_get_height(table));
-  driver_xdotool("click 1");
+  AWAIT(driver_shows("Click one to try it"));
+  driver_click("✓ best");
   driver_click("Try It");
   AWAIT(driver_shows("What if: kernel 0 with") && driver_shows("nodes "));
 }
@@ -57,13 +54,20 @@ TEST("/gui/debugger/wrong-rule") {
   driver_press("ctrl+b");
   AWAIT(driver_shows("twice_is_plus_two changed a value"));
   g_assert_cmpuint(desk_step(desk), ==, desk_step_of_rule(desk, "twice_is_plus_two", 0));
-  AWAIT(driver_shows("x = "));
+  AWAIT(driver_shows("before  a * 2\nafter   a + 2\nwith "));
+  driver_press("End");
+  driver_click("Go to It");
+  AWAIT(desk_step(desk) == 1 && driver_shows("x = a"));
 
-  driver_click("Rule Actions");
-  driver_click("Prove This Rule");
+  desk_choose_rule_action("Prove This Rule");
   AWAIT(driver_shows("twice_is_plus_two was refuted"));
 
-  start_tool("Reduce", "Shrink the Kernel");
+  desk_use_tool("Bisect", "Reduce the Kernel");
+  driver_click("Copy");
+  g_auto(GValue) copy = G_VALUE_INIT;
+  g_assert_true(driver_read_clipboard(g_value_init(&copy, G_TYPE_STRING)));
+  assert_contains(g_value_get_string(&copy), "* 2");
+  g_assert_null(strstr(g_value_get_string(&copy), "+ 7"));
   driver_click("Open in a New Tab");
   AWAIT(driver_shows("reduced.uop") && desk_step(desk) == 0);
   g_assert_cmpuint(desk_step_of_rule(desk, "twice_is_plus_two", 0), !=, TRACE_NONE);
@@ -74,8 +78,7 @@ TEST("/gui/debugger/what-if") {
   if (desk == NULL)
     return;
   driver_press("Right");
-  driver_click("Rule Actions");
-  driver_click("Disable This Rule");
+  desk_choose_rule_action("Disable This Rule");
   AWAIT(driver_shows("without twice_is_plus_two") && driver_shows("values differ"));
   g_assert_cmpuint(desk_step_of_rule(desk, "twice_is_plus_two", 0), ==, TRACE_NONE);
   driver_click("Go to where the two traces part");
@@ -84,12 +87,17 @@ TEST("/gui/debugger/what-if") {
   AWAIT(!driver_shows("What if") && desk_step_of_rule(desk, "twice_is_plus_two", 0) == 1);
 
   driver_press("Home Right");
-  driver_click("Rule Actions");
-  driver_click("Skip This Firing");
+  desk_choose_rule_action("Skip This Firing");
   AWAIT(driver_shows("without step 1") && driver_shows("nodes "));
+  g_assert_cmpuint(desk_step_of_rule(desk, "twice_is_plus_two", 0), >, 1);
+}
 
-  driver_click("Stats");
-  AWAIT(driver_shows("firings of"));
+/* The link is dead while it may still be that of an earlier step. */
+static gboolean follow_binding(const Desk *desk, const char *binding, const char *op) {
+  GtkWidget *label = driver_find_text(binding);
+  driver_point_at(label, 15.0 / MAX(gtk_widget_get_width(label), 1), 0.5);
+  driver_xdotool("click 1");
+  return g_str_equal(desk_selected_op(desk), op);
 }
 
 TEST("/gui/debugger/history") {
@@ -105,6 +113,13 @@ TEST("/gui/debugger/history") {
   AWAIT(desk_step(desk) == 1);
   driver_click("Line 2 of the kernel");
   AWAIT(driver_shows_marked("linked", "*"));
+
+  desk_press_to_reach(desk, "Escape Home", 0);
+  AWAIT(g_str_equal(desk_selected_op(desk), "MUL") && driver_shows("Becomes"));
+  driver_click_within("#1 twice_is_plus_two");
+  AWAIT(desk_step(desk) == 1 && g_str_equal(desk_selected_op(desk), "ADD"));
+  AWAIT(driver_shows("x = a") && follow_binding(desk, "x = a", "BUFFER"));
+  AWAIT(driver_shows("shape=(8)"));
 }
 
 TEST("/gui/debugger/why-not") {
@@ -113,9 +128,13 @@ TEST("/gui/debugger/why-not") {
   if (desk == NULL)
     return;
   driver_press("ctrl+e");
-  driver_type("large_factor");
-  driver_press("Return");
-  AWAIT(driver_shows_marked("fault", "C > 100"));
+  driver_type("arge_fact");
+  AWAIT(driver_find_type(GTK_TYPE_TREE_VIEW) != NULL);
+  driver_press("Down Return");
+  AWAIT(driver_shows_marked("fault", "C > 100") && driver_shows("is false, with C = 2"));
+  driver_press("Escape End");
+  driver_click("a * 2");
+  AWAIT(desk_step(desk) == 0 && g_str_equal(desk_selected_op(desk), "MUL"));
 
   driver_press("ctrl+3");
   driver_click_within("= ADD(");

@@ -49,12 +49,63 @@ void desk_choose_file(Desk *desk, const char *name) {
   driver_choose_file(path);
 }
 
+void desk_use_tool(const char *page, const char *verb) {
+  if (driver_find_text("Hide Tools") == NULL)
+    driver_press("ctrl+j");
+  driver_click(page);
+  if (verb != NULL)
+    driver_click(verb);
+}
+
+void desk_choose_rule_action(const char *item) {
+  driver_click("Rule Actions");
+  driver_click(item);
+}
+
+void desk_press_to_reach(const Desk *desk, const char *keys, guint32 step) {
+  driver_press(keys);
+  AWAIT(desk_step(desk) == step);
+}
+
+void desk_go_to(const Desk *desk, guint32 step) {
+  g_autofree char *number = g_strdup_printf("%u", step);
+  driver_press("ctrl+g");
+  AWAIT(driver_shows("Go to step"));
+  driver_type(number);
+  desk_press_to_reach(desk, "Return", step);
+}
+
 UopvizState *desk_state(const Desk *desk) {
   return uopviz_pane_state(uopviz_window_tab(desk->window));
 }
 
 Trace *desk_trace(const Desk *desk) {
   return uopviz_state_trace(desk_state(desk));
+}
+
+const Recipe *desk_recipe(const Desk *desk) {
+  return document_recipe(uopviz_state_document(desk_state(desk)));
+}
+
+gboolean desk_is_unsaved(const Desk *desk) {
+  return g_str_has_prefix(gtk_window_get_title(GTK_WINDOW(desk->window)), "•");
+}
+
+gboolean desk_file_contains(const Desk *desk, const char *name, const char *part) {
+  g_autoptr(GBytes) bytes = sandbox_read(desk->sandbox, name);
+  return strstr(g_bytes_get_data(bytes, NULL), part) != NULL;
+}
+
+const char *desk_selected_op(const Desk *desk) {
+  TraceId node = uopviz_state_node(desk_state(desk));
+  return node != TRACE_NONE ? trace_node(desk_trace(desk), node)->op : "";
+}
+
+const TracePass *desk_pass(const Desk *desk, const char *name) {
+  guint32 i = 0;
+  while (!g_str_equal(trace_pass(desk_trace(desk), i)->name, name))
+    i++;
+  return trace_pass(desk_trace(desk), i);
 }
 
 guint32 desk_step(const Desk *desk) {
@@ -69,4 +120,14 @@ guint32 desk_step_of_rule(const Desk *desk, const char *rule, guint32 from) {
     if (g_str_equal(trace_rule(trace, trace_firing(trace, step)->rule)->name, rule))
       return step;
   return TRACE_NONE;
+}
+
+void desk_assert_fits_small_screen(const Desk *desk) {
+  GtkWidget *window = GTK_WIDGET(desk->window);
+  int width = 0;
+  int height = 0;
+  gtk_widget_measure(window, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
+  g_assert_cmpint(width, <=, 1024);
+  gtk_widget_measure(window, GTK_ORIENTATION_VERTICAL, 1024, &height, NULL, NULL, NULL);
+  g_assert_cmpint(height, <=, 700);
 }

@@ -25,9 +25,27 @@ void desk_open(Desk *desk, const char *name, const char *rules);
 Desk *desk_with_kernel(const char *kernel, const char *rules);
 void desk_choose_file(Desk *desk, const char *name);
 
+/* Shows a page of the tools, and presses its button unless `verb` is NULL. */
+void desk_use_tool(const char *page, const char *verb);
+void desk_choose_rule_action(const char *item);
+/* Presses the keys, and waits until the window is at that step. */
+void desk_press_to_reach(const Desk *desk, const char *keys, guint32 step);
+void desk_go_to(const Desk *desk, guint32 step);
+
 UopvizState *desk_state(const Desk *desk);
 Trace *desk_trace(const Desk *desk);
+const Recipe *desk_recipe(const Desk *desk);
+/* Whether the window's title marks it so. */
+gboolean desk_is_unsaved(const Desk *desk);
+gboolean desk_file_contains(const Desk *desk, const char *name, const char *part);
+/* Of the selected node; empty if there is none. */
+const char *desk_selected_op(const Desk *desk);
+/* The first of that name, which must exist. */
+const TracePass *desk_pass(const Desk *desk, const char *name);
 /* As the window's title gives it; TRACE_NONE if it gives none. */
 guint32 desk_step(const Desk *desk);
 /* The first step after `from` at which `rule` fired, or TRACE_NONE. */
 guint32 desk_step_of_rule(const Desk *desk, const char *rule, guint32 from);
+
+/* With all that it shows just now, in 1024 by 700. */
+void desk_assert_fits_small_screen(const Desk *desk);

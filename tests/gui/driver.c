@@ -50,10 +50,10 @@ void driver_settle(void) {
     return;
   g_autoptr(GdkFrameClock) clock = g_object_ref(gtk_widget_get_frame_clock(window));
   guint frames = 0;
-  gulong handler = g_signal_connect_swapped(clock, "after-paint", G_CALLBACK(count_frame), &frames);
+  g_signal_connect_swapped(clock, "after-paint", G_CALLBACK(count_frame), &frames);
   gdk_frame_clock_request_phase(clock, GDK_FRAME_CLOCK_PHASE_AFTER_PAINT);
   AWAIT(frames > 0 || !gtk_widget_get_mapped(window));
-  g_signal_handler_disconnect(clock, handler);
+  g_signal_handlers_disconnect_by_data(clock, &frames);
 }
 
 /* Starting */
@@ -234,6 +234,14 @@ void driver_click_within(const char *part) {
   driver_xdotool("click 1");
 }
 
+/* With the main loop stopped, so that the window cannot close and leave the key to another. */
+static void press_return_in(GtkWindow *window) {
+  focus_newest_window();
+  if (screen_newest_window() == window)
+    g_assert_true(g_spawn_command_line_sync("xdotool key Return", NULL, NULL, NULL, NULL));
+  driver_settle();
+}
+
 /* The chooser resets itself while it reads its folders, so each move depends on what it shows. */
 static gboolean advance_chooser(const char *path) {
   GtkWindow *window = screen_newest_window();
@@ -246,7 +254,7 @@ static gboolean advance_chooser(const char *path) {
     driver_press("ctrl+a");
     driver_type(path);
   } else {
-    driver_press("Return");
+    press_return_in(window);
   }
   return FALSE;
 }

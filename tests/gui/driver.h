@@ -45,6 +45,8 @@ void driver_choose_file(const char *path);
 gboolean driver_shows(const char *part);
 /* Whether a text view has a mark of `kind` ("linked", "fault") on a text with `part` in it. */
 gboolean driver_shows_marked(const char *kind, const char *part);
+/* Whether the clipboard has something of the type that `value` was initialised to. */
+gboolean driver_read_clipboard(GValue *value);
 /* The first that is mapped, or NULL. */
 GtkWidget *driver_find_text(const char *text);
 GtkWidget *driver_find_type(GType type);

@@ -2,23 +2,22 @@
 #include "tests/gui/desk.h"
 #include "tests/gui/screen.h"
 
-static gboolean file_contains(const Desk *desk, const char *name, const char *part) {
-  g_autoptr(GBytes) bytes = sandbox_read(desk->sandbox, name);
-  return strstr(g_bytes_get_data(bytes, NULL), part) != NULL;
-}
-
 TEST("/gui/files/typo") {
   g_autoptr(Desk) desk = desk_with_kernel("a = Tensor.empty(4)\nout = a.rel()", NULL);
   if (desk == NULL)
     return;
   AWAIT(driver_shows("kernel.uop:2:") && driver_shows_marked("fault", "a.rel()"));
+  GdkRectangle visible;
+  driver_settle();
+  gtk_text_view_get_visible_rect(GTK_TEXT_VIEW(screen_find(screen_has_part, "empty(4)")), &visible);
+  g_assert_cmpint(visible.y, <=, 0);
   driver_press("End Left Left u");
   AWAIT(desk_step(desk) == 0 && !driver_shows("kernel.uop:2:"));
 
   driver_press("ctrl+w");
   driver_click("Cancel");
   driver_click("Save Text");
-  AWAIT(file_contains(desk, "kernel.uop", "a.relu()"));
+  AWAIT(desk_file_contains(desk, "kernel.uop", "a.relu()"));
   driver_press("ctrl+w");
   AWAIT(driver_shows("Examples"));
 }
@@ -56,6 +55,11 @@ TEST("/gui/files/reload") {
   driver_press("ctrl+5");
   sandbox_write(desk->sandbox, "kernel.uop", SMALL_KERNEL "out = out * 2 # again\n");
   AWAIT(desk_step_of_rule(desk, "mended", 1) == 2 && driver_shows("# again"));
+
+  driver_click_within("# again");
+  driver_type("# mine ");
+  replace_file(desk, "kernel.uop", SMALL_KERNEL);
+  AWAIT(driver_shows("your edits here are kept") && driver_shows("# mine # again"));
 }
 
 TEST("/gui/files/faults") {
@@ -66,6 +70,8 @@ TEST("/gui/files/faults") {
   AWAIT(driver_shows("The compilation failed") && driver_shows("ping"));
   driver_click("Go to the End");
   AWAIT(desk_step(desk) > 0);
+  driver_click("Shrink the kernel to a small one that fails in the same way");
+  AWAIT(driver_shows("with the same failure"));
 
   g_autoptr(GBytes) whole = trace_file_encode(desk_trace(desk));
   g_autoptr(GBytes) cut = g_bytes_new_from_bytes(whole, 0, g_bytes_get_size(whole) - 5);
@@ -77,43 +83,11 @@ TEST("/gui/files/faults") {
 
   desk_open(desk, "absent.uop", NULL);
   AWAIT(driver_shows("absent.uop: cannot read"));
-  driver_press("Right ctrl+r ctrl+s ctrl+d ctrl+f b F5 v ctrl+shift+c ctrl+t");
+  driver_press("Right ctrl+r ctrl+s ctrl+d ctrl+f b F5 v ctrl+shift+c");
+  g_assert_true(driver_shows("Cannot Open This File"));
+  driver_press("ctrl+t");
   driver_click("attention");
   AWAIT(desk_step(desk) == 0);
-}
-
-/* As tinygrad's are: with no recipe, and no text to its rules. */
-static void write_foreign_trace(const Desk *desk) {
-  g_autoptr(Trace) trace = trace_new("tinygrad");
-  TraceId one = trace_add_node(trace, &(TraceNode){"CONST", "int32", "1"});
-  TraceId sum = trace_add_node(trace, &(TraceNode){"ADD", "int32", NULL, 2, (TraceId[]){one, one}});
-  TraceId two = trace_add_node(trace, &(TraceNode){"CONST", "int32", "2"});
-  trace_begin_group(trace, "E_1", 0);
-  trace_begin_pass(trace, "symbolic", "", ORDER_POST, sum);
-  trace_add_firing(trace, trace_add_rule(trace, &(TraceRule){"fold", "symbolic.py", 7, "", ""}),
-                   sum, two);
-  trace_end_pass(trace, two, 0);
-  trace_finish(trace);
-  g_autoptr(GBytes) folder = g_bytes_new_static("/home/someone/tinygrad", 22);
-  g_autoptr(GBytes) code = g_bytes_new_static("void E_1() {}", 13);
-  trace_set_attachment(trace, "tinygrad/folder", folder);
-  trace_set_attachment(trace, "code/0", code);
-  g_autoptr(GBytes) file = trace_file_encode(trace);
-  sandbox_write_bytes(desk->sandbox, "foreign", file);
-}
-
-TEST("/gui/files/foreign-trace") {
-  g_autoptr(Desk) desk = desk_new();
-  if (desk == NULL)
-    return;
-  write_foreign_trace(desk);
-  desk_open(desk, "foreign", NULL);
-  driver_press("Right ctrl+4 ctrl+r");
-  AWAIT(driver_shows("void E_1()") && driver_shows("tinygrad recorded this trace"));
-  g_assert_false(gtk_widget_is_sensitive(driver_find_text("Run and Time")));
-  driver_click("Read the Rule’s Source…");
-  AWAIT(driver_shows("/home/someone/tinygrad"));
-  driver_click("Cancel");
 }
 
 static void drag_file_in(const Desk *desk, const char *name) {
@@ -153,14 +127,7 @@ TEST("/gui/files/desktop-habits") {
     return;
   driver_press("Right Right ctrl+j");
   g_assert_null(screen_find(is_unnamed_icon_button, NULL));
-  int width = 0;
-  int height = 0;
-  gtk_widget_measure(GTK_WIDGET(desk->window), GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL,
-                     NULL);
-  gtk_widget_measure(GTK_WIDGET(desk->window), GTK_ORIENTATION_VERTICAL, 1024, &height, NULL, NULL,
-                     NULL);
-  g_assert_cmpint(width, <=, 1024);
-  g_assert_cmpint(height, <=, 700);
+  desk_assert_fits_small_screen(desk);
 
   sandbox_write(desk->sandbox, "dropped.uop", SMALL_KERNEL);
   drag_file_in(desk, "dropped.uop");
@@ -181,4 +148,29 @@ TEST("/gui/files/desktop-habits") {
   AWAIT(driver_shows("Next firing"));
   driver_press("Escape");
   AWAIT(!driver_shows("Next firing"));
+}
+
+TEST("/gui/files/examples-and-about") {
+  g_autoptr(Desk) desk = desk_with_kernel(NULL, NULL);
+  if (desk == NULL)
+    return;
+  driver_click("Examples");
+  driver_click("bools");
+  AWAIT(driver_shows("bools.uop") && desk_step(desk) == 0);
+
+  /* By the keyboard alone. */
+  driver_press("ctrl+t");
+  GtkWidget *card = gtk_widget_get_ancestor(driver_find_text("attention"), GTK_TYPE_BUTTON);
+  for (guint presses = 0; !gtk_widget_is_focus(card); presses++) {
+    g_assert_cmpuint(presses, <, 30);
+    driver_press("Tab");
+  }
+  driver_press("Return");
+  AWAIT(driver_shows("attention.uop"));
+
+  driver_press("F10");
+  driver_click("About uopviz");
+  AWAIT(ADW_IS_ABOUT_WINDOW(screen_newest_window()) && driver_shows(UOPVIZ_VERSION));
+  driver_press("Escape");
+  AWAIT(screen_newest_window() == GTK_WINDOW(desk->window));
 }

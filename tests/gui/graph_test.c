@@ -1,5 +1,6 @@
 /* The graph is one drawing, so these tests read its scene to know where to click. */
 #include <math.h>
+#include <signal.h>
 
 #include "app/gui/graph/private.h"
 #include "tests/gui/desk.h"
@@ -35,9 +36,13 @@ static const Box *box_from_root(UopvizGraphView *view, guint distance) {
   return &view->scene->boxes[view->scene->n_boxes - 1 - distance];
 }
 
+static Point header_of(const Box *box) {
+  return (Point){rect_centre(box->rect).x, box->rect.y + HEADER_HEIGHT / 2.0};
+}
+
 static TraceId click_box(UopvizGraphView *view, const Box *box) {
   TraceId node = box->node;
-  click_in_scene(view, (Point){rect_centre(box->rect).x, box->rect.y + HEADER_HEIGHT / 2.0});
+  click_in_scene(view, header_of(box));
   AWAIT(uopviz_graph_view_get_selection(view) == node);
   return node;
 }
@@ -82,6 +87,8 @@ TEST("/gui/graph/pan-zoom-and-minimap") {
   AWAIT(view->camera.y > start.y + 100);
   driver_xdotool("keydown ctrl click 4 keyup ctrl");
   AWAIT(view->camera.scale > 1);
+  driver_press("0 plus plus minus");
+  AWAIT(fabs(view->camera.scale - 1.25) < 1e-9);
   driver_press("0");
   AWAIT(view->camera.scale == 1 && fabs(view->camera.y - start.y) < 1);
 
@@ -94,6 +101,10 @@ TEST("/gui/graph/pan-zoom-and-minimap") {
   AWAIT(rect_holds(middle, camera_to_scene(view->camera, rect_centre(view->viewport))));
   driver_press("space");
   AWAIT(view->scene->height * view->camera.scale <= view->viewport.height);
+  driver_press("l");
+  AWAIT(view->viewport.y > 0);
+  driver_click("Legend");
+  AWAIT(view->viewport.y == 0);
 }
 
 TEST("/gui/graph/a-step-glides-and-keeps-the-selection") {
@@ -110,4 +121,105 @@ TEST("/gui/graph/a-step-glides-and-keeps-the-selection") {
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
   g_assert_cmpuint(box_from_root(view, 1)->node, !=, sum);
   g_assert_cmpuint(uopviz_graph_view_get_selection(view), ==, box_from_root(view, 1)->node);
+}
+
+TEST("/gui/graph/node-menu") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, WRONG_RULE);
+  if (desk == NULL)
+    return;
+  UopvizGraphView *view = await_graph();
+  const Box *product = box_from_root(view, 2);
+  g_autofree char *stop = g_strdup_printf("Stopped at node:%u", product->node);
+  point_at(view, camera_to_viewport(view->camera, header_of(product)));
+  driver_xdotool("click 3");
+  driver_click("Break on This Node");
+  g_assert_cmpstr(desk_selected_op(desk), ==, "MUL");
+  driver_press("F5");
+  AWAIT(desk_step(desk) == 1 && driver_shows(stop));
+
+  await_graph();
+  click_box(view, box_from_root(view, 0));
+  driver_press("shift+F10");
+  driver_click("Break on This Op");
+  driver_press("F5");
+  AWAIT(driver_shows("Stopped at op:SINK"));
+
+  await_graph();
+  driver_press("Menu");
+  driver_click("Why Did a Rule Not Fire Here?");
+  driver_type("twice_is_plus_two");
+  driver_press("Return");
+  AWAIT(driver_shows("On SINK("));
+}
+
+static void await_same_selection(const Desk *desk, UopvizGraphView *view, guint32 step) {
+  AWAIT(desk_step(desk) == step && view->shown.step == step &&
+        uopviz_graph_view_get_selection(view) == uopviz_state_node(desk_state(desk)));
+  TraceId node = uopviz_state_node(desk_state(desk));
+  g_assert_cmpuint(node, !=, TRACE_NONE);
+  g_autofree char *title = g_strdup_printf("%s %%%u", desk_selected_op(desk), node);
+  AWAIT(driver_find_text(title) != NULL);
+}
+
+TEST("/gui/graph/the-inspector-agrees-through-nested-passes") {
+  g_autoptr(Desk) desk = desk_with_kernel(NULL, NULL);
+  if (desk == NULL)
+    return;
+  guint32 first = desk_pass(desk, "unroll")->first_step - 1;
+  g_assert_cmpuint(desk_pass(desk, "unroll counters")->depth, >, 0);
+  guint32 last = desk_pass(desk, "unroll")->end_step;
+  desk_go_to(desk, first);
+  driver_press("ctrl+5");
+  driver_click_within("relu()");
+  AWAIT(g_str_equal(desk_selected_op(desk), "MAX"));
+  driver_press("Escape ctrl+1");
+  UopvizGraphView *view = await_graph();
+  for (guint32 step = first + 1; step <= last; step++) {
+    driver_press("Right");
+    await_same_selection(desk, view, step);
+  }
+  for (guint32 step = last; step-- > first;) {
+    driver_press("Left");
+    await_same_selection(desk, view, step);
+  }
+}
+
+/* The one child of this process that lays out graphs. */
+static pid_t find_layout_worker(void) {
+  g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+  g_autofree char *parent = g_strdup_printf("\nPPid:\t%d\n", getpid());
+  for (const char *name; (name = g_dir_read_name(processes)) != NULL;) {
+    g_autofree char *status_path = g_build_filename("/proc", name, "status", NULL);
+    g_autofree char *command_path = g_build_filename("/proc", name, "cmdline", NULL);
+    g_autofree char *status = NULL;
+    g_autofree char *command = NULL;
+    gsize size = 0;
+    if (g_file_get_contents(status_path, &status, NULL, NULL) && strstr(status, parent) != NULL &&
+        g_file_get_contents(command_path, &command, &size, NULL) &&
+        memmem(command, size, "--worker=layout", strlen("--worker=layout")) != NULL)
+      return (pid_t)g_ascii_strtoll(name, NULL, 10);
+  }
+  g_error("no layout worker is running");
+}
+
+static void log_notice(GString *log, GParamSpec *unused, GtkLabel *notice) {
+  g_string_append_printf(log, "%s\n", gtk_label_get_text(notice));
+}
+
+TEST("/gui/graph/a-late-layout-says-so") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
+  if (desk == NULL)
+    return;
+  UopvizGraphView *view = await_graph();
+  AWAIT(loader_is_idle(view->loader));
+  g_autoptr(GString) notices = g_string_new(NULL);
+  g_signal_connect_swapped(view->notice, "notify::label", G_CALLBACK(log_notice), notices);
+  g_assert_no_errno(kill(find_layout_worker(), SIGSTOP));
+  driver_press("End");
+  AWAIT(driver_shows("Showing a plain layout: the layout did not finish"));
+  g_signal_handlers_disconnect_by_data(view->notice, notices);
+  g_assert_true(g_str_has_prefix(notices->str, "Drawing step "));
+  g_assert_cmpuint(view->shown.step, ==, trace_n_steps(desk_trace(desk)));
+  driver_press("Left");
+  AWAIT(graph_view_is_current(view) && !driver_shows("Showing a plain layout"));
 }

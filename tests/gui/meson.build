@@ -12,12 +12,18 @@ gui_driver = declare_dependency(
 )
 
 sources = files(
+  '../tinygrad/pickler.c',
   'debugger_test.c',
   'desk.c',
+  'editing_test.c',
   'files_test.c',
   'graph_test.c',
   'model_test.c',
   'navigation_test.c',
+  'tinygrad.c',
+  'tinygrad_test.c',
+  'tools_test.c',
+  # Last: see its first comment.
   'saving_test.c',
 )
 needs = [gui_driver]

@@ -4,6 +4,7 @@
 #include "app/gui/model/marks.h"
 #include "app/gui/model/outline.h"
 #include "app/gui/model/stepping.h"
+#include "app/gui/wording.h"
 #include "tests/support/test.h"
 
 /* A digit fires that rule, and brackets enclose a pass. */
@@ -46,6 +47,28 @@ TEST("/gui/model/carry") {
   g_assert_cmpuint(stepping_carry(before, 4, after), ==, 5);
   g_assert_cmpuint(stepping_carry(before, 2, after), ==, 1);
   g_assert_cmpuint(stepping_carry(before, 5, without), ==, 4);
+}
+
+TEST("/gui/model/bookmarks-that-meet-become-one") {
+  g_autoptr(Trace) before = trace_of("(0120)");
+  g_autoptr(Trace) after = trace_of("(0)");
+  g_autoptr(Marks) marks = marks_new();
+  const char *notes[] = {"input", "one", "", "three"};
+  for (guint32 step = 0; step < G_N_ELEMENTS(notes); step++) {
+    marks_toggle_bookmark(marks, step);
+    g_free(marks_find_bookmark(marks, step)->note);
+    marks_find_bookmark(marks, step)->note = g_strdup(notes[step]);
+  }
+  marks_write(marks, 0, after);
+  marks_carry(marks, before, after);
+  guint32 step = 0;
+  g_autoptr(Marks) read = marks_read(after, &step);
+  for (guint i = 0; i < 2; i++) {
+    const Marks *merged = i == 0 ? marks : read;
+    g_assert_cmpuint(merged->bookmarks->len, ==, 2);
+    g_assert_cmpstr(marks_find_bookmark(merged, 0)->note, ==, "input");
+    g_assert_cmpstr(marks_find_bookmark(merged, 1)->note, ==, "one; three");
+  }
 }
 
 static char *random_script(GRand *random) {
@@ -99,4 +122,15 @@ TEST("/gui/model/markdown-keeps-text-as-text") {
   assert_contains(text, "in `a # b`");
   assert_contains(text, "Rule `` r`2 ``");
   assert_contains(text, "\n````\n```\n````\n");
+}
+
+TEST("/gui/model/wording") {
+  g_autofree char *one = wording_first_line("a\n");
+  g_autofree char *three = wording_first_line("a\nb\nc\n");
+  g_autofree char *quoted = wording_quote("`a \\1` and `b`, but not `c");
+  g_assert_cmpstr(one, ==, "a");
+  g_assert_cmpstr(three, ==, "a (and 2 more)");
+  g_assert_cmpstr(quoted, ==, "“a \\1” and “b”, but not `c");
+  g_assert_cmpstr(wording_language_of("# IR\n%0 = CONST : int32 1"), ==, "uopviz-ir");
+  g_assert_cmpstr(wording_language_of("out = a % 2"), ==, "uopviz-kernel");
 }

@@ -1,7 +1,8 @@
-/* Saving and opening through GTK's file chooser. That leaks inside GTK and GIO, where a suppression
- * cannot tell it from us, so this file comes last and has the leaks checked before it. */
-#include "tests/gui/desk.h"
+/* Saving, and all else that uses GTK's file chooser. That leaks inside GTK and GIO, where a
+ * suppression cannot tell it from us, so this file comes last and has the leaks checked before it.
+ */
 #include "tests/gui/screen.h"
+#include "tests/gui/tinygrad.h"
 #include "tests/support/leaks.h"
 
 static void annotate(void) {
@@ -11,7 +12,7 @@ static void annotate(void) {
   driver_type("<b>odd</b>");
   driver_click("Notes on this trace");
   driver_type("Seen on Tuesday");
-  driver_press("Escape");
+  driver_press("Escape b");
 }
 
 TEST("/gui/saving/save-and-reopen") {
@@ -35,4 +36,97 @@ TEST("/gui/saving/save-and-reopen") {
   AWAIT(driver_shows("Seen on Tuesday") && driver_shows("<b>odd</b>"));
   driver_click_within("#2 ");
   AWAIT(desk_step(desk) == 2);
+  desk_press_to_reach(desk, "F5", 3);
+  driver_click("Remove Bookmark");
+  AWAIT(!driver_shows("<b>odd</b>") && desk_is_unsaved(desk));
+
+  driver_press("ctrl+w");
+  driver_click("Save Trace");
+  driver_click("report.uoptrace");
+  AWAIT(desk_step(desk) == 3);
+  g_assert_cmpuint(uopviz_state_marks(desk_state(desk))->bookmarks->len, ==, 0);
+}
+
+TEST("/gui/saving/edits") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
+  if (desk == NULL)
+    return;
+  driver_press("ctrl+6");
+  driver_click_within("# Rules written here");
+  driver_press("ctrl+End");
+  driver_type("twice_is_plus_two: (x:int32) * 2 => x + 2");
+  AWAIT(!uopviz_state_is_loading(desk_state(desk)) && driver_shows("values differ"));
+  driver_press("ctrl+shift+s");
+  desk_choose_file(desk, "edited.uoptrace");
+  AWAIT(driver_find_text("Saved edited.uoptrace") != NULL && !desk_is_unsaved(desk));
+  driver_click("Save Text");
+  desk_choose_file(desk, "mine.rules");
+  AWAIT(!gtk_widget_is_sensitive(driver_find_text("Save Text")));
+  g_assert_true(desk_file_contains(desk, "mine.rules", "=> x + 2"));
+
+  desk_open(desk, "kernel.uop", NULL);
+  driver_press("End");
+  desk_use_tool("Diff", "Compare With a File…");
+  desk_choose_file(desk, "edited.uoptrace");
+  AWAIT(driver_shows("parts from edited.uoptrace") && driver_shows("user\ntwice_is_plus_two"));
+  g_assert_cmpuint(desk_step(desk), ==, 1);
+  driver_press("F9");
+  driver_click("indices");
+  AWAIT(desk_step(desk) == desk_pass(desk, "indices")->first_step);
+  driver_click("Go There");
+  AWAIT(desk_step(desk) == 1);
+  driver_click("Compare With a File…");
+  desk_choose_file(desk, "kernel.uop");
+  AWAIT(driver_shows("✓ This trace is the same as kernel.uop"));
+}
+
+/* Unlike a key, this gives the save no chance to end before the test goes on. */
+static void begin_to_save(const Desk *desk) {
+  gtk_widget_activate_action(GTK_WIDGET(desk->window), "tab.save", NULL);
+}
+
+static guint count_dialogs(void) {
+  guint count = 0;
+  GListModel *windows = gtk_window_get_toplevels();
+  for (guint i = 0; i < g_list_model_get_n_items(windows); i++) {
+    g_autoptr(GtkWidget) window = g_list_model_get_item(windows, i);
+    count += ADW_IS_MESSAGE_DIALOG(window) && gtk_widget_get_mapped(window);
+  }
+  return count;
+}
+
+TEST("/gui/saving/while-a-save-runs") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
+  if (desk == NULL)
+    return;
+  sandbox_run(desk->sandbox, 0, "mkdir disk && uopviz --trace kernel.uop -o disk/t.uoptrace");
+  desk_open(desk, "disk/t.uoptrace", NULL);
+  driver_click("Notes");
+  begin_to_save(desk);
+  g_signal_emit_by_name(driver_find_text("Notes on this trace"), "insert-at-cursor", "late");
+  AWAIT(driver_shows("Saved t.uoptrace, without the latest edits"));
+  g_assert_true(desk_is_unsaved(desk));
+
+  sandbox_run(desk->sandbox, 0, "rm -r disk");
+  begin_to_save(desk);
+  begin_to_save(desk);
+  AWAIT(count_dialogs() == 2 && driver_shows("The Trace Was Not Saved"));
+  for (guint left = 2; left-- > 0;) {
+    driver_press("Escape");
+    AWAIT(count_dialogs() == left);
+  }
+  g_assert_true(desk_is_unsaved(desk));
+}
+
+TEST("/gui/saving/another-checkout") {
+  g_autoptr(Desk) desk = desk_new();
+  if (desk == NULL)
+    return;
+  desk_open_tinygrad_trace(desk);
+  desk_write_checkout(desk, "moved");
+  driver_press("Right");
+  driver_click("Read the Rule’s Source…");
+  driver_click("Choose Another…");
+  desk_choose_file(desk, "moved");
+  AWAIT(driver_shows("(x + 0, lambda x: x),"));
 }

@@ -96,3 +96,9 @@ GtkWidget *driver_find_text(const char *text) {
 GtkWidget *driver_find_type(GType type) {
   return screen_find(is_of_type, &type);
 }
+
+gboolean driver_read_clipboard(GValue *value) {
+  GdkContentProvider *content =
+      gdk_clipboard_get_content(gdk_display_get_clipboard(gdk_display_get_default()));
+  return content != NULL && gdk_content_provider_get_value(content, value, NULL);
+}

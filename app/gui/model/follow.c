@@ -1,10 +1,10 @@
 #include "app/gui/model/follow.h"
 
-#include "core/trace/replay.h"
+#include "core/debug/history/history.h"
 
 static gboolean follow_work(gpointer data, const Call *call, GError **error) {
   Follow *follow = data;
-  follow->counterpart = replay_follow(follow->trace, follow->node, follow->from, follow->to);
+  follow->counterpart = history_follow(follow->trace, follow->node, follow->from, follow->to);
   return TRUE;
 }
 

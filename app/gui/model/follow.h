@@ -1,4 +1,4 @@
-/* replay_follow() as a job, since a node may have a million firings to pass through. */
+/* history_follow() as a job, since a node may have a million firings to pass through. */
 #pragma once
 
 #include "app/gui/model/job.h"

@@ -14,10 +14,7 @@ static const struct {
     {"Assembly", "asm", "uopviz-asm"}, {"C", "c", "c"},
     {"OpenCL", "opencl", "opencl"},    {"PTX", "ptx", "uopviz-ptx"},
     {"GLSL", "glsl", "glsl"},          {"NIR", "nir", "uopviz-nir"},
-    {"As Recorded", NULL, NULL},
 };
-
-enum { AS_RECORDED = G_N_ELEMENTS(languages) - 1 };
 
 struct _UopvizCodePane {
   UopvizPane parent;
@@ -131,6 +128,7 @@ static void show_recorded(UopvizCodePane *self, const TraceGroup *group) {
   g_autofree char *key = g_strdup_printf("code/%u", group->kernel);
   g_autoptr(GBytes) bytes = trace_get_attachment(trace_of(self), key);
   g_autofree char *code = bytes_to_text(bytes);
+  label_printf(self->note, "As %s generated it", trace_producer(trace_of(self)));
   if (code != NULL)
     show_code(self, code, guess_highlighting(code));
   else
@@ -148,7 +146,7 @@ static void load(UopvizCodePane *self) {
   const char *what = languages[gtk_drop_down_get_selected(self->language)].what;
   if (group == NULL)
     show_message(self, "No kernel was compiled.");
-  else if (what == NULL)
+  else if (uopviz_state_why_no_recipe(uopviz_pane_state(self)) != NULL)
     show_recorded(self, group);
   else
     uopviz_job_ask(self->emitter, uopviz_state_document(uopviz_pane_state(self)), "emit",
@@ -176,11 +174,7 @@ static void list_kernels(UopvizCodePane *self, UopvizState *state) {
   gtk_drop_down_set_selected(self->kernel, chosen < self->groups->len ? chosen : 0);
   gtk_widget_set_visible(GTK_WIDGET(self->kernel), self->groups->len > 1);
 
-  const char *reason = uopviz_state_why_no_recipe(state);
-  gtk_widget_set_sensitive(GTK_WIDGET(self->language), reason == NULL);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->language), reason != NULL ? reason : "Language");
-  if (reason != NULL && trace != NULL)
-    gtk_drop_down_set_selected(self->language, AS_RECORDED);
+  gtk_widget_set_visible(GTK_WIDGET(self->language), uopviz_state_why_no_recipe(state) == NULL);
 }
 
 static void choose_kernel_of_step(UopvizCodePane *self, UopvizState *state) {

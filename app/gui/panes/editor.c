@@ -20,6 +20,7 @@ struct _UopvizEditor {
   UopvizCodeView *view;
   UopvizJob *historian;
   char *current; /* the name of the text on view, or NULL */
+  guint revealer;
   gboolean for_rules, updating;
 };
 
@@ -46,6 +47,21 @@ static void on_edited(UopvizEditor *self) {
 }
 
 /* Showing */
+
+static gboolean reveal_cursor(gpointer data) {
+  UopvizEditor *self = data;
+  GtkTextView *view = GTK_TEXT_VIEW(self->view);
+  self->revealer = 0;
+  gtk_text_view_scroll_mark_onscreen(view,
+                                     gtk_text_buffer_get_insert(gtk_text_view_get_buffer(view)));
+  return G_SOURCE_REMOVE;
+}
+
+/* Typing brings up bars at the bottom, which must not cover the line being typed. */
+static void on_height_changed(UopvizEditor *self) {
+  if (self->revealer == 0 && gtk_widget_is_focus(GTK_WIDGET(self->view)))
+    self->revealer = g_idle_add(reveal_cursor, self);
+}
 
 static void show_text(UopvizEditor *self) {
   const TextFile *file = draft_find_text(draft_of(self), self->current);
@@ -121,7 +137,8 @@ static guint distance_to(const TraceOrigin *origin, guint column) {
                                                   : column - origin->column - origin->length + 1;
 }
 
-/* The last node made by the operation of that line that is nearest to the column. */
+/* The last node made by the operation of that line that is nearest to the column. The SINK has
+ * the place of the result, which is what a click there means. */
 static TraceId node_written_at(const Trace *trace, Position position) {
   g_autoptr(GArray) nodes = trace_toposort(trace, trace_pass(trace, 0)->input);
   TraceId best = TRACE_NONE;
@@ -129,7 +146,8 @@ static TraceId node_written_at(const Trace *trace, Position position) {
   for (guint i = 0; i < nodes->len; i++) {
     const TraceOrigin *origin = trace_origin(trace, g_array_index(nodes, TraceId, i));
     if (origin == NULL || origin->line != position.line ||
-        distance_to(origin, position.column) > nearest)
+        distance_to(origin, position.column) > nearest ||
+        g_str_equal(trace_node(trace, g_array_index(nodes, TraceId, i))->op, "SINK"))
       continue;
     best = g_array_index(nodes, TraceId, i);
     nearest = distance_to(origin, position.column);
@@ -250,6 +268,11 @@ static void set_property(GObject *object, guint id, const GValue *value, GParamS
   UOPVIZ_EDITOR(object)->for_rules = g_value_get_boolean(value);
 }
 
+static void dispose(GObject *object) {
+  g_clear_handle_id(&UOPVIZ_EDITOR(object)->revealer, g_source_remove);
+  G_OBJECT_CLASS(uopviz_editor_parent_class)->dispose(object);
+}
+
 static void finalize(GObject *object) {
   g_free(UOPVIZ_EDITOR(object)->current);
   G_OBJECT_CLASS(uopviz_editor_parent_class)->finalize(object);
@@ -259,6 +282,7 @@ static void uopviz_editor_class_init(UopvizEditorClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->set_property = set_property;
   G_OBJECT_CLASS(class)->finalize = finalize;
+  G_OBJECT_CLASS(class)->dispose = dispose;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
   g_object_class_install_property(
@@ -282,4 +306,7 @@ static void uopviz_editor_init(UopvizEditor *self) {
   drop_down_ellipsize(self->files);
   g_signal_connect_object(gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->view)), "changed",
                           G_CALLBACK(on_edited), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)),
+                          "notify::page-size", G_CALLBACK(on_height_changed), self,
+                          G_CONNECT_SWAPPED);
 }

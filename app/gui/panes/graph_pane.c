@@ -12,6 +12,7 @@ struct _UopvizGraphPane {
   GtkWidget *sides, *controls, *before_side, *after_heading, *whole_pass_button, *values_button;
   UopvizGraphView *before, *after;
   GtkPopover *node_menu;
+  GtkWidget *menu_opener;
   gboolean paired;
 };
 
@@ -26,7 +27,12 @@ static void on_node_menu(UopvizGraphPane *self, guint node, gdouble x, gdouble y
   uopviz_state_pick(uopviz_pane_state(self), node);
   gtk_widget_translate_coordinates(GTK_WIDGET(view), GTK_WIDGET(self), x, y, &x, &y);
   gtk_popover_set_pointing_to(self->node_menu, &(GdkRectangle){(int)x, (int)y, 1, 1});
+  self->menu_opener = GTK_WIDGET(view);
   gtk_popover_popup(self->node_menu);
+}
+
+static void on_node_menu_closed(UopvizGraphPane *self) {
+  gtk_widget_grab_focus(self->menu_opener);
 }
 
 static void update_view(UopvizGraphView *view, UopvizState *state, Changes changes,
@@ -157,6 +163,7 @@ static void uopviz_graph_pane_class_init(UopvizGraphPaneClass *class) {
   gtk_widget_class_bind_template_child(widget, UopvizGraphPane, node_menu);
   gtk_widget_class_bind_template_callback(widget, on_node_selected);
   gtk_widget_class_bind_template_callback(widget, on_node_menu);
+  gtk_widget_class_bind_template_callback(widget, on_node_menu_closed);
 }
 
 static void uopviz_graph_pane_init(UopvizGraphPane *self) {

@@ -109,7 +109,7 @@ static void show_facts(UopvizNodePane *self, JsonObject *bounds) {
   g_autoptr(GString) text = g_string_new(node->dtype);
   if (node->arg != NULL)
     g_string_append_printf(text, " %s", node->arg);
-  if (field_exists(bounds, "shape"))
+  if (field_exists(bounds, "shape") && strstr(text->str, "shape=") == NULL)
     g_string_append_printf(text, " · shape %s", field_text(bounds, "shape"));
   const char *min = field_text(bounds, "min");
   const char *max = field_text(bounds, "max");

@@ -63,7 +63,7 @@ static void append_binding(GString *markup, JsonObject *binding) {
   if (markup->len > 0)
     g_string_append_c(markup, '\n');
   if (node != TRACE_NONE)
-    g_string_append_printf(markup, "<a href='%u'><b>%s</b></a> = %s", node, name, text);
+    g_string_append_printf(markup, "<a href='%u'><b>%s</b> = %s</a>", node, name, text);
   else
     g_string_append_printf(markup, "<b>%s</b> = %s", name, text);
 }

@@ -102,8 +102,7 @@ static void ask_for_step(GSimpleAction *action, GVariant *unused, gpointer data)
 
 static void on_step_entry_shown(UopvizTransport *self) {
   g_autofree char *text = g_strdup_printf("%u", uopviz_state_step(uopviz_pane_state(self)));
-  gtk_editable_set_text(self->step_entry, text);
-  gtk_editable_select_region(self->step_entry, 0, -1);
+  g_object_set(self->step_entry, "text", "", "placeholder-text", text, NULL);
   widget_set_css_class(self->step_entry, "error", FALSE);
 }
 

@@ -9,7 +9,7 @@ enum { RUN_DELAY_MS = 300 };
 
 struct _UopvizWhatIfBar {
   UopvizPane parent;
-  GtkWidget *box;
+  GtkWidget *box, *keep_button;
   GtkLabel *change, *effect;
   UopvizJob *job;
   Contender baseline;
@@ -61,8 +61,7 @@ static void on_revert(UopvizWhatIfBar *self) {
 
 static void on_keep(UopvizWhatIfBar *self) {
   UopvizState *state = uopviz_pane_state(self);
-  if (!uopviz_state_is_loading(state) && uopviz_state_problem(state) == NULL)
-    uopviz_state_set_baseline(state, uopviz_state_document(state));
+  uopviz_state_set_baseline(state, uopviz_state_document(state));
 }
 
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
@@ -77,6 +76,8 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   if (change == NULL)
     return;
   label_printf(self->change, "What if: %s", change);
+  gtk_widget_set_sensitive(self->keep_button,
+                           !uopviz_state_is_loading(state) && uopviz_state_problem(state) == NULL);
   if (uopviz_state_is_loading(state)) {
     label_show(self->effect, "Compiling…");
   } else if (uopviz_state_problem(state) != NULL) {
@@ -105,6 +106,7 @@ static void uopviz_what_if_bar_class_init(UopvizWhatIfBarClass *class) {
   UOPVIZ_PANE_CLASS(class)->update = update;
   uopviz_pane_class_set_template(class, "what-if-bar");
   gtk_widget_class_bind_template_child(widget, UopvizWhatIfBar, box);
+  gtk_widget_class_bind_template_child(widget, UopvizWhatIfBar, keep_button);
   gtk_widget_class_bind_template_child(widget, UopvizWhatIfBar, change);
   gtk_widget_class_bind_template_child(widget, UopvizWhatIfBar, effect);
   gtk_widget_class_bind_template_callback(widget, on_revert);

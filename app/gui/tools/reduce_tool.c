@@ -24,7 +24,7 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   UopvizReduceTool *self = UOPVIZ_REDUCE_TOOL(tool);
   g_free(self->kernel);
   self->kernel = bytes_to_text(g_hash_table_lookup(report->files, "kernel"));
-  uopviz_tool_summarize(self, VERDICT_NEUTRAL, "From %.0f nodes to %.0f, and it still ends in: %s",
+  uopviz_tool_summarize(self, VERDICT_NEUTRAL, "From %.0f nodes to %.0f, with the same failure: %s",
                         field_number(report->json, "nodes_before"),
                         field_number(report->json, "nodes_after"),
                         field_text(report->json, "failure"));

@@ -119,7 +119,7 @@ static void remember(UopvizRunTool *self, UopvizState *state, JsonObject *run) {
   g_autofree char *change = draft_describe(uopviz_state_draft(state));
   const char *sign = check == NULL ? "" : field_is_true(check, "agrees") ? "✓ " : "✗ ";
   g_autofree char *setup = g_strdup_printf("%s%s, %s", sign, field_text(run, "backend"),
-                                           change != NULL ? change : "as opened");
+                                           change != NULL ? change : "unchanged");
   uopviz_table_add_count(self->runs, ++self->n_runs);
   uopviz_table_add_time(self->runs, field_number(run, "run_ms"));
   uopviz_table_add_text(self->runs, setup);

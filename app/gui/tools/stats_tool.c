@@ -16,7 +16,12 @@ static void start(UopvizTool *tool, UopvizState *state) {
   uopviz_tool_ask(tool, "stats", NULL);
 }
 
-/* `keys` are those of the numeric columns, which follow the name. */
+static void add_place(UopvizTable *table, const char *where) {
+  g_autofree char *place = g_path_get_basename(where);
+  uopviz_table_add_text(table, place);
+}
+
+/* `keys` are those of the columns that follow the name. */
 static void fill(UopvizTable *table, JsonObject *json, const char *list, const char *const *keys) {
   uopviz_table_clear(table);
   for (guint i = 0; i < field_length(json, list); i++) {
@@ -25,6 +30,8 @@ static void fill(UopvizTable *table, JsonObject *json, const char *list, const c
     for (const char *const *key = keys; *key != NULL; key++) {
       if (g_str_equal(*key, "nanoseconds"))
         uopviz_table_add_time(table, field_number(row, *key) / 1e6);
+      else if (g_str_equal(*key, "where"))
+        add_place(table, field_text(row, *key));
       else if (field_exists(row, *key))
         uopviz_table_add_count(table, field_number(row, *key));
       else
@@ -59,10 +66,10 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   g_clear_pointer(&self->answer, json_object_unref);
   self->answer = json_object_ref(report->json);
   fill(self->rules, self->answer, "rules",
-       (const char *[]){"firings", "attempts", "nanoseconds", NULL});
+       (const char *[]){"firings", "attempts", "nanoseconds", "where", NULL});
   fill(self->passes, self->answer, "passes",
        (const char *[]){"runs", "firings", "nanoseconds", NULL});
-  fill(self->idle, self->answer, "never_fired", (const char *[]){"attempts", NULL});
+  fill(self->idle, self->answer, "never_fired", (const char *[]){"attempts", "where", NULL});
   summarize(self);
 }
 

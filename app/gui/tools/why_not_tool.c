@@ -100,10 +100,6 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   g_clear_pointer(&self->answer, json_object_unref);
   self->answer = json_object_ref(report->json);
   guint count = field_length(self->answer, "misses");
-  if (count == 0) {
-    uopviz_tool_say(self, report->text->str);
-    return;
-  }
   guint firings = field_index(self->answer, "firings");
   label_printf(self->record, "%s · fired %u time%s", field_text(self->answer, "where"), firings,
                wording_plural(firings));
@@ -111,7 +107,14 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   uopviz_table_clear(self->misses);
   for (guint i = 0; i < count; i++)
     add_miss(self, field_item(self->answer, "misses", i));
-  choose_miss(self, 0);
+  gtk_widget_set_visible(GTK_WIDGET(self->misses), count > 0);
+  uopviz_code_view_mark_lines(self->text, MARK_FAULT, NULL);
+  if (count > 0)
+    choose_miss(self, 0);
+  else
+    uopviz_tool_summarize(self, VERDICT_NEUTRAL, "%s",
+                          firings > 0 ? "It fired on every node of its op that it met"
+                                      : "It never met a node of its op");
 }
 
 static gboolean contains_key(GtkEntryCompletion *completion, const char *key, GtkTreeIter *row,

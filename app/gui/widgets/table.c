@@ -60,6 +60,12 @@ static void size_columns(UopvizTable *self) {
   }
 }
 
+/* Or the view would follow whichever row was on top before. The list is the view's last child. */
+static void scroll_to_top(UopvizTable *self) {
+  gtk_widget_activate_action(gtk_widget_get_last_child(GTK_WIDGET(self->view)),
+                             "list.scroll-to-item", "u", 0);
+}
+
 static gboolean show_more_rows(gpointer data) {
   UopvizTable *self = data;
   guint count = self->cells->len / self->n_columns;
@@ -70,6 +76,7 @@ static gboolean show_more_rows(gpointer data) {
     g_ptr_array_add(names, g_strdup_printf("%u", row));
   size_columns(self);
   gtk_string_list_splice(self->shown, first, 0, (const char *const *)names->pdata);
+  scroll_to_top(self);
   if (end < count)
     return G_SOURCE_CONTINUE;
   self->filler = 0;
@@ -239,6 +246,8 @@ static void uopviz_table_init(UopvizTable *self) {
       G_LIST_MODEL(self->shown), g_object_ref(gtk_column_view_get_sorter(self->view)));
   g_autoptr(GtkNoSelection) rows = gtk_no_selection_new(G_LIST_MODEL(sorted));
   gtk_column_view_set_model(self->view, GTK_SELECTION_MODEL(rows));
+  g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed",
+                          G_CALLBACK(scroll_to_top), self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_activate), self);
   adw_bin_set_child(ADW_BIN(self),
                     g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, NULL));

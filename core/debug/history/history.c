@@ -130,6 +130,38 @@ void history_free(History *history) {
   g_free(history);
 }
 
+static TraceId latest_by(const GArray *events, guint32 step, TraceId node) {
+  for (guint i = 0; i < events->len && g_array_index(events, HistoryEvent, i).step <= step; i++)
+    node = g_array_index(events, HistoryEvent, i).node;
+  return node;
+}
+
+static TraceId walk_to(Trace *trace, Sighting start, guint32 step) {
+  g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(HistoryEvent));
+  if (step > start.step) {
+    history_walk_forward(trace, start, events);
+    return latest_by(events, step, start.node);
+  }
+  TraceId ancestor = history_walk_back(trace, start, events);
+  g_autoptr(GArray) oldest_first = reversed(events);
+  TraceId found = latest_by(oldest_first, step, ancestor);
+  /* A history goes on into whatever a new node took the place of. */
+  return found != TRACE_NONE && trace_node(trace, found)->op == trace_node(trace, start.node)->op
+             ? found
+             : TRACE_NONE;
+}
+
+TraceId history_follow(Trace *trace, TraceId node, guint32 from, guint32 to) {
+  TraceId found = replay_follow(trace, node, from, to);
+  Sighting start;
+  if (found != TRACE_NONE || node == TRACE_NONE || !find_sighting_at(trace, node, from, &start) ||
+      trace_pass(trace, replay_pass_of_step(trace, to))->depth > 0)
+    return found;
+  found = walk_to(trace, start, to);
+  return found != TRACE_NONE && graph_has(trace, replay_step(trace, to), found) ? found
+                                                                                : TRACE_NONE;
+}
+
 const char *how_name(How how) {
   static const char *const NAMES[] = {"result", "inner", "rebuilt", "replaced", "removed"};
   return NAMES[how];

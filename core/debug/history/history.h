@@ -32,4 +32,7 @@ History *history_of(Trace *trace, TraceId node, guint32 step, GError **error);
 void history_free(History *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
+/* As replay_follow(), but it also finds a node inside what a firing gave for one around it. */
+TraceId history_follow(Trace *trace, TraceId node, guint32 from, guint32 to);
+
 const char *how_name(How how);

@@ -1,0 +1,51 @@
+#include "tests/gui/tinygrad.h"
+
+TEST("/gui/tinygrad/source-and-suspects") {
+  g_autoptr(Desk) desk = desk_new();
+  if (desk == NULL)
+    return;
+  desk_open_tinygrad_trace(desk);
+  desk_press_to_reach(desk, "Right", 1);
+  driver_click("Read the Rule’s Source…");
+  AWAIT(driver_shows(desk->sandbox->folder));
+  driver_click("Read");
+  AWAIT(driver_shows("source was not read") && driver_shows("not a tinygrad source tree"));
+
+  desk_write_checkout(desk, "recorded");
+  driver_click("Read the Rule’s Source…");
+  driver_click("Cancel");
+  g_assert_false(driver_shows("lambda x: x"));
+  driver_click("Read the Rule’s Source…");
+  driver_click("Read");
+  AWAIT(driver_shows("(x + 0, lambda x: x),") && driver_shows("Adding nothing."));
+  g_assert_cmpuint(desk_step(desk), ==, 1);
+
+  driver_press("ctrl+b");
+  driver_click("suspect");
+  AWAIT(desk_step(desk) == 2 && driver_shows("1.5 before, 2.5 after"));
+}
+
+TEST("/gui/tinygrad/extract") {
+  g_autoptr(Desk) desk = desk_new();
+  if (desk == NULL)
+    return;
+  desk_open_tinygrad_trace(desk);
+  UopvizTab *origin = uopviz_window_tab(desk->window);
+  driver_press("ctrl+4 ctrl+r");
+  AWAIT(driver_shows("void E_64()") && driver_shows("tinygrad recorded this trace"));
+  g_assert_false(gtk_widget_is_sensitive(driver_find_text("Run and Time")));
+  driver_click("Compile Its Kernel in a New Tab");
+  AWAIT(driver_shows("kernel-0.uop") && desk_step(desk) == 0);
+  driver_press("ctrl+r");
+  AWAIT(driver_shows("✓ correct") && driver_shows("64 of 64"));
+
+  /* As when the user turns to a tab with options of its own before the kernel arrives. */
+  driver_click("Options: auto");
+  driver_type("upcast:0:2");
+  driver_press("Return");
+  AWAIT(g_strcmp0(desk_recipe(desk)->options, "upcast:0:2") == 0);
+  UopvizTab *other = uopviz_window_tab(desk->window);
+  gtk_widget_activate_action(GTK_WIDGET(origin), "tab.extract", NULL);
+  AWAIT(uopviz_window_tab(desk->window) != other && desk_step(desk) == 0);
+  g_assert_cmpstr(desk_recipe(desk)->options, !=, "upcast:0:2");
+}
