@@ -123,6 +123,25 @@ TEST("/lower/ir text/a load needs no INDEX") {
       "1000 1000 1000");
 }
 
+TEST("/lower/ir text/a bad declaration says what belongs there") {
+  static const char *const cases[][2] = {
+      {"buffer \"a\" input float32 (4,-1)", ":1:1: expected a shape"},
+      {"buffer \"a\" input void (4)", "expected a buffer, as in"},
+      {"buffer \"a\" literal int32 (3) 1 2 x", "a value for each element"},
+      {"buffer \"a\" literal int32 (4000000000) 1", "a value for each element"},
+      {"variable \"n\" 3 1", "expected a variable, as in"},
+      {"variable \"n\" 1 3 = 4", "within the variable's range"},
+      {"variable \"n\" 1 3 4", "the end of the line"},
+      {"variable \"n\" 1 3\noutput 0 (1)", ":2:1: expected one output"},
+      {"variable \"n\" 1 3\nvarible", "a node, or target, buffer"},
+      {"variable \"n\" 1 3", "a graph or a kernel to follow"},
+      {"kernel \"k\"\n%0 = SINK : void\ngraph\n%0 = CONST : int32 1",
+       "either one graph or kernels"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+    assert_misfit(cases[i][0], "", cases[i][1]);
+}
+
 TEST("/lower/ir text/too many variables or loops are refused") {
   g_autoptr(GString) declared = g_string_new(NULL);
   g_autoptr(GString) used = g_string_new(NULL);

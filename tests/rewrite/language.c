@@ -69,6 +69,8 @@ TEST("/rewrite/language/types-restrict") {
   assert_ignores("r: (a:signed|floating) * 3 => a", "u * 3");
   assert_rewrites("r: (a:signed) * 3 => a", "x * 3", "x");
   assert_ignores("r: (a:sized) * 3 => a", "x * 3");
+  assert_rewrites("r: a * 3 => a if a.dtype == dtypes.uint8", "u * 3", "u");
+  assert_ignores("r: a * 3 => a if a.dtype == dtypes.uint8", "x * 3");
   assert_rewrites("r: a.cast(dtypes.bool) => a != 0", "x.cast(dtypes.bool)", "x != 0");
 }
 
@@ -163,6 +165,19 @@ TEST("/rewrite/language/errors-name-the-place-and-the-cause") {
       {"r: x + 0 => x\n  @approximate", "needs its bound"},
       {"r: x + 0 => RANGE(x)", "only a helper can build it"},
       {"r: ~~~~~~~~~~~~~~~~~~~~x => x", "too large"},
+      {"r: LAOD => 0", "did you mean 'LOAD'?"},
+      {"r: (not x) => x", "rules:1:5: 'not' belongs in a guard"},
+      {"r: x @ y => x", "rules:1:6: a pattern cannot use '@'"},
+      {"r: x + y => x @ y", "rules:1:15: a rule cannot use '@'"},
+      {"r: x[0] => x", "this cannot be part of a pattern"},
+      {"r: x + 0 => 'x'", "rules:1:13: this cannot be part of a result"},
+      {"r: x + 0 => (x:int32)", "a result uses .cast()"},
+      {"r: x + 0 => max(x)", "max takes 2 operands, not 1"},
+      {"r: x + 0 => x.cast(3)", "rules:1:20: expected a type"},
+      {"r: x + 0 => x if x.size > 0", "rules:1:20: expected vmin, vmax"},
+      {"r: x + 0 => x if (x + 1).vmin > 0", "expected a name from the pattern"},
+      {"r: x + C => x if LOAD(C)", "a guard computes numbers, and LOAD is not one"},
+      {"r: SINK(a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, a) => a", "16 sources at most"},
       {"r: x + 0 => x x", "expected 'if' or the end of the rule"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -49,6 +49,11 @@ TEST("/prove/sound-rules-are-proved") {
       "(x:floating).sin() * 1 => x.sin()",
       "(x:index) + y => x.vmin + y if x.vmin == x.vmax",
       "(x:int32) - y => 0 if x == y",
+      "(x:index) * C => x * -C if gcd(C, 3) == 4",
+      "(x:index) * C => x if not C != 1",
+      "(x:index) * C * C => x if abs(C) == 1",
+      "(x:index) + C => x if ~C == -1",
+      "(x:index) * C => x * 2 if -C == -2",
       "(x:index) // y => 0 if x.vmin >= 0 and x.vmax < y.vmin",
   };
   assert_verdicts(prover_judge, rules, G_N_ELEMENTS(rules), "proved");
@@ -70,6 +75,8 @@ static const char *const wrong_rules[] = {
     "(x:int32).cast(dtypes.int64) < 0 => False if x.vmax < 5",
     "(x:index) < C => True if x.vmin < C",
     "(x:bool) + y => x ^ y",
+    "(x:index) * C => x if abs(C) == 1",
+    "(x:index) + C => x if ~C == 0",
     "(x:floating) < C => False if x.vmin >= C or C != C or C < 0",
 };
 

@@ -1,4 +1,6 @@
 /* tinygrad's graphs in our IR: its firings under --bisect, and its kernels under --run. */
+#include <string.h>
+
 #include "tests/support/sandbox.h"
 #include "tests/support/test.h"
 #include "tests/tinygrad/pickler.h"
@@ -79,6 +81,61 @@ TEST("/tinygrad/judge/lanes-loops-and-old-division") {
   assert_verdict(script, 0, 2);
   script_firing(script, script_node(script, "GEP", "int", "(0,)", pair, -1), two, 5);
   assert_verdict(script, 5, 0);
+}
+
+static int variable(Script *script, const char *type, const char *arg) {
+  return script_node(script, "DEFINE_VAR", type, arg, -1);
+}
+
+TEST("/tinygrad/judge/a-variable-keeps-to-its-range") {
+  const char *const ranges[] = {"('n',0,7)", "('n',0,8)"};
+  for (int i = 0; i < 2; i++) {
+    g_autoptr(Script) script = script_new(NULL);
+    int n = variable(script, "int", ranges[i]);
+    script_firing(script, NODE("FLOORMOD", "int", n, WEAK(8)), n, 9);
+    assert_verdict(script, i == 0 ? 0 : 9, 1);
+  }
+}
+
+TEST("/tinygrad/judge/a-reduction-is-some-value") {
+  g_autoptr(Script) script = script_new(NULL);
+  int i = loop(script, "int", "(0,AxisType.REDUCE)", 8);
+  int sum = script_node(script, "REDUCE", "int", "Ops.ADD", i, i, -1);
+  script_firing(script, NODE("ADD", "int", sum, sum), NODE("MUL", "int", sum, WEAK(2)), 1);
+  assert_verdict(script, 0, 1);
+  script_firing(script, NODE("MUL", "int", sum, sum), NODE("MUL", "int", sum, WEAK(2)), 2);
+  assert_verdict(script, 2, 0);
+}
+
+TEST("/tinygrad/judge/floats-that-differ-are-only-suspects") {
+  g_autoptr(Script) script = script_new(NULL);
+  int x = NODE("INDEX", "float", buffer(script, "float", "1"), WEAK(0));
+  int half = script_node(script, "CONST", "float", "0.5", -1);
+  script_firing(script, NODE("MUL", "float", NODE("ADD", "float", x, x), half), x, 1);
+  script_firing(script, NODE("MUL", "float", x, half), x, 2);
+  script_firing(script, NODE("ADD", "float", x, half), x, 2);
+  g_autoptr(Sandbox) sandbox = sandbox_with(script, 0);
+  sandbox_run(sandbox, 0, "uopviz --bisect t.pkl --json");
+  g_autoptr(JsonObject) json = sandbox_json(sandbox);
+  JsonArray *suspects = json_object_get_array_member(json, "suspects");
+  g_assert_cmpuint(json_array_get_length(suspects), ==, 1);
+  JsonObject *suspect = json_array_get_object_element(suspects, 0);
+  g_assert_cmpint(json_object_get_int_member(suspect, "step"), ==, 2);
+  g_assert_cmpint(json_object_get_int_member(suspect, "count"), ==, 2);
+}
+
+TEST("/tinygrad/judge/a-pattern-finds-its-nodes") {
+  g_autoptr(Script) script = script_new(NULL);
+  int n = variable(script, "int", "('n',0,7)");
+  int unknown = NODE("CUSTOMI", "int", n);
+  script_firing(script, NODE("MUL", "int", n, script_constant(script, "int", 1)), n, 1);
+  script_firing(script, NODE("ADD", "int", n, script_constant(script, "int", 0)), n, 2);
+  script_firing(script, unknown, n, 3);
+  g_autoptr(Sandbox) sandbox = sandbox_with(script, 0);
+  sandbox_run(sandbox, 0, "uopviz --find 'pattern:x + 0' t.pkl");
+  assert_contains(sandbox->out, "symbolic.py:2");
+  g_assert_null(strstr(sandbox->out, "symbolic.py:1"));
+  g_assert_null(strstr(sandbox->out, "symbolic.py:3"));
 }
 
 /* Both kernels below sum the rows of an 8 by 8 matrix that has been moved right by one. */

@@ -86,6 +86,12 @@ TEST("/tinygrad/read/labels") {
            "Ops.VIEW," INT
            ",(),ShapeTracker{'views':(View{'shape':(4,),'strides':(1,),'offset':-1,'mask':((1,3),)},)}"),
        "VIEW : int32 offset=-1 shape=(4) strides=(1) from=(1) to=(3)"},
+      {ONE_NODE("Ops.DEFINE_VAR," INT ",(),('n',1,8)"),
+       "DEFINE_VAR : int32 name=\"n\" min=1 max=8"},
+      {ONE_NODE("Ops.SPECIAL," INT ",(),('gidx0',4)"), "SPECIAL : int32 name=\"gidx0\" size=4"},
+      {ONE_NODE("Ops.SPECIAL," INT ",(),'lidx1'"), "SPECIAL : int32 name=\"lidx1\""},
+      {ONE_NODE("Ops.BUFFER," INT ",(),16"), "BUFFER : int32 size=16"},
+      {ONE_NODE("Ops.DEFINE_REG," INT ",(),(3,)"), "DEFINE_REG : int32 id=3"},
       {ONE_NODE("Ops.NOVEL," INT
                 ",(),Thing{'a':[1,'\033[31mred'],'b':None,'c':Other(UOp(Ops.CONST," INT ",(),3))}"),
        "NOVEL : int32 Thing(a=[1,\"red\"] c=Other((3)))"},
