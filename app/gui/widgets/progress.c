@@ -17,7 +17,10 @@ static void on_progress(UopvizProgress *self) {
   gdouble fraction = uopviz_job_get_fraction(self->job);
   gtk_widget_set_visible(GTK_WIDGET(self), uopviz_job_is_slow(self->job));
   label_show(self->label, *activity != '\0' ? activity : self->activity);
-  if (fraction > 0)
+  /* A bar that has pulsed goes on asking for frames, even while hidden, until it has a fraction. */
+  if (!uopviz_job_is_slow(self->job))
+    gtk_progress_bar_set_fraction(self->bar, 0);
+  else if (fraction > 0)
     gtk_progress_bar_set_fraction(self->bar, MIN(fraction, 1));
   else
     gtk_progress_bar_pulse(self->bar);

@@ -2,6 +2,7 @@
  *
  *   bench-window [million] [steps] [strain] [pan] [memory]     all of them by default */
 #include <glib/gstdio.h>
+#include <malloc.h>
 #include <sys/wait.h>
 
 #include "app/gui/graph/graph_view.h"
@@ -252,18 +253,26 @@ static void recompile(Subject *subject, guint round) {
   AWAIT(!uopviz_state_is_loading(subject->state));
 }
 
+/* Resident memory wanders by a few megabytes with the heap's holes. A leak shows in what is in use.
+ */
+static void report_memory(guint steps, guint recompiles) {
+  g_autofree char *when = g_strdup_printf("after %u steps and %u recompiles", steps, recompiles);
+  struct mallinfo2 heap = mallinfo2();
+  report("resident", when, megabytes("VmRSS:"), "MB");
+  report("heap in use", when, (gdouble)(heap.uordblks + heap.hblkhd) / (1 << 20), "MB");
+}
+
 static void measure_memory(const char *unused) {
-  enum { ROUNDS = 100, STEPS_A_ROUND = 100, WARM_ROUNDS = 20 };
+  enum { ROUNDS = 100, STEPS_A_ROUND = 100, ROUNDS_A_REPORT = 20 };
   Subject subject;
   open_subject(&subject, "example:conv");
   for (guint round = 1; round <= ROUNDS; round++) {
     recompile(&subject, round);
     for (guint i = 0; i < STEPS_A_ROUND; i++)
       jump(&subject, uopviz_state_step(subject.state) % uopviz_state_last_step(subject.state) + 1);
-    if (round == WARM_ROUNDS)
-      report("conv", "memory after 2,000 steps and 20 recompiles", megabytes("VmRSS:"), "MB");
+    if (round % ROUNDS_A_REPORT == 0)
+      report_memory(round * STEPS_A_ROUND, round);
   }
-  report("conv", "memory after 10,000 steps and 100 recompiles", megabytes("VmRSS:"), "MB");
   driver_close(subject.window);
 }
 
