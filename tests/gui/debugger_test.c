@@ -96,7 +96,7 @@ TEST("/gui/debugger/what-if") {
 static gboolean follow_binding(const Desk *desk, const char *binding, const char *op) {
   GtkWidget *label = driver_find_text(binding);
   driver_point_at(label, 15.0 / MAX(gtk_widget_get_width(label), 1), 0.5);
-  driver_xdotool("click 1");
+  driver_press_button(GDK_BUTTON_PRIMARY);
   return g_str_equal(desk_selected_op(desk), op);
 }
 

@@ -7,9 +7,10 @@ Desk *desk_new(void) {
     g_test_skip("Xvfb and xdotool are needed");
     return NULL;
   }
-  /* A widget that slides is not yet where a click expects it. */
+  /* A widget that slides is not yet where a click expects it, and two quick clicks are not a double
+   * one. */
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, "gtk-cursor-blink",
-               FALSE, NULL);
+               FALSE, "gtk-double-click-time", 0, NULL);
   Desk *desk = g_new0(Desk, 1);
   desk->sandbox = sandbox_new();
   return desk;

@@ -197,6 +197,11 @@ void driver_point_at(GtkWidget *widget, gdouble x, gdouble y) {
   point_within(widget, x * gtk_widget_get_width(widget), y * gtk_widget_get_height(widget));
 }
 
+/* By default xdotool waits for a tenth of a second after each. */
+void driver_press_button(int button) {
+  driver_xdotool("click --delay 1 %d", button);
+}
+
 static gboolean is_ready(GtkWidget *widget) {
   return widget != NULL && gtk_widget_is_sensitive(widget) && gtk_widget_get_width(widget) > 0;
 }
@@ -205,7 +210,7 @@ void driver_click(const char *text) {
   AWAIT(is_ready(driver_find_text(text)));
   driver_settle();
   driver_point_at(driver_find_text(text), 0.5, 0.5);
-  driver_xdotool("click 1");
+  driver_press_button(GDK_BUTTON_PRIMARY);
 }
 
 static void point_at_part(GtkTextView *view, const char *part) {
@@ -231,7 +236,7 @@ void driver_click_within(const char *part) {
     point_at_part(GTK_TEXT_VIEW(widget), part);
   else
     driver_point_at(widget, 0.2, 0.5);
-  driver_xdotool("click 1");
+  driver_press_button(GDK_BUTTON_PRIMARY);
 }
 
 /* With the main loop stopped, so that the window cannot close and leave the key to another. */

@@ -37,6 +37,8 @@ void driver_click(const char *text);
 void driver_click_within(const char *part);
 /* `x` and `y` are fractions of the widget's size. */
 void driver_point_at(GtkWidget *widget, gdouble x, gdouble y);
+/* Clicks where the pointer is. */
+void driver_press_button(int button);
 /* Answers a file chooser. */
 void driver_choose_file(const char *path);
 

@@ -29,7 +29,7 @@ static void point_at(UopvizGraphView *view, Point point) {
 
 static void click_in_scene(UopvizGraphView *view, Point point) {
   point_at(view, camera_to_viewport(view->camera, point));
-  driver_xdotool("click 1");
+  driver_press_button(GDK_BUTTON_PRIMARY);
 }
 
 static const Box *box_from_root(UopvizGraphView *view, guint distance) {
@@ -96,7 +96,7 @@ TEST("/gui/graph/pan-zoom-and-minimap") {
   driver_press("w");
   AWAIT(graph_view_minimap_rect(view, &map));
   point_at(view, rect_centre(map));
-  driver_xdotool("click 1");
+  driver_press_button(GDK_BUTTON_PRIMARY);
   Rect middle = rect_grown((Rect){view->scene->width / 2, view->scene->height / 2}, 100);
   AWAIT(rect_holds(middle, camera_to_scene(view->camera, rect_centre(view->viewport))));
   driver_press("space");
@@ -131,7 +131,7 @@ TEST("/gui/graph/node-menu") {
   const Box *product = box_from_root(view, 2);
   g_autofree char *stop = g_strdup_printf("Stopped at node:%u", product->node);
   point_at(view, camera_to_viewport(view->camera, header_of(product)));
-  driver_xdotool("click 3");
+  driver_press_button(GDK_BUTTON_SECONDARY);
   driver_click("Break on This Node");
   g_assert_cmpstr(desk_selected_op(desk), ==, "MUL");
   driver_press("F5");

@@ -133,7 +133,7 @@ TEST("/gui/navigation/outline-by-keys-and-arrows") {
   desk_press_to_reach(desk, "Page_Up Page_Up", 1);
 
   driver_point_at(gtk_widget_get_prev_sibling(driver_find_text("schedule")), 0.5, 0.5);
-  driver_xdotool("click 1");
+  driver_press_button(GDK_BUTTON_PRIMARY);
   AWAIT(driver_find_text("views") == NULL);
   g_assert_cmpuint(desk_step(desk), ==, 1);
 }

@@ -54,6 +54,15 @@ TEST("/gui/tools/prove") {
   AWAIT(driver_shows("do_nothing_less: (x"));
 }
 
+/* An animation that was left running, even a hidden one, would never let this come true. */
+static gboolean has_stopped_drawing(const Desk *desk) {
+  enum { QUIET_US = 300 * 1000 };
+  GdkFrameTimings *latest =
+      gdk_frame_clock_get_current_timings(gtk_widget_get_frame_clock(GTK_WIDGET(desk->window)));
+  return g_get_monotonic_time() - gdk_frame_timings_get_frame_time(latest) > QUIET_US &&
+         !g_main_context_pending(NULL);
+}
+
 TEST("/gui/tools/cancel") {
   g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
   if (desk == NULL)
@@ -65,6 +74,7 @@ TEST("/gui/tools/cancel") {
   desk_press_to_reach(desk, "Right", 1);
   driver_click("Cancel");
   AWAIT(driver_shows("Cancelled.") && driver_find_text("Cancel") == NULL);
+  AWAIT(has_stopped_drawing(desk));
   driver_press("ctrl+b");
   AWAIT(driver_shows("✓ No firing was found to change a value, and the result is right"));
 }
