@@ -1,7 +1,7 @@
 #include "app/gui/keys.h"
 
 /* A row without keys starts a group, and one without a title is another key for the row before. One
- * without an action is the graph's own. */
+ * without an action is a widget's own. */
 static const struct {
   const char *title, *keys, *action;
 } shortcuts[] = {
@@ -23,6 +23,7 @@ static const struct {
     {"Previous match", "<Shift>F3", "tab.find-previous"},
     {"Back", "<Alt>Left", "tab.back"},
     {"Forward", "<Alt>Right", "tab.forward"},
+    {"Next row, in the list of passes", "<Control>Down"},
     {"Bookmark this step", "<Control>d", "tab.bookmark"},
     {"Debugging"},
     {"Run", "<Control>r", "tab.run"},
@@ -62,6 +63,7 @@ static const struct {
     {"Copy step as Markdown", "<Control><Shift>c", "tab.copy-markdown"},
     {"Copy picture", "<Control><Shift>p", "tab.copy-picture"},
     {"New tab, with the examples", "<Control>t", "win.welcome"},
+    {"Next tab", "<Control>Page_Down"},
     {"Close tab", "<Control>w", "win.close-tab"},
     {"Keyboard shortcuts", "<Control>question", "win.shortcuts"},
     {"Quit", "<Control>q", "window.close"},

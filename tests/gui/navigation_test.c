@@ -181,6 +181,10 @@ TEST("/gui/navigation/breakpoints") {
   guint32 expander = desk_pass(desk, "expander")->first_step;
   driver_press("F5");
   driver_click("Add a breakpoint");
+  driver_type("pattern:x + (");
+  driver_press("Return");
+  AWAIT(driver_shows("is never closed") && driver_find_text("Remove Breakpoint") == NULL);
+  driver_press("ctrl+a");
   driver_type("enter:expander");
   driver_press("Return");
   desk_press_to_reach(desk, "F5", expander);

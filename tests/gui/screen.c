@@ -67,15 +67,16 @@ static gboolean has_marked(GtkWidget *widget, gconstpointer data) {
     return FALSE;
   GtkTextBuffer *buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(widget));
   GtkTextTag *tag = gtk_text_tag_table_lookup(gtk_text_buffer_get_tag_table(buffer), marked->tag);
-  GtkTextIter start;
-  gtk_text_buffer_get_start_iter(buffer, &start);
-  if (tag == NULL ||
-      !(gtk_text_iter_has_tag(&start, tag) || gtk_text_iter_forward_to_tag_toggle(&start, tag)))
-    return FALSE;
-  GtkTextIter end = start;
-  gtk_text_iter_forward_to_tag_toggle(&end, tag);
-  g_autofree char *text = gtk_text_iter_get_text(&start, &end);
-  return strstr(text, marked->part) != NULL;
+  GtkTextIter end;
+  gtk_text_buffer_get_start_iter(buffer, &end);
+  for (gboolean more = tag != NULL; more;) {
+    GtkTextIter start = end;
+    more = gtk_text_iter_forward_to_tag_toggle(&end, tag);
+    g_autofree char *text = gtk_text_iter_get_text(&start, &end);
+    if (gtk_text_iter_has_tag(&start, tag) && strstr(text, marked->part) != NULL)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 gboolean driver_shows_marked(const char *kind, const char *part) {

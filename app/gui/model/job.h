@@ -14,7 +14,7 @@ G_DECLARE_FINAL_TYPE(UopvizJob, uopviz_job, UOPVIZ, JOB, GObject)
 typedef enum {
   JOB_INTERRUPTS, /* a request kills the one before it: for work that may be long */
   JOB_WAITS,      /* it lets that one end, which keeps its worker warm: for work on every step */
-  JOB_QUEUES,     /* each is done and answered in turn, and outlasts the owner: for saving */
+  JOB_QUEUES,     /* each is done and answered in turn, and outlasts the owner: as saves must */
 } JobPolicy;
 
 /* A kind of work. `data` carries its input and receives its output. */

@@ -96,6 +96,12 @@ void marks_add_breakpoint(Marks *marks, const char *query) {
   g_array_append_val(marks->breakpoints, breakpoint);
 }
 
+void marks_remove_breakpoint(Marks *marks, const char *query) {
+  for (guint i = marks->breakpoints->len; i-- > 0;)
+    if (g_str_equal(g_array_index(marks->breakpoints, Breakpoint, i).query, query))
+      g_array_remove_index(marks->breakpoints, i);
+}
+
 static void read_bookmarks(Marks *marks, GVariant *view, guint32 last_step) {
   g_autoptr(GVariantIter) entries = NULL;
   if (!g_variant_lookup(view, "bookmarks", "a(us)", &entries))

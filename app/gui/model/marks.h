@@ -44,3 +44,4 @@ void marks_carry(Marks *marks, const Trace *from, const Trace *to);
 
 /* Enables the breakpoint if it is there already. */
 void marks_add_breakpoint(Marks *marks, const char *query);
+void marks_remove_breakpoint(Marks *marks, const char *query);

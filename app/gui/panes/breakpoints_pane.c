@@ -11,7 +11,8 @@ struct _UopvizBreakpointsPane {
   GtkListBox *list;
   GtkEditable *entry;
   UopvizProgress *progress;
-  UopvizJob *job;
+  GtkLabel *problem;
+  UopvizJob *job, *checker;
 };
 
 G_DEFINE_FINAL_TYPE(UopvizBreakpointsPane, uopviz_breakpoints_pane, UOPVIZ_TYPE_PANE)
@@ -79,13 +80,48 @@ static void add(gpointer self, const char *prefix, const char *text) {
     uopviz_state_toast(state, "Breakpoint set on %s. F5 continues to it", query);
 }
 
+static void show_problem(UopvizBreakpointsPane *self, const char *problem) {
+  label_show(self->problem, problem);
+  widget_set_css_class(self->entry, "error", problem != NULL);
+}
+
+static void on_typed(UopvizBreakpointsPane *self) {
+  show_problem(self, NULL);
+}
+
+/* One bad query would keep all the others from being continued to, so it is handed back. */
+static void on_checked(gpointer owner, gpointer data, const GError *error) {
+  UopvizBreakpointsPane *self = owner;
+  const char *query = ((Finding *)data)->queries[0];
+  if (error == NULL)
+    return;
+  marks_remove_breakpoint(uopviz_state_marks(uopviz_pane_state(self)), query);
+  uopviz_state_notify(uopviz_pane_state(self), CHANGED_MARKS);
+  uopviz_pane_present(self);
+  gtk_editable_set_text(self->entry, query);
+  gtk_editable_set_position(self->entry, -1);
+  show_problem(self, error->message);
+}
+
+static void add_typed(UopvizBreakpointsPane *self, const char *text) {
+  UopvizState *state = uopviz_pane_state(self);
+  g_autofree char *query = g_strstrip(g_strdup(text));
+  add(self, "", query);
+  /* Nothing lies beyond the last step, so this only parses. */
+  if (*query != '\0' && uopviz_state_document(state) != NULL)
+    finder_start(self->checker,
+                 &(Finding){uopviz_state_document(state), (char *[]){query, NULL},
+                            uopviz_state_last_step(state)},
+                 on_checked);
+}
+
 static void on_entered(UopvizBreakpointsPane *self) {
-  add(self, "", gtk_editable_get_text(self->entry));
+  add_typed(self, gtk_editable_get_text(self->entry));
   gtk_editable_set_text(self->entry, "");
 }
 
 static void break_on_query(GSimpleAction *action, GVariant *query, gpointer self) {
-  add(self, "", g_variant_get_string(query, NULL));
+  add_typed(self, g_variant_get_string(query, NULL));
 }
 
 static void explain_step_zero(gpointer self) {
@@ -162,6 +198,7 @@ static void attach(UopvizPane *pane, UopvizState *state) {
   UopvizBreakpointsPane *self = UOPVIZ_BREAKPOINTS_PANE(pane);
   uopviz_pane_add_actions(pane, actions, G_N_ELEMENTS(actions));
   self->job = uopviz_state_new_job(state, pane, JOB_INTERRUPTS);
+  self->checker = uopviz_state_new_job(state, pane, JOB_QUEUES);
   uopviz_progress_watch(self->progress, self->job, "Continuing");
 }
 
@@ -173,7 +210,9 @@ static void uopviz_breakpoints_pane_class_init(UopvizBreakpointsPaneClass *class
   gtk_widget_class_bind_template_child(widget, UopvizBreakpointsPane, list);
   gtk_widget_class_bind_template_child(widget, UopvizBreakpointsPane, entry);
   gtk_widget_class_bind_template_child(widget, UopvizBreakpointsPane, progress);
+  gtk_widget_class_bind_template_child(widget, UopvizBreakpointsPane, problem);
   gtk_widget_class_bind_template_callback(widget, on_entered);
+  gtk_widget_class_bind_template_callback(widget, on_typed);
 }
 
 static void uopviz_breakpoints_pane_init(UopvizBreakpointsPane *self) {

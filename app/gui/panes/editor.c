@@ -217,7 +217,9 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
       self->current = g_strdup(draft->recipe->source->name);
     label_show(self->name, self->for_rules ? NULL : self->current);
     show_text(self);
-    gtk_widget_set_sensitive(self->save_button, draft_is_edited(draft, self->current));
+    gboolean lacks_file = !self->for_rules && !g_hash_table_contains(draft->paths, self->current);
+    gtk_widget_set_sensitive(self->save_button,
+                             lacks_file || draft_is_edited(draft, self->current));
   }
   if (changes & CHANGED_PROBLEM)
     mark_problem(self);

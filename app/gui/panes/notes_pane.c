@@ -68,10 +68,13 @@ static void add_row(UopvizNotesPane *self, const Trace *trace, const Bookmark *b
   g_autoptr(GtkBuilder) builder =
       mark_row_append(self->list, "bookmark-row", G_CALLBACK(on_remove), self);
   guint32 step = bookmark->step;
-  label_printf(gtk_builder_get_object(builder, "title"), "#%u %s", step,
+  GtkLabel *title = GTK_LABEL(gtk_builder_get_object(builder, "title"));
+  label_printf(title, "#%u %s", step,
                step > 0 ? trace_rule(trace, trace_firing(trace, step)->rule)->name : "input");
+  gtk_widget_set_tooltip_text(GTK_WIDGET(title), gtk_label_get_text(title));
   GObject *note = gtk_builder_get_object(builder, "note");
   gtk_editable_set_text(GTK_EDITABLE(note), bookmark->note);
+  g_object_bind_property(note, "text", note, "tooltip-text", G_BINDING_SYNC_CREATE);
   g_signal_connect_swapped(note, "changed", G_CALLBACK(on_note_typed), self);
   g_signal_connect_swapped(gtk_builder_get_object(builder, "go"), "clicked", G_CALLBACK(on_go),
                            self);

@@ -65,7 +65,11 @@ static void apply_marked_lines(UopvizCodeView *self, MarkKind kind) {
   for (guint i = 0; lines != NULL && i < lines->len; i++) {
     GtkTextIter start = iter_at(self, g_array_index(lines, guint, i), 0);
     GtkTextIter end = start;
-    gtk_text_iter_forward_line(&end);
+    /* Short of the newline: GTK 4.8 may miss the background of a line where no tag begins. */
+    if (gtk_text_iter_ends_line(&end))
+      gtk_text_iter_forward_line(&end);
+    else
+      gtk_text_iter_forward_to_line_end(&end);
     gtk_text_buffer_apply_tag(self->buffer, self->line_tags[kind], &start, &end);
     if (i == 0 && self->follows_marks)
       bring_into_view(self, &start);

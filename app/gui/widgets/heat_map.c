@@ -98,10 +98,15 @@ static void on_painted(gpointer owner, gpointer data, const GError *error) {
   gtk_image_set_from_paintable(self->picture, GDK_PAINTABLE(texture));
   char least[G_ASCII_DTOSTR_BUF_SIZE];
   char greatest[G_ASCII_DTOSTR_BUF_SIZE];
-  label_printf(self->range, "%s to %s%s",
-               g_ascii_formatd(least, sizeof least, "%.4g", painting->least),
-               g_ascii_formatd(greatest, sizeof greatest, "%.4g", painting->greatest),
-               painting->has_non_finite ? "\nRed: NaN or ∞" : "");
+  g_ascii_formatd(least, sizeof least, "%.4g", painting->least);
+  g_ascii_formatd(greatest, sizeof greatest, "%.4g", painting->greatest);
+  const char *key = painting->has_non_finite ? "\nRed: NaN or ∞" : "";
+  if (isnan(painting->least))
+    label_printf(self->range, "No finite value%s", key);
+  else if (painting->least == painting->greatest)
+    label_printf(self->range, "%s %s%s", *key != '\0' ? "Otherwise" : "All", least, key);
+  else
+    label_printf(self->range, "%s to %s%s", least, greatest, key);
   gtk_widget_set_visible(owner, error == NULL);
 }
 
