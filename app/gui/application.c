@@ -5,7 +5,9 @@
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/code_view.h"
 #include "app/gui/widgets/heat_map.h"
+#include "app/gui/widgets/long_list.h"
 #include "app/gui/widgets/progress.h"
+#include "app/gui/widgets/snippet.h"
 #include "app/gui/widgets/table.h"
 
 GResource *ui_get_resource(void);
@@ -31,6 +33,7 @@ static void register_template_types(void) {
       uopviz_stats_tool_get_type,       uopviz_table_get_type,        uopviz_text_pane_get_type,
       uopviz_timeline_get_type,         uopviz_transport_get_type,    uopviz_tune_tool_get_type,
       uopviz_values_bar_get_type,       uopviz_what_if_bar_get_type,  uopviz_why_not_tool_get_type,
+      uopviz_long_list_get_type,        uopviz_snippet_get_type,
   };
   for (guint i = 0; i < G_N_ELEMENTS(types); i++)
     g_type_ensure(types[i]());

@@ -8,7 +8,8 @@
 
 struct _UopvizWindow {
   AdwApplicationWindow parent;
-  AdwWindowTitle *heading;
+  GtkLabel *heading;
+  GtkInscription *position;
   AdwTabView *tabs;
   AdwToastOverlay *toasts;
   AdwSplitButton *open_button;
@@ -43,7 +44,8 @@ static char *describe_position(UopvizState *state) {
 static void show_title(UopvizWindow *self) {
   UopvizTab *tab = uopviz_window_tab(self);
   if (tab == NULL) {
-    g_object_set(self->heading, "title", "uopviz", "subtitle", "", NULL);
+    label_show(self->heading, "uopviz");
+    label_show(self->position, NULL);
     gtk_window_set_title(GTK_WINDOW(self), "uopviz");
     return;
   }
@@ -52,7 +54,8 @@ static void show_title(UopvizWindow *self) {
                                       uopviz_loader_name(uopviz_tab_loader(tab)), NULL);
   g_autofree char *position = describe_position(state);
   g_autofree char *title = g_strjoin(" · ", name, position, NULL);
-  g_object_set(self->heading, "title", name, "subtitle", position != NULL ? position : "", NULL);
+  label_show(self->heading, name);
+  label_show(self->position, position);
   adw_tab_page_set_title(adw_tab_view_get_selected_page(self->tabs), name);
   gtk_window_set_title(GTK_WINDOW(self), title);
 }
@@ -260,6 +263,7 @@ static void uopviz_window_class_init(UopvizWindowClass *class) {
   GTK_WINDOW_CLASS(class)->close_request = close_request;
   gtk_widget_class_set_template_from_resource(widget, "/org/uopviz/Uopviz/window.ui");
   gtk_widget_class_bind_template_child(widget, UopvizWindow, heading);
+  gtk_widget_class_bind_template_child(widget, UopvizWindow, position);
   gtk_widget_class_bind_template_child(widget, UopvizWindow, tabs);
   gtk_widget_class_bind_template_child(widget, UopvizWindow, toasts);
   gtk_widget_class_bind_template_child(widget, UopvizWindow, open_button);

@@ -20,6 +20,7 @@ sources = files(
   'graph_test.c',
   'model_test.c',
   'navigation_test.c',
+  'rule_pane_test.c',
   'tinygrad.c',
   'tinygrad_test.c',
   'tools_test.c',

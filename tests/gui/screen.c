@@ -1,5 +1,6 @@
 #include "tests/gui/screen.h"
 
+#include "app/gui/widgets/snippet.h"
 #include "tests/gui/driver.h"
 
 GtkWindow *screen_newest_window(void) {
@@ -43,6 +44,8 @@ char *screen_text_of(GtkWidget *widget) {
     g_object_get(widget, "text", &text, NULL);
   else if (GTK_IS_TEXT_VIEW(widget))
     g_object_get(gtk_text_view_get_buffer(GTK_TEXT_VIEW(widget)), "text", &text, NULL);
+  else if (UOPVIZ_IS_SNIPPET(widget))
+    text = g_strdup(uopviz_snippet_get_text(UOPVIZ_SNIPPET(widget)));
   return text;
 }
 

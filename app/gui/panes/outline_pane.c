@@ -110,7 +110,6 @@ static void uopviz_outline_pane_class_init(UopvizOutlinePaneClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->finalize = finalize;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  g_type_ensure(UOPVIZ_TYPE_LONG_LIST);
   uopviz_pane_class_set_template(class, "outline-pane");
   gtk_widget_class_bind_template_child(widget, UopvizOutlinePane, list);
   gtk_widget_class_bind_template_callback(widget, set_up_row);

@@ -3,7 +3,7 @@
 #include "app/gui/model/fields.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/chores.h"
-#include "app/gui/widgets/code_view.h"
+#include "app/gui/widgets/snippet.h"
 #include "core/trace/infix.h"
 
 enum { INFIX_LIMIT = 120, MAX_BINDINGS = 8 };
@@ -14,7 +14,7 @@ struct _UopvizRulePane {
   GtkInscription *name, *where, *description, *before, *after;
   GtkLabel *bindings;
   GtkWidget *details, *text_frame, *source_button, *change;
-  UopvizCodeView *text, *diff;
+  UopvizSnippet *text, *diff;
   UopvizJob *binder, *differ;
 };
 
@@ -51,7 +51,7 @@ static void on_described(gpointer owner, gpointer data, const GError *error) {
   const Diffing *diffing = data;
   label_show(self->before, diffing->before);
   label_show(self->after, diffing->after);
-  uopviz_code_view_set_diff(self->diff, diffing->diff);
+  uopviz_snippet_show_diff(self->diff, "uopviz-ir", diffing->diff);
 }
 
 /* The bindings */
@@ -153,8 +153,7 @@ static void show_rule(UopvizRulePane *self, Trace *trace, const TraceRule *rule)
   g_autofree char *place = is_python ? g_path_get_dirname(rule->file) : g_strdup(rule->file);
   label_printf(self->where, rule->line > 0 && !is_python ? "%s:%u" : "%s", place, rule->line);
   label_show(self->description, description);
-  uopviz_code_view_set_language(self->text, is_python ? "python3" : "uopviz-rules");
-  uopviz_code_view_set_text(self->text, text);
+  uopviz_snippet_show(self->text, is_python ? "python3" : "uopviz-rules", text);
   gtk_widget_set_visible(self->text_frame, *text != '\0');
   gtk_widget_set_visible(self->source_button, *text == '\0' && is_python);
 }

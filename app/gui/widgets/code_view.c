@@ -1,6 +1,6 @@
 #include "app/gui/widgets/code_view.h"
 
-#include <adwaita.h>
+#include "app/gui/widgets/highlight.h"
 
 enum { LINES_AT_ONCE = 400, MAX_LINE_CHARACTERS = 400 };
 
@@ -21,10 +21,7 @@ struct _UopvizCodeView {
 G_DEFINE_FINAL_TYPE(UopvizCodeView, uopviz_code_view, GTK_SOURCE_TYPE_VIEW)
 
 void uopviz_code_view_set_language(UopvizCodeView *self, const char *id) {
-  GtkSourceLanguageManager *languages = gtk_source_language_manager_get_default();
-  gtk_source_buffer_set_language(
-      GTK_SOURCE_BUFFER(self->buffer),
-      id != NULL ? gtk_source_language_manager_get_language(languages, id) : NULL);
+  highlight_set_language(GTK_SOURCE_BUFFER(self->buffer), id);
 }
 
 /* Marks */
@@ -193,38 +190,17 @@ static gboolean on_event(UopvizCodeView *self, GdkEvent *event) {
   return GDK_EVENT_PROPAGATE;
 }
 
-static void follow_style(UopvizCodeView *self) {
-  gboolean dark = adw_style_manager_get_dark(adw_style_manager_get_default());
-  gtk_source_buffer_set_style_scheme(
-      GTK_SOURCE_BUFFER(self->buffer),
-      gtk_source_style_scheme_manager_get_scheme(gtk_source_style_scheme_manager_get_default(),
-                                                 dark ? "Adwaita-dark" : "Adwaita"));
-}
-
-/* Translucent, to suit both styles. */
 static void create_tags(UopvizCodeView *self) {
-  static const struct {
+  const struct {
     const char *name;
     GdkRGBA colour;
     PangoWeight weight;
     PangoUnderline underline;
   } looks[N_MARK_KINDS] = {
-      [MARK_LINKED] = {"linked",
-                       {0.21f, 0.52f, 0.89f, 0.25f},
-                       PANGO_WEIGHT_BOLD,
-                       PANGO_UNDERLINE_SINGLE},
-      [MARK_ADDED] = {"added",
-                      {0.18f, 0.76f, 0.49f, 0.16f},
-                      PANGO_WEIGHT_NORMAL,
-                      PANGO_UNDERLINE_NONE},
-      [MARK_REMOVED] = {"removed",
-                        {0.88f, 0.11f, 0.14f, 0.12f},
-                        PANGO_WEIGHT_NORMAL,
-                        PANGO_UNDERLINE_NONE},
-      [MARK_FAULT] = {"fault",
-                      {0.88f, 0.11f, 0.14f, 0.25f},
-                      PANGO_WEIGHT_BOLD,
-                      PANGO_UNDERLINE_ERROR},
+      [MARK_LINKED] = {"linked", TINT_LINKED, PANGO_WEIGHT_BOLD, PANGO_UNDERLINE_SINGLE},
+      [MARK_ADDED] = {"added", TINT_ADDED, PANGO_WEIGHT_NORMAL, PANGO_UNDERLINE_NONE},
+      [MARK_REMOVED] = {"removed", TINT_REMOVED, PANGO_WEIGHT_NORMAL, PANGO_UNDERLINE_NONE},
+      [MARK_FAULT] = {"fault", TINT_FAULT, PANGO_WEIGHT_BOLD, PANGO_UNDERLINE_ERROR},
   };
   for (MarkKind kind = N_MARK_KINDS; kind-- > 0;) {
     g_autofree char *line = g_strconcat(looks[kind].name, "-line", NULL);
@@ -242,16 +218,13 @@ static void constructed(GObject *object) {
   UopvizCodeView *self = UOPVIZ_CODE_VIEW(object);
   G_OBJECT_CLASS(uopviz_code_view_parent_class)->constructed(object);
   self->buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(self));
-  gtk_source_buffer_set_highlight_matching_brackets(GTK_SOURCE_BUFFER(self->buffer), FALSE);
   g_object_set(self, "monospace", TRUE, "editable", FALSE, "cursor-visible", FALSE, "accepts-tab",
                FALSE, "left-margin", 10, "right-margin", 10, "top-margin", 6, "bottom-margin", 6,
                NULL);
   GtkTextIter start = iter_at(self, 0, 0);
   self->target = gtk_text_buffer_create_mark(self->buffer, NULL, &start, TRUE);
   create_tags(self);
-  follow_style(self);
-  g_signal_connect_object(adw_style_manager_get_default(), "notify::dark", G_CALLBACK(follow_style),
-                          self, G_CONNECT_SWAPPED);
+  highlight_follow_style(GTK_SOURCE_BUFFER(self->buffer));
 
   GtkEventController *events = gtk_event_controller_legacy_new();
   gtk_event_controller_set_propagation_phase(events, GTK_PHASE_CAPTURE);

@@ -4,25 +4,22 @@
 
 #define NONE GTK_INVALID_LIST_POSITION
 
-/* How many rows stay on view beyond the selected one. */
+/* A selection that is revealed has this many rows on view beyond it. */
 enum { CONTEXT_ROWS = 2 };
 
 struct _UopvizLongList {
-  GtkWidget parent;
-  GtkAdjustment *down, *across;
+  UopvizScroller parent;
   GPtrArray *rows; /* position p is shown by row p % rows->len, so scrolling binds few */
   guint length, selected;
   guint first; /* on view */
-  int row_height;
+  int row_height, height;
   gboolean owes_scroll;
 };
 
-enum { PROP_HADJUSTMENT = 1, PROP_VADJUSTMENT, PROP_HSCROLL_POLICY, PROP_VSCROLL_POLICY };
 enum { SET_UP, BIND, CHOSEN, ACTIVATED, N_SIGNALS };
 static guint signals[N_SIGNALS];
 
-G_DEFINE_FINAL_TYPE_WITH_CODE(UopvizLongList, uopviz_long_list, GTK_TYPE_WIDGET,
-                              G_IMPLEMENT_INTERFACE(GTK_TYPE_SCROLLABLE, NULL))
+G_DEFINE_FINAL_TYPE(UopvizLongList, uopviz_long_list, UOPVIZ_TYPE_SCROLLER)
 
 /* Rows */
 
@@ -39,24 +36,18 @@ static void add_row(UopvizLongList *self) {
   g_ptr_array_add(self->rows, row);
 }
 
-static void mark_selected(UopvizLongList *self, GtkWidget *row, gboolean selected) {
-  if (selected == ((gtk_widget_get_state_flags(row) & GTK_STATE_FLAG_SELECTED) != 0))
-    return;
+static void announce_selection(UopvizLongList *self, GtkWidget *row, gboolean selected) {
   gtk_accessible_update_state(GTK_ACCESSIBLE(row), GTK_ACCESSIBLE_STATE_SELECTED, selected, -1);
-  if (selected) {
-    gtk_widget_set_state_flags(row, GTK_STATE_FLAG_SELECTED, FALSE);
+  if (selected)
     gtk_accessible_update_relation(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_RELATION_ACTIVE_DESCENDANT,
                                    row, -1);
-  } else {
-    gtk_widget_unset_state_flags(row, GTK_STATE_FLAG_SELECTED);
-  }
 }
 
 static void bind_rows(UopvizLongList *self) {
   for (guint position = self->first; position < self->first + self->rows->len; position++) {
     GtkWidget *row = row_for(self, position);
     gtk_widget_set_child_visible(row, position < self->length);
-    mark_selected(self, row, position == self->selected);
+    announce_selection(self, row, position == self->selected);
     if (position < self->length)
       g_signal_emit(self, signals[BIND], 0, row, position);
   }
@@ -72,47 +63,46 @@ guint uopviz_long_list_position_of(UopvizLongList *self, GtkWidget *widget) {
 
 /* Scrolling */
 
-/* A short way, as little as can be. After a jump, to the middle. */
-static gdouble offset_showing_selection(UopvizLongList *self, gdouble offset, int height) {
+/* The list stays still until the selection nears an end, and then centres it. */
+static gdouble offset_showing_selection(UopvizLongList *self, gdouble offset) {
   if (self->selected == NONE)
     return 0;
   gdouble top = (gdouble)self->selected * self->row_height;
-  gdouble centred = top - round((height - self->row_height) / 2.0);
-  if (fabs(centred - offset) > height)
-    return centred;
-  gdouble context = MIN(CONTEXT_ROWS * self->row_height, top - centred);
-  return MIN(MAX(offset, top + self->row_height + context - height), top - context);
+  gdouble context = CONTEXT_ROWS * self->row_height;
+  if (top - context >= offset && top + self->row_height + context <= offset + self->height)
+    return offset;
+  return top - round((self->height - self->row_height) / 2.0);
 }
 
-/* Binding a row may ask for a new size, which is too late during the allocation itself. So this
- * runs before each, and again within it only if the height has changed. */
-static void update_view(UopvizLongList *self, int height) {
-  if (self->row_height == 0 || height == 0)
-    return;
-  gdouble offset = gtk_adjustment_get_value(self->down);
-  if (self->owes_scroll)
-    offset = offset_showing_selection(self, offset, height);
+/* Returns whether the rows have moved. Binding one may ask for a new size, which is too late during
+ * an allocation, so that calls this only when a height has changed. */
+static gboolean update_view(UopvizLongList *self) {
+  if (self->row_height == 0 || self->height == 0)
+    return FALSE;
+  gdouble offset = uopviz_scroller_offset(self);
+  gboolean has_moved = uopviz_scroller_configure(
+      self, self->owes_scroll ? offset_showing_selection(self, offset) : offset,
+      (gdouble)self->length * self->row_height, self->height);
   self->owes_scroll = FALSE;
-  gdouble total = MAX((gdouble)self->length * self->row_height, height);
-  offset = CLAMP(offset, 0, total - height);
-  g_signal_handlers_block_matched(self->down, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL, self);
-  gtk_adjustment_configure(self->down, offset, 0, total, self->row_height, height * 0.9, height);
-  g_signal_handlers_unblock_matched(self->down, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL, self);
-  self->first = (guint)(round(offset) / self->row_height);
-  while ((int)self->rows->len < height / self->row_height + 2)
+  self->first = (guint)(uopviz_scroller_offset(self) / self->row_height);
+  while ((int)self->rows->len < self->height / self->row_height + 2)
     add_row(self);
   bind_rows(self);
+  return has_moved;
 }
 
-static void refresh(UopvizLongList *self) {
-  update_view(self, gtk_widget_get_height(GTK_WIDGET(self)));
-  gtk_widget_queue_allocate(GTK_WIDGET(self));
+static void scrolled(UopvizScroller *scroller) {
+  update_view(UOPVIZ_LONG_LIST(scroller));
+  gtk_widget_queue_allocate(GTK_WIDGET(scroller));
 }
 
 void uopviz_long_list_show(UopvizLongList *self, guint length, guint selected) {
+  gboolean is_resized = length != self->length;
   self->length = length;
   self->selected = selected;
-  refresh(self);
+  if (update_view(self) || is_resized)
+    gtk_widget_queue_allocate(GTK_WIDGET(self));
+  gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 guint uopviz_long_list_get_selected(UopvizLongList *self) {
@@ -135,11 +125,12 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
   if (self->rows->len == 0)
     add_row(self);
   int row_height = MAX(1, measure_row(row_for(self, 0), GTK_ORIENTATION_VERTICAL));
-  if (row_height != self->row_height || height != gtk_adjustment_get_page_size(self->down)) {
+  if (row_height != self->row_height || height != self->height) {
+    self->height = height;
     self->row_height = row_height;
-    update_view(self, height);
+    update_view(self);
   }
-  gdouble offset = round(gtk_adjustment_get_value(self->down));
+  gdouble offset = uopviz_scroller_offset(self);
   for (guint i = self->first; i < MIN(self->first + self->rows->len, self->length); i++) {
     GtkWidget *row = row_for(self, i);
     GtkAllocation place = {0, (int)((gdouble)i * row_height - offset),
@@ -147,6 +138,20 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
                            MAX(row_height, measure_row(row, GTK_ORIENTATION_VERTICAL))};
     gtk_widget_size_allocate(row, &place, -1);
   }
+}
+
+/* The selection is drawn here, since a change of a row's style would lay out the window again. */
+static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
+  UopvizLongList *self = UOPVIZ_LONG_LIST(widget);
+  GdkRGBA colour;
+  gtk_style_context_get_color(gtk_widget_get_style_context(widget), &colour);
+  colour.alpha *= 0.14f;
+  float top = (float)((gdouble)self->selected * self->row_height - uopviz_scroller_offset(self));
+  if (self->selected - self->first < self->rows->len)
+    gtk_snapshot_append_color(
+        snapshot, &colour,
+        &GRAPHENE_RECT_INIT(0, top, gtk_widget_get_width(widget), self->row_height));
+  GTK_WIDGET_CLASS(uopviz_long_list_parent_class)->snapshot(widget, snapshot);
 }
 
 /* Input */
@@ -159,7 +164,7 @@ static void choose(UopvizLongList *self, guint position) {
 }
 
 static void on_released(UopvizLongList *self, int presses, gdouble x, gdouble y) {
-  gdouble position = floor((y + round(gtk_adjustment_get_value(self->down))) / self->row_height);
+  gdouble position = floor((y + uopviz_scroller_offset(self)) / self->row_height);
   if (position < 0 || position >= self->length)
     return;
   gtk_widget_grab_focus(GTK_WIDGET(self));
@@ -196,30 +201,6 @@ static gboolean activate_selected(GtkWidget *widget, GVariant *unused, gpointer 
 
 /* The object */
 
-static void set_adjustment(UopvizLongList *self, GtkAdjustment **field, GtkAdjustment *adjustment) {
-  g_autoptr(GtkAdjustment) previous = *field;
-  if (previous != NULL)
-    g_signal_handlers_disconnect_by_data(previous, self);
-  *field =
-      g_object_ref_sink(adjustment != NULL ? adjustment : gtk_adjustment_new(0, 0, 0, 0, 0, 0));
-  g_signal_connect_object(*field, "value-changed", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
-}
-
-static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
-  UopvizLongList *self = UOPVIZ_LONG_LIST(object);
-  if (id == PROP_HADJUSTMENT || id == PROP_VADJUSTMENT)
-    set_adjustment(self, id == PROP_HADJUSTMENT ? &self->across : &self->down,
-                   g_value_get_object(value));
-}
-
-static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec) {
-  UopvizLongList *self = UOPVIZ_LONG_LIST(object);
-  if (id == PROP_HADJUSTMENT || id == PROP_VADJUSTMENT)
-    g_value_set_object(value, id == PROP_HADJUSTMENT ? self->across : self->down);
-  else
-    g_value_set_enum(value, GTK_SCROLL_MINIMUM);
-}
-
 static void dispose(GObject *object) {
   UopvizLongList *self = UOPVIZ_LONG_LIST(object);
   self->row_height = 0;
@@ -230,8 +211,6 @@ static void dispose(GObject *object) {
 static void finalize(GObject *object) {
   UopvizLongList *self = UOPVIZ_LONG_LIST(object);
   g_ptr_array_unref(self->rows);
-  g_object_unref(self->down);
-  g_object_unref(self->across);
   G_OBJECT_CLASS(uopviz_long_list_parent_class)->finalize(object);
 }
 
@@ -247,15 +226,11 @@ static void add_keys(GtkWidgetClass *class) {
 static void uopviz_long_list_class_init(UopvizLongListClass *class) {
   GObjectClass *object = G_OBJECT_CLASS(class);
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-  object->set_property = set_property;
-  object->get_property = get_property;
   object->dispose = dispose;
   object->finalize = finalize;
   widget->size_allocate = size_allocate;
-  g_object_class_override_property(object, PROP_HADJUSTMENT, "hadjustment");
-  g_object_class_override_property(object, PROP_VADJUSTMENT, "vadjustment");
-  g_object_class_override_property(object, PROP_HSCROLL_POLICY, "hscroll-policy");
-  g_object_class_override_property(object, PROP_VSCROLL_POLICY, "vscroll-policy");
+  widget->snapshot = snapshot;
+  UOPVIZ_SCROLLER_CLASS(class)->scrolled = scrolled;
   gtk_widget_class_set_css_name(widget, "longlist");
   gtk_widget_class_set_accessible_role(widget, GTK_ACCESSIBLE_ROLE_LIST);
   add_keys(widget);
@@ -273,7 +248,6 @@ static void uopviz_long_list_class_init(UopvizLongListClass *class) {
 static void uopviz_long_list_init(UopvizLongList *self) {
   self->rows = g_ptr_array_new_with_free_func((GDestroyNotify)gtk_widget_unparent);
   self->selected = NONE;
-  g_object_set(self, "focusable", TRUE, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
   GtkGesture *click = gtk_gesture_click_new();
   g_signal_connect_swapped(click, "released", G_CALLBACK(on_released), self);
   gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));

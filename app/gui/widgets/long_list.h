@@ -8,10 +8,10 @@
  *   activated (guint position)                by a double click, or Return */
 #pragma once
 
-#include <gtk/gtk.h>
+#include "app/gui/widgets/scroller.h"
 
 #define UOPVIZ_TYPE_LONG_LIST (uopviz_long_list_get_type())
-G_DECLARE_FINAL_TYPE(UopvizLongList, uopviz_long_list, UOPVIZ, LONG_LIST, GtkWidget)
+G_DECLARE_FINAL_TYPE(UopvizLongList, uopviz_long_list, UOPVIZ, LONG_LIST, UopvizScroller)
 
 /* Binds the rows again. `selected` is GTK_INVALID_LIST_POSITION for none. */
 void uopviz_long_list_show(UopvizLongList *self, guint length, guint selected);

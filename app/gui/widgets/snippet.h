@@ -1,0 +1,14 @@
+/* Read-only code that changes at every step: coloured, wrapped, and open to selecting and copying.
+ * Unlike a text view's, new text here does not make the window lay itself out again. */
+#pragma once
+
+#include "app/gui/widgets/scroller.h"
+
+#define UOPVIZ_TYPE_SNIPPET (uopviz_snippet_get_type())
+G_DECLARE_FINAL_TYPE(UopvizSnippet, uopviz_snippet, UOPVIZ, SNIPPET, UopvizScroller)
+
+/* `language` is a GtkSourceView id. */
+void uopviz_snippet_show(UopvizSnippet *self, const char *language, const char *text);
+/* Lines that start with "+" and "-" are tinted. */
+void uopviz_snippet_show_diff(UopvizSnippet *self, const char *language, const char *text);
+const char *uopviz_snippet_get_text(UopvizSnippet *self);

@@ -1,0 +1,78 @@
+/* The rule and its change, beside the graph. */
+#include "app/gui/widgets/snippet.h"
+#include "core/trace/infix.h"
+#include "tests/gui/desk.h"
+#include "tests/gui/screen.h"
+
+static gboolean is_snippet_with(GtkWidget *widget, gconstpointer part) {
+  return UOPVIZ_IS_SNIPPET(widget) && screen_has_part(widget, part);
+}
+
+static GtkWidget *await_snippet(const char *part) {
+  AWAIT(screen_find(is_snippet_with, part) != NULL);
+  driver_settle();
+  return screen_find(is_snippet_with, part);
+}
+
+static char *copy_by_key(void) {
+  driver_press("ctrl+c");
+  g_auto(GValue) text = G_VALUE_INIT;
+  g_assert_true(driver_read_clipboard(g_value_init(&text, G_TYPE_STRING)));
+  return g_value_dup_string(&text);
+}
+
+static void drag(GtkWidget *widget, gdouble from_x, gdouble from_y, gdouble to_x, gdouble to_y) {
+  driver_point_at(widget, from_x, from_y);
+  driver_xdotool("mousedown 1");
+  driver_point_at(widget, to_x, to_y);
+  driver_xdotool("mouseup 1");
+}
+
+TEST("/gui/rule-pane/text-is-selected-and-copied") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, WRONG_RULE);
+  if (desk == NULL)
+    return;
+  desk_go_to(desk, desk_step_of_rule(desk, "twice_is_plus_two", 0));
+  GtkWidget *rule = await_snippet("twice_is_plus_two:");
+  drag(rule, 0.3, 0.15, 0.01, 0.15);
+  g_autofree char *start = copy_by_key();
+  assert_contains(start, "twice");
+  assert_contains("twice_is_plus_two:", start);
+
+  driver_press("ctrl+a");
+  g_autofree char *all = copy_by_key();
+  g_autofree char *line = g_strconcat(all, "\n", NULL);
+  g_assert_cmpstr(line, ==, WRONG_RULE);
+}
+
+static guint32 step_with_longest_diff(Trace *trace) {
+  guint32 longest = 1;
+  for (gsize step = 1, most = 0; step <= trace_n_steps(trace); step++) {
+    g_autofree char *diff = trace_firing_diff(trace, step);
+    longest = strlen(diff) > most ? step : longest;
+    most = MAX(most, strlen(diff));
+  }
+  return longest;
+}
+
+TEST("/gui/rule-pane/a-long-change-scrolls-to-its-end") {
+  g_autoptr(Desk) desk = desk_with_kernel(NULL, NULL);
+  if (desk == NULL)
+    return;
+  guint32 step = step_with_longest_diff(desk_trace(desk));
+  g_autofree char *diff = trace_firing_diff(desk_trace(desk), step);
+  desk_go_to(desk, step);
+  GtkWidget *change = await_snippet(diff);
+  driver_point_at(change, 0.5, 0.5);
+  gdouble offset = -1;
+  while (uopviz_scroller_offset(change) > offset) {
+    offset = uopviz_scroller_offset(change);
+    driver_xdotool("click --repeat 40 --delay 1 5");
+  }
+  g_assert_cmpfloat(offset, >, 0);
+
+  drag(change, 0.2, 0.8, 0.9, 0.995);
+  g_autofree char *end = copy_by_key();
+  g_assert_cmpuint(strlen(end), <, strlen(diff) / 2);
+  g_assert_true(g_str_has_suffix(g_strchomp(diff), end));
+}
