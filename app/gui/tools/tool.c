@@ -38,6 +38,7 @@ static void show_error(UopvizTool *self, const GError *error) {
   UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
   uopviz_tool_say(self, error->message);
   gtk_widget_add_css_class(GTK_WIDGET(private->message), "code");
+  gtk_widget_add_css_class(GTK_WIDGET(private->message), "error");
 }
 
 /* A label's limit on lines holds for each paragraph, so many warnings would push out the rest. */

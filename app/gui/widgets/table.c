@@ -250,5 +250,6 @@ static void uopviz_table_init(UopvizTable *self) {
                           G_CALLBACK(scroll_to_top), self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_activate), self);
   adw_bin_set_child(ADW_BIN(self),
-                    g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, NULL));
+                    g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "css-classes",
+                                 (const char *[]){"table", NULL}, NULL));
 }
