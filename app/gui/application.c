@@ -101,7 +101,17 @@ static void uopviz_application_init(UopvizApplication *self) {
   self->settings = uopviz_settings_load();
 }
 
+/* Without a GPU, GTK would draw through emulated OpenGL, which is many times slower than Cairo. */
+static void choose_renderer(void) {
+  static const char *const devices[] = {"/dev/dri", "/dev/nvidiactl", "/dev/dxg"};
+  for (guint i = 0; i < G_N_ELEMENTS(devices); i++)
+    if (g_file_test(devices[i], G_FILE_TEST_EXISTS))
+      return;
+  g_setenv("GSK_RENDERER", "cairo", FALSE);
+}
+
 int gui_main(const GuiLaunch *launch) {
+  choose_renderer();
   g_set_application_name("uopviz");
   if (!gtk_init_check()) {
     g_printerr("uopviz: cannot open a display. Without one, use --trace, --run or another "

@@ -27,6 +27,10 @@ static GtkWidget *row_for(UopvizLongList *self, guint position) {
   return g_ptr_array_index(self->rows, position % self->rows->len);
 }
 
+static gboolean is_selection_on_view(UopvizLongList *self) {
+  return self->selected >= self->first && self->selected < self->first + self->rows->len;
+}
+
 static void add_row(UopvizLongList *self) {
   GtkWidget *row = g_object_new(GTK_TYPE_BOX, "css-name", "row", "accessible-role",
                                 GTK_ACCESSIBLE_ROLE_LIST_ITEM, NULL);
@@ -126,6 +130,7 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
     add_row(self);
   int row_height = MAX(1, measure_row(row_for(self, 0), GTK_ORIENTATION_VERTICAL));
   if (row_height != self->row_height || height != self->height) {
+    self->owes_scroll |= is_selection_on_view(self);
     self->height = height;
     self->row_height = row_height;
     update_view(self);
@@ -147,7 +152,7 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   gtk_style_context_get_color(gtk_widget_get_style_context(widget), &colour);
   colour.alpha *= 0.14f;
   float top = (float)((gdouble)self->selected * self->row_height - uopviz_scroller_offset(self));
-  if (self->selected - self->first < self->rows->len)
+  if (is_selection_on_view(self))
     gtk_snapshot_append_color(
         snapshot, &colour,
         &GRAPHENE_RECT_INIT(0, top, gtk_widget_get_width(widget), self->row_height));
