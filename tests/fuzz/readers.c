@@ -75,6 +75,7 @@ static void look_through(Trace *trace) {
     Node *before = NULL, *after = NULL;
     trace_ir_firing(ir, step, &before, &after, NULL);
     g_autoptr(History) history = history_of(trace, change->new_node, step, NULL);
+    history_follow(trace, change->new_node, step, step % 2 == 0 ? 0 : steps);
   }
   g_free(trace_graph_text(trace, replay_step(trace, steps), NULL));
   stats_free(stats_new(trace));
