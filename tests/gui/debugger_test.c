@@ -115,8 +115,8 @@ TEST("/gui/debugger/history") {
   AWAIT(driver_shows_marked("linked", "*"));
 
   desk_press_to_reach(desk, "Escape Home", 0);
-  AWAIT(g_str_equal(desk_selected_op(desk), "MUL") && driver_shows("Becomes"));
-  driver_click_within("#1 twice_is_plus_two");
+  AWAIT(g_str_equal(desk_selected_op(desk), "MUL"));
+  driver_click("#1 twice_is_plus_two · replaced");
   AWAIT(desk_step(desk) == 1 && g_str_equal(desk_selected_op(desk), "ADD"));
   AWAIT(driver_shows("x = a") && follow_binding(desk, "x = a", "BUFFER"));
   AWAIT(driver_shows("shape=(8)"));

@@ -153,6 +153,13 @@ static void run(const char *const *command) {
   driver_settle();
 }
 
+/* With the main loop stopped, so that the event meets the window as it is now. */
+static void run_at_once(const char *const *command) {
+  g_autoptr(GSubprocess) process = g_subprocess_newv(command, G_SUBPROCESS_FLAGS_INHERIT_FDS, NULL);
+  g_assert_true(g_subprocess_wait_check(process, NULL, NULL));
+  driver_settle();
+}
+
 void driver_xdotool(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -199,17 +206,38 @@ void driver_point_at(GtkWidget *widget, gdouble x, gdouble y) {
 
 /* By default xdotool waits for a tenth of a second after each. */
 void driver_press_button(int button) {
-  driver_xdotool("click --delay 1 %d", button);
+  const char number[] = {(char)('0' + button), '\0'};
+  run_at_once((const char *const[]){"xdotool", "click", "--delay", "1", number, NULL});
 }
 
 static gboolean is_ready(GtkWidget *widget) {
   return widget != NULL && gtk_widget_is_sensitive(widget) && gtk_widget_get_width(widget) > 0;
 }
 
-void driver_click(const char *text) {
-  AWAIT(is_ready(driver_find_text(text)));
+static gboolean find_place(GtkWidget *widget, graphene_rect_t *place) {
+  return is_ready(widget) &&
+         gtk_widget_compute_bounds(widget, GTK_WIDGET(gtk_widget_get_native(widget)), place);
+}
+
+/* FALSE if it is not there yet, or if an answer that arrived meanwhile has moved it. */
+static gboolean point_at_found(WidgetTest *test, const char *text,
+                               void (*point)(GtkWidget *, const char *)) {
+  graphene_rect_t before;
+  graphene_rect_t after;
   driver_settle();
-  driver_point_at(driver_find_text(text), 0.5, 0.5);
+  GtkWidget *widget = screen_find(test, text);
+  if (!find_place(widget, &before))
+    return FALSE;
+  point(widget, text);
+  return find_place(screen_find(test, text), &after) && graphene_rect_equal(&before, &after);
+}
+
+static void point_at_middle(GtkWidget *widget, const char *unused) {
+  driver_point_at(widget, 0.5, 0.5);
+}
+
+void driver_click(const char *text) {
+  AWAIT(point_at_found(screen_has_text, text, point_at_middle));
   driver_press_button(GDK_BUTTON_PRIMARY);
 }
 
@@ -228,23 +256,23 @@ static void point_at_part(GtkTextView *view, const char *part) {
   point_within(GTK_WIDGET(view), place.x + 2, place.y + place.height / 2.0);
 }
 
-void driver_click_within(const char *part) {
-  AWAIT(is_ready(screen_find(screen_has_part, part)));
-  driver_settle();
-  GtkWidget *widget = screen_find(screen_has_part, part);
+static void point_near_start(GtkWidget *widget, const char *part) {
   if (GTK_IS_TEXT_VIEW(widget))
     point_at_part(GTK_TEXT_VIEW(widget), part);
   else
     driver_point_at(widget, 0.2, 0.5);
+}
+
+void driver_click_within(const char *part) {
+  AWAIT(point_at_found(screen_has_part, part, point_near_start));
   driver_press_button(GDK_BUTTON_PRIMARY);
 }
 
-/* With the main loop stopped, so that the window cannot close and leave the key to another. */
+/* The window may be closing, and must not leave the key to another. */
 static void press_return_in(GtkWindow *window) {
   focus_newest_window();
   if (screen_newest_window() == window)
-    g_assert_true(g_spawn_command_line_sync("xdotool key Return", NULL, NULL, NULL, NULL));
-  driver_settle();
+    run_at_once((const char *const[]){"xdotool", "key", "Return", NULL});
 }
 
 /* The chooser resets itself while it reads its folders, so each move depends on what it shows. */

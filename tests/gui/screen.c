@@ -49,7 +49,7 @@ char *screen_text_of(GtkWidget *widget) {
   return text;
 }
 
-static gboolean has_text(GtkWidget *widget, gconstpointer wanted) {
+gboolean screen_has_text(GtkWidget *widget, gconstpointer wanted) {
   g_autofree char *text = screen_text_of(widget);
   return g_strcmp0(text, wanted) == 0 ||
          g_strcmp0(gtk_widget_get_tooltip_text(widget), wanted) == 0;
@@ -94,7 +94,7 @@ gboolean driver_shows(const char *part) {
 }
 
 GtkWidget *driver_find_text(const char *text) {
-  return screen_find(has_text, text);
+  return screen_find(screen_has_text, text);
 }
 
 GtkWidget *driver_find_type(GType type) {

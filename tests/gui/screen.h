@@ -11,4 +11,5 @@ GtkWindow *screen_newest_window(void);
 
 /* NULL unless the widget shows text. Free it. */
 char *screen_text_of(GtkWidget *widget);
-WidgetTest screen_has_part;
+/* Its text or tooltip is the whole string; its text contains the string. */
+WidgetTest screen_has_text, screen_has_part;
