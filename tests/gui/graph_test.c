@@ -107,6 +107,22 @@ TEST("/gui/graph/pan-zoom-and-minimap") {
   AWAIT(view->viewport.y == 0);
 }
 
+TEST("/gui/graph/a-narrow-view-shows-the-whole-changed-box") {
+  g_autoptr(Desk) desk = desk_with_kernel(NULL, NULL);
+  if (desk == NULL)
+    return;
+  desk_go_to(desk, desk_step_of_rule(desk, "expand_access", 0));
+  driver_press("ctrl+2 ctrl+j");
+  driver_xdotool("search --onlyvisible --name step windowsize 1024 700");
+  AWAIT(gtk_widget_get_width(GTK_WIDGET(desk->window)) <= 1024);
+  UopvizGraphView *view = await_graph();
+  Rect box = view->scene->boxes[view->scene->focus].rect;
+  Rect seen = camera_to_viewport_rect(view->camera, box);
+  g_assert_cmpfloat(box.width, >, view->viewport.width);
+  g_assert_true(seen.x >= 0 && seen.x + seen.width <= view->viewport.width);
+  g_assert_cmpfloat(view->camera.scale, >=, FULL_DETAIL_SCALE);
+}
+
 TEST("/gui/graph/a-step-glides-and-keeps-the-selection") {
   g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, WRONG_RULE);
   if (desk == NULL)

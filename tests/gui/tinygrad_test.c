@@ -21,6 +21,7 @@ TEST("/gui/tinygrad/source-and-suspects") {
   g_assert_cmpuint(desk_step(desk), ==, 1);
 
   driver_press("ctrl+b");
+  AWAIT(driver_shows("but these rules changed floats"));
   driver_click("suspect");
   AWAIT(desk_step(desk) == 2 && driver_shows("1.5 before, 2.5 after"));
 }

@@ -4,6 +4,13 @@
 
 #define MAX_SCALE 4.0
 #define MIN_SCALE 0.1 /* unless the scene needs less to fit */
+#define LEAST_NATURAL_SCALE 0.7
+
+enum { ROOM_FOR_A_BOX = 340 };
+
+gdouble graph_view_natural_scale(UopvizGraphView *self) {
+  return CLAMP(floor(20 * self->viewport.width / ROOM_FOR_A_BOX) / 20, LEAST_NATURAL_SCALE, 1);
+}
 
 /* Some of the scene always stays on view, so the user cannot lose it. */
 void graph_view_move_camera(UopvizGraphView *self, Camera camera) {
@@ -39,6 +46,6 @@ void uopviz_graph_view_fit(UopvizGraphView *self) {
     return;
   Camera fitting = camera_fitting(self->scene, self->viewport), now = self->camera;
   gboolean is_fitted = fitting.x == now.x && fitting.y == now.y && fitting.scale == now.scale;
-  graph_view_move_camera(self,
-                         is_fitted ? camera_opening(self->scene, 1, self->viewport) : fitting);
+  Camera opening = camera_opening(self->scene, graph_view_natural_scale(self), self->viewport);
+  graph_view_move_camera(self, is_fitted ? opening : fitting);
 }

@@ -197,7 +197,7 @@ void uopviz_graph_view_set_trace(UopvizGraphView *self, Trace *trace) {
   g_array_set_size(self->interest.openings, 0);
   self->interest.selection = TRACE_NONE;
   self->interest.step = 0;
-  self->camera.scale = 1;
+  self->camera.scale = graph_view_natural_scale(self);
 
   stop_waiting(self);
   if (trace == NULL)
@@ -347,15 +347,17 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
   int beside_minimap = width - (self->shown.whole ? graph_view_minimap_room(width) : 0);
   if (gtk_widget_get_visible(GTK_WIDGET(self->notice)))
     allocate_notice(GTK_WIDGET(self->notice), beside_minimap, top);
-  Rect viewport = {0, top, width, MAX(1, height - top - MIN(self->covered, height / 8))};
+  Rect viewport = {0, top, width, MAX(1, height - top - MIN(self->covered, height / 3))};
   if (viewport.width == self->viewport.width && viewport.height == self->viewport.height)
     return;
   Point centre = camera_to_scene(self->camera, rect_centre(self->viewport));
+  gboolean is_zoomed = self->camera.scale != graph_view_natural_scale(self);
   self->viewport = viewport;
+  gdouble scale = is_zoomed ? self->camera.scale : graph_view_natural_scale(self);
   g_clear_pointer(&self->minimap, cairo_surface_destroy);
   self->camera = self->scene != NULL && !self->is_camera_free
-                     ? camera_opening(self->scene, self->camera.scale, viewport)
-                     : camera_centred(centre, self->camera.scale, viewport);
+                     ? camera_opening(self->scene, scale, viewport)
+                     : camera_centred(centre, scale, viewport);
 }
 
 static void map(GtkWidget *widget) {
@@ -417,7 +419,7 @@ static void uopviz_graph_view_class_init(UopvizGraphViewClass *class) {
 static void uopviz_graph_view_init(UopvizGraphView *self) {
   self->interest = (Interest){0, TRACE_NONE, g_array_new(FALSE, FALSE, sizeof(Opening))};
   self->anchor = TRACE_NONE;
-  self->camera.scale = 1;
+  self->camera.scale = graph_view_natural_scale(self);
   self->median_move = -1;
   self->typeface = typeface_new();
   self->notice = g_object_new(GTK_TYPE_LABEL, "wrap", TRUE, "visible", FALSE, "can-target", FALSE,

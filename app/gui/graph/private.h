@@ -64,6 +64,8 @@ void graph_view_fold_back(UopvizGraphView *self);
 
 /* camera.c */
 
+/* 1, unless the view is too narrow for a wide box. */
+gdouble graph_view_natural_scale(UopvizGraphView *self);
 void graph_view_move_camera(UopvizGraphView *self, Camera camera);
 void graph_view_zoom_about(UopvizGraphView *self, gdouble scale, Point fixed);
 

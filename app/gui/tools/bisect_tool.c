@@ -123,6 +123,9 @@ static void summarize(UopvizBisectTool *self, const char *verdict, const char *t
   if (g_str_equal(verdict, "wrong")) {
     uopviz_tool_summarize(self, VERDICT_BAD, "%s changed a value at step %u",
                           field_text(self->answer, "rule"), field_index(self->answer, "step"));
+  } else if (g_str_equal(verdict, "clean") && field_length(self->answer, "suspects") > 0) {
+    uopviz_tool_summarize(self, VERDICT_GOOD,
+                          "No firing was found to be wrong, but these rules changed floats");
   } else if (g_str_has_prefix(text, clean)) {
     const char *rest = text + strlen(clean);
     uopviz_tool_summarize(self, VERDICT_GOOD, "No firing%.*s", (int)strcspn(rest, ".\n"), rest);
