@@ -1,6 +1,7 @@
 #include "app/gui/graph/graph_view.h"
 #include "app/gui/panes/panes.h"
 #include "tests/gui/desk.h"
+#include "tests/gui/screen.h"
 
 static const char *rule_at(const Desk *desk, guint32 step) {
   return trace_rule(desk_trace(desk), trace_firing(desk_trace(desk), step)->rule)->name;
@@ -97,6 +98,11 @@ TEST("/gui/navigation/steps") {
   step_over_and_out(desk);
 }
 
+static gboolean counts_a_run(GtkWidget *widget, gconstpointer unused) {
+  g_autofree char *text = screen_text_of(widget);
+  return text != NULL && g_str_has_prefix(text, "×");
+}
+
 TEST("/gui/navigation/outline") {
   g_autoptr(Desk) desk = desk_with_kernel(NULL, NULL);
   if (desk == NULL)
@@ -107,9 +113,9 @@ TEST("/gui/navigation/outline") {
   desk_press_to_reach(desk, "Down", desk_pass(desk, "expander")->end_step);
   desk_press_to_reach(desk, "Up", desk_pass(desk, "expander")->first_step);
 
-  AWAIT(driver_shows("×"));
+  AWAIT(screen_find(counts_a_run, NULL) != NULL);
   driver_click("Group runs");
-  AWAIT(!driver_shows("×"));
+  AWAIT(screen_find(counts_a_run, NULL) == NULL);
 
   desk_press_to_reach(desk, "Home", 0);
   g_assert_cmpuint(desk_pass(desk, "split")->n_firings, ==, 0);

@@ -76,3 +76,15 @@ TEST("/gui/rule-pane/a-long-change-scrolls-to-its-end") {
   g_assert_cmpuint(strlen(end), <, strlen(diff) / 2);
   g_assert_true(g_str_has_suffix(g_strchomp(diff), end));
 }
+
+TEST("/gui/rule-pane/the-change-follows-the-step-both-ways") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, WRONG_RULE);
+  if (desk == NULL)
+    return;
+  const guint32 steps[] = {1, 2, 3, 2, 1, 2};
+  for (guint i = 0; i < G_N_ELEMENTS(steps); i++) {
+    desk_press_to_reach(desk, steps[i] > desk_step(desk) ? "Right" : "Left", steps[i]);
+    g_autofree char *diff = trace_firing_diff(desk_trace(desk), steps[i]);
+    g_assert_cmpstr(uopviz_snippet_get_text(UOPVIZ_SNIPPET(await_snippet(diff))), ==, diff);
+  }
+}

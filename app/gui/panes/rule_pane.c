@@ -8,6 +8,12 @@
 
 enum { INFIX_LIMIT = 120, MAX_BINDINGS = 8 };
 
+typedef struct {
+  Trace *trace;
+  guint32 step;
+  char *before, *after, *diff;
+} Diffing;
+
 struct _UopvizRulePane {
   UopvizPane parent;
   /* Unlike labels, these keep their size, so a step moves nothing and measures nothing again. */
@@ -15,18 +21,16 @@ struct _UopvizRulePane {
   GtkLabel *bindings;
   GtkWidget *details, *text_frame, *source_button, *change;
   UopvizSnippet *text, *diff;
-  UopvizJob *binder, *differ;
+  UopvizJob *binder, *differ, *forecaster;
+  guint32 step;
+  gboolean goes_back;
+  Diffing next; /* of the step that is likely to follow */
+  guint forecast_idle;
 };
 
 G_DEFINE_FINAL_TYPE(UopvizRulePane, uopviz_rule_pane, UOPVIZ_TYPE_PANE)
 
 /* The change */
-
-typedef struct {
-  Trace *trace;
-  guint32 step;
-  char *before, *after, *diff;
-} Diffing;
 
 static gboolean describe_change(gpointer data, const Call *call, GError **error) {
   Diffing *diffing = data;
@@ -37,13 +41,23 @@ static gboolean describe_change(gpointer data, const Call *call, GError **error)
   return TRUE;
 }
 
-static void diffing_free(gpointer data) {
-  Diffing *diffing = data;
-  trace_unref(diffing->trace);
+static void diffing_clear(Diffing *diffing) {
+  g_clear_pointer(&diffing->trace, trace_unref);
   g_free(diffing->before);
   g_free(diffing->after);
   g_free(diffing->diff);
+  *diffing = (Diffing){0};
+}
+
+static void diffing_free(gpointer diffing) {
+  diffing_clear(diffing);
   g_free(diffing);
+}
+
+static void start_diffing(UopvizJob *job, Trace *trace, guint32 step, JobDone *done) {
+  static const JobKind kind = {describe_change, diffing_free};
+  Diffing diffing = {trace_ref(trace), step};
+  uopviz_job_start(job, &kind, g_memdup2(&diffing, sizeof diffing), done);
 }
 
 static void on_described(gpointer owner, gpointer data, const GError *error) {
@@ -74,7 +88,8 @@ static void on_bound(gpointer owner, gpointer data, const GError *error) {
   g_autoptr(GString) markup = g_string_new(NULL);
   for (guint i = 0; i < MIN(field_length(json, "bindings"), MAX_BINDINGS); i++)
     append_binding(markup, field_item(json, "bindings", i));
-  gtk_label_set_markup(self->bindings, markup->str);
+  if (!g_str_equal(gtk_label_get_label(self->bindings), markup->str))
+    gtk_label_set_markup(self->bindings, markup->str);
   gtk_widget_set_visible(GTK_WIDGET(self->bindings), markup->len > 0);
 }
 
@@ -169,8 +184,44 @@ static void show_input(UopvizRulePane *self, Trace *trace) {
                            : NULL);
 }
 
+/* The next step's texts are made ready while this one is read. */
+
+static void on_forecast(gpointer owner, gpointer data, const GError *error) {
+  UopvizRulePane *self = owner;
+  Diffing *next = data;
+  g_autofree char *text =
+      rule_text(trace_rule(next->trace, trace_firing(next->trace, next->step)->rule));
+  uopviz_snippet_prepare(self->text, text);
+  uopviz_snippet_prepare(self->diff, next->diff);
+  diffing_clear(&self->next);
+  self->next = *next;
+  *next = (Diffing){0};
+}
+
+static gboolean forecast(gpointer data) {
+  UopvizRulePane *self = data;
+  UopvizState *state = uopviz_pane_state(self);
+  guint32 step = self->goes_back ? self->step - 1 : self->step + 1;
+  self->forecast_idle = 0;
+  if (self->step > 0 && step > 0 && step <= uopviz_state_last_step(state))
+    start_diffing(self->forecaster, uopviz_state_trace(state), step, on_forecast);
+  return G_SOURCE_REMOVE;
+}
+
+static void show_change(UopvizRulePane *self, Trace *trace) {
+  if (self->next.trace == trace && self->next.step == self->step) {
+    uopviz_job_cancel(self->differ);
+    on_described(self, &self->next, NULL);
+  } else {
+    start_diffing(self->differ, trace, self->step, on_described);
+  }
+  if (self->forecast_idle == 0)
+    self->forecast_idle = g_idle_add(forecast, self);
+}
+
+/* The pane */
+
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
-  static const JobKind kind = {describe_change, diffing_free};
   UopvizRulePane *self = UOPVIZ_RULE_PANE(pane);
   Trace *trace = uopviz_state_trace(state);
   guint32 step = uopviz_state_step(state);
@@ -178,14 +229,18 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
     enable_actions(state);
   if (!(changes & CHANGED_STEP))
     return;
+  uopviz_job_cancel(self->forecaster);
+  if (changes & CHANGED_DOCUMENT)
+    diffing_clear(&self->next);
+  self->goes_back = step + 1 == self->step;
+  self->step = step;
   gtk_widget_set_visible(self->details, step > 0);
   if (step == 0) {
     show_input(self, trace);
     return;
   }
   show_rule(self, trace, uopviz_state_rule(state));
-  Diffing diffing = {trace_ref(trace), step};
-  uopviz_job_start(self->differ, &kind, g_memdup2(&diffing, sizeof diffing), on_described);
+  show_change(self, trace);
   uopviz_job_ask(self->binder, uopviz_state_document(state), "bindings",
                  g_variant_new_parsed("{'step': <%u>}", step), on_bound);
 }
@@ -198,12 +253,21 @@ static void attach(UopvizPane *pane, UopvizState *state) {
   enable_actions(state);
   self->binder = uopviz_state_new_job(state, self, JOB_WAITS);
   self->differ = uopviz_state_new_job(state, self, JOB_WAITS);
+  self->forecaster = uopviz_state_new_job(state, self, JOB_WAITS);
   widget_dim_while_slow(self->bindings, self->binder);
   widget_dim_while_slow(self->change, self->differ);
 }
 
+static void dispose(GObject *object) {
+  UopvizRulePane *self = UOPVIZ_RULE_PANE(object);
+  g_clear_handle_id(&self->forecast_idle, g_source_remove);
+  diffing_clear(&self->next);
+  G_OBJECT_CLASS(uopviz_rule_pane_parent_class)->dispose(object);
+}
+
 static void uopviz_rule_pane_class_init(UopvizRulePaneClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = dispose;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
   uopviz_pane_class_set_template(class, "rule-pane");

@@ -20,8 +20,9 @@ struct _UopvizSnippet {
   char *text;
   gboolean is_diff;
   GArray *lines;
-  int width;           /* that the layouts were made for */
-  gsize anchor, caret; /* the ends of the selection, in the text */
+  GHashTable *prepared; /* a line's text to its layout */
+  int width;            /* that the layouts were made for */
+  gsize anchor, caret;  /* the ends of the selection, in the text */
   graphene_point_t drag_start;
 };
 
@@ -37,12 +38,19 @@ static void clear_layout(gpointer line) {
   g_clear_object(&((Line *)line)->layout);
 }
 
-static PangoLayout *lay_out(UopvizSnippet *self, const Line *line) {
-  const char *start = self->text + line->start, *cut = start;
-  for (guint i = 0; i < MAX_LINE_CHARACTERS && cut < self->text + line->end; i++)
+static char *shown_part(const char *line) {
+  const char *end = strchrnul(line, '\n'), *cut = line;
+  for (guint i = 0; i < MAX_LINE_CHARACTERS && cut < end; i++)
     cut = g_utf8_next_char(cut);
-  g_autofree char *text =
-      g_strdup_printf("%.*s%s", (int)(cut - start), start, cut < self->text + line->end ? "…" : "");
+  return g_strdup_printf("%.*s%s", (int)(cut - line), line, cut < end ? "…" : "");
+}
+
+/* The line that starts at `line`. */
+static PangoLayout *lay_out(UopvizSnippet *self, const char *line) {
+  g_autofree char *text = shown_part(line);
+  PangoLayout *prepared = g_hash_table_lookup(self->prepared, text);
+  if (prepared != NULL)
+    return g_object_ref(prepared);
   g_autoptr(PangoAttrList) colours = highlight_line(self->highlighter, text);
   pango_attr_list_insert(colours, pango_attr_insert_hyphens_new(FALSE));
   PangoLayout *layout = gtk_widget_create_pango_layout(GTK_WIDGET(self), text);
@@ -67,7 +75,7 @@ static void place_lines(UopvizSnippet *self, gdouble offset, int view_height) {
   for (guint i = 0; i < self->lines->len && view_height > 0; i++) {
     Line *line = line_at(self, i);
     if (line->layout == NULL && (i == 0 || (y + row_height > offset && y < offset + view_height)))
-      line->layout = lay_out(self, line);
+      line->layout = lay_out(self, self->text + line->start);
     if (i == 0)
       row_height = height_of(line) / pango_layout_get_line_count(line->layout);
     line->top = y;
@@ -88,6 +96,7 @@ static void scrolled(UopvizScroller *scroller) {
 }
 
 static void forget_layouts(UopvizSnippet *self) {
+  g_hash_table_remove_all(self->prepared);
   for (guint i = 0; i < self->lines->len; i++)
     clear_layout(line_at(self, i));
 }
@@ -133,6 +142,19 @@ void uopviz_snippet_show(UopvizSnippet *self, const char *language, const char *
 
 void uopviz_snippet_show_diff(UopvizSnippet *self, const char *language, const char *text) {
   set_text(self, language, text, TRUE);
+}
+
+void uopviz_snippet_prepare(UopvizSnippet *self, const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  g_hash_table_remove_all(self->prepared);
+  const char *start = valid;
+  for (int y = 0; *start != '\0' && y < gtk_widget_get_height(GTK_WIDGET(self));) {
+    Line line = {.layout = lay_out(self, start)};
+    y += height_of(&line);
+    g_hash_table_replace(self->prepared, (gpointer)pango_layout_get_text(line.layout), line.layout);
+    start = strchrnul(start, '\n');
+    start += *start != '\0';
+  }
 }
 
 const char *uopviz_snippet_get_text(UopvizSnippet *self) {
@@ -244,6 +266,7 @@ static gboolean select_all(GtkWidget *widget, GVariant *unused, gpointer data) {
 static void finalize(GObject *object) {
   UopvizSnippet *self = UOPVIZ_SNIPPET(object);
   g_array_unref(self->lines);
+  g_hash_table_unref(self->prepared);
   g_object_unref(self->highlighter);
   g_free(self->text);
   G_OBJECT_CLASS(uopviz_snippet_parent_class)->finalize(object);
@@ -264,6 +287,7 @@ static void uopviz_snippet_class_init(UopvizSnippetClass *class) {
 static void uopviz_snippet_init(UopvizSnippet *self) {
   self->text = g_strdup("");
   self->lines = g_array_new(FALSE, FALSE, sizeof(Line));
+  self->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_object_unref);
   g_array_set_clear_func(self->lines, clear_layout);
   self->highlighter = g_object_new(GTK_SOURCE_TYPE_BUFFER, "enable-undo", FALSE, NULL);
   highlight_follow_style(self->highlighter);

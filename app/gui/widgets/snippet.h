@@ -11,4 +11,6 @@ G_DECLARE_FINAL_TYPE(UopvizSnippet, uopviz_snippet, UOPVIZ, SNIPPET, UopvizScrol
 void uopviz_snippet_show(UopvizSnippet *self, const char *language, const char *text);
 /* Lines that start with "+" and "-" are tinted. */
 void uopviz_snippet_show_diff(UopvizSnippet *self, const char *language, const char *text);
+/* Lays out ahead of time the text that is likely to be shown next, in the same language. */
+void uopviz_snippet_prepare(UopvizSnippet *self, const char *text);
 const char *uopviz_snippet_get_text(UopvizSnippet *self);
