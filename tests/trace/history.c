@@ -113,3 +113,30 @@ TEST("/trace/history/names-the-line") {
   }
   g_assert_cmpuint(found, ==, 1);
 }
+
+static TraceId find_user_of(const Trace *trace, const GArray *nodes, const char *op,
+                            const char *source_op) {
+  for (guint i = 0; i < nodes->len; i++) {
+    const TraceNode *node = trace_node(trace, ids_at(nodes, i));
+    for (guint32 j = 0; g_str_equal(node->op, op) && j < node->n_src; j++)
+      if (g_str_equal(trace_node(trace, node->src[j])->op, source_op))
+        return ids_at(nodes, i);
+  }
+  g_assert_not_reached();
+}
+
+/* Splitting a loop rebuilds every ADD in one firing. */
+TEST("/trace/history/tells-apart-nodes-of-one-op") {
+  g_autoptr(Compilation) compilation = test_compile("a = Tensor.empty(8, 16)\n"
+                                                    "b = Tensor.empty(8, 16)\n"
+                                                    "out = (a.sqrt() + b).relu().sum(0) + 7\n",
+                                                    "--target cpu-avx2 --opt split:0:4");
+  Trace *trace = compilation->trace;
+  g_autoptr(GArray) first = trace_toposort(trace, trace_pass(trace, 0)->input);
+  g_autoptr(GArray) last = final_nodes(trace, trace_group(trace, trace_n_groups(trace) - 1));
+  g_autoptr(History) history =
+      history_of(trace, find_user_of(trace, first, "ADD", "SQRT"), 0, NULL);
+  const GArray *events = history->becomes;
+  g_assert_cmpuint(g_array_index(events, HistoryEvent, events->len - 1).node, ==,
+                   find_user_of(trace, last, "ADD", "SQRT"));
+}

@@ -9,18 +9,32 @@ gboolean graph_has(const Trace *trace, TraceId root, TraceId node) {
   return id_map_has(graph, node);
 }
 
+/* The same op and argument and, to that depth, the same type and sources that are alike. */
+static gboolean are_alike(const Trace *trace, TraceId one, TraceId other, guint depth) {
+  enum { SOURCES_COMPARED = 3 };
+  const TraceNode *a = trace_node(trace, one), *b = trace_node(trace, other);
+  gboolean alike = a->op == b->op && a->arg == b->arg &&
+                   (depth == 0 || (a->dtype == b->dtype && a->n_src == b->n_src));
+  for (guint32 i = 0; alike && depth > 0 && i < MIN(a->n_src, SOURCES_COMPARED); i++)
+    alike = are_alike(trace, a->src[i], b->src[i], depth - 1);
+  return alike;
+}
+
 TraceId counterpart_among(const Trace *trace, TraceId node, const GArray *others) {
-  const TraceNode *model = trace_node(trace, node);
-  TraceId found = TRACE_NONE;
-  for (guint i = 0; i < others->len; i++) {
-    const TraceNode *other = trace_node(trace, ids_at(others, i));
-    if (other->op != model->op || other->arg != model->arg)
-      continue;
-    if (found != TRACE_NONE)
-      return TRACE_NONE;
-    found = ids_at(others, i);
+  enum { DEEPEST_LIKENESS = 3 };
+  for (guint depth = 0; depth <= DEEPEST_LIKENESS; depth++) {
+    TraceId found = TRACE_NONE;
+    guint count = 0;
+    for (guint i = 0; i < others->len && count < 2; i++) {
+      if (are_alike(trace, node, ids_at(others, i), depth)) {
+        found = ids_at(others, i);
+        count++;
+      }
+    }
+    if (count < 2)
+      return found;
   }
-  return found;
+  return TRACE_NONE;
 }
 
 /* Adds the graph to `seen`, and says whether `node` was a new part of it. */

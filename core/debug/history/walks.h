@@ -17,7 +17,8 @@ TraceId history_walk_back(Trace *trace, Sighting start, GArray *events);
 void history_walk_forward(Trace *trace, Sighting start, GArray *events);
 
 gboolean graph_has(const Trace *trace, TraceId root, TraceId node);
-/* The one node of `others` with the op and argument of `node`; TRACE_NONE if none or several. */
+/* The one node of `others` with the op and argument of `node` or, of several, the one whose sources
+ * are most like its own. TRACE_NONE if there is no telling. */
 TraceId counterpart_among(const Trace *trace, TraceId node, const GArray *others);
 
 static inline void add_event(GArray *events, How how, guint32 step, TraceId node) {
