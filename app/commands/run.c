@@ -235,10 +235,9 @@ static void warn_of_wrapping(Report *report, const Compilation *compilation) {
     if (node_scalar(written->node) != TYPE_INDEX ||
         (wide_fits_int64(bounds.min) && wide_fits_int64(bounds.max)))
       continue;
-    g_string_append_printf(report->warnings,
-                           "%s:%u:%u: the bounds of this index pass 64 bits, where it wraps\n",
-                           compilation->recipe->source->name, written->origin.line,
-                           written->origin.column);
+    g_string_append_printf(
+        report->warnings, "%s:%u:%u: the bounds of this index pass 64 bits, where it wraps\n",
+        compilation->recipe->source->name, written->origin.line, written->origin.column);
     return;
   }
 }
