@@ -215,5 +215,5 @@ ExitStatus cli_ask(const Arguments *arguments, const Call *call, GError **error)
     add_way_to_wrong_step(report);
   if (report == NULL || !deliver(arguments, document, report, error))
     return EXIT_BAD_INPUT;
-  return report->found ? EXIT_FOUND : EXIT_DONE;
+  return report->found ? EXIT_FOUND : report->unjudged ? EXIT_UNJUDGED : EXIT_DONE;
 }

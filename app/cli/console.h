@@ -4,7 +4,7 @@
 
 #include "core/base/progress.h"
 
-typedef enum { EXIT_DONE, EXIT_FOUND, EXIT_BAD_INPUT, EXIT_FAILED } ExitStatus;
+typedef enum { EXIT_DONE, EXIT_FOUND, EXIT_BAD_INPUT, EXIT_FAILED, EXIT_UNJUDGED } ExitStatus;
 
 /* To `path`, or to standard output if that is NULL. */
 gboolean console_write(const char *path, const char *text, GError **error);

@@ -34,6 +34,7 @@ typedef struct {
   GString *text;     /* for people */
   GString *warnings; /* lines for standard error */
   gboolean found;    /* a wrong value, a refuted rule or a difference: exit status 1 */
+  gboolean unjudged; /* something could not be judged: exit status 4, unless `found` */
   GHashTable *files; /* a name to GBytes, such as "result" for the output as .npy */
 } Report;
 

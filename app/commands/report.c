@@ -6,7 +6,11 @@
 Report *report_new(void) {
   Report *report = g_new(Report, 1);
   *report = (Report){
-      json_object_new(), g_string_new(NULL), g_string_new(NULL), FALSE,
+      json_object_new(),
+      g_string_new(NULL),
+      g_string_new(NULL),
+      FALSE,
+      FALSE,
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref)};
   return report;
 }
@@ -49,8 +53,9 @@ GVariant *report_to_variant(const Report *report) {
   GVariantBuilder files = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a{say}"));
   g_hash_table_foreach(report->files, add_file, &files);
   g_autofree char *json = report_json_text(report, FALSE);
-  return g_variant_new("(@s@s@sba{say})", text_variant(json), text_variant(report->text->str),
-                       text_variant(report->warnings->str), report->found, &files);
+  return g_variant_new("(@s@s@sbba{say})", text_variant(json), text_variant(report->text->str),
+                       text_variant(report->warnings->str), report->found, report->unjudged,
+                       &files);
 }
 
 Report *report_from_variant(GVariant *variant, GError **error) {
@@ -59,7 +64,8 @@ Report *report_from_variant(GVariant *variant, GError **error) {
   const char *text = NULL;
   const char *warnings = NULL;
   g_autoptr(GVariantIter) files = NULL;
-  g_variant_get(variant, "(&s&s&sba{say})", &json, &text, &warnings, &report->found, &files);
+  g_variant_get(variant, "(&s&s&sbba{say})", &json, &text, &warnings, &report->found,
+                &report->unjudged, &files);
   g_autoptr(JsonNode) root = json_from_string(json, NULL);
   if (root == NULL || !JSON_NODE_HOLDS_OBJECT(root)) {
     fail(error, ERROR_RUN, "the worker's report is not valid JSON");

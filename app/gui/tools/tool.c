@@ -13,7 +13,8 @@ typedef struct {
   UopvizProgress *progress;
   UopvizJob *job;
   char *hint;
-  gboolean waiting; /* to start once the document is compiled */
+  gboolean waiting;  /* to start once the document is compiled */
+  gboolean unjudged; /* as the report that is shown says */
 } UopvizToolPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(UopvizTool, uopviz_tool, UOPVIZ_TYPE_PANE)
@@ -64,17 +65,22 @@ void uopviz_tool_go_to_pass(gpointer self, const char *group, const char *name) 
 }
 
 void uopviz_tool_summarize(gpointer self, Verdict verdict, const char *format, ...) {
-  static const char *const signs[] = {
-      [VERDICT_NEUTRAL] = "", [VERDICT_GOOD] = "✓ ", [VERDICT_BAD] = "✗ "};
+  static const char *const signs[] = {[VERDICT_NEUTRAL] = "",
+                                      [VERDICT_GOOD] = "✓ ",
+                                      [VERDICT_BAD] = "✗ ",
+                                      [VERDICT_UNJUDGED] = "? "};
   UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
+  if (private->unjudged && verdict == VERDICT_GOOD)
+    verdict = VERDICT_UNJUDGED;
   label_printf(private->summary, "%s%s", signs[verdict], g_strdelimit(text, "\n", ' '));
   gtk_stack_set_visible_child_name(private->stack, "results");
   widget_set_css_class(private->summary, "success", verdict == VERDICT_GOOD);
   widget_set_css_class(private->summary, "error", verdict == VERDICT_BAD);
+  widget_set_css_class(private->summary, "warning", verdict == VERDICT_UNJUDGED);
 }
 
 static void on_answered(gpointer self, gpointer data, const GError *error) {
@@ -87,6 +93,7 @@ static void on_answered(gpointer self, gpointer data, const GError *error) {
     show_error(self, error);
     return;
   }
+  private->unjudged = question->report->unjudged;
   label_show(private->summary, NULL);
   gtk_stack_set_visible_child_name(private->stack, "results");
   if (!UOPVIZ_TOOL_GET_CLASS(self)->shows_own_warnings)

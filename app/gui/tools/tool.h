@@ -35,8 +35,9 @@ void uopviz_tool_ask(gpointer self, const char *command, GVariant *arguments);
  */
 void uopviz_tool_work(gpointer self, const JobKind *kind, gpointer data);
 
-/* Shows the results, under this line. */
-typedef enum { VERDICT_NEUTRAL, VERDICT_GOOD, VERDICT_BAD } Verdict;
+/* Shows the results, under this line. What is good of a report that left something unjudged is
+ * shown as VERDICT_UNJUDGED. */
+typedef enum { VERDICT_NEUTRAL, VERDICT_GOOD, VERDICT_BAD, VERDICT_UNJUDGED } Verdict;
 void uopviz_tool_summarize(gpointer self, Verdict verdict, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 /* Shows `message` in place of the results. */
