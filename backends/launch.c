@@ -91,6 +91,13 @@ gboolean launch_grid(const Launch *launch, const Program *program, const Memory 
          evaluate_counts(launch->local, program, memory, grid->local, error);
 }
 
+void launch_largest_work_group(const Launch *launch, gint64 sizes[LAUNCH_DIMS]) {
+  for (guint dim = 0; dim < LAUNCH_DIMS; dim++) {
+    Node *count = launch->local[dim];
+    sizes[dim] = count != NULL ? (gint64)CLAMP(count->bounds.max, 1, G_MAXINT32) : 1;
+  }
+}
+
 gint64 grid_volume(const gint64 sizes[LAUNCH_DIMS]) {
   Wide volume = 1;
   for (guint dim = 0; dim < LAUNCH_DIMS; dim++)

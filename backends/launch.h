@@ -23,6 +23,9 @@ gboolean launch_prepare(Launch *launch, const Program *program, guint kernel, GE
 gboolean launch_grid(const Launch *launch, const Program *program, const Memory *memory, Grid *grid,
                      GError **error);
 
+/* The size of a work-group, with any count that depends on variables at its largest. */
+void launch_largest_work_group(const Launch *launch, gint64 sizes[LAUNCH_DIMS]);
+
 /* The product of the sizes; G_MAXINT64 if that overflows. */
 gint64 grid_volume(const gint64 sizes[LAUNCH_DIMS]);
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <gio/gio.h>
 #include <glib/gstdio.h>
+#include <link.h>
 #include <signal.h>
 #include <sys/prctl.h>
 
@@ -23,6 +24,18 @@ gboolean system_load_library(const char *file, const char *const *names, gpointe
     memcpy((char *)functions + i * sizeof function, &function, sizeof function);
   }
   return TRUE;
+}
+
+static int add_library_name(struct dl_phdr_info *library, size_t size, void *names) {
+  g_ptr_array_add(names, g_strdup(library->dlpi_name));
+  return 0;
+}
+
+void system_keep_libraries(void) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+  dl_iterate_phdr(add_library_name, names);
+  for (guint i = 0; i < names->len; i++)
+    dlopen(names->pdata[i], RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 gboolean system_has_program(const char *program, const char *advice, GError **error) {

@@ -25,6 +25,9 @@
 gboolean system_load_library(const char *file, const char *const *names, gpointer functions,
                              const char *advice, GError **error);
 
+/* Every library that is loaded now stays so, whoever closes it. */
+void system_keep_libraries(void);
+
 /* Fails with ERROR_UNAVAILABLE and `advice`. */
 gboolean system_has_program(const char *program, const char *advice, GError **error);
 

@@ -92,7 +92,11 @@ static gboolean find_device(Vulkan *vulkan, GError **error) {
                                .pApplicationInfo = &application};
   VkPhysicalDevice physical[MAX_DEVICES];
   guint32 count = MAX_DEVICES;
-  if (vulkan->vk.vkCreateInstance(&info, NULL, &vulkan->instance) != VK_SUCCESS ||
+  VkResult created = vulkan->vk.vkCreateInstance(&info, NULL, &vulkan->instance);
+  /* Vulkan unloads its drivers with the instance. Mesa's keep a table of an AMD processor's caches
+   * in a static variable and never free it, so each unloading would leak one. */
+  system_keep_libraries();
+  if (created != VK_SUCCESS ||
       vulkan->vk.vkEnumeratePhysicalDevices(vulkan->instance, &count, physical) < VK_SUCCESS)
     count = 0;
   for (guint i = 0; i < count; i++)
@@ -112,21 +116,13 @@ static gboolean open_device(Vulkan *vulkan, GError **error) {
 
 /* The pipeline */
 
-/* A work-group whose size depends on variables is taken at its largest. */
-static void largest_work_group(const Code *code, gint64 sizes[LAUNCH_DIMS]) {
-  for (guint dim = 0; dim < LAUNCH_DIMS; dim++) {
-    Node *count = code->launch.local[dim];
-    sizes[dim] = count != NULL ? (gint64)CLAMP(count->bounds.max, 1, G_MAXINT32) : 1;
-  }
-}
-
 /* A driver need not check these, and may crash past them. */
 static gboolean check_limits(const Vulkan *vulkan, const Code *code, GError **error) {
   gsize shared = 0;
   for (guint i = 0; i < code->buffers->len; i++)
     shared += code_buffer(code, i)->space == SPACE_LOCAL ? buffer_bytes(code_buffer(code, i)) : 0;
   gint64 sizes[LAUNCH_DIMS];
-  largest_work_group(code, sizes);
+  launch_largest_work_group(&code->launch, sizes);
   const char *excess = NULL;
   if (shared > vulkan->limits.maxComputeSharedMemorySize)
     excess = "local memory";
@@ -170,7 +166,7 @@ static VkResult create_pipeline(Vulkan *vulkan, const Code *code, GBytes *spirv)
   gint64 sizes[LAUNCH_DIMS];
   guint32 constants[LAUNCH_DIMS];
   VkSpecializationMapEntry entries[LAUNCH_DIMS];
-  largest_work_group(code, sizes);
+  launch_largest_work_group(&code->launch, sizes);
   for (guint dim = 0; dim < LAUNCH_DIMS; dim++) {
     constants[dim] = (guint32)sizes[dim];
     entries[dim] =

@@ -5,12 +5,6 @@
 
 enum { LAST_CONSTANT = 16 };
 
-/* The drivers keep their compilers until the process ends. */
-__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void) {
-  return "leak:libpocl\nleak:libclang-cpp\nleak:libLLVM-1[0-8]\nleak:libOpenCL\nleak:libvulkan\n";
-}
-
 static char *with_linear(const char *target, const char *text) {
   GString *whole = g_string_new(NULL);
   const char *nodes = strchr(text, '%');
