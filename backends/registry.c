@@ -77,14 +77,14 @@ static gboolean suits_llvm(const Target *target) {
 }
 
 static const Language languages[] = {
-    {"linear", "cpu", any_target, render_linear},
+    {"linear", "cpu", any_target, .render_kernel = render_linear},
     {"llvm", "cpu", suits_llvm, llvm_render_ir},
     {"asm", "cpu", is_cpu, llvm_render_assembly},
     {"c", "cpu", is_cpu, source_render_c},
     {"opencl", "opencl", is_gpu, source_render_opencl},
     {"ptx", "cuda", is_plain_gpu, llvm_render_assembly},
     {"glsl", "vulkan", is_plain_gpu, source_render_glsl},
-    {"nir", "vulkan", is_plain_gpu, nir_render},
+    {"nir", "vulkan", is_plain_gpu, .render_kernel = nir_render},
 };
 
 const Language *language_find(const char *name, GError **error) {
@@ -101,7 +101,8 @@ const Language *language_find(const char *name, GError **error) {
 Listing *language_render(const Language *language, const Program *program, guint number,
                          GError **error) {
   if (language->suits(program->target))
-    return language->render(program, number, error);
+    return language->render_file != NULL ? language->render_file(program, number, 1, error)
+                                         : language->render_kernel(program, number, error);
   fail(error, ERROR_INPUT, "%s cannot be written for the target %s; it suits --target %s",
        language->name, program->target->name, language->default_target);
   return NULL;

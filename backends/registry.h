@@ -15,8 +15,10 @@ typedef struct {
   const char *name, *default_target;
   /* Whether it can express what `target` lowers to. */
   gboolean (*suits)(const Target *target);
-  /* Kernel `number` must be a LINEAR. */
-  Listing *(*render)(const Program *program, guint number, GError **error);
+  /* One of these two is NULL. The first makes one file of `count` kernels; the second is for a
+   * language that no compiler reads. The kernels must be LINEARs. */
+  Listing *(*render_file)(const Program *program, guint first, guint count, GError **error);
+  Listing *(*render_kernel)(const Program *program, guint number, GError **error);
 } Language;
 
 /* linear, llvm, asm, c, opencl, ptx, glsl or nir. Fails with ERROR_INPUT, listing the names. */

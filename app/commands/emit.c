@@ -31,6 +31,15 @@ static void describe_kernel(JsonObject *json, const Program *program, guint numb
     json_array_add_int_element(lines, g_array_index(listing->origins, gint, i));
 }
 
+/* Several kernels share one header and their helpers, so their own texts cannot just be joined. */
+static gboolean write_file(GString *text, const Language *language, const Program *program,
+                           guint first, guint end, GError **error) {
+  g_autoptr(Listing) file = language->render_file(program, first, end - first, error);
+  if (file != NULL)
+    g_string_assign(text, file->text->str);
+  return file != NULL;
+}
+
 static gboolean add_kernels(Report *report, const Language *language, const Program *program,
                             guint first, guint end, GError **error) {
   JsonArray *kernels = json_object_add_new_array(report->json, "kernels");
@@ -43,7 +52,8 @@ static gboolean add_kernels(Report *report, const Language *language, const Prog
     g_string_append(report->text, number > first ? "\n" : "");
     g_string_append(report->text, listing->text->str);
   }
-  return TRUE;
+  return end - first < 2 || language->render_file == NULL ||
+         write_file(report->text, language, program, first, end, error);
 }
 
 gboolean command_emit(const Request *request, Report *report, GError **error) {

@@ -202,6 +202,7 @@ Code *code_new(const Program *program, guint kernel, const Dialect *dialect, gbo
       .open_blocks = g_array_new(FALSE, FALSE, sizeof(guint)),
       .is_open = g_byte_array_new(),
   };
+  code->kernel = kernel;
   code->name = builder_name(&builder, "kernel", kernel, program_kernel(program, kernel)->name);
   translate_all(&builder, program_kernel(program, kernel)->graph);
   if (builder.error == NULL)
@@ -221,10 +222,10 @@ void code_free(Code *code) {
   g_free(code);
 }
 
-GPtrArray *code_for_program(const Program *program, const Dialect *dialect, gboolean trusted,
-                            GError **error) {
+GPtrArray *code_for_kernels(const Program *program, guint first, guint count,
+                            const Dialect *dialect, gboolean trusted, GError **error) {
   g_autoptr(GPtrArray) codes = g_ptr_array_new_with_free_func((GDestroyNotify)code_free);
-  for (guint kernel = 0; kernel < program->kernels->len; kernel++) {
+  for (guint kernel = first; kernel < first + count; kernel++) {
     Code *code = code_new(program, kernel, dialect, trusted, error);
     if (code == NULL)
       return NULL;

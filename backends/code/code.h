@@ -113,6 +113,7 @@ typedef struct {
   GPtrArray *buffers;   /* Buffer */
   GPtrArray *variables; /* Variable; each is passed as an int64 */
   GPtrArray *body;      /* Instruction */
+  guint kernel;         /* its number in the program */
   Launch launch;
   gsize scratch_bytes;
   gboolean confined; /* then memory that was never written must still read as some fixed value */
@@ -125,9 +126,14 @@ Code *code_new(const Program *program, guint kernel, const Dialect *dialect, gbo
 void code_free(Code *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Code, code_free)
 
+/* The Code of `count` kernels from `first`. */
+GPtrArray *code_for_kernels(const Program *program, guint first, guint count,
+                            const Dialect *dialect, gboolean trusted, GError **error);
 /* The Code of every kernel. */
-GPtrArray *code_for_program(const Program *program, const Dialect *dialect, gboolean trusted,
-                            GError **error);
+static inline GPtrArray *code_for_program(const Program *program, const Dialect *dialect,
+                                          gboolean trusted, GError **error) {
+  return code_for_kernels(program, 0, program->kernels->len, dialect, trusted, error);
+}
 
 static inline const Buffer *code_buffer(const Code *code, guint number) {
   return g_ptr_array_index(code->buffers, number);

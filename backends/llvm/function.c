@@ -23,6 +23,7 @@ static void add_function_attributes(Function *function) {
   if (function->unit->is_gpu) {
     LLVMSetFunctionCallConv(function->function, PTX_KERNEL_CONVENTION);
     add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
+    llvm_gpu_bound_launch(function);
     return;
   }
   /* Without the first two, LLVM splits 512-bit vectors in half on some processors. The probe keeps

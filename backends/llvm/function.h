@@ -54,6 +54,8 @@ LLVMValueRef llvm_lane_load(Function *function, Lane lane);
 
 /* nvptx.c */
 
+/* Tells ptxas how many threads share a block's registers. */
+void llvm_gpu_bound_launch(Function *function);
 LLVMValueRef llvm_gpu_position(Function *function, const Instruction *special);
 LLVMValueRef llvm_gpu_barrier(Function *function);
 LLVMValueRef llvm_gpu_product(Function *function, const Instruction *wmma);

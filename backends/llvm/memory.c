@@ -1,4 +1,6 @@
 /* Registers, shared memory, loads and stores. */
+#include <llvm/Config/llvm-config.h>
+
 #include "backends/llvm/function.h"
 
 #define ZEROS_NAME "zeros"
@@ -83,17 +85,28 @@ static LLVMValueRef build_branching_access(Function *function, const Instruction
   return result;
 }
 
+/* LLVM 22 made the alignment an attribute of the address, where it was the argument after it. */
 static LLVMValueRef build_masked_access(Function *function, const Instruction *access,
                                         LLVMValueRef address, LLVMValueRef mask) {
+  LLVMContextRef context = function->unit->context;
+  gboolean is_load = access->op == OP_LOAD;
   LLVMTypeRef overloads[] = {type_of(function, access), LLVMTypeOf(address)};
-  LLVMValueRef alignment = llvm_integer(function->unit->context, TYPE_INT32, access->alignment);
-  if (access->op == OP_LOAD) {
-    LLVMValueRef arguments[] = {address, alignment, mask, LLVMConstNull(overloads[0])};
-    return llvm_intrinsic(function, "llvm.masked.load", overloads, 2, arguments, 4);
-  }
-  LLVMValueRef arguments[] = {llvm_value(function, access->operands[ACCESS_VALUE]), address,
-                              alignment, mask};
-  return llvm_intrinsic(function, "llvm.masked.store", overloads, 2, arguments, 4);
+  LLVMValueRef arguments[4];
+  guint count = 0;
+  if (!is_load)
+    arguments[count++] = llvm_value(function, access->operands[ACCESS_VALUE]);
+  arguments[count++] = address;
+  if (LLVM_VERSION_MAJOR < 22)
+    arguments[count++] = llvm_integer(context, TYPE_INT32, access->alignment);
+  arguments[count++] = mask;
+  if (is_load)
+    arguments[count++] = LLVMConstNull(overloads[0]);
+  LLVMValueRef call = llvm_intrinsic(function, is_load ? "llvm.masked.load" : "llvm.masked.store",
+                                     overloads, G_N_ELEMENTS(overloads), arguments, count);
+  if (LLVM_VERSION_MAJOR >= 22)
+    LLVMAddCallSiteAttribute(call, is_load ? 1 : 2,
+                             llvm_attribute(context, "align", access->alignment));
+  return call;
 }
 
 static LLVMValueRef zeros(Function *function) {

@@ -1,7 +1,29 @@
 /* What only NVIDIA's GPUs have: positions in a grid, barriers and tensor cores. */
+#include <llvm/Config/llvm-config.h>
+
 #include "backends/llvm/function.h"
 
-enum { REGISTER_BYTES = 4, MAX_PRODUCT_REGISTERS = 16 };
+enum { REGISTER_BYTES = 4, MAX_PRODUCT_REGISTERS = 16, MAX_BLOCK_THREADS = 1024 };
+
+/* The bound is on the product of the sizes, so one number serves a block of any shape. */
+void llvm_gpu_bound_launch(Function *function) {
+  gint64 sizes[LAUNCH_DIMS];
+  launch_largest_work_group(&function->code->launch, sizes);
+  gint threads = (gint)MIN(grid_volume(sizes), MAX_BLOCK_THREADS);
+#if LLVM_VERSION_MAJOR >= 21
+  g_autofree char *text = g_strdup_printf("%d", threads);
+  LLVMAddTargetDependentFunctionAttr(function->function, "nvvm.maxntid", text);
+#else
+  static const char key[] = "maxntidx";
+  LLVMContextRef context = function->unit->context;
+  LLVMMetadataRef fields[] = {LLVMValueAsMetadata(function->function),
+                              LLVMMDStringInContext2(context, key, strlen(key)),
+                              LLVMValueAsMetadata(llvm_integer(context, TYPE_INT32, threads))};
+  LLVMMetadataRef annotation = LLVMMDNodeInContext2(context, fields, G_N_ELEMENTS(fields));
+  LLVMAddNamedMetadataOperand(function->unit->module, "nvvm.annotations",
+                              LLVMMetadataAsValue(context, annotation));
+#endif
+}
 
 LLVMValueRef llvm_gpu_position(Function *function, const Instruction *special) {
   g_autofree char *name =

@@ -5,10 +5,13 @@
 #include "backends/llvm/llvm.h"
 #include "backends/llvm/machine.h"
 
-static LlvmUnit *unit_for_kernel(const Program *program, guint kernel, GError **error) {
+static LlvmUnit *unit_for_kernels(const Program *program, guint first, guint count,
+                                  GError **error) {
   Dialect dialect = llvm_dialect(program->target);
-  g_autoptr(Code) code = code_new(program, kernel, &dialect, TRUE, error);
-  return code != NULL ? llvm_unit_new(&dialect, &(const Code *){code}, 1, TRUE, error) : NULL;
+  g_autoptr(GPtrArray) codes = code_for_kernels(program, first, count, &dialect, TRUE, error);
+  return codes != NULL
+             ? llvm_unit_new(&dialect, (const Code *const *)codes->pdata, count, TRUE, error)
+             : NULL;
 }
 
 /* Cuts the next line off `*text`; NULL at the end. */
@@ -18,21 +21,26 @@ static char *next_line(char **text) {
 
 /* LLVM IR */
 
-static GArray *instruction_origins(LLVMValueRef function) {
-  GArray *origins = g_array_new(FALSE, FALSE, sizeof(gint));
+static void add_origins(GArray *origins, LLVMValueRef function) {
   for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block != NULL;
        block = LLVMGetNextBasicBlock(block))
     for (LLVMValueRef at = LLVMGetFirstInstruction(block); at != NULL;
          at = LLVMGetNextInstruction(at))
       g_array_append_vals(origins, &(gint){(gint)LLVMGetDebugLocLine(at) - 1}, 1);
+}
+
+static GArray *instruction_origins(LLVMModuleRef module) {
+  GArray *origins = g_array_new(FALSE, FALSE, sizeof(gint));
+  for (LLVMValueRef at = LLVMGetFirstFunction(module); at != NULL; at = LLVMGetNextFunction(at))
+    add_origins(origins, at);
   return origins;
 }
 
-Listing *llvm_render_ir(const Program *program, guint kernel, GError **error) {
-  g_autoptr(LlvmUnit) unit = unit_for_kernel(program, kernel, error);
+Listing *llvm_render_ir(const Program *program, guint first, guint count, GError **error) {
+  g_autoptr(LlvmUnit) unit = unit_for_kernels(program, first, count, error);
   if (unit == NULL)
     return NULL;
-  g_autoptr(GArray) origins = instruction_origins(LLVMGetFirstFunction(unit->module));
+  g_autoptr(GArray) origins = instruction_origins(unit->module);
   LLVMStripModuleDebugInfo(unit->module);
   char *text = LLVMPrintModuleToString(unit->module);
   Listing *listing = listing_new();
@@ -40,7 +48,8 @@ Listing *llvm_render_ir(const Program *program, guint kernel, GError **error) {
   char *rest = text;
   for (char *line = next_line(&rest); line != NULL; line = next_line(&rest)) {
     gboolean is_instruction = g_str_has_prefix(line, "  ") && seen < origins->len;
-    if (line[0] != '!')
+    /* On a GPU, metadata may hold the launch bounds. */
+    if (line[0] != '!' || unit->is_gpu)
       listing_add(listing, is_instruction ? g_array_index(origins, gint, seen++) : NO_ORIGIN, "%s",
                   line);
   }
@@ -66,18 +75,23 @@ static gint located_origin(const char *directive) {
   return (gint)g_ascii_strtoll(line, NULL, 10) - 1;
 }
 
-Listing *llvm_render_assembly(const Program *program, guint kernel, GError **error) {
-  g_autoptr(LlvmUnit) unit = unit_for_kernel(program, kernel, error);
+Listing *llvm_render_assembly(const Program *program, guint first, guint count, GError **error) {
+  g_autoptr(LlvmUnit) unit = unit_for_kernels(program, first, count, error);
   g_autofree char *text = unit != NULL ? llvm_unit_assembly(unit, error) : NULL;
   if (text == NULL)
     return NULL;
   Listing *listing = listing_new();
   gint origin = NO_ORIGIN;
+  gboolean in_debug_section = FALSE;
   char *rest = text;
   for (char *line = next_line(&rest); line != NULL; line = next_line(&rest)) {
     const char *statement = line + strspn(line, " \t");
-    if (g_str_has_prefix(statement, ".section\t.debug"))
-      break;
+    if (g_str_has_prefix(statement, ".section\t"))
+      in_debug_section = g_str_has_prefix(statement, ".section\t.debug");
+    if (in_debug_section)
+      continue;
+    if (g_str_has_prefix(statement, ".globl\t") || g_str_has_prefix(statement, "// .globl\t"))
+      origin = NO_ORIGIN;
     if (g_str_has_prefix(statement, ".loc\t"))
       origin = located_origin(statement);
     if (g_str_has_prefix(statement, ".target "))

@@ -73,6 +73,7 @@ const Syntax glsl_syntax = {
     .barrier = "groupMemoryBarrier(); barrier()",
     .float_function_suffix = "",
     .double_suffix = "LF",
+    .has_one_entry = TRUE,
     .open_kernel = open_kernel,
     .special = special,
     .bitcast = bitcast,

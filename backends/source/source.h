@@ -14,6 +14,6 @@ Dialect source_dialect(const Syntax *syntax, const Target *target);
 /* One file for a compiler, with every Code in it. In C, each kernel also gets a HostEntry. */
 Listing *source_render_program(const Syntax *syntax, const GPtrArray *codes);
 
-Listing *source_render_c(const Program *program, guint kernel, GError **error);
-Listing *source_render_opencl(const Program *program, guint kernel, GError **error);
-Listing *source_render_glsl(const Program *program, guint kernel, GError **error);
+Listing *source_render_c(const Program *program, guint first, guint count, GError **error);
+Listing *source_render_opencl(const Program *program, guint first, guint count, GError **error);
+Listing *source_render_glsl(const Program *program, guint first, guint count, GError **error);

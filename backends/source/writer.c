@@ -217,6 +217,19 @@ static void write_kernel(Writer *writer, const Code *code) {
   write_line(writer, NO_ORIGIN, "}");
 }
 
+/* The preprocessor keeps one kernel of the file. */
+static void write_alternative(Writer *writer, const Code *code, gboolean is_first) {
+  if (is_first)
+    write_line(
+        writer, NO_ORIGIN,
+        "\n// A shader is one kernel. Choose it with -DKERNEL=N, or emit it alone with --kernel N.\n"
+        "#ifndef KERNEL\n#define KERNEL %u\n#endif",
+        code->kernel);
+  write_line(writer, NO_ORIGIN, "\n#if KERNEL == %u", code->kernel);
+  write_kernel(writer, code);
+  write_line(writer, NO_ORIGIN, "#endif");
+}
+
 static Listing *render(const Syntax *syntax, const Code *const *codes, guint count,
                        gboolean with_entries) {
   g_autoptr(GPtrArray) preamble = g_ptr_array_new();
@@ -225,7 +238,10 @@ static Listing *render(const Syntax *syntax, const Code *const *codes, guint cou
   Writer writer = {syntax, .preamble = preamble, .body = body, .strings = strings};
   write_once(&writer, syntax->header);
   for (guint i = 0; i < count; i++) {
-    write_kernel(&writer, codes[i]);
+    if (syntax->has_one_entry && count > 1)
+      write_alternative(&writer, codes[i], i == 0);
+    else
+      write_kernel(&writer, codes[i]);
     if (with_entries && syntax->write_entry != NULL)
       syntax->write_entry(&writer);
   }
@@ -248,21 +264,21 @@ Listing *source_render_program(const Syntax *syntax, const GPtrArray *codes) {
   return render(syntax, (const Code *const *)codes->pdata, codes->len, TRUE);
 }
 
-static Listing *render_kernel(const Syntax *syntax, const Program *program, guint kernel,
-                              GError **error) {
+static Listing *render_kernels(const Syntax *syntax, const Program *program, guint first,
+                               guint count, GError **error) {
   Dialect dialect = source_dialect(syntax, program->target);
-  g_autoptr(Code) code = code_new(program, kernel, &dialect, TRUE, error);
-  return code != NULL ? render(syntax, &(const Code *){code}, 1, FALSE) : NULL;
+  g_autoptr(GPtrArray) codes = code_for_kernels(program, first, count, &dialect, TRUE, error);
+  return codes != NULL ? render(syntax, (const Code *const *)codes->pdata, count, FALSE) : NULL;
 }
 
-Listing *source_render_c(const Program *program, guint kernel, GError **error) {
-  return render_kernel(&c_syntax, program, kernel, error);
+Listing *source_render_c(const Program *program, guint first, guint count, GError **error) {
+  return render_kernels(&c_syntax, program, first, count, error);
 }
 
-Listing *source_render_opencl(const Program *program, guint kernel, GError **error) {
-  return render_kernel(&opencl_syntax, program, kernel, error);
+Listing *source_render_opencl(const Program *program, guint first, guint count, GError **error) {
+  return render_kernels(&opencl_syntax, program, first, count, error);
 }
 
-Listing *source_render_glsl(const Program *program, guint kernel, GError **error) {
-  return render_kernel(&glsl_syntax, program, kernel, error);
+Listing *source_render_glsl(const Program *program, guint first, guint count, GError **error) {
+  return render_kernels(&glsl_syntax, program, first, count, error);
 }

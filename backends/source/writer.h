@@ -30,6 +30,7 @@ struct Syntax {
   /* C's rules hold: narrow integers become int, signed overflow is undefined, casts are prefixes.
    */
   gboolean is_c;
+  gboolean has_one_entry; /* a compiler takes one kernel at a time */
 
   /* Everything up to the first instruction, and what follows the function, if anything. */
   void (*open_kernel)(Writer *writer);
