@@ -1,7 +1,18 @@
+# Newer headers then neither warn of what they deprecate nor let us use what these versions lack.
 gui_libraries = [
   dependency('gtk4', version: '>= 4.8', include_type: 'system'),
   dependency('libadwaita-1', version: '>= 1.2', include_type: 'system'),
   dependency('gtksourceview-5', version: '>= 5.4', include_type: 'system'),
+  declare_dependency(
+    compile_args: [
+      '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+      '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+      '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+      '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+      '-DGTK_SOURCE_VERSION_MIN_REQUIRED=GTK_SOURCE_VERSION_5_4',
+      '-DGTK_SOURCE_VERSION_MAX_ALLOWED=GTK_SOURCE_VERSION_5_4',
+    ],
+  ),
 ]
 
 # model/ has no widgets; widgets/ are general; panes/ and tools/ each show one part of a tab.

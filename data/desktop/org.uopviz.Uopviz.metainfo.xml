@@ -19,6 +19,10 @@
       <li>Run and time kernels through LLVM, C and OpenCL</li>
     </ul>
   </description>
+  <url type="homepage">https://uopviz.org/</url>
+  <developer id="org.uopviz">
+    <name>The uopviz authors</name>
+  </developer>
   <launchable type="desktop-id">org.uopviz.Uopviz.desktop</launchable>
   <provides>
     <binary>uopviz</binary>
