@@ -3,6 +3,8 @@ llvm_config = find_program(
   'llvm-config-19',
   'llvm-config-20',
   'llvm-config-21',
+  'llvm-config-22',
+  'llvm-config-23',
   'llvm-config',
   version: '>= 19',
 )
@@ -20,6 +22,7 @@ endif
 
 backend_sources = files(
   'c/c.c',
+  'check.c',
   'code/access.c',
   'code/arithmetic.c',
   'code/buffers.c',

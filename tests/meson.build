@@ -6,6 +6,7 @@ unsanitized = [
   '/backends/ptx/examples-assemble',
   '/backends/ptx/every-tensor-core-assembles',
   '/backends/ptx/every-op-assembles',
+  '/backends/ptx/a-full-block-fits-its-registers',
 ]
 slowest = ['gui', 'backends', 'symbolic', 'rewrite', 'eval', 'cli']
 

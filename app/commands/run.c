@@ -4,7 +4,9 @@
  * in place of the recipe's, or "all"; values (b), list each instruction's values in the emulator.
  * JSON: rewrite_ms, compile_ms, run_ms, min_ms, max_ms, repeats, flops, bytes, traffic, gflops,
  * gbps, threads, backend, target, result (a preview), kernels: [{kernel, name, options}]; with
- * check, check: {agrees, compared, total, mismatches, largest_error, summary}; with values, values.
+ * check, check: {agrees, compared, total, mismatches, largest_error, other_inputs, summary}, where
+ * `agrees` is null if nothing could be compared; with values, values; for a kernel that was taken
+ * from a tinygrad trace, note.
  * For "all": the same for the first back end that ran, and backends: [{backend, target, compile_ms,
  * run_ms, agrees, error}].
  * After --opt search, the document adds search: the `kernels` of search.c.
@@ -12,6 +14,7 @@
 #include <math.h>
 
 #include "app/commands/command.h"
+#include "backends/check.h"
 #include "backends/estimate.h"
 #include "backends/host/thread_pool.h"
 #include "backends/interp/interp.h"
@@ -19,12 +22,14 @@
 #include "backends/registry.h"
 #include "core/base/error.h"
 #include "core/compile/compile.h"
-#include "core/eval/eval.h"
 
 enum { PREVIEW_ELEMENTS = 8 };
 
 /* With "all", the emulator sits out a program that would take it more than about ten seconds. */
 #define MAX_EMULATED_WORK 5e8
+
+#define TINYGRAD_NOTE \
+  "this is uopviz's compilation of the kernel; to test tinygrad's, use --bisect on its trace"
 
 typedef struct {
   MeasureOptions options;
@@ -37,14 +42,13 @@ typedef struct {
   Compilation *compilation;
   Measurement *measurement;
   gdouble costs[N_COSTS];
-  Agreement agreement;
-  Array *errors; /* NULL unless it was checked */
+  Check check; /* all zeros unless it was asked for */
 } Run;
 
 static void run_clear(Run *run) {
   g_clear_pointer(&run->compilation, compilation_free);
   g_clear_pointer(&run->measurement, measurement_free);
-  g_clear_pointer(&run->errors, array_free);
+  check_clear(&run->check);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
@@ -88,8 +92,9 @@ static gboolean perform(Run *run, const Recipe *recipe, const Settings *settings
     return FALSE;
   run->measurement = measure(run->backend, program, inputs, &settings->options, error);
   return run->measurement != NULL &&
-         (!settings->check || eval_check(program, inputs, run->measurement->result, &run->agreement,
-                                         &run->errors, error));
+         (!settings->check ||
+          check_result(&run->check, run->backend, program, recipe, &settings->options.build, inputs,
+                       run->measurement->result, error));
 }
 
 /* Descriptions */
@@ -114,18 +119,50 @@ static char *preview(const Array *array) {
   return g_string_free(g_string_append(out, array->count > PREVIEW_ELEMENTS ? ", …]" : "]"), FALSE);
 }
 
-static char *describe_agreement(const Agreement *agreement, const Array *result) {
-  GString *out = g_string_new(NULL);
-  if (agreement->agrees) {
-    g_string_printf(out, "agrees with the reference evaluator (%zu of %zu elements compared)",
-                    agreement->compared, agreement->total);
-    return g_string_free(out, FALSE);
-  }
-  g_string_printf(out, "WRONG in %zu of %zu elements compared: element %zu is ",
-                  agreement->mismatches, agreement->compared, agreement->worst);
-  value_append(out, result->type, agreement->got);
+/* By the heading that extract.c writes, which stays with the text when it is saved or edited. */
+static gboolean is_from_tinygrad(const Run *run) {
+  return g_regex_match_simple("# Kernel \\d+ of a tinygrad trace",
+                              run->compilation->recipe->source->text,
+                              G_REGEX_RAW | G_REGEX_ANCHORED, 0);
+}
+
+static const char *why_empty(const Agreement *agreement) {
+  if (agreement->total == 0)
+    return "the result is empty";
+  if (agreement->nans > 0)
+    return "the reference evaluator gives no value but NaN on these inputs";
+  if (agreement->undefined > 0)
+    return "on these inputs the result is undefined, or depends wholly on rounding";
+  return "no kernel writes the result";
+}
+
+static void append_mismatch(GString *out, const Agreement *agreement, ScalarType type) {
+  g_string_append_printf(out, "WRONG in %zu of %zu elements compared: element %zu is ",
+                         agreement->mismatches, agreement->compared, agreement->worst);
+  value_append(out, type, agreement->got);
   g_string_append(out, " and should be ");
-  value_append(out, result->type, agreement->expected);
+  value_append(out, type, agreement->expected);
+}
+
+static char *describe_check(const Run *run) {
+  const Agreement *agreement = &run->check.agreement;
+  if (agreement_is_empty(agreement))
+    return g_strconcat("no element could be compared: ", why_empty(agreement), NULL);
+  GString *out =
+      g_string_new(is_from_tinygrad(run) ? "uopviz's compilation, not tinygrad's: " : "");
+  if (!agreement->agrees)
+    append_mismatch(out, agreement, run->measurement->result->type);
+  else if (agreement->nans > 0)
+    g_string_append_printf(
+        out, "agrees with the reference evaluator (%zu of %zu elements compared, %zu of them NaN)",
+        agreement->compared, agreement->total, agreement->nans);
+  else
+    g_string_append_printf(out,
+                           "agrees with the reference evaluator (%zu of %zu elements compared)",
+                           agreement->compared, agreement->total);
+  if (run->check.other_inputs != NULL)
+    g_string_append_printf(out, ", on %s, since the usual ones gave no number to compare",
+                           run->check.other_inputs);
   return g_string_free(out, FALSE);
 }
 
@@ -205,11 +242,23 @@ static void describe_figures(GString *out, const Run *run, guint threads) {
                          g_ascii_formatd(number, sizeof number, "%.1f", rate(run, COST_MEMORY)));
 }
 
+static void set_agrees(JsonObject *json, const Agreement *agreement) {
+  if (agreement_is_empty(agreement))
+    json_object_set_null_member(json, "agrees");
+  else
+    json_object_set_boolean_member(json, "agrees", agreement->agrees);
+}
+
+static void take_verdict(Report *report, const Agreement *agreement) {
+  report->found |= !agreement->agrees;
+  report->unjudged |= agreement_is_empty(agreement);
+}
+
 static void report_agreement(Report *report, const Run *run) {
-  const Agreement *agreement = &run->agreement;
-  g_autofree char *summary = describe_agreement(agreement, run->measurement->result);
+  const Agreement *agreement = &run->check.agreement;
+  g_autofree char *summary = describe_check(run);
   JsonObject *json = json_object_new();
-  json_object_set_boolean_member(json, "agrees", agreement->agrees);
+  set_agrees(json, agreement);
   json_object_set_int_member(json, "compared", (gint64)agreement->compared);
   json_object_set_int_member(json, "total", (gint64)agreement->total);
   json_object_set_int_member(json, "mismatches", (gint64)agreement->mismatches);
@@ -218,12 +267,12 @@ static void report_agreement(Report *report, const Run *run) {
     json_object_set_double_member(json, "largest_error", agreement->largest_error);
   else
     json_object_set_null_member(json, "largest_error");
+  json_object_set_string_member(json, "other_inputs", run->check.other_inputs);
   json_object_set_string_member(json, "summary", summary);
   json_object_set_object_member(report->json, "check", json);
   g_string_append_printf(report->text, "check    %s\n", summary);
-  if (run->errors != NULL)
-    report_add_file(report, "error", npy_encode(run->errors));
-  report->found |= !agreement->agrees;
+  report_add_file(report, "error", npy_encode(run->check.errors));
+  take_verdict(report, agreement);
 }
 
 /* Bounds are not always reached, so this is no error. */
@@ -253,6 +302,10 @@ static void report_run(Report *report, const Run *run, const Settings *settings)
   describe_figures(report->text, run, threads_used(run, settings));
   if (settings->check)
     report_agreement(report, run);
+  if (is_from_tinygrad(run)) {
+    json_object_set_string_member(report->json, "note", TINYGRAD_NOTE);
+    g_string_append(report->text, "note     " TINYGRAD_NOTE "\n");
+  }
 }
 
 /* Every back end */
@@ -275,12 +328,13 @@ static JsonObject *add_row(GString *table, const Backend *backend, const char *t
   }
   json_object_set_double_member(row, "compile_ms", run->measurement->compile_ms);
   json_object_set_double_member(row, "run_ms", run->measurement->median_ms);
-  json_object_set_boolean_member(row, "agrees", run->agreement.agrees);
+  const Agreement *agreement = &run->check.agreement;
+  set_agrees(row, agreement);
   g_autoptr(GString) time = g_string_new(NULL);
   append_time(time, run->measurement->median_ms);
-  g_autofree char *summary = describe_agreement(&run->agreement, run->measurement->result);
+  g_autofree char *summary = describe_check(run);
   g_string_append_printf(table, "%s%*s%s\n", time->str, 12 - (int)g_utf8_strlen(time->str, -1), "",
-                         run->agreement.agrees ? "agrees" : summary);
+                         agreement->agrees && !agreement_is_empty(agreement) ? "agrees" : summary);
   return row;
 }
 
@@ -298,7 +352,10 @@ static GError *try_backend(Report *report, GString *table, const Backend *backen
   json_array_add_object_element(
       json_object_get_array_member(report->json, "backends"),
       add_row(table, backend, target != NULL ? target->name : recipe->target, &run, failure));
-  report->found |= ran ? !run.agreement.agrees : failure->code == ERROR_RUN;
+  if (ran)
+    take_verdict(report, &run.check.agreement);
+  else
+    report->found |= failure->code == ERROR_RUN;
   return failure;
 }
 

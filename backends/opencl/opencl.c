@@ -94,6 +94,17 @@ static guint64 device_fact(const Device *device, cl_device_info question) {
   return size == sizeof answer.narrow ? answer.narrow : answer.wide;
 }
 
+static gboolean rounds_divide_and_sqrt(const Device *device) {
+  return (device_fact(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) !=
+         0;
+}
+
+static gboolean is_embedded(const Device *device) {
+  char profile[MAX_NAME_BYTES] = "";
+  device->cl.clGetDeviceInfo(device->id, CL_DEVICE_PROFILE, sizeof profile - 1, profile, NULL);
+  return g_str_equal(profile, "EMBEDDED_PROFILE");
+}
+
 /* What the device lacks for this kernel, or NULL. */
 static const char *missing_feature(const Device *device, const Code *code) {
   guint64 local_bytes = 0;
@@ -149,9 +160,8 @@ static gboolean fail_with_log(const Device *device, GError **error) {
 
 static gboolean compile_kernels(Device *device, GError **error) {
   g_autoptr(Listing) source = source_render_program(&opencl_syntax, device->codes);
-  gboolean exact =
-      device_fact(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-  const char *options = exact ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+  const char *options =
+      rounds_divide_and_sqrt(device) ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
   cl_int status = CL_SUCCESS;
   device->program = device->cl.clCreateProgramWithSource(
       device->context, 1, (const char **)&source->text->str, NULL, &status);
@@ -343,6 +353,25 @@ static gpointer build(const Program *program, const BuildOptions *options, GErro
   return device_executable_new(&driver, &dialect, program, options, error);
 }
 
+/* The limits are those of OpenCL 1.2, section 7.4, and of its embedded profile. */
+static Accuracy accuracy(void) {
+  Device device = {0};
+  if (!find_device(&device, NULL))
+    return (Accuracy){0};
+  gboolean embedded = is_embedded(&device);
+  gfloat function = embedded ? 4 : 3;
+  Accuracy limits = {
+      .single_ulps = {[OP_EXP2] = function, [OP_LOG2] = function, [OP_SIN] = 4, [OP_POW] = 16},
+      .double_ulps = {[OP_EXP2] = 3, [OP_LOG2] = 3, [OP_SIN] = 4, [OP_POW] = 16},
+      .flushes_denormals = !(device_fact(&device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_DENORM),
+  };
+  if (!rounds_divide_and_sqrt(&device)) {
+    limits.single_ulps[OP_FDIV] = limits.single_ulps[OP_RECIPROCAL] = embedded ? 3 : 2.5F;
+    limits.single_ulps[OP_SQRT] = function;
+  }
+  return limits;
+}
+
 const Backend opencl_backend = {
     .name = "opencl",
     .description = "Runs on an OpenCL device",
@@ -351,4 +380,5 @@ const Backend opencl_backend = {
     .build = build,
     .run = device_run,
     .free = device_free,
+    .accuracy = accuracy,
 };

@@ -1,5 +1,6 @@
 #include "core/eval/cell.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "core/ir/arith.h"
@@ -48,7 +49,7 @@ gboolean cell_is_near(const Cell *a, const Cell *b) {
   if (cell_distance(a, b) <= allowed)
     return TRUE;
   /* The step from the largest float to infinity is a rounding like any other. */
-  return allowed > 0 && scalar_is_float(a->type) &&
+  return allowed > 0 && scalar_is_float(a->type) && (isinf(a->value.f) || isinf(b->value.f)) &&
          value_ulps_apart(a->type, a->value, b->value) <= FUNCTION_ULPS;
 }
 
@@ -202,7 +203,37 @@ static gdouble own_error(Op op, const Cell *operands, const Cell *result) {
   }
 }
 
-static gdouble error_of(Op op, const Cell *operands, guint count, const Cell *result) {
+/* What a device may be off by on exact operands. Half an ulp more is the reference's rounding. */
+static gdouble device_error(Op op, const Cell *result, const Accuracy *device) {
+  ScalarType type = result->type;
+  gdouble ulps = type == TYPE_FLOAT64 ? device->double_ulps[op] : device->single_ulps[op];
+  if (ulps == 0 || !isfinite(result->value.f))
+    return 0;
+  gdouble spacing = ldexp(1, ilogb(ulp(type, result->value.f)));
+  return scalar_size(type) < sizeof(float) ? spacing : (ulps + 0.5) * spacing;
+}
+
+static gboolean is_flushed(ScalarType type, Errors errors) {
+  return errors.device != NULL && errors.device->flushes_denormals &&
+         (type == TYPE_FLOAT32 || type == TYPE_BFLOAT16);
+}
+
+/* A value that may be denormal may also be zero. */
+static Cell with_flush(Cell cell, Errors errors) {
+  if (is_flushed(cell.type, errors) && fabs(cell.value.f) - cell.error <= FLT_MIN)
+    cell.error = MAX(cell.error, fabs(cell.value.f));
+  return cell;
+}
+
+/* Only small terms can cancel to a denormal: the others are multiples of the least normal float. */
+static gdouble flushed_term_error(const Cell *term, Errors errors) {
+  gboolean is_small = term->value.f != 0 && fabs(term->value.f) < FLT_MIN / FLT_EPSILON;
+  return with_flush(*term, errors).error +
+         (is_small && is_flushed(term->type, errors) ? FLT_MIN : 0);
+}
+
+static gdouble error_of(Op op, const Cell *operands, guint count, const Cell *result,
+                        const Accuracy *device) {
   if (op == OP_WHERE)
     return choice_error(operands);
   gdouble largest = 0;
@@ -215,7 +246,17 @@ static gdouble error_of(Op op, const Cell *operands, guint count, const Cell *re
     return error;
   if (error > 0 && !op_in(op, OPS(MAX) | OPS(MIN) | OPS(TRUNC)))
     error += ulp(result->type, result->value.f);
-  return error + own_error(op, operands, result);
+  gdouble own = own_error(op, operands, result);
+  return error + (device != NULL ? fmax(own, device_error(op, result, device)) : own);
+}
+
+static gdouble error_on_device(Op op, const Cell *operands, guint count, Cell result,
+                               Errors errors) {
+  Cell read[3] = {0};
+  for (guint i = 0; i < count; i++)
+    read[i] = with_flush(operands[i], errors);
+  result.error = error_of(op, read, count, &result, errors.device);
+  return with_flush(result, errors).error;
 }
 
 static gdouble rounding_error(Op op, const Cell *operands, guint count, const Cell *result) {
@@ -253,9 +294,11 @@ Cell cell_compute(Op op, ScalarType type, const Cell *operands, guint count, Err
     if (status != ARITH_OK)
       result.flags |= status == ARITH_OVERFLOW ? CELL_OVERFLOWED : CELL_DIVIDED;
   }
-  if (errors != ERRORS_NONE)
-    result.error = error_of(op, operands, count, &result);
-  if (errors == ERRORS_ROUNDED && scalar_is_float(type))
+  if (errors.device != NULL)
+    result.error = error_on_device(op, operands, count, result, errors);
+  else if (errors.allowed)
+    result.error = error_of(op, operands, count, &result, NULL);
+  if (errors.rounded && scalar_is_float(type))
     result.error += rounding_error(op, operands, count, &result);
   return result;
 }
@@ -270,11 +313,11 @@ void accumulator_add(Accumulator *accumulator, Op op, const Cell *term, Errors e
                                 .type = term->type, .flags = operands[0].flags | term->flags};
   else
     accumulator->total = cell_compute(op, term->type, operands, 2, errors);
-  if (errors == ERRORS_NONE || !scalar_is_float(term->type))
+  if (!errors.allowed || !scalar_is_float(term->type))
     return;
   gdouble size = fabs(term->value.f);
   if (is_float_sum)
-    accumulator->total.error = operands[0].error + term->error;
+    accumulator->total.error = operands[0].error + flushed_term_error(term, errors);
   if (isfinite(size)) {
     accumulator->magnitude += op == OP_MUL ? fabs(log2(MAX(size, G_MINDOUBLE))) : size;
     accumulator->squares += size * size;

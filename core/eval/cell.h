@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/ir/node.h"
+#include "core/program/accuracy.h"
 
 typedef enum {
   CELL_DIVIDED = 1 << 0,     /* an integer was divided by zero on the way */
@@ -15,11 +16,16 @@ typedef enum {
   CELL_UNDEFINED = CELL_DIVIDED | CELL_OVERFLOWED | CELL_UNSPECIFIED,
 } CellFlags;
 
-typedef enum {
-  ERRORS_NONE,    /* every error stays 0 */
-  ERRORS_ALLOWED, /* as above */
-  ERRORS_ROUNDED, /* every rounding counts too, so it bounds the distance from real arithmetic */
+/* Which errors to bound. */
+typedef struct {
+  gboolean allowed;       /* those above; else every error stays 0 */
+  gboolean rounded;       /* every rounding too, so it bounds the distance from real arithmetic */
+  const Accuracy *device; /* and what a device may add, unless this is NULL */
 } Errors;
+
+#define ERRORS_NONE ((Errors){0})
+#define ERRORS_ALLOWED ((Errors){.allowed = TRUE})
+#define ERRORS_ROUNDED ((Errors){.allowed = TRUE, .rounded = TRUE})
 
 typedef struct {
   Value value; /* of a pointer: the position of one element that it reaches */

@@ -18,13 +18,20 @@ typedef struct {
   gdouble worst_distance;
 } Comparison;
 
+static gboolean allows_any_value(const Cell *expected) {
+  return (expected->flags & CELL_UNDEFINED) || isinf(expected->error) ||
+         (expected->type == TYPE_BOOL && expected->error > 0);
+}
+
 static void compare(Comparison *comparison, gsize position, Cell expected) {
-  if (expected.flags & CELL_UNDEFINED)
-    return;
   Agreement *agreement = comparison->agreement;
   ScalarType type = comparison->result->type;
   expected = expected.type == TYPE_INDEX ? cell_compute(OP_CAST, type, &expected, 1, ERRORS_ALLOWED)
                                          : cell_reinterpret(expected, type);
+  if (allows_any_value(&expected)) {
+    agreement->undefined++;
+    return;
+  }
   Cell got = cell_exact(type, value_load(type, comparison->result->data, position));
   gdouble distance = cell_distance(&expected, &got);
   gboolean agrees = cell_is_near(&expected, &got);
@@ -39,6 +46,7 @@ static void compare(Comparison *comparison, gsize position, Cell expected) {
   }
   agreement->agrees &= agrees;
   agreement->mismatches += !agrees;
+  agreement->nans += agrees && scalar_is_float(type) && isnan(expected.value.f);
   agreement->largest_error = MAX(agreement->largest_error, distance);
   if (comparison->errors != NULL)
     comparison->errors[position] = (gfloat)distance;
@@ -89,11 +97,12 @@ static gboolean check_kernels(Comparison *comparison, World *world, GError **err
         (gsize)write->place.position < comparison->result->count)
       compare(comparison, (gsize)write->place.position, write->cell);
   }
-  return comparison->agreement->compared > 0 || world_is_done(world, error);
+  return comparison->agreement->compared + comparison->agreement->undefined > 0 ||
+         world_is_done(world, error);
 }
 
-gboolean eval_check(const Program *program, const Memory *inputs, const Array *result,
-                    Agreement *agreement, Array **errors, GError **error) {
+gboolean eval_check_on(const Accuracy *device, const Program *program, const Memory *inputs,
+                       const Array *result, Agreement *agreement, Array **errors, GError **error) {
   *agreement = (Agreement){.agrees = TRUE, .total = result->count};
   Comparison comparison = {result, agreement};
   g_autoptr(Array) distances = NULL;
@@ -105,7 +114,8 @@ gboolean eval_check(const Program *program, const Memory *inputs, const Array *r
     for (gsize i = 0; i < result->count; i++)
       comparison.errors[i] = NAN;
   }
-  g_auto(World) world = {program, inputs, .errors = ERRORS_ALLOWED, .budget = MAX_CHECK_WORK};
+  g_auto(World) world = {program, inputs, .errors = {.allowed = TRUE, .device = device},
+                         .budget = MAX_CHECK_WORK};
   Node *graph = program->graph;
   if (!(graph != NULL && graph->n_src > 0 ? check_written(&comparison, &world, graph->src[0], error)
                                           : check_kernels(&comparison, &world, error)))

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "core/program/accuracy.h"
 #include "core/program/memory.h"
 
 /* Runs a whole graph in place: one as written or scheduled, or one kernel's at any pass boundary.
@@ -16,17 +17,30 @@ typedef Value (*LeafValue)(Node *leaf, guint lane, gpointer data);
 Value eval_expression(Node *node, guint lane, LeafValue leaf, gpointer data, gboolean *undefined);
 
 typedef struct {
-  gboolean agrees;
+  gboolean agrees;       /* nothing is known to be wrong; see agreement_is_empty() */
   gsize compared, total; /* elements; a large result is sampled */
+  gsize nans;            /* of those compared, how many are NaN and should be */
+  gsize undefined;       /* not compared, since any value would do */
   gsize mismatches;
   gsize worst; /* the flat position of the worst element */
   Value expected, got;
   gdouble largest_error;
 } Agreement;
 
+/* Whether it shows nothing. NaNs alone do not, since almost any wrong program gives them too. */
+static inline gboolean agreement_is_empty(const Agreement *agreement) {
+  return agreement->compared == agreement->nans;
+}
+
 /* Compares `result` with what the program as written gives on `inputs`, allowing floats another
- * order of summation, fused multiply-add, and each function's error.
+ * order of summation, fused multiply-add, and each function's error, and what `device` adds to
+ * that unless it is NULL.
  * If `errors` is not NULL, it receives a float32 array of each element's absolute error, NaN where
  * it was not compared. */
-gboolean eval_check(const Program *program, const Memory *inputs, const Array *result,
-                    Agreement *agreement, Array **errors, GError **error);
+gboolean eval_check_on(const Accuracy *device, const Program *program, const Memory *inputs,
+                       const Array *result, Agreement *agreement, Array **errors, GError **error);
+
+static inline gboolean eval_check(const Program *program, const Memory *inputs, const Array *result,
+                                  Agreement *agreement, Array **errors, GError **error) {
+  return eval_check_on(NULL, program, inputs, result, agreement, errors, error);
+}

@@ -1,6 +1,7 @@
 /* The one interface behind which every back end runs a lowered program. */
 #pragma once
 
+#include "core/program/accuracy.h"
 #include "core/program/memory.h"
 
 typedef struct {
@@ -19,4 +20,6 @@ typedef struct {
   /* Runs each kernel once, in place, and gives the time that they took. */
   gboolean (*run)(gpointer executable, Memory *memory, gdouble *milliseconds, GError **error);
   GDestroyNotify free;
+  /* Of the device that `build` would use. NULL if its arithmetic is the IR's. */
+  Accuracy (*accuracy)(void);
 } Backend;

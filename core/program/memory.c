@@ -40,6 +40,30 @@ static void fill_random(Array *array, guint64 seed, const char *name) {
   }
 }
 
+static void make_positive(Array *array, gdouble least) {
+  ScalarType type = array->type;
+  for (gsize i = 0; i < array->count; i++) {
+    Value value = value_load(type, array->data, i);
+    value_store(type, array->data, i,
+                scalar_is_float(type) ? value_from_double(type, least + fabs(value.f))
+                                      : (Value){.u = MAX(value.u & G_MAXINT8, 1)});
+  }
+}
+
+gboolean memory_make_positive(Memory *memory, const Program *program, const Recipe *recipe,
+                              gdouble least) {
+  gboolean changed = FALSE;
+  for (guint slot = 0; slot < program->buffers->len; slot++) {
+    const BufferInfo *buffer = program_buffer(program, slot);
+    if (buffer->role != BUFFER_INPUT || buffer->type == TYPE_BOOL ||
+        g_hash_table_contains(recipe->inputs, buffer->name))
+      continue;
+    make_positive(memory_array(memory, slot), least);
+    changed = TRUE;
+  }
+  return changed;
+}
+
 /* Inputs from files */
 
 /* Axes of size 1 do not change the order of the elements, so they may come and go. */

@@ -17,6 +17,10 @@ typedef struct {
 /* Fills the inputs from the recipe's files or its seed, and the variables from its settings or
  * their bindings. Fails with ERROR_INPUT on a misfit, an unknown name or an unbound variable. */
 Memory *memory_new(const Program *program, const Recipe *recipe, GError **error);
+/* Makes every seeded number positive, for functions that have no value elsewhere: a float lies from
+ * `least` to `least + 1`. FALSE if the program has no seeded input to change. */
+gboolean memory_make_positive(Memory *memory, const Program *program, const Recipe *recipe,
+                              gdouble least);
 Memory *memory_copy(const Memory *memory);
 void memory_free(Memory *memory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memory, memory_free)

@@ -172,8 +172,11 @@ static void assert_right_on_opencl(const char *kernel, const char *options, cons
       measure(opencl, program, inputs, &(MeasureOptions){{.trusted = TRUE}, .repeats = 1}, &error);
   g_assert_no_error(error);
   Agreement agreement;
-  g_assert_true(eval_check(program, inputs, measurement->result, &agreement, NULL, NULL));
+  Accuracy accuracy = opencl->accuracy();
+  g_assert_true(
+      eval_check_on(&accuracy, program, inputs, measurement->result, &agreement, NULL, NULL));
   g_assert_true(agreement.agrees);
+  g_assert_false(agreement_is_empty(&agreement));
 }
 
 TEST("/backends/opencl/local-memory-reduction") {

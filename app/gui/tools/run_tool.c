@@ -114,12 +114,30 @@ static void show_time(UopvizRunTool *self, JsonObject *run) {
       compiling);
 }
 
-static void remember(UopvizRunTool *self, UopvizState *state, JsonObject *run) {
-  JsonObject *check = field_object(run, "check");
+static Verdict verdict_of(const Report *report) {
+  if (!json_object_has_member(report->json, "check"))
+    return VERDICT_NEUTRAL;
+  return report->found ? VERDICT_BAD : report->unjudged ? VERDICT_UNJUDGED : VERDICT_GOOD;
+}
+
+static void summarize(UopvizRunTool *self, const Report *report) {
+  const char *summary = field_text(field_object(report->json, "check"), "summary");
+  const char *note = field_text(report->json, "note");
+  if (*summary != '\0' || *note != '\0')
+    uopviz_tool_summarize(self, verdict_of(report), "%s%s%s", summary,
+                          *summary != '\0' && *note != '\0' ? " · " : "", note);
+}
+
+static void remember(UopvizRunTool *self, UopvizState *state, const Report *report) {
+  static const char *const signs[] = {[VERDICT_NEUTRAL] = "",
+                                      [VERDICT_GOOD] = "✓ ",
+                                      [VERDICT_BAD] = "✗ ",
+                                      [VERDICT_UNJUDGED] = "? "};
+  JsonObject *run = report->json;
   g_autofree char *change = draft_describe(uopviz_state_draft(state));
-  const char *sign = check == NULL ? "" : field_is_true(check, "agrees") ? "✓ " : "✗ ";
-  g_autofree char *setup = g_strdup_printf("%s%s, %s", sign, field_text(run, "backend"),
-                                           change != NULL ? change : "unchanged");
+  g_autofree char *setup =
+      g_strdup_printf("%s%s, %s", signs[verdict_of(report)], field_text(run, "backend"),
+                      change != NULL ? change : "unchanged");
   uopviz_table_add_count(self->runs, ++self->n_runs);
   uopviz_table_add_time(self->runs, field_number(run, "run_ms"));
   uopviz_table_add_text(self->runs, setup);
@@ -127,14 +145,11 @@ static void remember(UopvizRunTool *self, UopvizState *state, JsonObject *run) {
 
 static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   UopvizRunTool *self = UOPVIZ_RUN_TOOL(tool);
-  JsonObject *check = field_object(report->json, "check");
-  if (check != NULL)
-    uopviz_tool_summarize(self, field_is_true(check, "agrees") ? VERDICT_GOOD : VERDICT_BAD, "%s",
-                          field_text(check, "summary"));
+  summarize(self, report);
   show_time(self, report->json);
   uopviz_heat_map_show(self->result_map, "Result", g_hash_table_lookup(report->files, "result"));
   uopviz_heat_map_show(self->error_map, "Error", g_hash_table_lookup(report->files, "error"));
-  remember(self, state, report->json);
+  remember(self, state, report);
   uopviz_state_notify(state, CHANGED_RUN);
 }
 
