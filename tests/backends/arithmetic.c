@@ -106,7 +106,22 @@ Program *program_of_every_op(const char *target) {
   return program_for(cases, target_find(target, NULL), 1);
 }
 
-static void check_case(Case test, const Array *results) {
+/* The C library's functions are within an ulp, as are the reference's. */
+static gdouble allowed_ulps(Case test, const Accuracy *device) {
+  if (!scalar_is_float(test.to))
+    return 0;
+  gdouble stated = (test.to == TYPE_FLOAT64 ? device->double_ulps : device->single_ulps)[test.op];
+  if (stated > 0)
+    return test.to == TYPE_FLOAT16 ? 1 : ceil(stated);
+  return op_in(test.op, OPS_BETWEEN(EXP2, SIN) | OPS(POW)) ? 2 : 0;
+}
+
+static gboolean is_denormal(ScalarType type, Value value) {
+  return type == TYPE_FLOAT32 && fpclassify((float)value.f) == FP_SUBNORMAL;
+}
+
+static void check_case(Case test, const Accuracy *device, const Array *results) {
+  gdouble ulps = allowed_ulps(test, device);
   for (guint i = 0; i < N_PAIRS; i++) {
     Value a = sample(test.from, i / N_SAMPLES);
     Value operands[] = {a, sample(test.from, i % N_SAMPLES), a};
@@ -116,11 +131,12 @@ static void check_case(Case test, const Array *results) {
     else if (test.op != OP_BITCAST)
       arith_apply(test.op, test.from, operands, &expected);
     Value got = value_load(test.to, results->data, i);
-    /* OpenCL allows its functions up to this error. */
-    gboolean is_function =
-        scalar_is_float(test.to) && op_in(test.op, OPS_BETWEEN(EXP2, SIN) | OPS(POW));
-    if (is_function ? value_ulps_apart(test.to, got, expected) <= 16
-                    : value_same(test.to, got, expected))
+    if (device->flushes_denormals &&
+        (is_denormal(test.from, operands[0]) || is_denormal(test.from, operands[1]) ||
+         is_denormal(test.to, expected)))
+      continue;
+    if (ulps > 0 ? value_ulps_apart(test.to, got, expected) <= ulps
+                 : value_same(test.to, got, expected))
       continue;
     g_autoptr(GString) shown = g_string_new(NULL);
     value_append(shown, test.from, operands[0]);
@@ -145,8 +161,9 @@ static void check_arithmetic(const Backend *backend, guint lanes) {
       value_store(types[slot / 2], memory_array(memory, slot)->data, i,
                   sample(types[slot / 2], slot % 2 == 0 ? i / N_SAMPLES : i % N_SAMPLES));
   run_in_place(backend, program, memory, TRUE);
+  Accuracy device = backend->accuracy != NULL ? backend->accuracy() : (Accuracy){0};
   for (guint i = 0; i < cases->len; i++)
-    check_case(g_array_index(cases, Case, i), memory_array(memory, N_INPUTS + i));
+    check_case(g_array_index(cases, Case, i), &device, memory_array(memory, N_INPUTS + i));
 }
 
 BACKEND_TEST("/backends/arithmetic/scalars", scalars) {

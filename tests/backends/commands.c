@@ -28,7 +28,7 @@ TEST("/backends/run/symbolic-costs") {
   g_autoptr(Sandbox) sandbox =
       sandbox_with("n = Variable(\"n\", 1, 100)\nout = Tensor.empty(100)[:n].sum()\n");
   sandbox_run(sandbox, 0, "uopviz --emit linear k.uop --opt none | grep '^# flops'");
-  assert_contains(sandbox->out, "n");
+  g_assert_cmpstr(sandbox->out, ==, "# flops: CAST(n)\n");
   sandbox_run(sandbox, 0, "uopviz --run k.uop --opt none --set n=37 --json");
   g_autoptr(JsonObject) json = sandbox_json(sandbox);
   g_assert_cmpint(json_object_get_int_member(json, "flops"), ==, 37);
@@ -63,11 +63,12 @@ TEST("/backends/run/a-wrong-rule-stays-in-its-buffers") {
   assert_contains(sandbox->err, "out of bounds");
 }
 
-/* Too long for LLVM's optimising code generator. */
+/* Too long for LLVM's optimising code generator. Each step is one to one, so none can go unnoticed.
+ */
 TEST("/backends/run/a-long-chain") {
   g_autoptr(GString) kernel = g_string_new("a = Tensor.empty(4, dtype=dtypes.int32)\nb = a\n");
   for (guint i = 0; i < 2500; i++)
-    g_string_append(kernel, "b = (b * b) ^ a\n");
+    g_string_append(kernel, "b = (b * 3) ^ a\n");
   g_autoptr(Sandbox) sandbox = sandbox_with(kernel->str);
   sandbox_run(sandbox, 0, "uopviz --run k.uop --repeat 1 --check");
   assert_contains(sandbox->out, "agrees");

@@ -46,6 +46,7 @@ static void assert_example_assembles(const char *name) {
 
 TEST("/backends/ptx/examples-assemble") {
   g_auto(GStrv) names = data_folder_list("examples");
+  g_assert_nonnull(names[0]);
   for (char **name = names; *name != NULL && has_program_or_skip("ptxas"); name++)
     assert_example_assembles(*name);
 }

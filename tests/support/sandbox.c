@@ -78,6 +78,10 @@ void sandbox_run(Sandbox *sandbox, int status, const char *format, ...) {
   g_spawn_sync(sandbox->folder, (char *[]){"/bin/sh", "-c", command, NULL}, environment,
                G_SPAWN_DEFAULT, NULL, NULL, &sandbox->out, &sandbox->err, &wait_status, &error);
   g_assert_no_error(error);
+  /* A sanitizer exits with 1, which many tests expect, and a pipe or a worker hides even that. */
+  if (strstr(sandbox->err, "Sanitizer") != NULL ||
+      strstr(sandbox->err, ": runtime error: ") != NULL)
+    g_error("`%s` failed under a sanitizer:\n%s", command, sandbox->err);
   if (!WIFEXITED(wait_status) || WEXITSTATUS(wait_status) != status)
     g_error("`%s` ended with wait status %#x, not exit status %d:\n%s%s", command, wait_status,
             status, sandbox->out, sandbox->err);

@@ -20,7 +20,7 @@ void sandbox_write_bytes(const Sandbox *sandbox, const char *name, GBytes *bytes
 GBytes *sandbox_read(const Sandbox *sandbox, const char *name);
 
 /* Runs a shell command, with `uopviz` on its path and no display. Fails the test unless it exits
- * with `status`. */
+ * with `status`, and no sanitizer complains. */
 void sandbox_run(Sandbox *sandbox, int status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* The last run's standard output. */
 JsonObject *sandbox_json(const Sandbox *sandbox);
