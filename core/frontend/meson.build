@@ -1,5 +1,6 @@
 core_sources += files(
   'buffer.c',
+  'language/aliasing.c',
   'language/call.c',
   'language/elementwise.c',
   'language/evaluate.c',
@@ -12,6 +13,7 @@ core_sources += files(
   'language/object.c',
   'language/operators.c',
   'language/plain.c',
+  'language/shown.c',
   'language/statement.c',
   'language/storage.c',
   'language/subscript.c',

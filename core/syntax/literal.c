@@ -76,16 +76,60 @@ static const char *read_escape(const char *at, const char *end, GString *value) 
   return at + count + (hex > 0);
 }
 
-const char *literal_string(const char *text, gsize length, GString *value) {
+static gboolean has_prefix_letter(const char *text, char letter) {
+  for (; *text != '\'' && *text != '"'; text++)
+    if (g_ascii_tolower(*text) == letter)
+      return TRUE;
+  return FALSE;
+}
+
+StringBody string_body(const char *text, gsize length) {
   gsize prefix = strcspn(text, "'\"");
-  gboolean raw = memchr(text, 'r', prefix) != NULL || memchr(text, 'R', prefix) != NULL;
-  gboolean triple = length - prefix >= 6 && text[prefix + 1] == text[prefix];
-  const char *end = text + length - (triple ? 3 : 1);
-  for (const char *at = text + prefix + (triple ? 3 : 1); at < end;) {
-    if (*at != '\\' || raw)
+  gsize quotes = length - prefix >= 6 && text[prefix + 1] == text[prefix] ? 3 : 1;
+  return (StringBody){prefix + quotes, length - quotes, has_prefix_letter(text, 'r'),
+                      has_prefix_letter(text, 'f')};
+}
+
+const char *literal_text(const char *text, StringBody *body, GString *value) {
+  const char *at = text + body->at;
+  const char *end = text + body->end;
+  while (at < end) {
+    gboolean is_brace = body->is_format && (*at == '{' || *at == '}');
+    if (is_brace && at[1] == *at)
+      at++;
+    else if (is_brace && *at == '{')
+      break;
+    if (*at != '\\' || body->is_raw)
       g_string_append_c(value, *at++);
     else if ((at = read_escape(at + 1, end, value)) == NULL)
       return "this string has a backslash escape that is not a character";
   }
+  body->at = (gsize)(at - text);
   return NULL;
+}
+
+/* Whether the token, outside any bracket, comes after a field's expression. */
+static gboolean ends_expression(const char *text, Token token) {
+  char first = text[token.span.start];
+  return first == '}' || first == ':' ||
+         (token.span.end == token.span.start + 1 && (first == '=' || first == '!'));
+}
+
+const char *literal_field(const char *text, StringBody *body, Span *expression) {
+  static const char UNCLOSED[] = "a '{' in this f-string is never closed";
+  Lexer lexer = {text, (guint32)body->at + 1, (guint32)body->end, .joins_lines = TRUE};
+  *expression = (Span){lexer.at, lexer.at};
+  Token token;
+  for (gboolean is_outside = TRUE;; is_outside = lexer.open_brackets == 0) {
+    token = lexer_next(&lexer);
+    if (token.kind == TOKEN_END)
+      return UNCLOSED;
+    if (is_outside && ends_expression(text, token))
+      break;
+    expression->end = token.span.end;
+  }
+  guint open = 1;
+  for (body->at = token.span.start; open > 0 && body->at < body->end; body->at++)
+    open += (guint)((text[body->at] == '{') - (text[body->at] == '}'));
+  return open > 0 ? UNCLOSED : NULL;
 }

@@ -369,17 +369,44 @@ static const Expr *parse_number(Parser *parser, GError **error) {
                        : make_leaf(parser, head, token.span.start);
 }
 
+/* Makes an EXPR_STRING of `text`, and empties that. */
+static const Expr *take_text(Parser *parser, GString *text, guint32 start) {
+  const char *kept = arena_strndup(parser->arena, text->str, text->len);
+  g_string_truncate(text, 0);
+  return make_leaf(parser, (Expr){EXPR_STRING, .text = kept}, start);
+}
+
+/* Adds to `text`, which each field of an f-string follows into `parts`. Returns what is wrong. */
+static const char *read_string(Parser *parser, Token token, GString *text, GPtrArray *parts) {
+  const char *start = token_start(parser, token);
+  StringBody body = string_body(start, token_length(token));
+  body.is_format &= parser->dialect == DIALECT_KERNEL;
+  for (;;) {
+    Span span;
+    const char *fault = literal_text(start, &body, text);
+    if (fault != NULL || body.at >= body.end ||
+        (fault = literal_field(start, &body, &span)) != NULL)
+      return fault;
+    span = (Span){token.span.start + span.start, token.span.start + span.end};
+    Expr field = {EXPR_FIELD, .span = span, .focus = span, .depth = 1};
+    g_ptr_array_add(parts, (gpointer)take_text(parser, text, token.span.start));
+    g_ptr_array_add(parts, arena_copy(parser->arena, &field, sizeof field));
+  }
+}
+
 static const Expr *parse_strings(Parser *parser, GError **error) {
   guint32 start = parser->token.span.start;
-  g_autoptr(GString) value = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GPtrArray) parts = g_ptr_array_new();
   while (parser->token.kind == TOKEN_STRING) {
     Token token = parser_next(parser);
-    const char *fault = literal_string(token_start(parser, token), token_length(token), value);
+    const char *fault = read_string(parser, token, text, parts);
     if (fault != NULL)
       return refuse(parser, token.span, fault, error);
   }
-  const char *text = arena_strndup(parser->arena, value->str, value->len);
-  return make_leaf(parser, (Expr){EXPR_STRING, .text = text}, start);
+  g_ptr_array_add(parts, (gpointer)take_text(parser, text, start));
+  return parts->len == 1 ? parts->pdata[0]
+                         : make_from(parser, (Expr){EXPR_FORMAT}, start, parts, error);
 }
 
 static gboolean at_identifier(const Parser *parser) {

@@ -32,6 +32,8 @@ typedef enum {
   EXPR_FLOAT,   /* `number` */
   EXPR_BOOL,    /* `integer` */
   EXPR_STRING,  /* `text`, with escapes resolved */
+  EXPR_FORMAT,  /* an f-string, in kernels only: its items are EXPR_STRING and EXPR_FIELD */
+  EXPR_FIELD,   /* the expression in braces at `span`, which is left for its user to parse */
   EXPR_NONE,
   EXPR_ELLIPSIS,
   EXPR_NAME,      /* `text` */

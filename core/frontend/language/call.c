@@ -1,6 +1,7 @@
 /* Calls: binding arguments to parameters, as Python does. */
 #include "core/base/spelling.h"
 #include "core/frontend/language/interpreter.h"
+#include "core/frontend/language/tensor.h"
 
 /* These say where or how tinygrad keeps a tensor, and change no value. */
 static const char *const IGNORED_KEYWORDS[] = {"device", "requires_grad", "buffer", "contiguous",
@@ -109,16 +110,48 @@ static Object *call_primitive(Context *context, const Primitive *primitive,
   return primitive->function(context, (Object **)arguments->positional->pdata);
 }
 
+static Object *invoke(Context *context, const Object *function, const Arguments *arguments) {
+  return function->primitive != NULL ? call_primitive(context, function->primitive, arguments)
+                                     : call_definition(context, function->definition, arguments);
+}
+
+/* Calls from the kernel. The library returns its operand, or a view of it, wherever that has the
+ * right value. The kernel gets a copy, unless the function is one that shares its elements. */
+
+static gboolean shares_elements(const Context *context, const Object *function) {
+  const Object *sharing = g_hash_table_lookup(context->globals, "_SHARING");
+  for (guint i = 0; i < sharing->count; i++)
+    if (sharing->items[i]->definition == function->definition)
+      return TRUE;
+  return FALSE;
+}
+
+static Object *unshare_result(Context *context, Object *result, guint first_new_slot) {
+  if (result->kind != OBJECT_SEQUENCE)
+    return object_unshared(context, result, first_new_slot);
+  Object *copy = result;
+  for (guint i = 0; copy != NULL && i < result->count; i++) {
+    if (result->items[i]->kind == OBJECT_TENSOR && copy == result)
+      copy = object_sequence(context, result->items, result->count);
+    if (copy != NULL && copy != result) {
+      copy->is_list = result->is_list;
+      copy->items[i] = object_unshared(context, result->items[i], first_new_slot);
+    }
+  }
+  return copy;
+}
+
 static Object *call(Context *context, const Object *function, const Arguments *arguments) {
-  const char *outer = context->callee;
-  if (context->call_depth == 0 && *function->text != '_')
-    context->callee =
-        function->text + (g_str_has_prefix(function->text, "Tensor.") ? strlen("Tensor.") : 0);
-  Object *result = function->primitive != NULL
-                       ? call_primitive(context, function->primitive, arguments)
-                       : call_definition(context, function->definition, arguments);
-  context->callee = outer;
-  return result;
+  if (context->call_depth > 0 || *function->text == '_')
+    return invoke(context, function, arguments);
+  guint first_new_slot = context->program->buffers->len;
+  context->callee =
+      function->text + (g_str_has_prefix(function->text, "Tensor.") ? strlen("Tensor.") : 0);
+  Object *result = invoke(context, function, arguments);
+  context->callee = NULL;
+  return result == NULL || shares_elements(context, function)
+             ? result
+             : unshare_result(context, result, first_new_slot);
 }
 
 Object *call_function(Context *context, const Object *function, Object *const *values,

@@ -62,7 +62,8 @@ gboolean evaluate_into(Context *context, const Expr *expr, GPtrArray *items) {
     g_ptr_array_add(items, value);
     return TRUE;
   }
-  if (!expect_sequence(context, value) || !spend_items(context, value->count))
+  value = expect_items(context, value);
+  if (value == NULL || !spend_items(context, value->count))
     return FALSE;
   for (guint i = 0; i < value->count; i++)
     g_ptr_array_add(items, value->items[i]);
@@ -115,6 +116,8 @@ static Object *evaluate_by_kind(Context *context, const Expr *expr) {
     return object_bool(context, expr->integer != 0);
   case EXPR_STRING:
     return object_string(context, expr->text);
+  case EXPR_FORMAT:
+    return evaluate_format(context, expr);
   case EXPR_NONE:
   case EXPR_ELLIPSIS:
     return object_new(context, (Object){expr->kind == EXPR_NONE ? OBJECT_NONE : OBJECT_ELLIPSIS});

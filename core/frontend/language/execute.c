@@ -1,6 +1,7 @@
 /* Runs statements. */
 #include "core/frontend/language/interpreter.h"
 #include "core/frontend/language/tensor.h"
+#include "core/ir/graph.h"
 
 static gboolean is_display(const Expr *expr) {
   return expr->kind == EXPR_TUPLE || expr->kind == EXPR_LIST;
@@ -8,42 +9,54 @@ static gboolean is_display(const Expr *expr) {
 
 /* Assignment */
 
-static gboolean store(Context *context, const Expr *target, Object *value);
+/* A target whose subscript, if it has one, has been evaluated. */
+typedef struct {
+  const Expr *expr;
+  Object *owner, *index;
+} Place;
+
+static gboolean find_place(Context *context, const Expr *target, Place *place) {
+  *place = (Place){target};
+  return target->kind != EXPR_SUBSCRIPT ||
+         ((place->owner = evaluate(context, target->items[0])) != NULL &&
+          (place->index = evaluate(context, target->items[1])) != NULL);
+}
+
+static Object *store(Context *context, const Expr *target, Object *value);
 
 static gboolean unpack(Context *context, const Expr *target, Object *value) {
-  if (!expect_sequence(context, value))
+  value = expect_items(context, value);
+  if (value == NULL)
     return FALSE;
   if (value->count != target->n_items)
     return reject(context, "expected %u values, found %s", target->n_items,
                   describe_object(context, value)) != NULL;
   for (guint i = 0; i < value->count; i++)
-    if (!store(context, target->items[i], value->items[i]))
+    if (store(context, target->items[i], value->items[i]) == NULL)
       return FALSE;
   return TRUE;
 }
 
-static gboolean store_in_part(Context *context, const Expr *target, Object *value) {
-  Object *part = evaluate(context, target);
-  if (part == NULL)
-    return FALSE;
-  if (part->kind != OBJECT_TENSOR || part->tensor.owner == NULL)
-    return reject(context,
-                  "only a part of a tensor, chosen by numbers and slices, can be assigned to") !=
-           NULL;
-  return tensor_assign(context, part, value) != NULL && place_new_nodes(context);
-}
-
-static gboolean store(Context *context, const Expr *target, Object *value) {
+/* Gives what has changed: the tensor of which it is a part, or else `value`. */
+static Object *store_at(Context *context, const Place *place, Object *value) {
+  const Expr *target = place->expr;
   set_site(context, target->span);
   if (is_display(target))
-    return unpack(context, target, value);
-  if (target->kind == EXPR_SUBSCRIPT)
-    return store_in_part(context, target, value);
+    return unpack(context, target, value) ? value : NULL;
+  if (place->owner != NULL) {
+    if (!store_subscript(context, place->owner, place->index, value) || !place_new_nodes(context))
+      return NULL;
+    return place->owner->kind == OBJECT_TENSOR ? place->owner : value;
+  }
   if (target->kind != EXPR_NAME)
-    return reject(context, "only names, tuples of them and parts of tensors can be assigned to") !=
-           NULL;
+    return reject(context, "only names, tuples of them and parts of tensors can be assigned to");
   g_hash_table_insert(context->variables, (gpointer)target->text, value);
-  return TRUE;
+  return value;
+}
+
+static Object *store(Context *context, const Expr *target, Object *value) {
+  Place place;
+  return find_place(context, target, &place) ? store_at(context, &place, value) : NULL;
 }
 
 /* Evaluates `value` such that each input that it makes is named after its part of `target`. */
@@ -67,39 +80,82 @@ static Object *evaluate_for(Context *context, const Expr *target, const Expr *va
 static Object *execute_assignment(Context *context, const Statement *statement) {
   const Expr *first = statement->n_targets > 0 ? statement->targets[0] : NULL;
   Object *value = evaluate_for(context, first, statement->value);
-  for (guint i = 0; value != NULL && i < statement->n_targets; i++)
-    if (!store(context, statement->targets[i], value))
-      return NULL;
-  gboolean changed_a_part = value != NULL && first != NULL && first->kind == EXPR_SUBSCRIPT;
-  return changed_a_part ? evaluate(context, first->items[0]) : value;
+  Object *changed = value;
+  for (guint i = 0; changed != NULL && i < statement->n_targets; i++)
+    changed = store(context, statement->targets[i], value);
+  return changed;
 }
 
-static gboolean updates_in_place(const Object *old, const Object *updated) {
-  return old->kind == OBJECT_TENSOR && old->tensor.node->shape->rank > 0 &&
-         dtype_equal(old->tensor.node->dtype, updated->tensor.node->dtype) &&
-         shape_equal(old->tensor.node->shape, updated->tensor.node->shape);
+static gboolean depends_on_variable(Node *root) {
+  g_autoptr(GPtrArray) nodes = graph_toposort(root);
+  for (guint i = 0; i < nodes->len; i++)
+    if (node_scalar(nodes_at(nodes, i)) == TYPE_INDEX)
+      return TRUE;
+  return FALSE;
+}
+
+/* Variables and an array's elements are as immutable as plain numbers, and tinygrad has no `%=`. */
+static gboolean is_changed_by(Operator op, const Object *old) {
+  if (object_has_form(old, FORM_ARRAY))
+    return old->tensor.node->shape->rank > 0;
+  if (!object_has_form(old, FORM_TENSOR) || op == OPERATOR_MODULO)
+    return FALSE;
+  return !object_is_symbolic(old) || !depends_on_variable(old->tensor.node);
+}
+
+/* What the target of `old op= …` gets, where `updated` is `old op …`. */
+static Object *update(Context *context, Operator op, Object *old, Object *updated) {
+  if (old->kind == OBJECT_SEQUENCE && old->is_list && updated->kind == OBJECT_SEQUENCE) {
+    *old = *updated;
+    return old;
+  }
+  if (context->call_depth > 0 || !is_changed_by(op, old))
+    return updated;
+  gboolean keeps_shape = shape_equal(old->tensor.node->shape, updated->tensor.node->shape);
+  ScalarType type = node_scalar(old->tensor.node);
+  ScalarType new_type = node_scalar(updated->tensor.node);
+  gboolean rounds = old->tensor.form == FORM_ARRAY && scalar_is_float(type);
+  if (keeps_shape && (type == new_type || rounds)) {
+    old->tensor.is_weak &= updated->tensor.is_weak;
+    return tensor_assign(context, old, updated);
+  }
+  if (old->tensor.alias == NULL)
+    return updated;
+  return reject(context, "cannot write %s to a view that is %s", describe_object(context, updated),
+                describe_object(context, old));
 }
 
 static Object *execute_update(Context *context, const Statement *statement) {
-  const Expr *target = statement->targets[0];
-  Object *old = evaluate(context, target);
-  Object *operand = old != NULL ? evaluate_for(context, NULL, statement->value) : NULL;
+  Place place;
+  if (!find_place(context, statement->targets[0], &place))
+    return NULL;
+  set_site(context, place.expr->focus);
+  Object *old = place.owner != NULL ? apply_subscript(context, place.owner, place.index)
+                                    : evaluate(context, place.expr);
+  Object *operand = old != NULL && place_new_nodes(context)
+                        ? evaluate_for(context, NULL, statement->value)
+                        : NULL;
   if (operand == NULL)
     return NULL;
-  set_site(context, (Span){target->span.start, statement->value->span.end});
+  set_site(context, (Span){place.expr->span.start, statement->value->span.end});
   Object *updated = apply_binary(context, statement->op, old, operand);
-  if (updated != NULL && target->kind == EXPR_NAME && updates_in_place(old, updated))
-    updated = tensor_assign(context, old, updated);
-  if (updated == NULL || !place_new_nodes(context) || !store(context, target, updated))
-    return NULL;
-  return target->kind == EXPR_SUBSCRIPT ? evaluate(context, target->items[0]) : updated;
+  /* Storing a part of a tensor is a write already. */
+  if (updated != NULL && (place.owner == NULL || place.owner->kind != OBJECT_TENSOR))
+    updated = update(context, statement->op, old, updated);
+  return updated != NULL && place_new_nodes(context) ? store_at(context, &place, updated) : NULL;
 }
 
 Object *execute_statement(Context *context, const Statement *statement) {
-  if (statement->kind == STATEMENT_SKIPPED)
+  switch (statement->kind) {
+  case STATEMENT_SKIPPED:
     return object_new(context, (Object){OBJECT_NONE});
-  return (statement->kind == STATEMENT_UPDATE ? execute_update : execute_assignment)(context,
-                                                                                     statement);
+  case STATEMENT_CHECK:
+    return evaluate_readings(context, statement->span);
+  case STATEMENT_UPDATE:
+    return execute_update(context, statement);
+  default:
+    return execute_assignment(context, statement);
+  }
 }
 
 /* The bodies of library functions. Each sets `returned` once a `return` is reached. */
@@ -130,7 +186,8 @@ static gboolean run_loop(Context *context, const Statement *loop, Object *values
   if (!expect_sequence(context, values))
     return FALSE;
   for (guint i = 0; i < values->count && *returned == NULL; i++)
-    if (!store(context, loop->targets[0], values->items[i]) || !run(context, loop->body, returned))
+    if (store(context, loop->targets[0], values->items[i]) == NULL ||
+        !run(context, loop->body, returned))
       return FALSE;
   return TRUE;
 }

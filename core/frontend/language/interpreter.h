@@ -7,6 +7,7 @@ typedef enum {
   STATEMENT_SKIPPED,
   STATEMENT_ASSIGN, /* `value` goes to each of `targets`, of which there may be none */
   STATEMENT_UPDATE, /* targets[0] `op`= value */
+  STATEMENT_CHECK,  /* a kernel's `assert`, which counts only for the tensors that it reads */
   /* The rest are for the library alone. */
   STATEMENT_IF,     /* if value: body */
   STATEMENT_FOR,    /* for targets[0] in value: body */
@@ -16,6 +17,7 @@ typedef enum {
 
 typedef struct Statement {
   StatementKind kind;
+  Span span; /* of its value, or of what it asserts */
   const Expr *value;
   const Expr **targets;
   guint n_targets;
@@ -56,6 +58,14 @@ void set_site(Context *context, Span span);
 /* Gives the nodes made since the last call their origin. Fails if there are too many. */
 gboolean place_new_nodes(Context *context);
 
+/* shown.c */
+
+/* The last tensor in `value` that can be a kernel's result, or else NULL. */
+Object *find_shown(Object *value);
+/* Of the expression at `span`, only the tensors whose values it reads. Gives one, or None. */
+Object *evaluate_readings(Context *context, Span span);
+Object *evaluate_format(Context *context, const Expr *expr);
+
 /* names.c */
 
 /* NULL, and no error, if there is none. A kernel sees no name that starts with an underscore. */
@@ -82,6 +92,9 @@ Object *apply_binary(Context *context, Operator op, Object *a, Object *b);
 Object *apply_op(Context *context, Op op, Object *a, Object *b);
 Object *compute_on_numbers(Context *context, Op op, const Object *a, const Object *b);
 Object *apply_subscript(Context *context, Object *owner, Object *index);
+gboolean store_subscript(Context *context, Object *owner, Object *index, Object *value);
+/* A tuple or a list as it is, or a tuple of a tensor's rows. */
+Object *expect_items(Context *context, Object *value);
 
 /* Each table ends at a row without a name. */
 extern const Primitive plain_primitives[];
@@ -89,3 +102,5 @@ extern const Primitive number_primitives[];
 extern const Primitive elementwise_primitives[];
 extern const Primitive movement_primitives[];
 extern const Primitive storage_primitives[];
+extern const Primitive aliasing_primitives[];
+extern const Primitive shown_primitives[];

@@ -15,11 +15,46 @@ typedef struct {
   Span span;
 } Candidate;
 
-/* A plain number is the result only of a kernel without tensors. */
-static void consider(Candidate *latest, Object *value, Span span) {
-  gboolean has_tensor = latest->value != NULL && latest->value->kind == OBJECT_TENSOR;
-  if (value->kind == OBJECT_TENSOR || (object_is_number(value) && !has_tensor))
-    *latest = (Candidate){value, span};
+typedef struct {
+  Candidate named;  /* `out` */
+  Candidate tensor; /* the last one */
+  Candidate plain;  /* the last number or NumPy array, for a kernel without tensors */
+  GError *unread;   /* set if a later tensor could not be computed */
+} Candidates;
+
+static void candidates_clear(Candidates *candidates) {
+  g_clear_error(&candidates->unread);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Candidates, candidates_clear)
+
+static void consider(Context *context, Candidates *candidates, Object *value, Span span) {
+  Object *shown = find_shown(value);
+  if (shown != NULL)
+    candidates->tensor = (Candidate){shown, span};
+  else if (object_is_number(value) || value->kind == OBJECT_TENSOR)
+    candidates->plain = (Candidate){value, span};
+  if (shown != NULL || context->unread != NULL) {
+    g_clear_error(&candidates->unread);
+    candidates->unread = g_steal_pointer(&context->unread);
+  }
+  Object *out = g_hash_table_lookup(context->variables, RESULT_NAME);
+  if (out != candidates->named.value)
+    candidates->named = (Candidate){out, span};
+}
+
+static gboolean choose_result(Context *context, Candidates *candidates, Candidate *result) {
+  *result = candidates->named;
+  if (result->value != NULL)
+    return TRUE;
+  if (candidates->unread != NULL) {
+    context->error = g_steal_pointer(&candidates->unread);
+    return FALSE;
+  }
+  *result = candidates->tensor.value != NULL ? candidates->tensor : candidates->plain;
+  return result->value != NULL ||
+         fail(&context->error, ERROR_INPUT, "%s:1:1: the kernel is empty: it computes no tensor",
+              context->source->name);
 }
 
 static gboolean run_statements(Context *context, Candidate *result) {
@@ -27,25 +62,15 @@ static gboolean run_statements(Context *context, Candidate *result) {
   g_autoptr(Parser) parser =
       parser_new(source, (Span){0, source->length}, DIALECT_KERNEL, context->arena);
   Reader reader = {context, source, parser, FALSE};
-  Candidate named = {0};
+  g_auto(Candidates) candidates = {0};
   while (reader_has_more(&reader)) {
     const Statement *statement = read_statement(&reader);
     Object *value = statement != NULL ? execute_statement(context, statement) : NULL;
     if (value == NULL)
       return FALSE;
-    if (statement->kind == STATEMENT_SKIPPED)
-      continue;
-    for (guint i = 0; value->kind == OBJECT_SEQUENCE && i < value->count; i++)
-      if (value->items[i]->kind == OBJECT_TENSOR && !object_is_symbolic(value->items[i]))
-        consider(result, value->items[i], statement->value->span);
-    consider(result, value, statement->value->span);
-    Object *out = g_hash_table_lookup(context->variables, RESULT_NAME);
-    named = out != named.value ? (Candidate){out, statement->value->span} : named;
+    consider(context, &candidates, value, statement->span);
   }
-  *result = named.value != NULL ? named : *result;
-  return result->value != NULL ||
-         fail(&context->error, ERROR_INPUT, "%s:1:1: the kernel is empty: it computes no tensor",
-              source->name);
+  return choose_result(context, &candidates, result);
 }
 
 static gboolean is_last_assign(const Context *context, Node *node) {
@@ -97,6 +122,7 @@ Program *frontend_parse(const Source *source, GError **error) {
   if (load_library(&context) && run_statements(&context, &result) &&
       finish_program(&context, result))
     return g_steal_pointer(&program);
+  g_clear_error(&context.unread);
   g_propagate_error(error, context.error);
   return NULL;
 }

@@ -7,12 +7,12 @@
 GResource *library_get_resource(void);
 
 /* A file may use the names of those before it in its assignments. */
-static const char *const FILES[] = {"python",      "creation",  "movement",
-                                    "elementwise", "reduction", "layers"};
+static const char *const FILES[] = {"python",    "creation", "movement", "elementwise",
+                                    "reduction", "layers",   "storage"};
 
-static const Primitive *const PRIMITIVES[] = {plain_primitives, number_primitives,
-                                              elementwise_primitives, movement_primitives,
-                                              storage_primitives};
+static const Primitive *const PRIMITIVES[] = {
+    plain_primitives,   number_primitives,   elementwise_primitives, movement_primitives,
+    storage_primitives, aliasing_primitives, shown_primitives};
 
 /* One `def`, or one assignment. */
 typedef struct {

@@ -99,16 +99,6 @@ Node *tensor_flip(Context *context, Node *tensor, const gint64 *axes, guint coun
   return tensor == NULL || count == 0 ? tensor : with_axes(context, OP_FLIP, tensor, axes, count);
 }
 
-Object *object_view(Context *context, Object *of, Node *node) {
-  Object *view = object_tensor(context, node);
-  if (view == NULL || node_scalar(of->tensor.node) == TYPE_INDEX)
-    return view;
-  view->tensor.is_weak = of->tensor.is_weak;
-  view->tensor.owner = of->tensor.owner != NULL ? of->tensor.owner : of;
-  view->tensor.owner_node = of->tensor.owner != NULL ? of->tensor.owner_node : of->tensor.node;
-  return view;
-}
-
 /* Primitives. Each takes a tensor first. */
 
 /* A size of -1 stands for whatever is left. */
@@ -147,10 +137,7 @@ static Object *expand(Context *context, Object **arguments) {
   if (tensor == NULL || !expect_shape(context, arguments[1], &shape) ||
       !check_sizes(context, &shape, NULL))
     return NULL;
-  Object *result = object_tensor(context, tensor_broadcast(context, tensor, &shape));
-  if (result != NULL)
-    result->tensor.is_weak = arguments[0]->tensor.is_weak;
-  return result;
+  return object_view(context, arguments[0], tensor_broadcast(context, tensor, &shape));
 }
 
 /* Distinct axes of `tensor`, in the order given. */

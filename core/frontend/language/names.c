@@ -33,11 +33,17 @@ Object *find_name(Context *context, const char *name) {
   return reject(context, "the name %s is not defined%s", describe_name(context, name), hint);
 }
 
-/* What its attributes are listed under; NULL if it has none. */
-static const char *namespace_of(const Object *owner) {
+/* What its attributes are listed under; NULL if it has none. To the library, which implements the
+ * methods of every form, all are tensors. */
+static const char *namespace_of(const Context *context, const Object *owner) {
   if (owner->kind == OBJECT_MODULE || owner->kind == OBJECT_FUNCTION)
     return owner->text;
-  return owner->kind == OBJECT_TENSOR ? "Tensor" : owner->kind == OBJECT_DTYPE ? "DType" : NULL;
+  if (object_has_form(owner, FORM_TENSOR) ||
+      (owner->kind == OBJECT_TENSOR && context->call_depth > 0))
+    return "Tensor";
+  return object_has_form(owner, FORM_ARRAY) ? "numpy.ndarray"
+         : owner->kind == OBJECT_DTYPE      ? "DType"
+                                            : NULL;
 }
 
 static gboolean holds_types(const char *prefix) {
@@ -51,7 +57,7 @@ static Object *reject_attribute(Context *context, const Object *owner, const cha
   for (ScalarType type = TYPE_BOOL; holds_types(prefix) && type < N_SCALAR_TYPES; type++)
     spelling_offer(&spelling, scalar_name(type));
   g_autofree char *hint = spelling_hint(&spelling);
-  const char *space = namespace_of(owner);
+  const char *space = namespace_of(context, owner);
   return reject(context, "%s has no attribute %s%s",
                 space != NULL ? space : describe_object(context, owner),
                 describe_name(context, name), hint);
@@ -65,7 +71,7 @@ static gboolean is_method(const Object *member) {
 }
 
 Object *find_attribute(Context *context, Object *owner, const char *name) {
-  const char *space = namespace_of(owner);
+  const char *space = namespace_of(context, owner);
   g_autofree char *prefix = g_strconcat(space != NULL ? space : "", ".", NULL);
   g_autofree char *full_name = g_strconcat(prefix, name, NULL);
   Object *member = find_global(context, full_name);

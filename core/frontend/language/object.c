@@ -127,9 +127,10 @@ gboolean object_equal(Context *context, const Object *a, const Object *b) {
 
 gboolean object_truth(Context *context, const Object *object, Bounds *truth) {
   if (object->kind == OBJECT_TENSOR) {
-    if (node_scalar(object->tensor.node) != TYPE_BOOL || !object_is_symbolic(object))
+    const Object now = {OBJECT_TENSOR, .tensor = {tensor_value(context, object)}};
+    if (node_scalar(now.tensor.node) != TYPE_BOOL || !object_is_symbolic(&now))
       return reject(context, "a tensor is neither true nor false; use &, |, ~ or where") != NULL;
-    *truth = object->tensor.node->bounds;
+    *truth = now.tensor.node->bounds;
     return TRUE;
   }
   gboolean is_true = object->kind != OBJECT_NONE;
@@ -146,7 +147,7 @@ gboolean object_truth(Context *context, const Object *object, Bounds *truth) {
 /* Conversions */
 
 Node *expect_tensor(Context *context, const Object *object) {
-  return object->kind == OBJECT_TENSOR ? object->tensor.node
+  return object->kind == OBJECT_TENSOR ? tensor_value(context, object)
                                        : reject_kind(context, "a tensor", object);
 }
 
@@ -214,12 +215,20 @@ static void append_items(GString *out, const Object *sequence) {
   g_string_append(out, sequence->is_list ? "]" : sequence->count == 1 ? ",)" : ")");
 }
 
-static void append_tensor(GString *out, Node *node) {
+static void append_tensor(GString *out, const Tensor *tensor) {
+  static const char *const FORMS[] = {
+      [FORM_TENSOR] = "a tensor", [FORM_ARRAY] = "an array", [FORM_LIST] = "a tensor's list"};
+  Node *node = tensor->node;
+  if (tensor->form == FORM_NUMBER) {
+    g_string_append(out, "a number that is known only when the kernel runs");
+    return;
+  }
   if (node_scalar(node) == TYPE_INDEX) {
     dim_append(out, (Dim){0, node});
     return;
   }
-  g_string_append_printf(out, "a tensor of %s with shape ", scalar_name(node_scalar(node)));
+  g_string_append_printf(out, "%s of %s with shape ", FORMS[tensor->form],
+                         scalar_name(node_scalar(node)));
   shape_append(out, node->shape);
 }
 
@@ -246,7 +255,7 @@ static void append_object(GString *out, const Object *object) {
     g_string_append(out, scalar_name(object->type));
     break;
   case OBJECT_TENSOR:
-    append_tensor(out, object->tensor.node);
+    append_tensor(out, &object->tensor);
     break;
   case OBJECT_MODULE:
   case OBJECT_FUNCTION:

@@ -3,6 +3,8 @@
  * Throughout this folder, a function that returns NULL or FALSE has set the context's error. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "core/program/program.h"
 #include "core/shape/dim.h"
 #include "core/syntax/parser.h"
@@ -43,13 +45,23 @@ typedef struct {
   gboolean is_property;
 } Definition;
 
-/* The one kind of object that changes: an assignment gives it a new node. */
+/* What Python would take an OBJECT_TENSOR for. Its elements are a node in every case. */
+typedef enum {
+  FORM_TENSOR,
+  FORM_ARRAY,  /* NumPy's, from `.numpy()` or `np.array` */
+  FORM_LIST,   /* from `.tolist()` */
+  FORM_NUMBER, /* from `.item()` */
+} Form;
+
+/* A tensor owns its elements, or is a view of another's: see aliasing.c. */
 typedef struct {
-  Node *node;
-  gboolean is_weak; /* made from plain numbers, so its type yields to a partner's */
-  /* Set if `node` only moves the elements of `owner`, as they were in `owner_node`. */
-  Object *owner;
-  Node *owner_node;
+  Node *node; /* of a view, good only for its type and shape; tensor_value() has the elements */
+  struct Alias *alias; /* NULL for an owner */
+  Node *buffer;        /* the BUFFER that writes go to, if it owns one */
+  Form form;
+  bool is_stored;  /* an owner that tinygrad would hold in memory */
+  bool is_weak;    /* made from plain numbers, so its type yields to a partner's */
+  bool is_literal; /* an array in which no tensor has a part */
 } Tensor;
 
 struct Object {
@@ -68,7 +80,7 @@ struct Object {
       const char *text; /* a string's; the full name of a module or a function */
       const Primitive *primitive;
       const Definition *definition;
-      Object *receiver; /* of a method */
+      Object *receiver; /* of a method; of an f-string, the tensor that it shows */
     };
   };
 };
@@ -79,6 +91,7 @@ struct Context {
   Store *store;
   Arena *arena;
   GError *error;
+  GError *unread; /* why a tensor that the statement only looks at could not be computed */
   gsize items_spent;
 
   GHashTable *globals;   /* a full name, such as "Tensor.sum", to its Object */
@@ -95,6 +108,7 @@ struct Context {
   const char *target_name;  /* the variable being assigned, which names new inputs */
   GHashTable *buffer_names; /* each one in use, to the last suffix tried with it */
   GPtrArray *last_assigns;  /* by slot: the latest ASSIGN, or NULL */
+  guint n_writes;
   Node *seed;
   Wide manual_seed;
   guint n_random_tensors; /* since the seed was set */
@@ -126,6 +140,13 @@ static inline gboolean object_is_number(const Object *object) {
 static inline gdouble object_as_double(const Object *number) {
   return number->kind == OBJECT_FLOAT ? number->number : (gdouble)number->integer;
 }
+
+static inline gboolean object_has_form(const Object *object, Form form) {
+  return object->kind == OBJECT_TENSOR && object->tensor.form == form;
+}
+
+/* A tensor's elements as they are now, after every write so far. */
+Node *tensor_value(Context *context, const Object *tensor);
 
 /* Whether it is a Variable, or arithmetic on Variables and numbers alone. */
 gboolean object_is_symbolic(const Object *object);

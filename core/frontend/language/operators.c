@@ -39,20 +39,31 @@ Object *apply_unary(Context *context, Operator op, Object *operand) {
   gboolean holds = FALSE;
   if (op == OPERATOR_NOT)
     return decide(context, operand, &holds) ? object_bool(context, !holds) : NULL;
-  if (!is_arithmetic(operand))
+  if (!is_arithmetic(operand) || object_has_form(operand, FORM_LIST))
     return reject_kind(context, "a tensor or a number", operand);
   if (op == OPERATOR_PLUS)
-    return operand;
-  if (object_is_number(operand))
-    return compute_on_numbers(context, op == OPERATOR_NEGATE ? OP_MUL : OP_XOR, operand,
-                              object_int(context, -1));
-  Node *node = operand->tensor.node;
+    return operand->kind == OBJECT_TENSOR ? object_copy(context, operand) : operand;
+  if (object_is_number(operand) || object_has_form(operand, FORM_NUMBER))
+    return apply_op(context, op == OPERATOR_NEGATE ? OP_MUL : OP_XOR, operand,
+                    object_int(context, -1));
+  Node *node = tensor_value(context, operand);
   if (op == OPERATOR_INVERT && scalar_is_float(node_scalar(node)))
     return reject_kind(context, "integers or bools", operand);
-  Operands operands = {.is_weak = operand->tensor.is_weak};
+  Operands operands = {.result = {.form = operand->tensor.form,
+                                  .is_weak = operand->tensor.is_weak,
+                                  .is_literal = operand->tensor.is_literal}};
   return elementwise_result(
       context, (op == OPERATOR_NEGATE ? build_negate : build_invert)(context->store, node),
       &operands);
+}
+
+static Object *divide_floats(Context *context, Op op, Operands *operands) {
+  Object *result =
+      call_library(context, FLOAT_DIVISIONS[op], object_tensor(context, operands->nodes[0]),
+                   object_tensor(context, operands->nodes[1]));
+  operands->result.is_weak = FALSE;
+  return result != NULL ? elementwise_result(context, tensor_value(context, result), operands)
+                        : NULL;
 }
 
 Object *apply_op(Context *context, Op op, Object *a, Object *b) {
@@ -63,8 +74,7 @@ Object *apply_op(Context *context, Op op, Object *a, Object *b) {
     return NULL;
   gboolean is_float = scalar_is_float(node_scalar(operands.nodes[0]));
   if (is_float && op_in(op, OPS_DIVISION))
-    return call_library(context, FLOAT_DIVISIONS[op], object_tensor(context, operands.nodes[0]),
-                        object_tensor(context, operands.nodes[1]));
+    return divide_floats(context, op, &operands);
   if (!is_float && op == OP_POW && b->kind == OBJECT_INT && b->integer < 0)
     return reject(context, "an integer cannot be raised to a negative power; cast it to a float");
   return elementwise_result(context, build_alu(context->store, op, operands.nodes), &operands);
@@ -98,8 +108,37 @@ static Object *join_sequences(Context *context, const Object *a, Wide times, con
   return joined;
 }
 
+static Object *reject_operands(Context *context, Operator op, Object *a, Object *b) {
+  return reject(context, "'%s' cannot combine %s and %s", operator_text(op),
+                describe_object(context, a), describe_object(context, b));
+}
+
+static gboolean is_equality(Operator op) {
+  return op == OPERATOR_EQUAL || op == OPERATOR_NOT_EQUAL;
+}
+
+static gboolean is_list(const Object *object) {
+  return object->kind == OBJECT_SEQUENCE || object_has_form(object, FORM_LIST);
+}
+
+/* A list, and an operand whose elements are in the graph. An array makes an array of the list. */
+static Object *apply_to_list(Context *context, Operator op, Object *a, Object *b) {
+  Object *none = object_new(context, (Object){OBJECT_NONE});
+  if (is_list(a) && is_list(b) && is_equality(op)) {
+    Object *equal = call_library(context, "_lists_equal", a, b);
+    return equal != NULL
+               ? apply_op(context, OPS_OF_OPERATORS[op], equal, object_bool(context, TRUE))
+               : NULL;
+  }
+  if (!object_has_form(a, FORM_ARRAY) && !object_has_form(b, FORM_ARRAY))
+    return reject_operands(context, op, a, b);
+  Object **list = is_list(a) ? &a : &b;
+  *list = call_library(context, "numpy.array", *list, none);
+  return *list != NULL ? apply_binary(context, op, a, b) : NULL;
+}
+
 static Object *apply_to_others(Context *context, Operator op, Object *a, Object *b) {
-  if (op == OPERATOR_EQUAL || op == OPERATOR_NOT_EQUAL)
+  if (is_equality(op))
     return object_bool(context, object_equal(context, a, b) == (op == OPERATOR_EQUAL));
   if (op == OPERATOR_ADD && a->kind == OBJECT_SEQUENCE && b->kind == OBJECT_SEQUENCE)
     return join_sequences(context, a, 1, b);
@@ -107,16 +146,19 @@ static Object *apply_to_others(Context *context, Operator op, Object *a, Object 
     return join_sequences(context, a, b->integer, NULL);
   if (op == OPERATOR_MULTIPLY && a->kind == OBJECT_INT && b->kind == OBJECT_SEQUENCE)
     return join_sequences(context, b, a->integer, NULL);
-  return reject(context, "'%s' cannot combine %s and %s", operator_text(op),
-                describe_object(context, a), describe_object(context, b));
+  return reject_operands(context, op, a, b);
 }
 
 Object *apply_binary(Context *context, Operator op, Object *a, Object *b) {
+  if (context->call_depth == 0 && (is_list(a) || is_list(b)) &&
+      (a->kind == OBJECT_TENSOR || b->kind == OBJECT_TENSOR))
+    return apply_to_list(context, op, a, b);
   if (!is_arithmetic(a) || !is_arithmetic(b))
     return apply_to_others(context, op, a, b);
   switch (op) {
   case OPERATOR_MATMUL:
-    return call_library(context, "Tensor.matmul", a, b);
+    return call_library(context,
+                        object_has_form(a, FORM_ARRAY) ? "_array_product" : "Tensor.matmul", a, b);
   case OPERATOR_GREATER:
     return apply_op(context, OP_CMPLT, b, a);
   case OPERATOR_GREATER_EQUAL:

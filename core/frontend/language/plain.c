@@ -90,14 +90,15 @@ static Object *bounds(Context *context, Object **arguments) {
   if (!is_plain &&
       (value->kind != OBJECT_TENSOR || scalar_is_float(node_scalar(value->tensor.node))))
     return reject_kind(context, "an integer", value);
-  Bounds range = is_plain ? (Bounds){value->integer, value->integer} : value->tensor.node->bounds;
+  Bounds range =
+      is_plain ? (Bounds){value->integer, value->integer} : tensor_value(context, value)->bounds;
   return object_sequence(
       context, (Object *[]){object_int(context, range.min), object_int(context, range.max)}, 2);
 }
 
 /* Whether a tensor only repeats one constant. */
 static Object *is_uniform(Context *context, Object **arguments) {
-  Node *node = arguments[0]->tensor.node;
+  Node *node = tensor_value(context, arguments[0]);
   while (node_is(node, (OPS_MOVEMENT & ~OPS(PAD)) | OPS(CAST)))
     node = node->src[0];
   return object_bool(context, node->op == OP_CONST);

@@ -21,7 +21,7 @@ static const struct {
     {"global", "'global' is"},
 };
 
-static const char *const SKIPPED[] = {"import", "from", "assert", "pass"};
+static const char *const SKIPPED[] = {"import", "from", "pass"};
 
 static gboolean at_line_end(const Reader *reader) {
   TokenKind kind = parser_peek(reader->parser).kind;
@@ -66,8 +66,9 @@ static void import_as(Reader *reader, const char *module, Token known, Token ali
     g_hash_table_insert(context->variables, token_text(reader, alias), imported);
 }
 
-static gboolean skip_statement(Reader *reader) {
+static gboolean skip_statement(Reader *reader, Statement *statement) {
   Parser *parser = reader->parser;
+  statement->span = parser_peek(parser).span;
   Span opener = {0};
   gint open_brackets = 0;
   const char *module =
@@ -78,6 +79,7 @@ static gboolean skip_statement(Reader *reader) {
     else if (parser_at(parser, ")") || parser_at(parser, "]") || parser_at(parser, "}"))
       open_brackets = MAX(open_brackets - 1, 0);
     Token token = parser_next(parser);
+    statement->span.end = token.span.end;
     if (parser_accept(parser, "as"))
       import_as(reader, module, token, parser_peek(parser));
     else if (g_strcmp0(module, "math") == 0)
@@ -98,6 +100,8 @@ static gboolean at_skipped(const Reader *reader) {
 
 static gboolean read_value(Reader *reader, Statement *statement) {
   statement->value = parse_expression_list(reader->parser, &reader->context->error);
+  if (statement->value != NULL)
+    statement->span = statement->value->span;
   return statement->value != NULL;
 }
 
@@ -179,8 +183,9 @@ static gboolean read_library_statement(Reader *reader, Statement *statement) {
 }
 
 static gboolean read_kernel_statement(Reader *reader, Statement *statement) {
-  if (at_skipped(reader))
-    return skip_statement(reader);
+  statement->kind = parser_accept(reader->parser, "assert") ? STATEMENT_CHECK : STATEMENT_SKIPPED;
+  if (statement->kind == STATEMENT_CHECK || at_skipped(reader))
+    return skip_statement(reader, statement);
   return refuse_unsupported(reader) && read_assignment(reader, statement);
 }
 

@@ -1,11 +1,9 @@
-/* What a program keeps outside its graph: buffers, the order of writes to them, and variables. */
+/* What a program keeps outside its graph: buffers, variables and the random seed. */
 #include "core/frontend/buffer.h"
 #include "core/frontend/language/interpreter.h"
 #include "core/frontend/language/tensor.h"
-#include "core/ir/arg.h"
 #include "core/ir/build.h"
-#include "core/ir/graph.h"
-#include "core/shape/tracker.h"
+#include "core/symbolic/linear.h"
 
 /* Buffers */
 
@@ -35,6 +33,11 @@ Node *add_buffer(Context *context, BufferRole role, ScalarType type, const Shape
   return buffer_node(context->program, slot);
 }
 
+static Object *object_buffer(Context *context, Node *buffer) {
+  Tensor owner = {buffer, .buffer = buffer, .is_stored = TRUE};
+  return object_new(context, (Object){OBJECT_TENSOR, .tensor = owner});
+}
+
 static gboolean expect_stored_type(Context *context, const Object *object, ScalarType *type) {
   if (!expect_dtype(context, object, type))
     return FALSE;
@@ -50,7 +53,7 @@ static Object *input(Context *context, Object **arguments) {
   if (!expect_shape(context, arguments[0], &shape) || !check_sizes(context, &shape, NULL) ||
       !expect_stored_type(context, arguments[1], &type))
     return NULL;
-  Object *whole = object_tensor(context, add_buffer(context, BUFFER_INPUT, type, &shape, NULL));
+  Object *whole = object_buffer(context, add_buffer(context, BUFFER_INPUT, type, &shape, NULL));
   Node *part = tensor_window(context, OP_SHRINK, whole->tensor.node, &shape, origin);
   return part == whole->tensor.node ? whole : object_view(context, whole, part);
 }
@@ -72,13 +75,34 @@ static gboolean flatten(Context *context, Object *data, const Shape *shape, guin
   return TRUE;
 }
 
-/* `types` are those for bools, integers and floats; the last also for no numbers at all. */
-static gboolean infer_type(Context *context, const GPtrArray *numbers, const Object *types,
-                           ScalarType *type) {
+/* One of `types`, which are those for bools, integers and floats. The last is
+ * also for no numbers at all. Integers get a wider type if they need one. */
+static ScalarType infer_type(const GPtrArray *numbers, Object *const *types) {
   ObjectKind widest = numbers->len == 0 ? OBJECT_FLOAT : OBJECT_BOOL;
+  Bounds range = {0, 0};
+  for (guint i = 0; i < numbers->len; i++) {
+    const Object *number = numbers->pdata[i];
+    widest = MAX(widest, number->kind);
+    if (number->kind == OBJECT_INT)
+      range = (Bounds){MIN(range.min, number->integer), MAX(range.max, number->integer)};
+  }
+  ScalarType usual = types[widest - OBJECT_BOOL]->type;
+  if (widest != OBJECT_INT || bounds_fit_type(range, usual))
+    return usual;
+  return range.min < 0 || bounds_fit_type(range, TYPE_INT64) ? TYPE_INT64 : TYPE_UINT64;
+}
+
+/* `wanted` is a type, or the three to infer one from. */
+static gboolean choose_type(Context *context, const GPtrArray *numbers, const Object *wanted,
+                            ScalarType *type) {
+  if (wanted->kind == OBJECT_SEQUENCE)
+    *type = infer_type(numbers, wanted->items);
+  else if (!expect_stored_type(context, wanted, type))
+    return FALSE;
   for (guint i = 0; i < numbers->len; i++)
-    widest = MAX(widest, ((Object *)numbers->pdata[i])->kind);
-  return expect_stored_type(context, types->items[widest - OBJECT_BOOL], type);
+    if (!check_fits(context, numbers->pdata[i], *type))
+      return FALSE;
+  return TRUE;
 }
 
 static GBytes *encode_numbers(const GPtrArray *numbers, ScalarType type) {
@@ -94,7 +118,7 @@ static GBytes *encode_numbers(const GPtrArray *numbers, ScalarType type) {
   return g_bytes_new_take(data, size);
 }
 
-/* _literal(nested lists, types) */
+/* _literal(nested lists, a type or three) */
 static Object *literal(Context *context, Object **arguments) {
   Shape shape = {0};
   for (const Object *row = arguments[0]; row != NULL && row->kind == OBJECT_SEQUENCE;
@@ -106,88 +130,10 @@ static Object *literal(Context *context, Object **arguments) {
   g_autoptr(GPtrArray) numbers = g_ptr_array_new();
   ScalarType type = TYPE_VOID;
   if (!flatten(context, arguments[0], &shape, 0, numbers) ||
-      !infer_type(context, numbers, arguments[1], &type))
+      !choose_type(context, numbers, arguments[1], &type))
     return NULL;
-  return object_tensor(
+  return object_buffer(
       context, add_buffer(context, BUFFER_LITERAL, type, &shape, encode_numbers(numbers, type)));
-}
-
-/* Assignment */
-
-/* A tensor that is not in memory just takes the new value. */
-static void assign_whole(Context *context, Tensor *target, Node *value) {
-  Node *buffer = target->node->op == OP_ASSIGN ? target->node->src[0] : target->node;
-  target->node = value;
-  if (buffer->op != OP_BUFFER)
-    return;
-  gpointer *last = &context->last_assigns->pdata[buffer->arg[ARG_SLOT]];
-  target->node = build_node(context->store, OP_ASSIGN, buffer->dtype,
-                            (Node *[]){buffer, value, *last}, *last != NULL ? 3 : 2);
-  *last = node_key(target->node);
-}
-
-/* Moves the view's chain of movement ops onto what its owner is now. */
-static void refresh_view(Context *context, Tensor *view) {
-  g_autoptr(GPtrArray) chain = g_ptr_array_new();
-  for (Node *node = view->node; node != view->owner_node; node = node->src[0])
-    g_ptr_array_add(chain, node_key(node));
-  view->node = view->owner_node = view->owner->tensor.node;
-  for (guint i = chain->len; i-- > 0;)
-    view->node = build_with_source(context->store, nodes_at(chain, i), 0, view->node);
-}
-
-/* The owner gets `value` moved back into place, and keeps the elements that the view leaves out. */
-static gboolean assign_through_view(Context *context, Tensor *view, Node *value) {
-  Store *store = context->store;
-  g_autoptr(ShapeTracker) inverse = tracker_inverse_of(store, view->node, view->owner_node);
-  if (inverse == NULL)
-    return reject(context, "cannot assign through this view of a tensor") != NULL;
-  Tensor *owner = &view->owner->tensor;
-  Node *placed = tracker_apply(inverse, value);
-  if (!dim_same(store, shape_count(store, value->shape), shape_count(store, placed->shape))) {
-    Node *everywhere = tensor_broadcast(context, build_bool(store, TRUE), value->shape);
-    placed = build_where(store, tracker_apply(inverse, everywhere), placed, owner->node);
-  }
-  assign_whole(context, owner, placed);
-  refresh_view(context, view);
-  return TRUE;
-}
-
-Object *tensor_assign(Context *context, Object *target, Object *value) {
-  Node *old = expect_tensor(context, target);
-  if (old == NULL)
-    return NULL;
-  if (node_scalar(old) == TYPE_INDEX)
-    return reject(context, "a Variable cannot be assigned to; use bind");
-  Node *node =
-      tensor_broadcast(context, convert_operand(context, value, node_scalar(old)), old->shape);
-  if (node == NULL)
-    return NULL;
-  if (target->tensor.owner != NULL)
-    return assign_through_view(context, &target->tensor, node) ? target : NULL;
-  assign_whole(context, &target->tensor, node);
-  return target;
-}
-
-static Object *assign(Context *context, Object **arguments) {
-  return tensor_assign(context, arguments[0], arguments[1]);
-}
-
-static Object *contiguous(Context *context, Object **arguments) {
-  Node *tensor = expect_sized_tensor(context, arguments[0]);
-  if (tensor != NULL && node_is(tensor, OPS(BUFFER) | OPS(ASSIGN) | OPS(CONTIGUOUS)))
-    return arguments[0];
-  return tensor == NULL
-             ? NULL
-             : object_tensor(context, BUILD(context->store, OP_CONTIGUOUS, tensor->dtype, tensor));
-}
-
-/* The same value, which assignments to the original leave alone, and the other way round. */
-static Object *copy(Context *context, Object **arguments) {
-  Node *tensor = expect_tensor(context, arguments[0]);
-  if (tensor != NULL && node_is(tensor, OPS(BUFFER) | OPS(ASSIGN)))
-    tensor = BUILD(context->store, OP_CONTIGUOUS, tensor->dtype, tensor);
-  return object_tensor(context, tensor);
 }
 
 /* Variables */
@@ -261,9 +207,11 @@ static Object *reseed(Context *context, Object **arguments) {
 }
 
 const Primitive storage_primitives[] = {
-    {"_input", 2, input},   {"_literal", 2, literal},
-    {"_assign", 2, assign}, {"_contiguous", 1, contiguous},
-    {"_copy", 1, copy},     {"_variable", 3, variable},
-    {"_bind", 2, bind},     {"_next_stream", 0, next_stream},
-    {"_reseed", 1, reseed}, {NULL},
+    {"_input", 2, input},
+    {"_literal", 2, literal},
+    {"_variable", 3, variable},
+    {"_bind", 2, bind},
+    {"_next_stream", 0, next_stream},
+    {"_reseed", 1, reseed},
+    {NULL},
 };

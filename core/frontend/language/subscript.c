@@ -10,6 +10,7 @@ typedef struct {
   Dim first, count;
   gint64 step;
   Dim span;
+  gboolean may_be_outside; /* a single position, which a Variable can take past either end */
 } Selection;
 
 /* Counts a negative position from the end. */
@@ -57,17 +58,17 @@ static gboolean select_slice(Context *context, const Object *slice, Dim size,
   return TRUE;
 }
 
-/* Fails if the position is certain to be outside. `is_inside` says whether it is certain not to be.
- */
+/* Fails if the position is certain to be outside. */
 static gboolean select_position(Context *context, const Object *index, Dim size,
-                                Selection *selection, gboolean *is_inside) {
+                                Selection *selection) {
   Store *store = context->store;
   Dim given;
   if (!expect_dim(context, index, &given))
     return FALSE;
   Dim position = from_the_start(store, given, size);
   *selection = (Selection){position, dim_number(1), 1, dim_number(1)};
-  *is_inside = dim_at_most(store, dim_number(0), position) && dim_below(store, position, size);
+  selection->may_be_outside =
+      !dim_at_most(store, dim_number(0), position) || !dim_below(store, position, size);
   return (!dim_below(store, position, dim_number(0)) && !dim_at_most(store, size, position)) ||
          reject(context, "the index %s is out of range for a size of %s",
                 describe_dim(context, given), describe_dim(context, size));
@@ -77,10 +78,9 @@ static gboolean select_position(Context *context, const Object *index, Dim size,
 
 static Object *subscript_sequence(Context *context, const Object *sequence, const Object *index) {
   Selection chosen;
-  gboolean is_inside = TRUE;
   Dim size = dim_number(sequence->count);
   if (!(index->kind == OBJECT_SLICE ? select_slice(context, index, size, &chosen)
-                                    : select_position(context, index, size, &chosen, &is_inside)))
+                                    : select_position(context, index, size, &chosen)))
     return NULL;
   if (chosen.first.node != NULL || chosen.span.node != NULL)
     return reject(context, "a Variable cannot index a tuple or a list");
@@ -139,11 +139,10 @@ static gboolean read_index(Context *context, Subscript *subscript, Object *index
       index->kind == OBJECT_SEQUENCE ||
       (index->kind == OBJECT_TENSOR &&
        (node_scalar(index->tensor.node) != TYPE_INDEX || !object_is_symbolic(index)));
-  gboolean is_inside = FALSE;
-  if (!is_data && !select_position(context, index, size, selection, &is_inside))
-    return FALSE;
-  subscript->n_selected += is_inside;
-  return is_inside || look_up_axis(context, subscript, index);
+  if (is_data)
+    return look_up_axis(context, subscript, index);
+  subscript->n_selected++;
+  return select_position(context, index, size, selection);
 }
 
 static gboolean keep_axes_until(Context *context, Subscript *subscript, guint end) {
@@ -192,6 +191,18 @@ static Node *take_every(Context *context, Node *tensor, guint axis, gint64 step,
   return tensor_reshape(context, tensor_window(context, OP_SHRINK, tensor, &rows, origin), &shape);
 }
 
+/* Puts a zero at either end of `axis`, and holds `position` to those. */
+static Node *guard_axis(Context *context, Node *tensor, guint axis, Dim *position) {
+  Store *store = context->store;
+  Dim offsets[MAX_RANK] = {0};
+  Shape padded = *tensor->shape;
+  offsets[axis] = dim_number(1);
+  Dim held = dim_min(store, dim_max(store, *position, dim_number(-1)), padded.dims[axis]);
+  *position = dim_add(store, held, dim_number(1));
+  padded.dims[axis] = dim_add(store, padded.dims[axis], dim_number(2));
+  return tensor_window(context, OP_PAD, tensor, &padded, offsets);
+}
+
 static Node *apply_selections(Context *context, Node *tensor, const Subscript *subscript) {
   Shape spans = {subscript->n_selected};
   Dim starts[MAX_RANK];
@@ -200,6 +211,8 @@ static Node *apply_selections(Context *context, Node *tensor, const Subscript *s
   for (guint axis = 0; axis < spans.rank; axis++) {
     starts[axis] = subscript->selections[axis].first;
     spans.dims[axis] = subscript->selections[axis].span;
+    if (tensor != NULL && subscript->selections[axis].may_be_outside)
+      tensor = guard_axis(context, tensor, axis, &starts[axis]);
     if (subscript->selections[axis].step < 0)
       reversed[n_reversed++] = axis;
   }
@@ -234,13 +247,66 @@ static Object *subscript_tensor(Context *context, Object *owner, Object *index) 
     return part;
   Object *pairs = object_sequence(context, (Object **)lookups->pdata, lookups->len);
   Object *found = pairs != NULL ? call_library(context, "_look_up", part, pairs) : NULL;
-  return found != NULL ? object_tensor(context, found->tensor.node) : NULL;
+  return found != NULL ? object_tensor(context, tensor_value(context, found)) : NULL;
+}
+
+/* A part of an array or a list has its form, and one element is a number of its own. */
+static Object *subscript_snapshot(Context *context, Object *owner, Object *index) {
+  Form form = owner->tensor.form;
+  if (form == FORM_LIST && index->kind == OBJECT_SEQUENCE)
+    return reject_kind(context, "an integer or a slice", index);
+  Object *part = subscript_tensor(context, owner, index);
+  if (part == NULL)
+    return NULL;
+  gboolean is_element = part->tensor.node->shape->rank == 0;
+  part->tensor.form = form == FORM_LIST && is_element ? FORM_NUMBER : form;
+  part->tensor.is_literal = owner->tensor.is_literal;
+  return is_element ? object_copy(context, part) : part;
 }
 
 Object *apply_subscript(Context *context, Object *owner, Object *index) {
   if (owner->kind == OBJECT_SEQUENCE)
     return subscript_sequence(context, owner, index);
-  if (owner->kind == OBJECT_TENSOR)
+  if (object_has_form(owner, FORM_TENSOR))
     return subscript_tensor(context, owner, index);
+  if (object_has_form(owner, FORM_ARRAY) || object_has_form(owner, FORM_LIST))
+    return subscript_snapshot(context, owner, index);
   return reject(context, "%s cannot be indexed", describe_object(context, owner));
+}
+
+static gboolean store_in_list(Context *context, Object *list, const Object *index, Object *value) {
+  gint64 given = 0;
+  Selection chosen;
+  if (!expect_integer(context, index, &given) ||
+      !select_position(context, object_int(context, given), dim_number(list->count), &chosen))
+    return FALSE;
+  list->items[chosen.first.value] = value;
+  return TRUE;
+}
+
+gboolean store_subscript(Context *context, Object *owner, Object *index, Object *value) {
+  if (owner->kind == OBJECT_SEQUENCE && owner->is_list)
+    return store_in_list(context, owner, index, value);
+  if (!object_has_form(owner, FORM_TENSOR) && !object_has_form(owner, FORM_ARRAY))
+    return reject(context, "no part of %s can be assigned to", describe_object(context, owner)) !=
+           NULL;
+  Object *part = subscript_tensor(context, owner, index);
+  if (part != NULL && part->tensor.alias == NULL)
+    return reject(context,
+                  "only a part of a tensor, chosen by numbers and slices, can be assigned to") !=
+           NULL;
+  return part != NULL && call_library(context, "_write", part, value) != NULL;
+}
+
+Object *expect_items(Context *context, Object *value) {
+  const Shape *shape = value->kind == OBJECT_TENSOR ? value->tensor.node->shape : NULL;
+  if (shape == NULL || shape->rank == 0 || shape->dims[0].node != NULL)
+    return expect_sequence(context, value) ? value : NULL;
+  Object *rows = object_sequence(context, NULL, shape->dims[0].value);
+  for (guint i = 0; rows != NULL && i < rows->count; i++) {
+    rows->items[i] = apply_subscript(context, value, object_int(context, i));
+    if (rows->items[i] == NULL || !place_new_nodes(context))
+      return NULL;
+  }
+  return rows;
 }

@@ -7,5 +7,6 @@
     <file>elementwise.uop</file>
     <file>reduction.uop</file>
     <file>layers.uop</file>
+    <file>storage.uop</file>
   </gresource>
 </gresources>
