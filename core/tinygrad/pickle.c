@@ -416,12 +416,23 @@ gboolean pickle_recognize(GBytes *bytes) {
   return is_gzip(bytes) || is_pickle(bytes);
 }
 
+/* Where the next member starts, or `size`. A tape or an archiver may pad a member with zeros. */
+static gsize skip_padding(const guint8 *data, gsize at, gsize size) {
+  while (at < size && data[at] == 0)
+    at++;
+  return at;
+}
+
+/* A gzip file is a series of members, and holds what they do, joined (RFC 1952). */
 static gboolean gunzip(GBytes *bytes, GString *out, GError **error) {
   gsize size, at = 0, used = 0;
   const guint8 *data = g_bytes_get_data(bytes, &size);
   guint64 limit = MIN(GZIP_ALLOWANCE + (guint64)size * MAX_GZIP_RATIO, MAX_PICKLE_BYTES);
   g_autoptr(GZlibDecompressor) zlib = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP);
-  for (GConverterResult result = G_CONVERTER_CONVERTED; result != G_CONVERTER_FINISHED;) {
+  for (GConverterResult result = G_CONVERTER_CONVERTED;
+       result != G_CONVERTER_FINISHED || at < size;) {
+    if (result == G_CONVERTER_FINISHED)
+      g_converter_reset(G_CONVERTER(zlib));
     if (used >= limit)
       return fail(error, ERROR_INPUT, "the gzip data expands beyond the limit of %u MB",
                   (guint)(limit >> 20));
@@ -431,7 +442,7 @@ static gboolean gunzip(GBytes *bytes, GString *out, GError **error) {
                                  out->len - used, G_CONVERTER_INPUT_AT_END, &read, &written, NULL);
     if (result == G_CONVERTER_ERROR)
       return fail(error, ERROR_INPUT, "the gzip data is %s", at == size ? "truncated" : "damaged");
-    at += read;
+    at = result == G_CONVERTER_FINISHED ? skip_padding(data, at + read, size) : at + read;
     used += written;
   }
   g_string_truncate(out, used);

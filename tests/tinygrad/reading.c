@@ -71,6 +71,30 @@ TEST("/tinygrad/read/plain-and-gzipped") {
   }
 }
 
+static void append_member(GByteArray *file, GBytes *plain, gsize start, gsize end) {
+  g_autoptr(GBytes) part = g_bytes_new_from_bytes(plain, start, end - start);
+  g_autoptr(GBytes) member = gzip(part);
+  g_byte_array_append(file, g_bytes_get_data(member, NULL), (guint)g_bytes_get_size(member));
+}
+
+TEST("/tinygrad/read/gzip-of-several-members") {
+  g_autoptr(GBytes) plain = small_trace();
+  gsize size = g_bytes_get_size(plain);
+  GByteArray *file = g_byte_array_new();
+  append_member(file, plain, 0, 1);
+  append_member(file, plain, 1, size / 2);
+  append_member(file, plain, size / 2, size);
+  g_byte_array_append(file, (const guint8[3]){0}, 3);
+  g_autoptr(GBytes) packed = g_byte_array_free_to_bytes(file);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Trace) trace = tinygrad_read("t.pkl.gz", packed, NULL, NULL, &error);
+  g_assert_no_error(error);
+  assert_attachment(trace, "code/0", "void E_4() {}");
+  g_autoptr(GBytes) cut = g_bytes_new_from_bytes(packed, 0, g_bytes_get_size(packed) - 12);
+  g_assert_null(tinygrad_read("t.pkl.gz", cut, NULL, NULL, &error));
+  assert_contains(error->message, "truncated");
+}
+
 TEST("/tinygrad/read/labels") {
   static const char *const CASES[][2] = {
       {ONE_NODE("Ops.CONST,DType(0,0,'half',None),(),ConstFloat(0.5),None"), "CONST : float16 0.5"},
