@@ -2,7 +2,8 @@
  *
  *   $ cat FILE              the lines below become the file, unless it exists
  *   $ command               must exit with 0, or with N if it ends in "# exit status N"
- *   a line of output        must be in what it printed, but for numbers, spacing and "…" */
+ *   a line of output        must start a line that it printed, after the line shown before it;
+ *                           only spacing and times may differ, and "…" stands for any text */
 #include "core/base/file.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/test.h"
@@ -15,19 +16,42 @@ static char *replace_all(const char *text, const char *pattern, const char *repl
 }
 
 static char *loosened(const char *text) {
-  g_autofree char *without_numbers = replace_all(text, "-?\\d[\\d.,]*(e[-+]\\d+)?", "0");
-  return replace_all(without_numbers, "[ \\t]+", "");
+  g_autofree char *timeless = replace_all(text, "\\b\\d[\\d.]* (ns|µs|ms|s)\\b", "TIME");
+  g_autofree char *trimmed = replace_all(timeless, "(?m)^[ \\t]+|[ \\t]+$", "");
+  return replace_all(trimmed, "[ \\t]+", " ");
+}
+
+/* A line may stop short of the printed one, but not inside a word or a number. */
+static char *pattern_of(const char *line) {
+  g_autofree char *escaped = g_regex_escape_string(line, -1);
+  g_autofree char *elided = replace_all(escaped, " ?… ?", "(?<!\\w(?=\\w)).*(?<!\\w(?=\\w))");
+  return g_strconcat("(?m)^", elided, "(?!\\w|\\.\\d)", NULL);
+}
+
+/* The first line of `shown` that was not printed, or NULL. */
+static char *find_missing(const char *shown, const char *printed) {
+  g_autofree char *loose_printed = loosened(printed);
+  g_autofree char *loose_shown = loosened(shown);
+  g_auto(GStrv) lines = g_strsplit(loose_shown, "\n", -1);
+  gint at = 0;
+  for (GStrv line = lines; *line != NULL; line++) {
+    if (**line == '\0')
+      continue;
+    g_autofree char *pattern = pattern_of(*line);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match_full(regex, loose_printed, -1, at, 0, &match, NULL))
+      return g_strdup(*line);
+    g_match_info_fetch_pos(match, 0, NULL, &at);
+  }
+  return NULL;
 }
 
 static void check_output(const Sandbox *sandbox, const char *shown) {
-  g_autofree char *printed = g_strconcat(sandbox->out, sandbox->err, NULL);
-  g_autofree char *loose_printed = loosened(printed);
-  g_auto(GStrv) parts = g_regex_split_simple("\\n|…", shown, 0, 0);
-  for (GStrv part = parts; *part != NULL; part++) {
-    g_autofree char *loose = loosened(*part);
-    if (strstr(loose_printed, loose) == NULL)
-      g_error("the page shows\n%s\nbut the command printed\n%s", *part, printed);
-  }
+  g_autofree char *printed = g_strconcat(sandbox->err, sandbox->out, NULL);
+  g_autofree char *missing = find_missing(shown, printed);
+  if (missing != NULL)
+    g_error("the page shows\n%s\nbut the command printed\n%s", missing, printed);
 }
 
 /* `example` is a command, then the lines that it prints. */
@@ -60,6 +84,17 @@ static guint run_page(const char *path) {
       run_example(sandbox, *example);
   }
   return count;
+}
+
+TEST("/cli/manual/only-times-and-elisions-may-differ") {
+  const char *printed = "result   [1.5, -3]\nrun      41.2 µs\nFirings: 40   Passes: 7\n";
+  g_assert_null(find_missing("result [1.5, -3]\nrun 3 ms\nFirings: … Passes: 7", printed));
+  const char *const wrong[] = {"result [1.5, 3]", "result [1",  "result [2.5, -3]", "Firings: 4",
+                               "Firings: 4 …",    "… 0 Passes", "Passes: 7",        "run\nresult"};
+  for (gsize i = 0; i < G_N_ELEMENTS(wrong); i++) {
+    g_autofree char *missing = find_missing(wrong[i], printed);
+    g_assert_nonnull(missing);
+  }
 }
 
 TEST("/cli/manual/readme") {
