@@ -131,8 +131,11 @@ TEST("/gui/graph/a-step-glides-and-keeps-the-selection") {
   TraceId sum = click_box(view, box_from_root(view, 1));
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", TRUE, NULL);
   AWAIT(g_get_monotonic_time() - view->arrival > TRANSITION_US);
-  driver_press("Right");
-  AWAIT(view->shown.step == 1 && view->transition == NULL);
+  /* A key's own wait could outlast the glide. */
+  uopviz_state_jump(desk_state(desk), 1);
+  AWAIT(view->shown.step == 1);
+  g_assert_nonnull(view->transition);
+  AWAIT(view->transition == NULL);
   g_assert_cmpfloat(view->progress, ==, 1);
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
   g_assert_cmpuint(box_from_root(view, 1)->node, !=, sum);

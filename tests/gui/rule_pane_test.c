@@ -73,6 +73,7 @@ TEST("/gui/rule-pane/a-long-change-scrolls-to-its-end") {
 
   drag(change, 0.2, 0.8, 0.9, 0.995);
   g_autofree char *end = copy_by_key();
+  g_assert_cmpuint(strlen(end), >, 0);
   g_assert_cmpuint(strlen(end), <, strlen(diff) / 2);
   g_assert_true(g_str_has_suffix(g_strchomp(diff), end));
 }

@@ -186,6 +186,7 @@ TEST("/trace/file/wrong-contents-with-right-checksums") {
   g_autoptr(Trace) trace = sample_varied(20);
   g_autoptr(GBytes) file = trace_file_encode(trace);
   g_autoptr(GRand) random = test_random();
+  guint replayed = 0;
   for (guint round = 0; round < test_rounds(2000); round++) {
     g_autoptr(GBytes) garbled = rewritten(file, TRACE_FORMAT_VERSION, garble, random);
     g_autoptr(Trace) loaded = trace_file_decode("t", garbled, NULL, NULL);
@@ -193,6 +194,8 @@ TEST("/trace/file/wrong-contents-with-right-checksums") {
       g_autoptr(Change) change = replay_change(loaded, step);
       g_assert_true(trace_has_node(loaded, change->new_root));
       g_assert_cmpuint(trace_firing(loaded, step)->rule, <, trace_n_rules(loaded));
+      replayed++;
     }
   }
+  g_assert_cmpuint(replayed, >, test_rounds(2000));
 }

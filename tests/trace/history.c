@@ -82,13 +82,15 @@ static void check_reaches_source(Trace *trace, const IdMap *as_written, TraceId 
 
 static void check_final_nodes(Trace *trace) {
   g_autoptr(IdMap) as_written = id_map_of_graph(trace, trace_pass(trace, 0)->input);
+  guint checked = 0;
   for (guint32 i = 0; i < trace_n_groups(trace); i++) {
     if (trace_group(trace, i)->kernel == TRACE_NONE)
       continue;
     g_autoptr(GArray) nodes = final_nodes(trace, trace_group(trace, i));
-    for (guint n = 0; n < nodes->len; n++)
+    for (guint n = 0; n < nodes->len; n++, checked++)
       check_reaches_source(trace, as_written, ids_at(nodes, n));
   }
+  g_assert_cmpuint(checked, >, 0);
 }
 
 TEST("/trace/history/examples-reach-the-source") {

@@ -66,6 +66,8 @@ void sample_each_example(void (*check)(Trace *trace)) {
     g_autofree char *text = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     g_test_message("%s", path);
     g_autoptr(Compilation) compilation = test_compile(text, "");
+    g_assert_no_error(compilation->failure);
+    g_assert_cmpuint(trace_n_steps(compilation->trace), >, 0);
     check(compilation->trace);
   }
 }

@@ -177,6 +177,9 @@ TEST("/viz/export/svg-and-pdf") {
   g_assert_true(g_markup_parse_context_parse(parser, svg->str, (gssize)svg->len, NULL));
   g_assert_true(g_markup_parse_context_end_parse(parser, NULL));
   g_assert_null(strstr(svg->str, "<b id"));
+  g_autoptr(GString) input = export_sample(options_for(EXPORT_SVG, 0));
+  assert_contains(svg->str, "<path");
+  g_assert_cmpuint(svg->len, !=, input->len);
   g_autoptr(GString) pdf = export_sample(options_for(EXPORT_PDF, 1));
   g_assert_true(g_str_has_prefix(pdf->str, "%PDF"));
   assert_contains(pdf->str + pdf->len - 8, "%%EOF");
