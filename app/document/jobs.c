@@ -55,7 +55,8 @@ Trace *job_compile(const Recipe *recipe, const Call *call, GError **error) {
   g_autofree char *warning = NULL;
   if (reply != NULL)
     return trace_file_decode(recipe->source->name, bytes, &warning, error);
-  gboolean died = loss->code == ERROR_RUN || loss->code == ERROR_TIMEOUT;
+  gboolean died =
+      loss->code == ERROR_RUN || loss->code == ERROR_TIMEOUT || loss->code == ERROR_MEMORY;
   Trace *trace = died ? trace_file_decode(recipe->source->name, bytes, &warning, NULL) : NULL;
   if (trace != NULL)
     trace_set_failure(trace, loss->message);

@@ -13,6 +13,7 @@ typedef enum {
   ERROR_RUN,         /* a crash, a bad access or a failed launch */
   ERROR_TIMEOUT,
   ERROR_CANCELLED,
+  ERROR_MEMORY, /* it ran out */
 } ErrorCode;
 
 GQuark uopviz_error_quark(void);

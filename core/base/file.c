@@ -5,29 +5,44 @@
 #include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "core/base/error.h"
 
+enum { MAX_LINKS = 40 };
+
 GResource *data_get_resource(void);
 
 static gboolean fail_on(const char *path, const char *action, int code, GError **error) {
   g_autofree char *name = g_filename_display_name(path);
+  if (code == ENOMEM)
+    return fail(error, ERROR_MEMORY, "%s: cannot %s: ran out of memory", name, action);
   return fail(error, ERROR_INPUT, "%s: cannot %s: %s", name, action, g_strerror(code));
 }
 
-/* Both return 0 or an errno. */
-static int read_all(int descriptor, GString *contents) {
-  char block[64 * 1024];
-  while (contents->len <= MAX_FILE_BYTES) {
-    gssize count = read(descriptor, block, sizeof block);
-    if (count == 0)
-      return 0;
-    if (count > 0)
-      g_string_append_len(contents, block, count);
-    else if (errno != EINTR)
+/* Both return 0 or an errno. A file too large for memory must not end the window, so this does not
+ * grow a GString. `room` is a first guess, and a NUL follows the data. */
+static int read_all(int descriptor, gsize room, GBytes **contents) {
+  g_autofree char *data = NULL;
+  for (gsize size = 0; size <= MAX_FILE_BYTES;) {
+    if (data == NULL || size == room) {
+      room = MAX(room, 2 * size);
+      char *grown = g_try_realloc(data, room + 1);
+      if (grown == NULL)
+        return ENOMEM;
+      data = grown;
+    }
+    gssize count = read(descriptor, data + size, room - size);
+    if (count < 0 && errno != EINTR)
       return errno;
+    size += (gsize)MAX(count, 0);
+    if (count == 0) {
+      data[size] = '\0';
+      *contents = g_bytes_new_take(g_steal_pointer(&data), size);
+      return 0;
+    }
   }
   return EFBIG;
 }
@@ -51,16 +66,14 @@ GBytes *file_read(const char *path, GError **error) {
     fail_on(path, "read", errno, error);
     return NULL;
   }
-  g_autoptr(GString) contents = g_string_new(NULL);
   struct stat status;
-  gboolean too_large = fstat(descriptor, &status) == 0 && (guint64)status.st_size > MAX_FILE_BYTES;
-  int code = too_large ? EFBIG : read_all(descriptor, contents);
+  gsize expected = fstat(descriptor, &status) == 0 ? (gsize)status.st_size : 0;
+  GBytes *contents = NULL;
+  int code = expected > MAX_FILE_BYTES ? EFBIG : read_all(descriptor, expected + BUFSIZ, &contents);
   close(descriptor);
-  if (code != 0) {
+  if (code != 0)
     fail_on(path, "read", code, error);
-    return NULL;
-  }
-  return g_string_free_to_bytes(g_steal_pointer(&contents));
+  return contents;
 }
 
 static int write_in_place(const char *path, GBytes *contents) {
@@ -109,6 +122,23 @@ static int replace_uninterrupted(const char *path, const struct stat *existing, 
   return code;
 }
 
+/* Where a file would be made for `path`, at which there is none yet, or only a dangling link. */
+static char *place_of_new_file(const char *path) {
+  g_autofree char *place = g_strdup(path);
+  for (guint links = 0;; links++) {
+    g_autofree char *folder = g_path_get_dirname(place);
+    g_autofree char *target = links < MAX_LINKS ? g_file_read_link(place, NULL) : NULL;
+    if (target == NULL) {
+      g_autofree char *real = realpath(folder, NULL);
+      const char *slash = strrchr(place, '/');
+      return g_build_filename(real != NULL ? real : folder, slash != NULL ? slash + 1 : place,
+                              NULL);
+    }
+    g_free(place);
+    place = g_path_is_absolute(target) ? g_strdup(target) : g_build_filename(folder, target, NULL);
+  }
+}
+
 static int write_file(const char *path, GBytes *contents) {
   struct stat status;
   if (stat(path, &status) != 0)
@@ -127,6 +157,29 @@ gboolean file_write(const char *path, GBytes *contents, GError **error) {
   if (code == 0 || (to_stdout && code == EPIPE))
     return TRUE;
   return fail_on(to_stdout ? "standard output" : path, "write", code, error);
+}
+
+static gboolean identify(const char *path, int standard, struct stat *status) {
+  return (g_str_equal(path, "-") ? fstat(standard, status) : stat(path, status)) == 0;
+}
+
+static gboolean is_one_file(const struct stat *a, const struct stat *b) {
+  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+gboolean file_overwrites(const char *output, const char *input) {
+  struct stat written, source;
+  return identify(output, STDOUT_FILENO, &written) && identify(input, STDIN_FILENO, &source) &&
+         S_ISREG(source.st_mode) && is_one_file(&written, &source);
+}
+
+gboolean file_outputs_collide(const char *a, const char *b) {
+  struct stat first, second;
+  if (identify(a, STDOUT_FILENO, &first) && identify(b, STDOUT_FILENO, &second))
+    return is_one_file(&first, &second) && !S_ISCHR(first.st_mode);
+  g_autofree char *first_place = place_of_new_file(a);
+  g_autofree char *second_place = place_of_new_file(b);
+  return g_str_equal(first_place, second_place);
 }
 
 GBytes *data_file_read(const char *path) {

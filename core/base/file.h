@@ -12,6 +12,11 @@ GBytes *file_read(const char *path, GError **error);
  * place. */
 gboolean file_write(const char *path, GBytes *contents, GError **error);
 
+/* Both see through every kind of link and spelling, and take `-` as the two above do. A device
+ * such as /dev/null loses nothing by being named twice. */
+gboolean file_overwrites(const char *output, const char *input);
+gboolean file_outputs_collide(const char *a, const char *b);
+
 /* A file compiled in from data/, such as "examples/conv.uop"; NULL if there is none. */
 GBytes *data_file_read(const char *path);
 

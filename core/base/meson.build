@@ -1,1 +1,1 @@
-core_sources += files('arena.c', 'error.c', 'file.c', 'spelling.c', 'wide.c', 'worker.c')
+core_sources += files('arena.c', 'error.c', 'file.c', 'out_of_memory.c', 'spelling.c', 'wide.c', 'worker.c')

@@ -10,10 +10,13 @@
 #include <unistd.h>
 
 #include "core/base/error.h"
+#include "core/base/out_of_memory.h"
 
 /* The two talk over a socket that the child finds at this descriptor, so that a library which
  * prints cannot garble a message. */
 enum { CHILD_DESCRIPTOR = 3 };
+
+enum { STATUS_OUT_OF_MEMORY = 100 + ENOMEM };
 
 typedef enum { MESSAGE_REQUEST, MESSAGE_NOTICE, MESSAGE_REPLY, MESSAGE_ERROR } MessageKind;
 
@@ -95,6 +98,8 @@ static GVariant *receive_message(WorkerChannel *channel, MessageKind *kind) {
   if (!receive_bytes(channel, (char *)&header, sizeof header) || header.size > MAX_MESSAGE_BYTES)
     return NULL;
   g_autofree char *data = g_try_malloc(header.size);
+  if (data == NULL)
+    channel->fault = ERROR_MEMORY;
   if (data == NULL || !receive_bytes(channel, data, header.size))
     return NULL;
   *kind = (MessageKind)header.kind;
@@ -190,6 +195,12 @@ static void report_loss(ErrorCode fault, int status, const WorkerCall *call, GEr
     fail(error, fault, "%s was cancelled", call->activity);
   else if (fault == ERROR_TIMEOUT)
     fail(error, fault, "%s did not finish within %g s", call->activity, call->deadline_ms / 1e3);
+  else if (fault == ERROR_MEMORY ||
+           (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_OUT_OF_MEMORY))
+    fail(error, ERROR_MEMORY, "%s ran out of memory", call->activity);
+  else if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+    fail(error, fault, "%s was killed, as the system does when it runs out of memory",
+         call->activity);
   else if (WIFSIGNALED(status))
     fail(error, fault, "%s crashed: %s", call->activity, g_strsignal(WTERMSIG(status)));
   else
@@ -270,6 +281,8 @@ static gboolean answer_request(WorkerChannel *channel, WorkerHandler handler) {
   if (request == NULL)
     return FALSE;
   g_autoptr(GError) error = NULL;
+  /* So that a shortage which an earlier request survived does not explain a crash in this one. */
+  errno = 0;
   g_autoptr(GVariant) reply = handler(request, channel, &error);
   if (reply == NULL)
     return send_message(channel, MESSAGE_ERROR, error_to_variant(error));
@@ -286,11 +299,12 @@ int worker_serve(WorkerHandler handler) {
   }
   dup2(STDERR_FILENO, STDOUT_FILENO);
   signal(SIGTTOU, SIG_IGN);
+  out_of_memory_watch(STATUS_OUT_OF_MEMORY, "", "");
   g_thread_unref(g_thread_new("orphan-watch", die_with_parent, NULL));
   WorkerChannel channel = {CHILD_DESCRIPTOR, 0, -1, ERROR_RUN};
   while (answer_request(&channel, handler))
     ;
-  return 0;
+  return channel.fault == ERROR_MEMORY ? STATUS_OUT_OF_MEMORY : 0;
 }
 
 void worker_notify(WorkerChannel *channel, GVariant *notice) {

@@ -24,7 +24,8 @@ typedef struct {
 } WorkerCall;
 
 /* Blocks; calls from several threads take turns. Sinks a floating `request`. Fails with the
- * handler's error, or with ERROR_TIMEOUT, ERROR_CANCELLED, or ERROR_RUN if the process died. */
+ * handler's error, or with ERROR_TIMEOUT, ERROR_CANCELLED, ERROR_MEMORY, or ERROR_RUN if the
+ * process died. */
 GVariant *worker_call(Worker *worker, GVariant *request, const WorkerCall *call, GError **error);
 
 /* The child's end. */

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "core/base/error.h"
@@ -12,7 +13,16 @@ static GVariant *obey(GVariant *request, WorkerChannel *channel, GError **error)
   const char *order = g_variant_get_string(request, NULL);
   worker_notify(channel, g_variant_new_int32(getpid()));
   if (g_str_equal(order, "crash"))
+    abort();
+  if (g_str_equal(order, "die"))
     raise(SIGKILL);
+  /* A sanitizer's allocator reports a failure itself, so these ask the kernel. */
+  if (g_str_has_prefix(order, "exhaust") &&
+      mmap(NULL, G_MAXSSIZE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED) {
+    if (g_str_has_suffix(order, "abort"))
+      abort();
+    g_error("failed to allocate");
+  }
   while (g_str_equal(order, "hang"))
     pause();
   if (!g_str_equal(order, "refuse"))
@@ -69,26 +79,32 @@ TEST("/base/worker/carries-large-messages") {
 }
 
 static void assert_recovers(const char *text, guint deadline_ms, GCancellable *cancellable,
-                            ErrorCode expected) {
+                            ErrorCode expected, const char *words) {
   g_autoptr(Worker) worker = worker_new_for_role("test");
   gint32 pid = assert_answers(worker);
   g_autoptr(GError) error = NULL;
   g_assert_null(order(worker, text, deadline_ms, &(Observer){0, cancellable}, &error));
   g_assert_error(error, UOPVIZ_ERROR, (gint)expected);
-  assert_contains(error->message, "the job");
+  assert_contains(error->message, words);
   g_assert_cmpint(kill(pid, 0), ==, -1);
   g_assert_cmpint(assert_answers(worker), !=, pid);
 }
 
 TEST("/base/worker/starts-again-after-a-crash") {
-  assert_recovers("crash", 0, NULL, ERROR_RUN);
+  assert_recovers("crash", 0, NULL, ERROR_RUN, "the job crashed");
+  assert_recovers("die", 0, NULL, ERROR_RUN, "the job was killed");
+}
+
+TEST("/base/worker/running-out-of-memory-is-no-crash") {
+  assert_recovers("exhaust and log", 0, NULL, ERROR_MEMORY, "the job ran out of memory");
+  assert_recovers("exhaust and abort", 0, NULL, ERROR_MEMORY, "the job ran out of memory");
 }
 
 TEST("/base/worker/is-killed-at-its-deadline") {
-  assert_recovers("hang", 50, NULL, ERROR_TIMEOUT);
+  assert_recovers("hang", 50, NULL, ERROR_TIMEOUT, "the job did not finish");
 }
 
 TEST("/base/worker/is-killed-to-cancel") {
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
-  assert_recovers("hang", 0, cancellable, ERROR_CANCELLED);
+  assert_recovers("hang", 0, cancellable, ERROR_CANCELLED, "the job was cancelled");
 }
