@@ -4,28 +4,44 @@
 #include "app/cli/cli.h"
 #include "app/document/jobs.h"
 #include "app/gui/gui.h"
+#include "core/base/out_of_memory.h"
 #include "viz/export.h"
 
-static int open_window(const Arguments *arguments) {
+#define NO_MEMORY "ran out of memory"
+
+static int open_window(const Arguments *arguments, const Call *terms) {
   const GPtrArray *rules = arguments->recipe->user_rules;
   g_autofree char **rule_paths = g_new0(char *, rules->len + 1);
   for (guint i = 0; i < rules->len; i++)
     rule_paths[i] = ((const TextFile *)g_ptr_array_index(rules, i))->name;
   return gui_main(&(GuiLaunch){arguments->files[0], arguments->recipe, rule_paths,
-                               arguments->source_tree, arguments->step});
+                               arguments->source_tree, arguments->step, *terms});
+}
+
+static int describe(const Arguments *arguments, GError **error) {
+  gboolean help = arguments->action == ACTION_HELP;
+  g_autoptr(JsonObject) json = json_object_new();
+  json_object_set_string_member(json, help ? "help" : "version",
+                                help ? arguments->subject : UOPVIZ_VERSION);
+  if (arguments->json || arguments->content == CONTENT_JSON)
+    console_write_json(arguments->output, json, error);
+  else
+    console_write(arguments->output, help ? arguments->subject : "uopviz " UOPVIZ_VERSION "\n",
+                  error);
+  return EXIT_DONE;
 }
 
 static int act(const Arguments *arguments, GError **error) {
+  Call call = {.timeout_seconds = (guint)MAX(arguments->timeout, 0),
+               .search_seconds = (guint)MAX(arguments->budget, 0),
+               .search_threads = (guint)MAX(arguments->threads, 0)};
   if (arguments->action == ACTION_WINDOW)
-    return open_window(arguments);
-  if (arguments->action == ACTION_HELP || arguments->action == ACTION_VERSION) {
-    gboolean help = arguments->action == ACTION_HELP;
-    console_write(NULL, help ? arguments->subject : "uopviz " UOPVIZ_VERSION "\n", error);
-    return EXIT_DONE;
-  }
+    return open_window(arguments, &call);
+  if (arguments->action == ACTION_HELP || arguments->action == ACTION_VERSION)
+    return describe(arguments, error);
   g_autoptr(Worker) worker = worker_new_for_role("compile");
-  Call call = {worker, NULL, console_progress(), (guint)MAX(arguments->timeout, 0),
-               (guint)MAX(arguments->budget, 0)};
+  call.worker = worker;
+  call.progress = console_progress();
   return (arguments->action == ACTION_TRACE ? cli_export : cli_ask)(arguments, &call, error);
 }
 
@@ -39,8 +55,11 @@ int main(int argc, char **argv) {
   if (argc == 2 && g_str_equal(argv[1], "--worker=layout"))
     return worker_serve(layout_worker_handle);
 
+  gboolean json = arguments_mention(argv, "--json");
+  out_of_memory_watch(EXIT_FAILED, "uopviz: " NO_MEMORY "\n",
+                      json ? "{\"error\": \"" NO_MEMORY "\", \"status\": 3}\n" : "");
   g_autoptr(GError) error = NULL;
-  g_autoptr(Arguments) arguments = arguments_parse(argc, argv, &error);
+  g_autoptr(Arguments) arguments = arguments_parse(argv, &error);
   int status = arguments != NULL ? act(arguments, &error) : EXIT_BAD_INPUT;
-  return error != NULL ? (int)console_fail(error) : status;
+  return error != NULL ? (int)console_fail(error, json) : status;
 }

@@ -28,6 +28,7 @@ document = declare_dependency(
       'document/compile_worker.c',
       'document/document.c',
       'document/jobs.c',
+      'document/outputs.c',
     ),
     dependencies: document_libraries,
   ),
@@ -46,7 +47,15 @@ endif
 
 uopviz = executable(
   'uopviz',
-  files('cli/arguments.c', 'cli/ask.c', 'cli/console.c', 'cli/export.c', 'main.c'),
+  files(
+    'cli/arguments.c',
+    'cli/ask.c',
+    'cli/console.c',
+    'cli/destination.c',
+    'cli/export.c',
+    'cli/usage.c',
+    'main.c',
+  ),
   dependencies: gui,
   install: true,
 )

@@ -1,5 +1,7 @@
 #include "app/cli/arguments.h"
 
+#include "app/cli/destination.h"
+#include "app/cli/usage.h"
 #include "core/base/error.h"
 #include "core/compile/options.h"
 
@@ -27,6 +29,10 @@ static const struct {
     [ACTION_VERSION] = {"version", NULL, 0, 0, "Print the version"},
 };
 
+const char *action_name(Action action) {
+  return actions[action].option;
+}
+
 void arguments_free(Arguments *arguments) {
   g_free(arguments->subject);
   g_strfreev(arguments->files);
@@ -36,6 +42,8 @@ void arguments_free(Arguments *arguments) {
   g_free(arguments->save);
   g_free(arguments->source_tree);
   g_strfreev(arguments->at);
+  g_ptr_array_unref(arguments->given);
+  g_ptr_array_unref(arguments->inputs);
   g_free(arguments);
 }
 
@@ -134,14 +142,34 @@ static gboolean check_files(Arguments *arguments, GError **error) {
          fail(error, ERROR_INPUT, "'%.200s' is one file too many", arguments->files[most]);
 }
 
-static gboolean asks_for_help(int argc, char **argv) {
-  for (int i = 1; i < argc && !g_str_equal(argv[i], "--"); i++)
-    if (g_str_equal(argv[i], "--help") || g_str_equal(argv[i], "-h"))
+gboolean arguments_mention(char **argv, const char *option) {
+  for (char **word = argv + 1; *word != NULL && !g_str_equal(*word, "--"); word++)
+    if (g_str_equal(*word, option))
       return TRUE;
   return FALSE;
 }
 
-Arguments *arguments_parse(int argc, char **argv, GError **error) {
+/* GOption keeps no record of which options it met. The words are known to parse. */
+static gboolean note_options(Arguments *arguments, char **argv, GError **error) {
+  for (GStrv file = arguments->files; *file != NULL; file++)
+    g_ptr_array_add(arguments->inputs, g_strdup(*file));
+  for (char **word = argv + 1; *word != NULL && !g_str_equal(*word, "--"); word++) {
+    if ((*word)[0] != '-' || (*word)[1] == '\0')
+      continue;
+    const char *text = g_str_equal(*word, "-o") ? "output" : *word + strspn(*word, "-");
+    g_autofree char *name = g_strndup(text, strcspn(text, "="));
+    gboolean is_action = g_str_equal(name, actions[arguments->action].option);
+    const char *value = text[strlen(name)] == '=' ? text + strlen(name) + 1 : NULL;
+    if (value == NULL &&
+        (is_action ? actions[arguments->action].subject != NULL : usage_takes_value(name)))
+      value = *++word;
+    if (!is_action && !usage_note(arguments, name, value, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+Arguments *arguments_parse(char **argv, GError **error) {
   g_autoptr(Arguments) arguments = g_new(Arguments, 1);
   *arguments = (Arguments){.recipe = recipe_new(),
                            .step = -1,
@@ -150,7 +178,9 @@ Arguments *arguments_parse(int argc, char **argv, GError **error) {
                            .repeat = -1,
                            .threads = -1,
                            .timeout = -1,
-                           .budget = -1};
+                           .budget = -1,
+                           .given = g_ptr_array_new_with_free_func(g_free),
+                           .inputs = g_ptr_array_new_with_free_func(g_free)};
   g_autoptr(GOptionContext) context = g_option_context_new("[FILE]");
   g_option_context_set_summary(
       context,
@@ -160,13 +190,16 @@ Arguments *arguments_parse(int argc, char **argv, GError **error) {
   g_option_context_set_help_enabled(context, FALSE);
   g_option_context_set_main_group(context, main_group(arguments));
   g_option_context_add_group(context, recipe_option_group(arguments->recipe));
-  if (asks_for_help(argc, argv)) {
+  if (arguments_mention(argv, "--help") || arguments_mention(argv, "-h")) {
+    arguments->json = arguments_mention(argv, "--json");
     arguments->action = ACTION_HELP;
     arguments->subject = g_option_context_get_help(context, FALSE, NULL);
     return g_steal_pointer(&arguments);
   }
   g_auto(GStrv) words = g_strdupv(argv);
-  if (!g_option_context_parse_strv(context, &words, error) || !check_files(arguments, error))
+  if (!g_option_context_parse_strv(context, &words, error) || !check_files(arguments, error) ||
+      !note_options(arguments, argv, error) || !destination_choose_content(arguments, error) ||
+      !usage_check(arguments, ANY_FILES, error) || !destination_check(arguments, error))
     return NULL;
   return g_steal_pointer(&arguments);
 }

@@ -1,6 +1,7 @@
 /* The command line, parsed. */
 #pragma once
 
+#include "app/document/outputs.h"
 #include "core/program/recipe.h"
 
 typedef enum {
@@ -35,11 +36,22 @@ typedef struct {
   GStrv at;
   gint64 step, kernel, node, repeat, threads, timeout, budget;
   gboolean json, timings, check, list_values, without_inputs, dark, focus;
+
+  GPtrArray *given;  /* the names of the options, but for the action */
+  GPtrArray *inputs; /* the path of each file that is read */
+  Content content;   /* of `output`, or else of standard output */
+  gboolean resaves;  /* `output` is FILE, which must turn out to be a trace that loses nothing */
 } Arguments;
 
-Arguments *arguments_parse(int argc, char **argv, GError **error);
+/* Whether the command line has this switch, even if it does not parse. */
+gboolean arguments_mention(char **argv, const char *option);
+/* Also refuses an option that would have no effect, and an output that would lose something. */
+Arguments *arguments_parse(char **argv, GError **error);
 void arguments_free(Arguments *arguments);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arguments, arguments_free)
+
+/* Its option without the dashes; empty for the window. */
+const char *action_name(Action action);
 
 /* "12" or "%12". */
 gboolean parse_number(const char *option, const char *text, gint64 *number, GError **error);

@@ -9,11 +9,18 @@
 
 Document *cli_open(const Arguments *arguments, const char *path, gboolean traced, const Call *call,
                    GError **error) {
-  Document *document = (traced ? document_open : document_read)(
+  g_autoptr(Document) document = (traced ? document_open : document_read)(
       path, arguments->recipe, arguments->source_tree, call, error);
-  if (document != NULL)
-    console_say(document_warning(document));
-  return document;
+  if (document == NULL)
+    return NULL;
+  console_say(document_warning(document));
+  return destination_check_resave(arguments, document, error) ? g_steal_pointer(&document) : NULL;
+}
+
+FileKinds cli_kind_of(const Document *document) {
+  gboolean is_ours = document_recipe(document) != NULL ||
+                     g_str_equal(trace_producer(document_trace(document)), "uopviz");
+  return is_ours ? FILES_COMPILED : FILES_TINYGRAD;
 }
 
 gboolean cli_check_position(const Arguments *arguments, const Trace *trace, GError **error) {
@@ -83,11 +90,12 @@ static gboolean put_rule_file(GVariantDict *fields, const Arguments *arguments, 
   return TRUE;
 }
 
-static gboolean put_other_trace(GVariantDict *fields, const Arguments *arguments, const Call *call,
-                                GError **error) {
+static gboolean put_other_trace(GVariantDict *fields, const Arguments *arguments, FileKinds *kinds,
+                                const Call *call, GError **error) {
   g_autoptr(Document) other = cli_open(arguments, arguments->files[1], TRUE, call, error);
   if (other == NULL)
     return FALSE;
+  *kinds |= cli_kind_of(other);
   g_autoptr(GBytes) encoded = trace_file_encode(document_trace(other));
   g_variant_dict_insert_value(fields, "other",
                               g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, encoded, TRUE));
@@ -108,8 +116,8 @@ static void put_common(GVariantDict *fields, const Arguments *arguments) {
     g_variant_dict_insert(fields, "backend", "s", "all");
 }
 
-static gboolean put_arguments(GVariantDict *fields, const Arguments *arguments, const Call *call,
-                              GError **error) {
+static gboolean put_arguments(GVariantDict *fields, const Arguments *arguments, FileKinds *kinds,
+                              const Call *call, GError **error) {
   put_common(fields, arguments);
   switch (arguments->action) {
   case ACTION_HISTORY:
@@ -119,7 +127,7 @@ static gboolean put_arguments(GVariantDict *fields, const Arguments *arguments, 
   case ACTION_PROVE:
     return put_rule_file(fields, arguments, error);
   case ACTION_DIFF:
-    return put_other_trace(fields, arguments, call, error);
+    return put_other_trace(fields, arguments, kinds, call, error);
   default:
     if (arguments->subject != NULL)
       g_variant_dict_insert(fields, arguments->action == ACTION_WHY_NOT ? "rule" : "what", "s",
@@ -130,18 +138,30 @@ static gboolean put_arguments(GVariantDict *fields, const Arguments *arguments, 
 
 /* The document */
 
-/* A run that is saved with -o needs its trace. */
-static gboolean saves_trace(const Arguments *arguments) {
-  return arguments->action == ACTION_RUN && arguments->output != NULL &&
-         g_str_has_suffix(arguments->output, ".uoptrace");
+/* A kernel of tinygrad's trace goes through our compiler for whatever needs its source. */
+static Document *extract_kernel(const Arguments *arguments, Document *document, const Call *call,
+                                GError **error) {
+  g_autoptr(Document) kernel =
+      document_extract(document, arguments->kernel >= 0 ? (guint32)arguments->kernel : TRACE_NONE,
+                       arguments->recipe, call, error);
+  if (kernel == NULL || arguments->content != CONTENT_TRACE)
+    return g_steal_pointer(&kernel);
+  return document_compile(document_recipe(kernel), call, error);
 }
 
-/* A kernel of tinygrad's trace goes through our compiler for whatever needs its source. */
-static Document *open_subject(const Arguments *arguments, const Command *command,
+/* `kinds` are those of the command's other files. */
+static Document *open_subject(const Arguments *arguments, const Command *command, FileKinds kinds,
                               GVariantDict *fields, const Call *call, GError **error) {
-  gboolean traced = (command->needs & NEEDS_TRACE) != 0 || saves_trace(arguments);
-  g_autoptr(Document) document = cli_open(arguments, arguments->files[0], traced, call, error);
-  Trace *trace = document != NULL ? document_trace(document) : NULL;
+  gboolean needs_trace = (command->needs & NEEDS_TRACE) != 0;
+  g_autoptr(Document) document =
+      cli_open(arguments, arguments->files[0], needs_trace || arguments->content == CONTENT_TRACE,
+               call, error);
+  if (document == NULL)
+    return NULL;
+  gboolean extracts = !needs_trace && cli_kind_of(document) == FILES_TINYGRAD;
+  if (!usage_check(arguments, extracts ? ANY_FILES : kinds | cli_kind_of(document), error))
+    return NULL;
+  Trace *trace = document_trace(document);
   if (trace == NULL)
     return g_steal_pointer(&document);
   if (!cli_check_position(arguments, trace, error))
@@ -151,12 +171,10 @@ static Document *open_subject(const Arguments *arguments, const Command *command
     change_free(replay_change(trace, (guint32)arguments->step));
   if (arguments->step < 0 && arguments->action == ACTION_VALUES)
     put_number(fields, "step", trace_n_steps(trace));
-  if (traced || document_recipe(document) != NULL || g_str_equal(trace_producer(trace), "uopviz"))
+  if (!extracts)
     return g_steal_pointer(&document);
   g_variant_dict_remove(fields, "kernel");
-  return document_extract(document,
-                          arguments->kernel >= 0 ? (guint32)arguments->kernel : TRACE_NONE,
-                          arguments->recipe, call, error);
+  return extract_kernel(arguments, document, call, error);
 }
 
 /* Output */
@@ -167,14 +185,12 @@ static gboolean write_file_of(const Report *report, const char *name, const char
   return contents == NULL || path == NULL || file_write(path, contents, error);
 }
 
-static gboolean print_report(const Arguments *arguments, const Report *report, const char *path,
-                             GError **error) {
+static gboolean print_report(const Arguments *arguments, const Report *report, GError **error) {
+  const char *path = destination_is_apart(arguments) ? NULL : arguments->output;
   console_clear_progress();
-  if (!arguments->json)
-    return console_write(path, report->text->str, error);
-  g_autofree char *json = report_json_text(report, TRUE);
-  g_autofree char *line = g_strconcat(json, "\n", NULL);
-  return console_write(path, line, error);
+  return arguments->json || arguments->content == CONTENT_JSON
+             ? console_write_json(path, report->json, error)
+             : console_write(path, report->text->str, error);
 }
 
 /* The window goes to a wrong step by itself. */
@@ -184,28 +200,33 @@ static void add_way_to_wrong_step(Report *report) {
                            (guint)json_object_get_int_member(report->json, "step"));
 }
 
+static void add_reduced_kernel(Report *report) {
+  g_string_prepend(report->text, json_object_get_string_member(report->json, "kernel"));
+}
+
 static gboolean deliver(const Arguments *arguments, Document *document, const Report *report,
                         GError **error) {
   console_say(report->warnings->str);
   if (!write_file_of(report, "result", arguments->save, error))
     return FALSE;
-  if (saves_trace(arguments))
-    return document_save(document, arguments->output, !arguments->without_inputs, error) &&
-           print_report(arguments, report, NULL, error);
-  if (arguments->action != ACTION_REDUCE)
-    return print_report(arguments, report, arguments->output, error);
-  return write_file_of(report, "kernel", arguments->output, error) &&
-         print_report(arguments, report, NULL, error);
+  if (arguments->content == CONTENT_TRACE && !cli_save_trace(arguments, document, error))
+    return FALSE;
+  if (arguments->action == ACTION_REDUCE && destination_is_apart(arguments) &&
+      !write_file_of(report, "kernel", arguments->output, error))
+    return FALSE;
+  return print_report(arguments, report, error);
 }
 
 ExitStatus cli_ask(const Arguments *arguments, const Call *call, GError **error) {
   const Command *command = command_find(command_name(arguments));
   g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
   g_autoptr(Document) document = NULL;
-  if (!put_arguments(fields, arguments, call, error))
+  FileKinds kinds = 0;
+  if (!put_arguments(fields, arguments, &kinds, call, error))
     return EXIT_BAD_INPUT;
   gboolean has_subject = (command->needs & (NEEDS_RECIPE | NEEDS_TRACE)) != 0;
-  if (has_subject && (document = open_subject(arguments, command, fields, call, error)) == NULL)
+  if (has_subject &&
+      (document = open_subject(arguments, command, kinds, fields, call, error)) == NULL)
     return EXIT_BAD_INPUT;
   g_autoptr(GVariant) packed = g_variant_ref_sink(g_variant_dict_end(fields));
   g_autoptr(Report) report = has_subject
@@ -213,6 +234,8 @@ ExitStatus cli_ask(const Arguments *arguments, const Call *call, GError **error)
                                  : job_ask(command, arguments->recipe, NULL, packed, call, error);
   if (report != NULL && arguments->action == ACTION_BISECT)
     add_way_to_wrong_step(report);
+  if (report != NULL && arguments->action == ACTION_REDUCE && !destination_is_apart(arguments))
+    add_reduced_kernel(report);
   if (report == NULL || !deliver(arguments, document, report, error))
     return EXIT_BAD_INPUT;
   return report->found ? EXIT_FOUND : report->unjudged ? EXIT_UNJUDGED : EXIT_DONE;

@@ -27,6 +27,13 @@ gboolean console_write(const char *path, const char *text, GError **error) {
   return file_write(path != NULL ? path : "-", bytes, error);
 }
 
+gboolean console_write_json(const char *path, JsonObject *object, GError **error) {
+  g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), object);
+  g_autofree char *json = json_to_string(root, TRUE);
+  g_autofree char *line = g_strconcat(json, "\n", NULL);
+  return console_write(path, line, error);
+}
+
 void console_say(const char *message) {
   if (message == NULL || message[0] == '\0')
     return;
@@ -35,7 +42,15 @@ void console_say(const char *message) {
   fprintf(stderr, "%s\n", g_strchomp(clean));
 }
 
-ExitStatus console_fail(const GError *error) {
+static void answer_failure(const GError *error, ExitStatus status) {
+  g_autofree char *message = without_controls(error->message);
+  g_autoptr(JsonObject) answer = json_object_new();
+  json_object_set_string_member(answer, "error", message);
+  json_object_set_int_member(answer, "status", status);
+  console_write_json(NULL, answer, NULL);
+}
+
+ExitStatus console_fail(const GError *error, gboolean as_json) {
   /* A message that starts with a place is left as editors expect it. */
   gboolean located = g_regex_match_simple("^[^\\n]*:\\d+:\\d+: ", error->message, G_REGEX_RAW, 0);
   const char *hint = error->domain == G_OPTION_ERROR ? " (see --help)" : "";
@@ -43,7 +58,10 @@ ExitStatus console_fail(const GError *error) {
   console_say(message);
   gboolean users = error->domain != UOPVIZ_ERROR || error->code == ERROR_INPUT ||
                    error->code == ERROR_UNAVAILABLE;
-  return users ? EXIT_BAD_INPUT : EXIT_FAILED;
+  ExitStatus status = users ? EXIT_BAD_INPUT : EXIT_FAILED;
+  if (as_json)
+    answer_failure(error, status);
+  return status;
 }
 
 gboolean console_has_colour(void) {

@@ -2,6 +2,8 @@
  */
 #pragma once
 
+#include <json-glib/json-glib.h>
+
 #include "core/base/progress.h"
 
 typedef enum { EXIT_DONE, EXIT_FOUND, EXIT_BAD_INPUT, EXIT_FAILED, EXIT_UNJUDGED } ExitStatus;
@@ -9,9 +11,12 @@ typedef enum { EXIT_DONE, EXIT_FOUND, EXIT_BAD_INPUT, EXIT_FAILED, EXIT_UNJUDGED
 /* To `path`, or to standard output if that is NULL. */
 gboolean console_write(const char *path, const char *text, GError **error);
 
+gboolean console_write_json(const char *path, JsonObject *object, GError **error);
+
 /* A line on standard error; nothing for NULL or empty text. */
 void console_say(const char *message);
-ExitStatus console_fail(const GError *error);
+/* With `as_json`, also on standard output, as {error, status}. */
+ExitStatus console_fail(const GError *error, gboolean as_json);
 
 gboolean console_has_colour(void);
 /* NULL unless standard error is a terminal. */

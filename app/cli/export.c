@@ -4,51 +4,33 @@
 #include "core/base/error.h"
 #include "core/base/file.h"
 
-/* A saved trace is the document's own format, not an export. */
-enum { FORMAT_UOPTRACE = -1 };
-
-static const struct {
-  const char *name;
-  gint format;
-} formats[] = {
-    {"uoptrace", FORMAT_UOPTRACE}, {"json", EXPORT_JSON}, {"txt", EXPORT_TEXT},
-    {"html", EXPORT_HTML},         {"dot", EXPORT_DOT},   {"svg", EXPORT_SVG},
-    {"png", EXPORT_PNG},           {"pdf", EXPORT_PDF},
+static const ExportFormat formats[N_CONTENTS] = {
+    [CONTENT_JSON] = EXPORT_JSON, [CONTENT_TEXT] = EXPORT_TEXT, [CONTENT_HTML] = EXPORT_HTML,
+    [CONTENT_DOT] = EXPORT_DOT,   [CONTENT_SVG] = EXPORT_SVG,   [CONTENT_PNG] = EXPORT_PNG,
+    [CONTENT_PDF] = EXPORT_PDF,
 };
 
-static const char *format_name(const Arguments *arguments) {
-  const char *output = arguments->output;
-  if (arguments->format != NULL)
-    return arguments->format;
-  if (output == NULL || g_str_equal(output, "-") || g_str_has_prefix(output, "/dev/"))
-    return arguments->json ? "json" : "txt";
-  const char *dot = strrchr(output, '.');
-  return dot != NULL && strchr(dot, '/') == NULL ? dot + 1 : arguments->json ? "json" : "";
-}
-
-static gboolean choose_format(const Arguments *arguments, gint *format, GError **error) {
-  const char *name = format_name(arguments);
-  for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
-    *format = formats[i].format;
-    if (g_ascii_strcasecmp(name, formats[i].name) == 0)
-      return TRUE;
-  }
-  return fail(error, ERROR_INPUT,
-              "'%.200s' names no format; use uoptrace, json, txt, html, dot, svg, png or pdf as "
-              "the extension or with --format",
-              arguments->format != NULL ? arguments->format : arguments->output);
+static guint32 kernel_at(const Trace *trace, guint32 step) {
+  return step > 0
+             ? trace_group(trace, trace_pass(trace, trace_firing(trace, step)->pass)->group)->kernel
+             : TRACE_NONE;
 }
 
 /* --step, else the last step of the trace or of --kernel. */
-static guint32 chosen_step(const Arguments *arguments, const Trace *trace) {
-  if (arguments->step >= 0)
-    return (guint32)arguments->step;
-  for (guint32 step = trace_n_steps(trace); arguments->kernel >= 0 && step > 0; step--) {
-    const TracePass *pass = trace_pass(trace, trace_firing(trace, step)->pass);
-    if (trace_group(trace, pass->group)->kernel == arguments->kernel)
-      return step;
-  }
-  return trace_n_steps(trace);
+static gboolean choose_picture_step(const Arguments *arguments, const Trace *trace, guint32 *step,
+                                    GError **error) {
+  gboolean is_given = arguments->step >= 0;
+  *step = is_given ? (guint32)arguments->step : trace_n_steps(trace);
+  if (arguments->kernel < 0)
+    return TRUE;
+  while (!is_given && *step > 0 && kernel_at(trace, *step) != arguments->kernel)
+    --*step;
+  if (kernel_at(trace, *step) == arguments->kernel)
+    return TRUE;
+  return is_given
+             ? fail(error, ERROR_INPUT, "step %u is not in kernel %u", *step,
+                    (guint)arguments->kernel)
+             : fail(error, ERROR_INPUT, "kernel %u has no step to draw", (guint)arguments->kernel);
 }
 
 /* Where the trace was left, with its bookmarks and notes. */
@@ -75,20 +57,28 @@ static void remember_step(Trace *trace, guint32 step) {
   trace_set_attachment(trace, "view", bytes);
 }
 
-static gboolean write_export(const Arguments *arguments, Document *document, gint format,
-                             GError **error) {
+gboolean cli_save_trace(const Arguments *arguments, Document *document, GError **error) {
+  if (arguments->step >= 0)
+    remember_step(document_trace(document), (guint32)arguments->step);
+  return document_save(document, arguments->output != NULL ? arguments->output : "-",
+                       !arguments->without_inputs, error);
+}
+
+static gboolean write_export(const Arguments *arguments, Document *document, GError **error) {
+  if (arguments->content == CONTENT_TRACE)
+    return cli_save_trace(arguments, document, error);
   Trace *trace = document_trace(document);
   const char *path = arguments->output != NULL ? arguments->output : "-";
-  if (arguments->step >= 0)
-    remember_step(trace, (guint32)arguments->step);
-  if (format == FORMAT_UOPTRACE)
-    return document_save(document, path, !arguments->without_inputs, error);
+  ExportFormat format = formats[arguments->content];
+  guint32 step = arguments->step >= 0 ? (guint32)arguments->step : saved_step(trace);
+  if (format >= EXPORT_DOT && !choose_picture_step(arguments, trace, &step, error))
+    return FALSE;
   g_autoptr(Worker) layout = worker_new_for_role("layout");
   const Recipe *recipe = document_recipe(document);
   ExportOptions options = {
-      .format = (ExportFormat)format,
+      .format = format,
       .title = recipe != NULL ? recipe->source->name : document_name(document),
-      .step = format == EXPORT_HTML ? saved_step(trace) : chosen_step(arguments, trace),
+      .step = step,
       .kernel = arguments->kernel >= 0 ? (guint32)arguments->kernel : TRACE_NONE,
       .timings = arguments->timings,
       .colour = arguments->output == NULL && console_has_colour(),
@@ -102,17 +92,30 @@ static gboolean write_export(const Arguments *arguments, Document *document, gin
   return bytes != NULL && file_write(path, bytes, error);
 }
 
+/* For --json, when the export itself is something else. */
+static gboolean answer(const Arguments *arguments, const Trace *trace, GError **error) {
+  g_autofree char *name =
+      g_filename_display_name(arguments->output != NULL ? arguments->output : "-");
+  g_autoptr(JsonObject) json = json_object_new();
+  json_object_set_string_member(json, "output", name);
+  json_object_set_int_member(json, "steps", trace_n_steps(trace));
+  return console_write_json(NULL, json, error);
+}
+
 ExitStatus cli_export(const Arguments *arguments, const Call *call, GError **error) {
-  gint format = 0;
-  if (!choose_format(arguments, &format, error))
-    return EXIT_BAD_INPUT;
   g_autoptr(Document) document = cli_open(arguments, arguments->files[0], TRUE, call, error);
-  if (document == NULL || !cli_check_position(arguments, document_trace(document), error) ||
-      !write_export(arguments, document, format, error))
+  if (document == NULL || !usage_check(arguments, cli_kind_of(document), error) ||
+      !cli_check_position(arguments, document_trace(document), error) ||
+      !write_export(arguments, document, error))
     return EXIT_BAD_INPUT;
   const char *failure = trace_failure(document_trace(document));
   if (failure == NULL)
-    return EXIT_DONE;
-  fail(error, ERROR_COMPILE, "%s: %s", document_name(document), failure);
-  return EXIT_FAILED;
+    return !destination_is_apart(arguments) || answer(arguments, document_trace(document), error)
+               ? EXIT_DONE
+               : EXIT_BAD_INPUT;
+  g_autoptr(GError) stopped = NULL;
+  fail(&stopped, ERROR_COMPILE, "%s: %s", document_name(document), failure);
+  /* JSON on standard output is the one answer, and holds the failure. */
+  gboolean has_answered = arguments->output == NULL || file_outputs_collide(arguments->output, "-");
+  return console_fail(stopped, arguments->json && !has_answered);
 }

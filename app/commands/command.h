@@ -16,6 +16,7 @@ typedef struct {
   const Progress *progress; /* called on the calling thread */
   guint timeout_seconds;    /* 0 for the default */
   guint search_seconds;     /* the budget of --opt search; 0 for the default */
+  guint search_threads;     /* what it times candidates on; likewise */
 } Call;
 
 typedef struct {

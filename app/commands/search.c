@@ -8,11 +8,11 @@
 #include <string.h>
 
 #include "app/commands/command.h"
+#include "backends/check.h"
 #include "backends/measure.h"
 #include "backends/registry.h"
 #include "core/base/error.h"
 #include "core/compile/compile.h"
-#include "core/eval/eval.h"
 #include "core/lower/opt/neighbours.h"
 
 enum { DEFAULT_BUDGET_S = 10, BEAM_WIDTH = 3, STEPS_PER_ROUND = 6, MEASURE_MS = 30 };
@@ -49,17 +49,26 @@ typedef struct {
   gint64 start, end; /* monotonic times */
 } Search;
 
-static gboolean is_correct(Search *search, Array **result, GError **error) {
-  const Array *checked = search->checked;
-  if (checked != NULL && checked->count == (*result)->count &&
-      memcmp(checked->data, (*result)->data, checked->count * scalar_size(checked->type)) == 0)
+static gboolean equal_arrays(const Array *a, const Array *b) {
+  return a != NULL && a->count == b->count && memcmp(a->data, b->data, array_bytes(a)) == 0;
+}
+
+/* Fails, with `error`, if nothing could be compared. */
+static gboolean is_correct(Search *search, const Program *program, Array **result, GError **error) {
+  if (equal_arrays(search->checked, *result))
     return TRUE;
-  Agreement agreement;
-  if (!eval_check(search->program, search->inputs, *result, &agreement, NULL, error) ||
-      !agreement.agrees)
+  g_auto(Check) check = {0};
+  if (!check_result(&check, search->backend, program, search->recipe, &search->measuring.build,
+                    search->inputs, *result, error) ||
+      !check.agreement.agrees)
     return FALSE;
-  g_clear_pointer(&search->checked, array_free);
-  search->checked = g_steal_pointer(result);
+  if (agreement_is_empty(&check.agreement))
+    return fail(error, ERROR_UNAVAILABLE, "no element of the result could be compared");
+  /* A result that said nothing by itself vouches for no other candidate. */
+  if (check.other_inputs == NULL) {
+    g_clear_pointer(&search->checked, array_free);
+    search->checked = g_steal_pointer(result);
+  }
   return TRUE;
 }
 
@@ -80,7 +89,7 @@ static Contender *try_options(Search *search, guint kernel, const char *options)
         measure(search->backend, compilation->program, search->inputs, &search->measuring, &error);
   if (measurement != NULL) {
     candidate->run_ms = measurement->median_ms;
-    candidate->correct = is_correct(search, &measurement->result, &error);
+    candidate->correct = is_correct(search, compilation->program, &measurement->result, &error);
   }
   candidate->failure = error != NULL ? g_strdup(error->message) : NULL;
   return candidate;
@@ -152,11 +161,10 @@ static void report_kernel(Report *report, guint kernel, const GPtrArray *tried,
                              candidate->failure != NULL ? candidate->failure
                                                         : "the result is wrong");
   }
-  char now[G_ASCII_DTOSTR_BUF_SIZE], before[G_ASCII_DTOSTR_BUF_SIZE];
-  const Contender *first = tried->pdata[0];
-  g_string_append_printf(report->text, "--opt %u=%s  (%s ms, from %s ms; %u tried)\n", kernel,
-                         best->options, g_ascii_formatd(now, sizeof now, "%.3f", best->run_ms),
-                         g_ascii_formatd(before, sizeof before, "%.3f", first->run_ms), tried->len);
+  /* Of many noisy timings the least is lucky too, so this claims no gain over the first. */
+  char time[G_ASCII_DTOSTR_BUF_SIZE];
+  g_string_append_printf(report->text, "--opt %u=%s  (%s ms; %u tried)\n", kernel, best->options,
+                         g_ascii_formatd(time, sizeof time, "%.3f", best->run_ms), tried->len);
 }
 
 static gboolean search_kernel(Search *search, guint kernel, Report *report, GError **error) {
@@ -166,9 +174,10 @@ static gboolean search_kernel(Search *search, guint kernel, Report *report, GErr
   g_autoptr(GPtrArray) tried = g_ptr_array_new_with_free_func(contender_free);
   Contender *first = try_options(search, kernel, program_kernel(search->program, kernel)->options);
   g_ptr_array_add(tried, first);
-  if (first->failure != NULL)
+  if (first->failure != NULL && first->run_ms == 0)
     return fail(error, ERROR_RUN, "%s", first->failure);
-  while (search_round(search, kernel, tried, seen, deadline))
+  /* If its result cannot be judged, nor can a rival's, and the first stays. */
+  while (first->failure == NULL && search_round(search, kernel, tried, seen, deadline))
     continue;
   const Contender *best = find_winner(tried);
   recipe_set_options_for(search->recipe, kernel, best->options);

@@ -58,6 +58,10 @@ const char *document_warning(const Document *document) {
   return document->warning;
 }
 
+gboolean document_is_as_saved(const Document *document) {
+  return document->recorded_earlier && document->warning == NULL;
+}
+
 static GBytes *json_bytes(const Report *report) {
   char *text = report_json_text(report, FALSE);
   return g_bytes_new_take(text, strlen(text));
@@ -78,14 +82,20 @@ static gboolean is_search(gpointer kernel, gpointer options, gpointer unused) {
   return g_strcmp0(options, "search") == 0;
 }
 
+gboolean document_would_search(const Recipe *options) {
+  return is_search(NULL, options->options, NULL) ||
+         g_hash_table_find(options->kernel_options, is_search, NULL) != NULL;
+}
+
 static gboolean search_options(Document *document, const Call *call, GError **error) {
   Recipe *recipe = document->recipe;
-  if (!is_search(NULL, recipe->options, NULL) &&
-      g_hash_table_find(recipe->kernel_options, is_search, NULL) == NULL)
+  if (!document_would_search(recipe))
     return TRUE;
   GVariantDict arguments = G_VARIANT_DICT_INIT(NULL);
   if (call->search_seconds != 0)
     g_variant_dict_insert(&arguments, "budget", "u", call->search_seconds);
+  if (call->search_threads != 0)
+    g_variant_dict_insert(&arguments, "threads", "u", call->search_threads);
   g_autoptr(Report) report =
       document_ask(document, "search", g_variant_dict_end(&arguments), call, error);
   if (report == NULL)

@@ -21,6 +21,9 @@ Document *document_read(const char *path, const Recipe *options, const char *sou
                         const Call *call, GError **error);
 Document *document_compile(const Recipe *recipe, const Call *call, GError **error);
 
+/* Whether opening with these options starts with --opt search. */
+gboolean document_would_search(const Recipe *options);
+
 /* A kernel of another compiler's trace, read as ours. TRACE_NONE picks the only one. */
 Document *document_extract(Document *document, guint32 kernel, const Recipe *options,
                            const Call *call, GError **error);
@@ -35,6 +38,10 @@ Trace *document_trace(const Document *document);
 const Recipe *document_recipe(const Document *document);
 /* That the file was damaged, for instance; or NULL. */
 const char *document_warning(const Document *document);
+
+/* Whether it is a saved trace, read whole and not compiled again, so that saving it over its own
+ * file loses nothing. */
+gboolean document_is_as_saved(const Document *document);
 
 /* Runs a command of app/commands. `document` may be NULL if the command needs none. `arguments` is
  * an a{sv} or NULL, and is sunk. A run's report is kept as the trace's attachment "run". */

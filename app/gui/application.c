@@ -119,6 +119,7 @@ int gui_main(const GuiLaunch *launch) {
     return 2;
   }
   g_autoptr(UopvizApplication) application = uopviz_application_new();
+  worker_pool_set_terms(application->workers, &launch->terms);
   g_signal_connect(application, "activate", G_CALLBACK(uopviz_application_open), (gpointer)launch);
   return g_application_run(G_APPLICATION(application), 0, NULL);
 }

@@ -33,6 +33,7 @@ gui_sources = files(
   'model/settings.c',
   'model/state.c',
   'model/stepping.c',
+  'model/timing.c',
   'model/worker_pool.c',
   'panes/banner.c',
   'panes/breakpoints_pane.c',

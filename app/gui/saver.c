@@ -1,6 +1,8 @@
 #include "app/gui/saver.h"
 
+#include "app/document/outputs.h"
 #include "app/gui/widgets/chores.h"
+#include "core/base/file.h"
 
 struct _UopvizSaver {
   UopvizPane parent;
@@ -71,11 +73,24 @@ static void on_saved(gpointer owner, gpointer data, const GError *error) {
     settle(self, error == NULL && !uopviz_state_is_unsaved(uopviz_pane_state(self)));
 }
 
+/* The trace that was opened is the one input that may be replaced, if its arrays go along. */
+static gboolean check_destination(UopvizSaver *self, const char *path, gboolean with_inputs,
+                                  GError **error) {
+  const char *own = uopviz_loader_trace_path(self->loader);
+  g_autoptr(GPtrArray) inputs = uopviz_loader_list_inputs(self->loader);
+  return ((own != NULL && with_inputs && file_overwrites(path, own)) ||
+          output_check_inputs(path, inputs, error)) &&
+         output_check_name(path, CONTENT_TRACE, error);
+}
+
 static void save_to(gpointer owner, const char *path, gboolean with_inputs) {
   static const JobKind kind = {save_work, saving_free};
   UopvizSaver *self = owner;
   UopvizState *state = uopviz_pane_state(self);
-  if (path == NULL) {
+  g_autoptr(GError) error = NULL;
+  if (path == NULL || !check_destination(self, path, with_inputs, &error)) {
+    if (error != NULL)
+      show_failure(self, error);
     settle(self, FALSE);
     return;
   }

@@ -69,9 +69,11 @@ static void add_toast(UopvizWindow *self, AdwToast *toast) {
   adw_toast_overlay_add_toast(self->toasts, toast);
 }
 
-static void show_toast(UopvizWindow *self, const char *text) {
+static void show_toast(UopvizWindow *self, const char *text, const char *undo_action) {
   g_autofree char *markup = g_markup_escape_text(text, -1);
-  add_toast(self, adw_toast_new(markup));
+  add_toast(self,
+            g_object_new(ADW_TYPE_TOAST, "title", markup, "button-label",
+                         undo_action != NULL ? "Undo" : NULL, "action-name", undo_action, NULL));
 }
 
 static void on_page_selected(UopvizWindow *self) {
@@ -190,6 +192,8 @@ static void open_text(GSimpleAction *action, GVariant *target, gpointer origin) 
   g_variant_get(target, "(&s&s)", &name, &text);
   g_autoptr(UopvizState) state = uopviz_state_new(self->workers, self->settings);
   const Recipe *like = document_recipe(uopviz_state_document(uopviz_pane_state(origin)));
+  if (like == NULL)
+    like = uopviz_loader_options(uopviz_tab_loader(origin));
   add_tab(self, state, uopviz_loader_new_for_text(state, name, text, like));
 }
 
@@ -197,7 +201,7 @@ static gboolean on_drop(UopvizWindow *self, const GValue *value) {
   for (GSList *file = g_value_get_boxed(value); file != NULL; file = file->next) {
     g_autofree char *path = g_file_get_path(file->data);
     if (path == NULL)
-      show_toast(self, "Only local files can be opened");
+      show_toast(self, "Only local files can be opened", NULL);
     open_file(self, path, FALSE);
   }
   return TRUE;

@@ -14,3 +14,7 @@ char *wording_quote(const char *text);
 
 /* The GtkSourceView language of a kernel's text, which may be IR. */
 const char *wording_language_of(const char *kernel);
+
+/* Both give about three significant digits, in any locale: "0.412", "41.2 µs". Free them. */
+char *format_number(gdouble number);
+char *format_milliseconds(gdouble milliseconds);

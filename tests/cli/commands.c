@@ -71,7 +71,7 @@ TEST("/cli/errors/name-the-place-and-give-status-2") {
       {"--run missing.uop", "missing.uop: cannot read"},
       {"--trace k.uop -o no/folder.json", "no/folder.json: cannot write"},
       {"--trace k.uop -o out.xyz", "names no format"},
-      {"--trace k.uop --step 99999", "there is no step 99999"},
+      {"--trace k.uop --step 99999 -o x.dot", "there is no step 99999"},
       {"--trace k.uop --kernel 7", "there is no kernel 7"},
       {"--trace k.uop --opt 7=none", "kernel 7"},
       {"--run k.uop --disable nothing_like_it", "there is no rule"},
@@ -139,8 +139,24 @@ TEST("/cli/faults/a-kernel-that-never-ends-is-stopped") {
 TEST("/cli/faults/a-killed-worker-is-reported") {
   g_autoptr(Sandbox) sandbox = sandbox_with(ENDLESS);
   sandbox_run(sandbox, 3, CHILD_OF "uopviz --run k.uop & kill -KILL $(child_of $!); wait $!");
-  assert_contains(sandbox->err, "crashed");
+  assert_contains(sandbox->err, "was killed");
 }
+
+/* A sanitizer cannot start under a limit on memory. */
+#ifndef __SANITIZE_ADDRESS__
+TEST("/cli/faults/running-out-of-memory-is-no-crash") {
+  g_autoptr(Sandbox) sandbox = sandbox_with("out = Tensor.empty(6000000) * 2");
+  const char *const commands[] = {"--run k.uop", "--run huge", "--run text"};
+  sandbox_run(sandbox, 0,
+              "truncate -s 2G huge && head -c 25000000 /dev/zero | tr '\\0' '#' > text");
+  for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
+    sandbox_run(sandbox, 3, "ulimit -d 70000; uopviz %s --json", commands[i]);
+    g_autoptr(JsonObject) answer = sandbox_json(sandbox);
+    assert_contains(json_object_get_string_member(answer, "error"), "ran out of memory");
+    assert_contains(sandbox->err, "ran out of memory");
+  }
+}
+#endif
 
 TEST("/cli/faults/no-worker-outlives-a-killed-uopviz") {
   g_autoptr(Sandbox) sandbox = sandbox_with(ENDLESS);
@@ -155,12 +171,13 @@ TEST("/cli/help/the-man-page-and-the-manual-have-every-option") {
   g_autoptr(Sandbox) sandbox = sandbox_new();
   g_autofree char *root = test_source_path(".");
   g_autofree char *quoted = g_shell_quote(root);
-  sandbox_run(sandbox, 0,
-              "root=%s; tr -d '\\\\' < \"$root/data/package/uopviz.1\" > man;"
-              "for option in $(uopviz --help | grep -oE -- ' --[a-z-]+'); do"
-              "  for page in man \"$root/docs/command-line.md\"; do"
-              "    grep -q -e $option \"$page\" || echo $option is not in $page; done; done",
-              quoted);
+  sandbox_run(
+      sandbox, 0,
+      "root=%s; tr -d '\\\\' < \"$root/data/package/uopviz.1\" > man;"
+      "options=$(uopviz --help | grep -oE -- ' --[a-z-]+') || exit 9; for option in $options; do"
+      "  for page in man \"$root/docs/command-line.md\"; do"
+      "    grep -qE -e \"$option([^a-z-]|\\$)\" \"$page\" || echo $option is not in $page; done; done",
+      quoted);
   g_assert_cmpstr(sandbox->out, ==, "");
 }
 

@@ -2,4 +2,6 @@ sources = files(
   'commands.c',
   'manual.c',
   'old_traces.c',
+  'outputs.c',
+  'usage.c',
 )

@@ -30,6 +30,17 @@ TEST("/gui/debugger/run") {
   AWAIT(driver_shows("✓ agrees") && driver_shows("Every back end that ran agrees"));
 }
 
+TEST("/gui/debugger/nothing-to-compare") {
+  g_autoptr(Desk) desk = desk_with_kernel("out = Tensor.empty(4) + float('nan')\n", NULL);
+  if (desk == NULL)
+    return;
+  driver_press("ctrl+r");
+  AWAIT(driver_shows("  ? not compared"));
+  desk_use_tool("Back Ends", "Run on All");
+  AWAIT(driver_shows("that ran, no element could be compared"));
+  g_assert_false(driver_shows("✓") || driver_shows("✗"));
+}
+
 TEST("/gui/debugger/tune") {
   g_autoptr(Desk) desk = desk_with_kernel("a = Tensor.empty(16, 16)\nout = a.sum(0)\n", NULL);
   if (desk == NULL)
@@ -40,7 +51,7 @@ TEST("/gui/debugger/tune") {
   driver_press("ctrl+a 2 Tab");
   driver_click("Search for Options");
   AWAIT(driver_shows("Click one to try it"));
-  driver_click("✓ best");
+  driver_click("✓ chosen");
   driver_click("Try It");
   AWAIT(driver_shows("What if: kernel 0 with") && driver_shows("nodes "));
 }

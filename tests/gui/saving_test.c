@@ -118,6 +118,45 @@ TEST("/gui/saving/while-a-save-runs") {
   g_assert_true(desk_is_unsaved(desk));
 }
 
+static void assert_refused(Desk *desk, const char *name, const char *reason) {
+  desk_choose_file(desk, name);
+  AWAIT(count_dialogs() == 1 && driver_shows(reason));
+  driver_click("Close");
+  AWAIT(count_dialogs() == 0);
+  sandbox_run(desk->sandbox, 1, "test -e %s", name);
+}
+
+TEST("/gui/saving/a-name-that-says-something-else") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
+  if (desk == NULL)
+    return;
+  driver_press("ctrl+shift+s");
+  assert_refused(desk, "bug.svg", "bug.svg: the name says an SVG picture");
+  driver_press("ctrl+6");
+  driver_click_within("# Rules written here");
+  driver_type("#");
+  driver_click("Save Text");
+  assert_refused(desk, "mine.uoptrace", "but this is rules");
+}
+
+TEST("/gui/saving/never-over-an-input") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, WRONG_RULE);
+  if (desk == NULL)
+    return;
+  sandbox_run(desk->sandbox, 0, "ln -s kernel.uop kernel.uoptrace && ln test.rules rules.uoptrace");
+  const char *const names[] = {"kernel.uoptrace", "rules.uoptrace"};
+  for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+    driver_press("ctrl+shift+s");
+    desk_choose_file(desk, names[i]);
+    driver_click("Replace");
+    AWAIT(count_dialogs() == 1 && driver_shows("would overwrite the input"));
+    driver_click("Close");
+    AWAIT(count_dialogs() == 0);
+  }
+  g_assert_true(desk_file_contains(desk, "kernel.uop", SMALL_KERNEL));
+  g_assert_true(desk_file_contains(desk, "rules.uoptrace", WRONG_RULE));
+}
+
 TEST("/gui/saving/another-checkout") {
   g_autoptr(Desk) desk = desk_new();
   if (desk == NULL)

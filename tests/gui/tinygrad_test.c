@@ -38,7 +38,8 @@ TEST("/gui/tinygrad/extract") {
   driver_click("Compile Its Kernel in a New Tab");
   AWAIT(driver_shows("kernel-0.uop") && desk_step(desk) == 0);
   driver_press("ctrl+r");
-  AWAIT(driver_shows("✓ correct") && driver_shows("64 of 64") && driver_shows("All 0"));
+  AWAIT(driver_shows("✓ uopviz's code is correct") && driver_shows("64 of 64") &&
+        driver_shows("All 0"));
   driver_press("ctrl+5");
   AWAIT(driver_shows("# Kernel 0 of a tinygrad trace"));
   g_assert_true(gtk_widget_is_sensitive(driver_find_text("Save Text")));

@@ -124,9 +124,9 @@ TEST("/gui/tools/compare-candidates") {
   reopen_with_candidates(desk);
   desk_use_tool("Tune", NULL);
   AWAIT(driver_shows("3 candidates") && driver_shows("✗ wrong"));
-  driver_click("✓ best");
+  driver_click("✓ chosen");
   driver_click("none");
-  AWAIT(driver_shows("takes 1.50 times as long"));
+  AWAIT(driver_shows("to time them in turn"));
   driver_click("Compare the Two");
   AWAIT(compares(desk, "upcast:0:4", "none") && driver_shows("✓ same result"));
 

@@ -4,6 +4,7 @@
 
 #include "app/gui/model/fields.h"
 #include "app/gui/model/stepping.h"
+#include "backends/registry.h"
 #include "core/ir/value.h"
 #include "core/program/array.h"
 
@@ -33,16 +34,45 @@ static guint count_final_nodes(const Trace *trace) {
   return count;
 }
 
-static gboolean run(Contender *contender, const Call *call, GError **error) {
-  if (contender->result != NULL)
-    return TRUE;
-  Trace *trace = document_trace(contender->document);
+static GBytes *code_of(const Document *document, guint kernel) {
+  g_autofree char *key = g_strdup_printf("code/%u", kernel);
+  return trace_get_attachment(document_trace(document), key);
+}
+
+static gboolean run_alike(const Recipe *a, const Recipe *b) {
+  const Target *target = target_find(a->target, NULL);
+  return target != NULL && g_strcmp0(a->target, b->target) == 0 &&
+         backend_for(a, target, NULL) == backend_for(b, target, NULL);
+}
+
+static gboolean have_same_code(const Document *a, const Document *b) {
+  if (!run_alike(document_recipe(a), document_recipe(b)))
+    return FALSE;
+  for (guint kernel = 0;; kernel++) {
+    g_autoptr(GBytes) first = code_of(a, kernel);
+    g_autoptr(GBytes) second = code_of(b, kernel);
+    if (first == NULL || second == NULL)
+      return first == second && kernel > 0;
+    if (!g_bytes_equal(first, second))
+      return FALSE;
+  }
+}
+
+Report *comparison_run(Document *document, GVariant *arguments, const Call *call, GError **error) {
+  Trace *trace = document_trace(document);
   g_autoptr(GBytes) users_run = trace_get_attachment(trace, "run");
-  contender->nodes = count_final_nodes(trace);
-  g_autoptr(Report) report = document_ask(contender->document, "run", NULL, call, error);
+  Report *report = document_ask(document, "run", arguments, call, error);
   /* A run that the user asked for says more, such as whether it was right. */
   if (users_run != NULL)
     trace_set_attachment(trace, "run", users_run);
+  return report;
+}
+
+static gboolean run(Contender *contender, const Call *call, GError **error) {
+  if (contender->result != NULL)
+    return TRUE;
+  contender->nodes = count_final_nodes(document_trace(contender->document));
+  g_autoptr(Report) report = comparison_run(contender->document, NULL, call, error);
   if (report == NULL)
     return FALSE;
   contender->run_ms = field_number(report->json, "run_ms");
@@ -80,6 +110,7 @@ static gboolean compare(gpointer data, const Call *call, GError **error) {
   g_autoptr(Array) before =
       ran_before ? npy_decode("result", comparison->before.result, NULL) : NULL;
   g_autoptr(Array) after = npy_decode("result", comparison->after.result, NULL);
+  comparison->same_code = have_same_code(comparison->before.document, comparison->after.document);
   comparison->verdict = before != NULL && after != NULL
                             ? describe_difference(before, after, &comparison->same_result)
                             : g_strdup("it runs, which it did not before");

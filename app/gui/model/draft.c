@@ -151,10 +151,11 @@ void draft_retarget(Draft *draft, const char *target, const char *backend, const
   draft->recipe->skipped_step = 0;
 }
 
-void draft_revert(Draft *draft) {
-  recipe_free(draft->recipe);
-  draft->recipe = recipe_copy(draft->original);
+Recipe *draft_replace(Draft *draft, const Recipe *recipe) {
+  Recipe *earlier = draft->recipe;
+  draft->recipe = recipe_copy(recipe);
   list_unsaved(draft);
+  return earlier;
 }
 
 static void describe_text(const Draft *draft, const TextFile *file, GPtrArray *parts) {

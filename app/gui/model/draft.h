@@ -39,7 +39,8 @@ const TextFile *draft_locate(const Draft *draft, const char *message, Position *
 void draft_disable_rule(Draft *draft, const char *rule);
 /* Each may be NULL, for the default. */
 void draft_retarget(Draft *draft, const char *target, const char *backend, const char *options);
-void draft_revert(Draft *draft);
+/* Hands over the recipe that it had, so that this can be undone. */
+Recipe *draft_replace(Draft *draft, const Recipe *recipe);
 
 /* How it differs from the original, as "without div_div, conv.uop edited"; NULL if it does not. */
 char *draft_describe(const Draft *draft);

@@ -52,7 +52,9 @@ static void work_in_thread(GTask *task, gpointer source, gpointer data, GCancell
   g_autoptr(GMutexLocker) turn =
       order->kind->times_kernels ? g_mutex_locker_new(worker_pool_stopwatch(order->workers)) : NULL;
   Progress progress = {note_progress, order};
-  Call call = {worker_pool_borrow(order->workers), order->cancellable, &progress, 0};
+  Call call = worker_pool_borrow(order->workers);
+  call.cancellable = order->cancellable;
+  call.progress = &progress;
   GError *error = NULL;
   gboolean succeeded = order->kind->work(order->data, &call, &error);
   worker_pool_return(order->workers, call.worker);

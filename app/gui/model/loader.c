@@ -115,6 +115,8 @@ static void on_opened(gpointer owner, gpointer data, const GError *error) {
                        document_warning(load->document) == NULL &&
                        g_str_has_suffix(self->path, ".uoptrace");
   uopviz_state_open(self->state, load->document, draft, self->step);
+  if (draft != NULL && self->source_tree != NULL)
+    uopviz_state_toast(self->state, "--source was not used: it is for tinygrad’s own traces");
   if (error != NULL)
     uopviz_state_set_problem(self->state, error->message);
   else if (is_file)
@@ -165,6 +167,30 @@ const char *uopviz_loader_name(UopvizLoader *self) {
 
 const char *uopviz_loader_trace_path(UopvizLoader *self) {
   return self->is_our_trace ? self->path : NULL;
+}
+
+static void add_text_path(gpointer name, gpointer path, gpointer paths) {
+  g_ptr_array_add(paths, g_strdup(path));
+}
+
+static void add_array_path(gpointer name, gpointer file, gpointer paths) {
+  g_ptr_array_add(paths, g_strdup(((const InputFile *)file)->path));
+}
+
+GPtrArray *uopviz_loader_list_inputs(UopvizLoader *self) {
+  GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+  if (self->path != NULL)
+    g_ptr_array_add(paths, g_strdup(self->path));
+  for (guint i = 0; i < self->options->user_rules->len; i++)
+    g_ptr_array_add(paths, g_strdup(((const TextFile *)self->options->user_rules->pdata[i])->name));
+  if (uopviz_state_draft(self->state) != NULL)
+    g_hash_table_foreach(uopviz_state_draft(self->state)->paths, add_text_path, paths);
+  g_hash_table_foreach(self->options->inputs, add_array_path, paths);
+  return paths;
+}
+
+const Recipe *uopviz_loader_options(UopvizLoader *self) {
+  return self->options;
 }
 
 UopvizJob *uopviz_loader_job(UopvizLoader *self) {

@@ -18,6 +18,10 @@ UopvizLoader *uopviz_loader_new_for_text(UopvizState *state, const char *name, c
 const char *uopviz_loader_name(UopvizLoader *self);
 /* The file, if it is a trace of ours that Save may replace; else NULL. */
 const char *uopviz_loader_trace_path(UopvizLoader *self);
+/* The paths of the files that the tab reads. */
+GPtrArray *uopviz_loader_list_inputs(UopvizLoader *self);
+/* Those that it was opened with. */
+const Recipe *uopviz_loader_options(UopvizLoader *self);
 UopvizJob *uopviz_loader_job(UopvizLoader *self);
 
 /* Opens the file again, reading rule text from that tinygrad checkout. */

@@ -39,7 +39,11 @@ void uopviz_state_toast(UopvizState *self, const char *format, ...) {
   va_start(arguments, format);
   g_autofree char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  g_signal_emit_by_name(self, "toast", text);
+  g_signal_emit_by_name(self, "toast", text, NULL);
+}
+
+void uopviz_state_offer_undo(UopvizState *self, const char *text, const char *action) {
+  g_signal_emit_by_name(self, "toast", text, action);
 }
 
 UopvizSettings *uopviz_state_settings(UopvizState *self) {
@@ -303,8 +307,8 @@ static void uopviz_state_class_init(UopvizStateClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
   g_signal_new("changed", UOPVIZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                G_TYPE_UINT);
-  g_signal_new("toast", UOPVIZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
-               G_TYPE_STRING);
+  g_signal_new("toast", UOPVIZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
+               G_TYPE_STRING, G_TYPE_STRING);
 }
 
 static void uopviz_state_init(UopvizState *self) {

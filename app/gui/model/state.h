@@ -3,7 +3,7 @@
  *
  * Signals:
  *   "changed" (guint changes)
- *   "toast" (const char *text) */
+ *   "toast" (const char *text, const char *undo_action), whose action may be NULL */
 #pragma once
 
 #include "app/gui/model/draft.h"
@@ -35,6 +35,8 @@ UopvizState *uopviz_state_new(WorkerPool *workers, UopvizSettings *settings);
 /* For changes made in place, to the marks or the draft. */
 void uopviz_state_notify(UopvizState *self, Changes changes);
 void uopviz_state_toast(UopvizState *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* A toast with an Undo button for that action, such as "tab.undo-revert". */
+void uopviz_state_offer_undo(UopvizState *self, const char *text, const char *action);
 
 UopvizSettings *uopviz_state_settings(UopvizState *self);
 /* The "tab." actions. Each pane adds its own. */

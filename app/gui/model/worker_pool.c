@@ -5,6 +5,7 @@ enum { MAX_IDLE_WORKERS = 4 };
 struct WorkerPool {
   GAsyncQueue *idle;
   GMutex stopwatch;
+  Call terms;
 };
 
 WorkerPool *worker_pool_new(void) {
@@ -32,9 +33,15 @@ GMutex *worker_pool_stopwatch(WorkerPool *pool) {
   return &pool->stopwatch;
 }
 
-Worker *worker_pool_borrow(WorkerPool *pool) {
+void worker_pool_set_terms(WorkerPool *pool, const Call *terms) {
+  pool->terms = *terms;
+}
+
+Call worker_pool_borrow(WorkerPool *pool) {
   Worker *worker = g_async_queue_try_pop(pool->idle);
-  return worker != NULL ? worker : worker_new_for_role("compile");
+  Call call = pool->terms;
+  call.worker = worker != NULL ? worker : worker_new_for_role("compile");
+  return call;
 }
 
 void worker_pool_return(WorkerPool *pool, Worker *worker) {

@@ -2,7 +2,7 @@
  * holds up a recompile, and the next job finds it warm. Safe from any thread. */
 #pragma once
 
-#include "core/base/worker.h"
+#include "app/commands/command.h"
 
 typedef struct WorkerPool WorkerPool;
 
@@ -13,6 +13,10 @@ void worker_pool_unref(WorkerPool *pool);
 /* Held by work that times kernels, so that two timings do not slow each other. */
 GMutex *worker_pool_stopwatch(WorkerPool *pool);
 
-Worker *worker_pool_borrow(WorkerPool *pool);
+/* The time-out and the search's settings of every call. Set them before any work starts. */
+void worker_pool_set_terms(WorkerPool *pool, const Call *terms);
+
+/* A call on those terms, with a worker that must be returned. */
+Call worker_pool_borrow(WorkerPool *pool);
 /* May block, while a spare worker exits. */
 void worker_pool_return(WorkerPool *pool, Worker *worker);

@@ -1,6 +1,8 @@
 /* Edits the kernel or, if "for-rules", any file of rules. Every edit goes to the draft at once. */
+#include "app/document/outputs.h"
 #include "app/gui/model/fields.h"
 #include "app/gui/panes/panes.h"
+#include "app/gui/tab.h"
 #include "app/gui/tinygrad_actions.h"
 #include "app/gui/widgets/chores.h"
 #include "app/gui/widgets/code_view.h"
@@ -63,14 +65,19 @@ static void on_height_changed(UopvizEditor *self) {
     self->revealer = g_idle_add(reveal_cursor, self);
 }
 
+/* Whatever else changes a text, such as Revert or its file, is an edit that Ctrl+Z takes back. */
 static void show_text(UopvizEditor *self) {
   const TextFile *file = draft_find_text(draft_of(self), self->current);
   const char *text = file != NULL ? file->text : NEW_RULES_TEXT;
+  gboolean is_new = uopviz_code_view_switch_to(self->view, self->current);
+  if (is_new)
+    g_signal_connect_object(gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->view)), "changed",
+                            G_CALLBACK(on_edited), self, G_CONNECT_SWAPPED);
   g_autofree char *typed = typed_text(self);
-  if (g_str_equal(text, typed))
+  if (!is_new && g_str_equal(text, typed))
     return;
   self->updating = TRUE;
-  uopviz_code_view_set_text(self->view, text);
+  (is_new ? uopviz_code_view_set_text : uopviz_code_view_replace_text)(self->view, text);
   self->updating = FALSE;
   uopviz_code_view_place_cursor(self->view, file != NULL ? 0 : G_MAXUINT, 0);
   uopviz_code_view_set_language(self->view,
@@ -167,6 +174,16 @@ static void on_picked(UopvizEditor *self, guint line, guint column) {
 
 /* Saving */
 
+/* A text's own file is the one input that it may replace. */
+static gboolean check_destination(UopvizEditor *self, const char *path, GError **error) {
+  if (g_strcmp0(path, g_hash_table_lookup(draft_of(self)->paths, self->current)) == 0)
+    return TRUE;
+  g_autoptr(GPtrArray) inputs = uopviz_loader_list_inputs(uopviz_tab_loader(
+      UOPVIZ_TAB(gtk_widget_get_ancestor(GTK_WIDGET(self), uopviz_tab_get_type()))));
+  return output_check_inputs(path, inputs, error) &&
+         output_check_name(path, self->for_rules ? CONTENT_RULES : CONTENT_KERNEL, error);
+}
+
 static void write_text(gpointer owner, const char *path, gboolean unused) {
   UopvizEditor *self = owner;
   UopvizState *state = uopviz_pane_state(self);
@@ -175,8 +192,9 @@ static void write_text(gpointer owner, const char *path, gboolean unused) {
     return;
   g_autoptr(GBytes) contents = g_bytes_new_static(file->text, strlen(file->text));
   g_autoptr(GError) error = NULL;
-  if (!file_write(path, contents, &error)) {
-    uopviz_state_toast(state, "%s", error->message);
+  if (!check_destination(self, path, &error) || !file_write(path, contents, &error)) {
+    gtk_window_present(
+        GTK_WINDOW(widget_new_dialog(self, "The Text Was Not Saved", error->message, "Close")));
     return;
   }
   g_hash_table_insert(draft_of(self)->paths, g_strdup(self->current), g_strdup(path));
@@ -184,9 +202,16 @@ static void write_text(gpointer owner, const char *path, gboolean unused) {
   uopviz_state_notify(state, CHANGED_SAVED);
 }
 
+/* A kernel that was taken from a tinygrad trace goes by that file's name. */
+static char *suggest_name(UopvizEditor *self) {
+  g_autofree char *name = g_path_get_basename(self->current);
+  gboolean suits = output_check_name(name, self->for_rules ? CONTENT_RULES : CONTENT_KERNEL, NULL);
+  return g_strconcat(name, suits ? "" : self->for_rules ? ".rules" : ".uop", NULL);
+}
+
 static void on_save(UopvizEditor *self) {
   const char *path = g_hash_table_lookup(draft_of(self)->paths, self->current);
-  g_autofree char *name = g_path_get_basename(self->current);
+  g_autofree char *name = suggest_name(self);
   if (path != NULL)
     write_text(self, path, FALSE);
   else
@@ -306,8 +331,6 @@ static void uopviz_editor_class_init(UopvizEditorClass *class) {
 static void uopviz_editor_init(UopvizEditor *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   drop_down_ellipsize(self->files);
-  g_signal_connect_object(gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->view)), "changed",
-                          G_CALLBACK(on_edited), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)),
                           "notify::page-size", G_CALLBACK(on_height_changed), self,
                           G_CONNECT_SWAPPED);

@@ -3,6 +3,7 @@
 #include "app/gui/model/stepping.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/chores.h"
+#include "app/gui/wording.h"
 
 enum { PLAY_INTERVAL_MS = 500 };
 
@@ -137,10 +138,16 @@ static void show_run(UopvizTransport *self, Trace *trace) {
   JsonObject *check = field_object(run, "check");
   gboolean agrees = field_is_true(check, "agrees");
   g_autofree char *time = format_milliseconds(field_number(run, "run_ms"));
-  const char *verdict = check == NULL ? "" : agrees ? "  ✓ correct" : "  ✗ wrong";
+  gboolean is_judged = field_exists(check, "agrees");
+  const char *praise = field_exists(run, "note") ? "  ✓ uopviz's code is correct" : "  ✓ correct";
+  const char *verdict = check == NULL ? ""
+                        : !is_judged  ? "  ? not compared"
+                        : agrees      ? praise
+                                      : "  ✗ wrong";
   label_printf(self->run_result, "%s%s", field_exists(run, "run_ms") ? time : "", verdict);
   widget_set_css_class(self->run_result, "success", agrees);
-  widget_set_css_class(self->run_result, "error", check != NULL && !agrees);
+  widget_set_css_class(self->run_result, "error", is_judged && !agrees);
+  widget_set_css_class(self->run_result, "warning", check != NULL && !is_judged);
 }
 
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {

@@ -14,8 +14,12 @@ static void start(UopvizTool *tool, UopvizState *state) {
   uopviz_tool_ask(tool, "run", g_variant_new_parsed("{'backend': <'all'>, 'check': <true>}"));
 }
 
-static void summarize(UopvizTool *tool, guint ran, guint agreed) {
-  if (agreed == ran)
+static void summarize(UopvizTool *tool, guint ran, guint agreed, guint unjudged) {
+  if (unjudged > 0 && agreed + unjudged == ran)
+    uopviz_tool_summarize(tool, VERDICT_UNJUDGED,
+                          "For %u of the %u back ends that ran, no element could be compared",
+                          unjudged, ran);
+  else if (agreed == ran)
     uopviz_tool_summarize(tool, VERDICT_GOOD, "Every back end that ran agrees with the evaluator");
   else if (agreed == 0)
     uopviz_tool_summarize(tool, VERDICT_BAD,
@@ -30,6 +34,7 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   UopvizTable *table = UOPVIZ_BACKENDS_TOOL(tool)->table;
   guint ran = 0;
   guint agreed = 0;
+  guint unjudged = 0;
   uopviz_table_clear(table);
   for (guint i = 0; i < field_length(report->json, "backends"); i++) {
     JsonObject *run = field_item(report->json, "backends", i);
@@ -38,13 +43,17 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
     g_autofree char *excuse = g_strconcat("Did not run: ", error, NULL);
     ran += *error == '\0';
     agreed += agrees;
+    unjudged += *error == '\0' && !field_exists(run, "agrees");
+    const char *verdict = !field_exists(run, "agrees") ? "? not compared"
+                          : agrees                     ? "✓ agrees"
+                                                       : "✗ disagrees";
     uopviz_table_add_text(table, field_text(run, "backend"));
     uopviz_table_add_text(table, field_text(run, "target"));
     uopviz_table_add_time(table, field_number(run, "compile_ms"));
     uopviz_table_add_time(table, field_number(run, "run_ms"));
-    uopviz_table_add_text(table, *error != '\0' ? excuse : agrees ? "✓ agrees" : "✗ disagrees");
+    uopviz_table_add_text(table, *error != '\0' ? excuse : verdict);
   }
-  summarize(tool, ran, agreed);
+  summarize(tool, ran, agreed, unjudged);
   uopviz_state_notify(state, CHANGED_RUN);
 }
 

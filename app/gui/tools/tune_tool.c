@@ -55,10 +55,9 @@ static void summarize(UopvizTuneTool *self) {
   gtk_widget_set_sensitive(self->try_button, latest != NULL);
   gtk_widget_set_sensitive(self->compare_button, previous != NULL);
   uopviz_table_choose(self->table, self->latest, self->previous);
-  if (previous != NULL && previous->run_ms > 0 && latest->run_ms > 0) {
-    g_autofree char *ratio = format_number(latest->run_ms / previous->run_ms);
-    uopviz_tool_summarize(self, VERDICT_NEUTRAL,
-                          "The one just clicked takes %s times as long as the other", ratio);
+  /* The list has one timing of each, from different moments, which cannot say which is faster. */
+  if (previous != NULL) {
+    uopviz_tool_summarize(self, VERDICT_NEUTRAL, "Compare the two to time them in turn");
   } else if (latest != NULL) {
     uopviz_tool_summarize(self, VERDICT_NEUTRAL, "Try this one, or click another to compare");
   } else {
@@ -90,7 +89,7 @@ static int compare_candidates(gconstpointer a, gconstpointer b) {
 }
 
 static void add_row(UopvizTable *table, const Candidate *candidate) {
-  const char *praise = candidate->is_best ? "✓ best" : "✓";
+  const char *praise = candidate->is_best ? "✓ chosen" : "✓";
   uopviz_table_add_count(table, candidate->kernel);
   uopviz_table_add_time(table, candidate->run_ms);
   uopviz_table_add_text(table, candidate->options);

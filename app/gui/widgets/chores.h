@@ -30,10 +30,6 @@ void widget_dim_while_slow(gpointer widget, UopvizJob *job);
 /* Gives each control under `root` that has only an icon its tooltip as an accessible name. */
 void widget_name_by_tooltips(GtkWidget *root);
 
-/* Both give about three significant digits, in any locale: "0.412", "41.2 µs". Free them. */
-char *format_number(gdouble number);
-char *format_milliseconds(gdouble milliseconds);
-
 /* Over the widget's window, with the one response "close", which has that label. */
 AdwMessageDialog *widget_new_dialog(gpointer widget, const char *heading, const char *body,
                                     const char *close_label);

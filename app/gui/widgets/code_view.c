@@ -4,18 +4,36 @@
 
 enum { LINES_AT_ONCE = 400, MAX_LINE_CHARACTERS = 400 };
 
+/* The mark of what to bring into view. */
+#define TARGET "target"
+
 struct _UopvizCodeView {
   GtkSourceView parent;
   GtkTextBuffer *buffer;
-  GtkTextTag *line_tags[N_MARK_KINDS], *span_tags[N_MARK_KINDS];
+  GHashTable *buffers;          /* by name, in an editor of several texts */
   GArray *marked[N_MARK_KINDS]; /* lines, or NULL */
-  GtkTextMark *target;          /* what to bring into view */
-  gboolean owes_scroll;         /* to it, once there is a size */
+  gboolean owes_scroll;         /* to the target, once there is a size */
   guint scroller;
   char *text;
   const char *rest; /* of `text`, still to be inserted */
   guint filler;
   gboolean follows_marks; /* a diff is read from its top instead */
+};
+
+static const struct {
+  const char *line_tag, *span_tag;
+  GdkRGBA colour;
+  PangoWeight weight;
+  PangoUnderline underline;
+} looks[N_MARK_KINDS] = {
+    [MARK_LINKED] = {"linked-line", "linked-span", TINT_LINKED, PANGO_WEIGHT_BOLD,
+                     PANGO_UNDERLINE_SINGLE},
+    [MARK_ADDED] = {"added-line", "added-span", TINT_ADDED, PANGO_WEIGHT_NORMAL,
+                    PANGO_UNDERLINE_NONE},
+    [MARK_REMOVED] = {"removed-line", "removed-span", TINT_REMOVED, PANGO_WEIGHT_NORMAL,
+                      PANGO_UNDERLINE_NONE},
+    [MARK_FAULT] = {"fault-line", "fault-span", TINT_FAULT, PANGO_WEIGHT_BOLD,
+                    PANGO_UNDERLINE_ERROR},
 };
 
 G_DEFINE_FINAL_TYPE(UopvizCodeView, uopviz_code_view, GTK_SOURCE_TYPE_VIEW)
@@ -36,13 +54,14 @@ static GtkTextIter iter_at(UopvizCodeView *self, guint line, guint column) {
 static gboolean scroll_to_target(gpointer data) {
   UopvizCodeView *self = data;
   g_clear_handle_id(&self->scroller, g_source_remove);
-  gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self), self->target, 0.2, FALSE, 0, 0);
+  gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self), gtk_text_buffer_get_mark(self->buffer, TARGET),
+                               0.2, FALSE, 0, 0);
   return G_SOURCE_REMOVE;
 }
 
 /* A view with no height yet would scroll past the target. */
 static void bring_into_view(UopvizCodeView *self, const GtkTextIter *iter) {
-  gtk_text_buffer_move_mark(self->buffer, self->target, iter);
+  gtk_text_buffer_move_mark_by_name(self->buffer, TARGET, iter);
   self->owes_scroll = gtk_widget_get_height(GTK_WIDGET(self)) == 0;
   if (!self->owes_scroll)
     scroll_to_target(self);
@@ -52,8 +71,8 @@ static void clear_marks(UopvizCodeView *self, MarkKind kind) {
   GtkTextIter start;
   GtkTextIter end;
   gtk_text_buffer_get_bounds(self->buffer, &start, &end);
-  gtk_text_buffer_remove_tag(self->buffer, self->line_tags[kind], &start, &end);
-  gtk_text_buffer_remove_tag(self->buffer, self->span_tags[kind], &start, &end);
+  gtk_text_buffer_remove_tag_by_name(self->buffer, looks[kind].line_tag, &start, &end);
+  gtk_text_buffer_remove_tag_by_name(self->buffer, looks[kind].span_tag, &start, &end);
   g_clear_pointer(&self->marked[kind], g_array_unref);
 }
 
@@ -67,7 +86,7 @@ static void apply_marked_lines(UopvizCodeView *self, MarkKind kind) {
       gtk_text_iter_forward_line(&end);
     else
       gtk_text_iter_forward_to_line_end(&end);
-    gtk_text_buffer_apply_tag(self->buffer, self->line_tags[kind], &start, &end);
+    gtk_text_buffer_apply_tag_by_name(self->buffer, looks[kind].line_tag, &start, &end);
     if (i == 0 && self->follows_marks)
       bring_into_view(self, &start);
   }
@@ -86,7 +105,7 @@ void uopviz_code_view_mark_span(UopvizCodeView *self, MarkKind kind, guint line,
   GtkTextIter start = iter_at(self, line, column);
   GtkTextIter end = start;
   gtk_text_iter_forward_chars(&end, (int)MIN(length, G_MAXINT));
-  gtk_text_buffer_apply_tag(self->buffer, self->span_tags[kind], &start, &end);
+  gtk_text_buffer_apply_tag_by_name(self->buffer, looks[kind].span_tag, &start, &end);
   if (!gtk_widget_has_focus(GTK_WIDGET(self)))
     bring_into_view(self, &start);
 }
@@ -150,6 +169,17 @@ void uopviz_code_view_set_text(UopvizCodeView *self, const char *text) {
     self->filler = g_idle_add(insert_slice, self);
 }
 
+void uopviz_code_view_replace_text(UopvizCodeView *self, const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  GtkTextIter start;
+  GtkTextIter end;
+  gtk_text_buffer_get_bounds(self->buffer, &start, &end);
+  gtk_text_buffer_begin_user_action(self->buffer);
+  gtk_text_buffer_delete(self->buffer, &start, &end);
+  gtk_text_buffer_insert(self->buffer, &start, valid, -1);
+  gtk_text_buffer_end_user_action(self->buffer);
+}
+
 static void mark_lines_starting(UopvizCodeView *self, MarkKind kind, char sign) {
   g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(guint));
   guint number = 0;
@@ -190,28 +220,38 @@ static gboolean on_event(UopvizCodeView *self, GdkEvent *event) {
   return GDK_EVENT_PROPAGATE;
 }
 
-static void create_tags(UopvizCodeView *self) {
-  const struct {
-    const char *name;
-    GdkRGBA colour;
-    PangoWeight weight;
-    PangoUnderline underline;
-  } looks[N_MARK_KINDS] = {
-      [MARK_LINKED] = {"linked", TINT_LINKED, PANGO_WEIGHT_BOLD, PANGO_UNDERLINE_SINGLE},
-      [MARK_ADDED] = {"added", TINT_ADDED, PANGO_WEIGHT_NORMAL, PANGO_UNDERLINE_NONE},
-      [MARK_REMOVED] = {"removed", TINT_REMOVED, PANGO_WEIGHT_NORMAL, PANGO_UNDERLINE_NONE},
-      [MARK_FAULT] = {"fault", TINT_FAULT, PANGO_WEIGHT_BOLD, PANGO_UNDERLINE_ERROR},
-  };
+static void create_tags(GtkTextBuffer *buffer) {
   for (MarkKind kind = N_MARK_KINDS; kind-- > 0;) {
-    g_autofree char *line = g_strconcat(looks[kind].name, "-line", NULL);
-    g_autofree char *span = g_strconcat(looks[kind].name, "-span", NULL);
-    self->line_tags[kind] =
-        gtk_text_buffer_create_tag(self->buffer, line, "paragraph-background-rgba",
-                                   &looks[kind].colour, "weight", looks[kind].weight, NULL);
-    self->span_tags[kind] =
-        gtk_text_buffer_create_tag(self->buffer, span, "background-rgba", &looks[kind].colour,
-                                   "underline", looks[kind].underline, NULL);
+    gtk_text_buffer_create_tag(buffer, looks[kind].line_tag, "paragraph-background-rgba",
+                               &looks[kind].colour, "weight", looks[kind].weight, NULL);
+    gtk_text_buffer_create_tag(buffer, looks[kind].span_tag, "background-rgba", &looks[kind].colour,
+                               "underline", looks[kind].underline, NULL);
   }
+}
+
+static void prepare_buffer(GtkTextBuffer *buffer) {
+  GtkTextIter start;
+  gtk_text_buffer_get_start_iter(buffer, &start);
+  gtk_text_buffer_create_mark(buffer, TARGET, &start, TRUE);
+  create_tags(buffer);
+  highlight_follow_style(GTK_SOURCE_BUFFER(buffer));
+}
+
+gboolean uopviz_code_view_switch_to(UopvizCodeView *self, const char *name) {
+  GtkTextBuffer *buffer = g_hash_table_lookup(self->buffers, name);
+  gboolean is_new = buffer == NULL;
+  if (is_new) {
+    buffer = GTK_TEXT_BUFFER(gtk_source_buffer_new(NULL));
+    prepare_buffer(buffer);
+    g_hash_table_insert(self->buffers, g_strdup(name), buffer);
+  }
+  if (buffer != self->buffer) {
+    gtk_text_view_set_buffer(GTK_TEXT_VIEW(self), self->buffer = buffer);
+    GtkTextIter cursor;
+    gtk_text_buffer_get_iter_at_mark(buffer, &cursor, gtk_text_buffer_get_insert(buffer));
+    bring_into_view(self, &cursor);
+  }
+  return is_new;
 }
 
 static void constructed(GObject *object) {
@@ -221,10 +261,7 @@ static void constructed(GObject *object) {
   g_object_set(self, "monospace", TRUE, "editable", FALSE, "cursor-visible", FALSE, "accepts-tab",
                FALSE, "left-margin", 10, "right-margin", 10, "top-margin", 6, "bottom-margin", 6,
                NULL);
-  GtkTextIter start = iter_at(self, 0, 0);
-  self->target = gtk_text_buffer_create_mark(self->buffer, NULL, &start, TRUE);
-  create_tags(self);
-  highlight_follow_style(GTK_SOURCE_BUFFER(self->buffer));
+  prepare_buffer(self->buffer);
 
   GtkEventController *events = gtk_event_controller_legacy_new();
   gtk_event_controller_set_propagation_phase(events, GTK_PHASE_CAPTURE);
@@ -249,6 +286,7 @@ static void dispose(GObject *object) {
   g_clear_handle_id(&self->filler, g_source_remove);
   g_clear_handle_id(&self->scroller, g_source_remove);
   g_clear_pointer(&self->text, g_free);
+  g_clear_pointer(&self->buffers, g_hash_table_unref);
   for (MarkKind kind = 0; kind < N_MARK_KINDS; kind++)
     g_clear_pointer(&self->marked[kind], g_array_unref);
   G_OBJECT_CLASS(uopviz_code_view_parent_class)->dispose(object);
@@ -267,4 +305,5 @@ static void uopviz_code_view_class_init(UopvizCodeViewClass *class) {
 }
 
 static void uopviz_code_view_init(UopvizCodeView *self) {
+  self->buffers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_object_unref);
 }

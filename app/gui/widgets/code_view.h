@@ -27,6 +27,11 @@ void uopviz_code_view_set_language(UopvizCodeView *self, const char *id);
 void uopviz_code_view_set_text(UopvizCodeView *self, const char *text);
 /* The same, and marks the lines that start with "-" or "+". */
 void uopviz_code_view_set_diff(UopvizCodeView *self, const char *diff);
+/* For an editor: each `name` has its own text, cursor and undo history, which are kept while
+ * another is on view. Returns whether this one is new, and so empty. */
+gboolean uopviz_code_view_switch_to(UopvizCodeView *self, const char *name);
+/* As one edit, which the user can undo. */
+void uopviz_code_view_replace_text(UopvizCodeView *self, const char *text);
 /* Free it. */
 char *uopviz_code_view_get_text(UopvizCodeView *self);
 

@@ -1,6 +1,7 @@
 #include "app/gui/widgets/table.h"
 
 #include "app/gui/widgets/chores.h"
+#include "app/gui/wording.h"
 
 /* GTK makes widgets for 200 rows whatever is on view, so they are handed over a few at a time. */
 enum { ROWS_AT_ONCE = 12, ROWS_WITH_WIDGETS = 240, MAX_COLUMN_CHARACTERS = 30 };
