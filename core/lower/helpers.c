@@ -31,6 +31,7 @@ const Helper lower_helpers[] = {
     HELPER(expand_operands, OPS_ELEMENTWISE | OPS_BETWEEN(GEP, CAT) | OPS_BETWEEN(WMMA, STORE)),
     HELPER(reduce_lanes, OPS(REDUCE)),
     HELPER(reduce_in_group, OPS(REDUCE)),
+    HELPER(sum_in_blocks, OPS(REDUCE)),
     HELPER(reduce_in_register, OPS(REDUCE)),
     HELPER(elect_writer, OPS(STORE)),
     HELPER(launch_ranges, OPS(END)),

@@ -20,6 +20,8 @@ HelperFunction apply_upcast, apply_unroll, apply_local, apply_group, apply_threa
 HelperFunction unroll_ranges, join_unrolls, contract_lanes, expand_operands;
 /* reduce.c */
 HelperFunction reduce_lanes, reduce_in_group, reduce_in_register;
+/* long_sum.c */
+HelperFunction sum_in_blocks;
 /* launch.c */
 HelperFunction elect_writer, launch_ranges;
 /* address.c */

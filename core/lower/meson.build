@@ -9,6 +9,7 @@ core_sources += files(
   'index_type.c',
   'launch.c',
   'linearize.c',
+  'long_sum.c',
   'memory.c',
   'opt/apply.c',
   'opt/auto_cpu.c',
