@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/spelling.h"
+#include "core/compile/index_range.h"
 #include "core/compile/pass.h"
 #include "core/compile/program_text.h"
 #include "core/frontend/frontend.h"
@@ -154,7 +155,9 @@ static void check_kernel_options(Compilation *compilation) {
 static void run_pipeline(Pipeline *pipeline) {
   Compilation *compilation = pipeline->compilation;
   Program *program = compilation->program;
-  if (program->graph != NULL && !schedule(pipeline))
+  if (program->graph != NULL &&
+      (!check_index_range(program, compilation->recipe, &compilation->failure) ||
+       !schedule(pipeline)))
     return;
   check_kernel_options(compilation);
   for (guint number = 0; number < program->kernels->len && compilation->failure == NULL; number++)

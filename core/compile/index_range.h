@@ -1,0 +1,9 @@
+/* An `index` is a mathematical integer, but a back end has 64 bits for it. */
+#pragma once
+
+#include "core/program/program.h"
+#include "core/program/recipe.h"
+
+/* Fails, with the place, at the first index of the graph as written that can pass int64. A Variable
+ * counts at its value, or over its whole range if it has none. */
+gboolean check_index_range(const Program *program, const Recipe *recipe, GError **error);
