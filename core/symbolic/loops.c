@@ -368,7 +368,7 @@ static Node *in_turn(const Loop *loop, Node *value, Node *turn) {
 
 /* Gates a load, so that the clamp on its offset and the WHERE around it can both fold away. */
 static Node *gate_load(Store *store, Node *value, Node *condition) {
-  if (value->op == OP_CAST && value->src[0]->op == OP_LOAD)
+  if (node_is(value, OPS(CAST) | OPS(BITCAST)))
     return build_with_source(store, value, 0, gate_load(store, value->src[0], condition));
   if (value->op != OP_LOAD || value->src[0]->op != OP_INDEX || value->dtype.lanes != 1)
     return value;

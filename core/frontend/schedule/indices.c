@@ -155,5 +155,9 @@ Node *element_of_reduction(Rewriter *rewriter, Node *const *arguments) {
     indices[reduction->arg[i]] =
         loop_over(rewriter, source->shape->dims[reduction->arg[i]], AXIS_REDUCE, ranges);
   Node *value = element(store, source, arguments[0]->src[ELEMENT_GATE], indices);
-  return build_reduce(store, (Op)reduction->arg[ARG_OP], value, nodes_data(ranges), ranges->len);
+  Op op = (Op)reduction->arg[ARG_OP];
+  /* Over axes of one there is no loop, but a sum still starts from +0, which turns -0 into +0. */
+  if (ranges->len == 0 && op == OP_ADD && scalar_is_float(node_scalar(value)))
+    return build_binary(store, OP_ADD, value, build_float(store, value->dtype, 0));
+  return build_reduce(store, op, value, nodes_data(ranges), ranges->len);
 }
