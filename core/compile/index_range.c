@@ -1,5 +1,5 @@
 /* Each index is built again on stand-ins for its sources: Variables with just the range that those
- * can have. So a Variable that has a value counts only at that value, and a power or a shift, which
+ * can have. So a Variable counts only at its value, and a power or a shift, which
  * node bounds give up on, hands on an estimate. */
 #include "core/compile/index_range.h"
 
@@ -55,9 +55,19 @@ static Bounds variable_bounds(const Program *program, const Recipe *recipe, Node
     const char *setting = g_hash_table_lookup(recipe->settings, variable->name);
     gint64 value = setting != NULL ? g_ascii_strtoll(setting, NULL, 10) : variable->value;
     value = CLAMP(value, variable->min, variable->max);
-    return setting != NULL || variable->bound ? (Bounds){value, value} : node->bounds;
+    return (Bounds){value, value};
   }
   return node->bounds;
+}
+
+static gboolean has_all_values(const Program *program, const Recipe *recipe) {
+  for (guint i = 0; i < program->variables->len; i++) {
+    const VariableInfo *variable = g_ptr_array_index(program->variables, i);
+    if (!variable->bound && variable->min != variable->max &&
+        !g_hash_table_contains(recipe->settings, variable->name))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static gboolean has_wide_index(const GPtrArray *nodes) {
@@ -70,7 +80,7 @@ static gboolean has_wide_index(const GPtrArray *nodes) {
 
 gboolean check_index_range(const Program *program, const Recipe *recipe, GError **error) {
   g_autoptr(GPtrArray) nodes = graph_toposort(program->graph);
-  if (!has_wide_index(nodes))
+  if (!has_all_values(program, recipe) || !has_wide_index(nodes))
     return TRUE;
   g_autoptr(GHashTable) stand_ins = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < nodes->len; i++) {

@@ -4,6 +4,6 @@
 #include "core/program/program.h"
 #include "core/program/recipe.h"
 
-/* Fails, with the place, at the first index of the graph as written that can pass int64. A Variable
- * counts at its value, or over its whole range if it has none. */
+/* Fails, with the place, at the first index of the graph as written that passes int64 at the
+ * Variables' values. While one has no value, nothing can run, and nothing is checked. */
 gboolean check_index_range(const Program *program, const Recipe *recipe, GError **error);

@@ -70,7 +70,7 @@ TEST("/frontend/library/refuses what it would otherwise ignore or wrap") {
       {"Tensor.arange(0.0, 300.0, dtype=dtypes.int8)", "does not fit int8"},
       {"Tensor.arange(0, 5, 0.5, dtypes.int32)", "a step of 0.5"},
       {"x = Variable('x', 0, 2**40).bind(2**40); x * x > 5", "64 bits"},
-      {"x = Variable('x', 0, 2**40); x * x // 7", "64 bits"},
+      {"x = Variable('x', 0, 2**40).bind(2**32); x * x // 7", "64 bits"},
       {"x = Variable('x', -90, 90).bind(-80); x ** 11", "64 bits"},
       {"x = Variable('x', 0, 90).bind(63); 1 << x", "64 bits"},
   };
