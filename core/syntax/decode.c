@@ -89,8 +89,11 @@ static gboolean starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* More backticks on the line make it a span of code within the prose. */
 static gboolean is_fence(char *line) {
-  return starts_with(skip_indent(line), "```") || starts_with(skip_indent(line), "~~~");
+  char *mark = skip_indent(line);
+  char *label = mark + strspn(mark, "`");
+  return starts_with(mark, "~~~") || (label >= mark + 3 && label[strcspn(label, "`\n")] != '`');
 }
 
 /* NULL if there is none, or if it may be part of a docstring. */

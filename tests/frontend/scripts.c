@@ -89,6 +89,7 @@ TEST("/frontend/scripts/snapshots") {
       {T "t.tolist() * 2", "!cannot combine"},
       {T "t == [1, 2, 3, 4]", "!cannot combine"},
       {T "t.item()", "!it needs one element"},
+      {"np.array([1], dtype=())", "!expected a type"},
       {T "t.numpy(1)", "!too many"},
   };
   check_scripts(CASES, G_N_ELEMENTS(CASES));

@@ -36,6 +36,7 @@ TEST("/syntax/source/pastes") {
        "     \n   \n   \n     \na\n   \n  \n   \n    b\n \n   "},
       {"```\na\n```\n```\n[1. 2.]\n```\n```\nError: no\n```\n```\n2 * a\n```",
        "   \na\n   \n   \n       \n   \n   \n         \n   \n   \n2 * a\n   "},
+      {"```\na\n```\n```c``` or\n```\nb\n```", "   \na\n   \n          \n   \nb\n   "},
       {"a\n```\n", "a\n   \n"},
       {"'''\n```\n'''\na", "'''\n```\n'''\na"},
       {">>> f(\n... a)\n[1]\n", "    f(\n    a)\n   \n"},

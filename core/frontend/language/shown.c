@@ -5,7 +5,7 @@
  * too, the error waits in the context, and counts only if no other result turns up. */
 #include "core/frontend/language/interpreter.h"
 
-enum { MAX_SHOWN_DEPTH = 8, MAX_SHOWN_ITEMS = 1 << 16 };
+enum { MAX_SHOWN_DEPTH = 8, MAX_SHOWN_ITEMS = 1 << 16, ITEMS_PER_ERROR = 4096 };
 
 static const char *const READINGS[] = {"numpy",   "tolist", "item", "data",
                                        "realize", "assign", NULL};
@@ -89,13 +89,20 @@ static gboolean run_readings(Context *context, const Expr *expr, Object **shown)
   return TRUE;
 }
 
+/* Wording an error is slow, so each that does not end the kernel counts towards its limits. */
+static gboolean drop_error(Context *context) {
+  gboolean has_failed = context->error != NULL;
+  g_clear_error(&context->error);
+  return !has_failed || spend_items(context, ITEMS_PER_ERROR);
+}
+
 /* A write that fails changes what follows, so its error cannot wait. */
 static gboolean put_error_off(Context *context, Span span) {
   if (writes(context, span))
     return FALSE;
   g_clear_error(&context->unread);
-  context->unread = g_steal_pointer(&context->error);
-  return TRUE;
+  context->unread = g_error_copy(context->error);
+  return drop_error(context);
 }
 
 static Object *read_span(Context *context, Span span, gboolean may_go_on) {
@@ -115,7 +122,8 @@ Object *evaluate_readings(Context *context, Span span) {
   /* Without any, it may still be a test on tensors, such as `(a == b).all()`. */
   const Expr *expr = parse_span(context, span, TRUE);
   Object *value = expr != NULL ? evaluate(context, expr) : NULL;
-  g_clear_error(&context->error);
+  if (!drop_error(context))
+    return NULL;
   return value != NULL && value->kind == OBJECT_TENSOR && !object_is_symbolic(value)
              ? value
              : object_new(context, (Object){OBJECT_NONE});
@@ -135,10 +143,9 @@ static gboolean append_field(Context *context, const Expr *field, GString *text,
     g_string_append(text,
                     value->kind == OBJECT_STRING ? value->text : describe_object(context, value));
   } else {
-    g_clear_error(&context->error);
     g_string_append_len(text, context->source->text + field->span.start,
                         field->span.end - field->span.start);
-    if ((value = read_span(context, field->span, FALSE)) == NULL)
+    if (!drop_error(context) || (value = read_span(context, field->span, FALSE)) == NULL)
       return FALSE;
   }
   Object *found = find_shown(value);
