@@ -4,8 +4,8 @@
  * are judged. Without one, the rules of --rules if there are any, and else the built-in ones.
  *
  * JSON: `rules`, each with name, where, verdict, instances (how many firings were evaluated), note
- * (why a tested rule is not proved) and counterexample (null, or before, after, inputs, expected
- * and got); and the counts proved, tested, skipped and refuted. */
+ * (why it is neither proved nor refuted) and counterexample (null, or before, after, inputs,
+ * expected and got); and the counts proved, tested, skipped, vacuous and refuted. */
 #include "core/debug/prove/prove.h"
 
 #include "app/commands/command.h"
@@ -74,18 +74,14 @@ static void describe_proof(Report *report, const Rule *rule, const Proof *proof)
   if (proof->verdict == PROOF_TESTED)
     g_string_append_printf(text, " (%u instance%s; %s)", proof->instances,
                            proof->instances == 1 ? "" : "s", proof->note);
-  else if (proof->verdict == PROOF_SKIPPED)
-    g_string_append(text, " (fast math)");
+  else if (proof->note != NULL)
+    g_string_append_printf(text, " (%s:%u; %s)", rule->source->name, rule->line, proof->note);
   else if (found != NULL)
     g_string_append_printf(text,
                            " (%s:%u)\n  with    %s\n  before  %s  is  %s\n  after   %s  is  %s",
                            rule->source->name, rule->line, found->inputs, found->before,
                            found->expected, found->after, found->got);
   g_string_append_c(text, '\n');
-  if (proof->verdict == PROOF_TESTED && proof->instances == 0)
-    g_string_append_printf(report->warnings,
-                           "%s never fired where it could be judged; give it an @example\n",
-                           rule->name);
 }
 
 static void report_counts(Report *report, const guint *counts) {
@@ -117,5 +113,7 @@ gboolean command_prove(const Request *request, Report *report, GError **error) {
     describe_proof(report, rule, proof);
   }
   report_counts(report, counts);
+  /* Whoever sweeps the built-in rules can do nothing about one that no example can judge. */
+  report->unjudged = counts[PROOF_VACUOUS] > 0 || (counts[PROOF_SKIPPED] > 0 && !is_sweep);
   return TRUE;
 }

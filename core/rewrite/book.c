@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/spelling.h"
+#include "core/rewrite/buildable.h"
 #include "core/rewrite/rule_file.h"
 #include "core/rewrite/rule_parser.h"
 
@@ -116,6 +117,9 @@ static gboolean add_rule(RuleBook *book, Rule *rule, gboolean builtin, GError **
     return source_fail(rule->source, name, error, "%s:%u already has a rule of this name",
                        namesake->source->name, namesake->line);
   }
+  /* The tests prove the built-in rules, so no start of the program need pay for checking them. */
+  if (!builtin && !rule_check_buildable(rule, error))
+    return FALSE;
   rule->builtin = builtin;
   rule->index = book->rules->len;
   g_ptr_array_add(book->rules, rule);

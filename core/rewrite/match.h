@@ -28,7 +28,7 @@ typedef struct {
   Node *bindings[MAX_BINDINGS];
 } Miss;
 
-typedef struct {
+typedef struct Attempt {
   const Rule *rule;
   Store *store;
   /* Without one, no helper is called: the attempt stops at the pattern and any guard that has none,
@@ -37,6 +37,10 @@ typedef struct {
   Miss *miss;            /* if not NULL, receives the explanation */
   Node **bindings;       /* MAX_BINDINGS of room; after a match, what each name was */
   const char *complaint; /* why the last term could not be computed */
+  gboolean unfolded;     /* arithmetic on constants is built as written, and not done at once */
+  /* Set where the bindings stand for any node. It then supplies each number in the result that
+   * depends on which, such as `x.vmin`. `wanted` has no lanes if any type will do. */
+  Node *(*unknown_number)(struct Attempt *attempt, const Term *term, DType wanted);
 } Attempt;
 
 /* The replacement for `node`, or NULL. */

@@ -1,7 +1,9 @@
 core_sources += files(
   'book.c',
+  'buildable.c',
   'explain.c',
   'guard.c',
+  'instance.c',
   'match.c',
   'methods.c',
   'number.c',

@@ -2,6 +2,13 @@
 #include "core/base/spelling.h"
 #include "core/rewrite/rule_parser.h"
 
+gboolean term_has_kind(const Term *term, TermKind first, TermKind last) {
+  for (guint i = 0; term != NULL && i < term->n_operands; i++)
+    if (term_has_kind(term->operands[i], first, last))
+      return TRUE;
+  return term != NULL && term->kind >= first && term->kind <= last;
+}
+
 static Term *new_term(RuleParser *parser, TermKind kind, gboolean numeric, Span span) {
   Term *term = arena_array(parser->arena, Term, 1);
   *term = (Term){kind, numeric, .binding = NO_BINDING, .span = span};

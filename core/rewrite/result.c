@@ -70,7 +70,7 @@ static DType own_type(const Attempt *attempt, const Term *term) {
 static Node *checked_node(Attempt *attempt, Op op, DType dtype, Node *const *src, guint count) {
   NodeSpec spec = {op, dtype, .n_src = count, .src = src};
   if (verify_spec(&spec) != NULL)
-    return complain(attempt, "the result is malformed for these types");
+    return complain(attempt, "an op in the result does not take operands of these types");
   return store_intern(attempt->store, &spec);
 }
 
@@ -78,7 +78,7 @@ static Node *cast_node(Attempt *attempt, Op op, Node *node, ScalarType type) {
   DType dtype = dtype_with_scalar(node->dtype, type);
   if (node_scalar(node) == type)
     return node;
-  if (op == OP_CAST && node->op == OP_CONST && is_value(dtype))
+  if (!attempt->unfolded && op == OP_CAST && node->op == OP_CONST && is_value(dtype))
     return build_const(attempt->store, dtype,
                        value_cast(type, node_scalar(node), node_value(node)));
   return checked_node(attempt, op, dtype, &node, 1);
@@ -100,6 +100,9 @@ static Node *convert(Attempt *attempt, Node *node, DType dtype) {
 static Node *number_node(Attempt *attempt, const Term *term, DType wanted) {
   Number number;
   Value value;
+  if (attempt->unknown_number != NULL && (term_has_kind(term, TERM_BINDING, TERM_BINDING) ||
+                                          term_has_kind(term, TERM_VMIN, TERM_LANES)))
+    return attempt->unknown_number(attempt, term, is_value(wanted) ? wanted : unknown);
   if (!term_number(attempt, term, &number))
     return NULL;
   if (!is_value(wanted))
@@ -116,7 +119,7 @@ static Node *alu_node(Attempt *attempt, Op op, Node *const *src) {
   DType dtype = op_in(op, OPS_COMPARISON) ? dtype_with_scalar(operands, TYPE_BOOL) : operands;
   Value values[3];
   guint constants = 0;
-  for (; constants < count && src[constants]->op == OP_CONST; constants++)
+  for (; !attempt->unfolded && constants < count && src[constants]->op == OP_CONST; constants++)
     values[constants] = node_value(src[constants]);
   if (constants < count || verify_spec(&(NodeSpec){op, dtype, .n_src = count, .src = src}) != NULL)
     return checked_node(attempt, op, dtype, src, count);

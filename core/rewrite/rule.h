@@ -100,6 +100,9 @@ typedef struct Term {
   Span span;
 } Term;
 
+/* Whether some part of it is of a kind from `first` to `last`. `term` may be NULL. */
+gboolean term_has_kind(const Term *term, TermKind first, TermKind last);
+
 /* Rules */
 
 typedef struct {

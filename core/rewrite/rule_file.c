@@ -1,5 +1,6 @@
 #include "core/rewrite/rule_file.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/rewrite/rule_parser.h"
@@ -148,7 +149,7 @@ static gboolean set_promise(FileReader *reader, Span line, const char *name, con
     return source_fail(reader->source, line, reader->error,
                        "expected @approximate, @reordered, @fast_math, @contextual or @example");
   rule->ulps = g_ascii_strtod(rest, NULL);
-  if (rule->promise == PROMISE_APPROXIMATE && !(rule->ulps > 0))
+  if (rule->promise == PROMISE_APPROXIMATE && !(rule->ulps > 0 && isfinite(rule->ulps)))
     return source_fail(reader->source, line, reader->error,
                        "@approximate needs its bound, in units in the last place");
   return TRUE;

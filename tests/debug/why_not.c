@@ -41,10 +41,10 @@ TEST("/debug/why-not/marks-the-deepest-failure-in-the-pattern") {
   assert_explains("rule: a * a => a", "", product(store), OUTCOME_MISSED, "is already", "a");
 }
 
-TEST("/debug/why-not/gives-a-helpers-reason") {
+TEST("/debug/why-not/says-why-a-result-was-not-built") {
   g_autoptr(Store) store = store_new();
-  assert_explains("rule: a * 7 => LOAD(a)", "", product(store), OUTCOME_MISSED, "malformed",
-                  "LOAD(a)");
+  assert_explains("rule: a * 7 => a.sqrt()", "", product(store), OUTCOME_MISSED,
+                  "does not take operands of these types", "a.sqrt()");
 }
 
 TEST("/debug/why-not/names-the-rule-that-won") {

@@ -89,7 +89,7 @@ TEST("/ir/value/float32-encodes-as-the-hardware-does") {
 
 TEST("/ir/value/every-small-float-survives-bits-and-text") {
   for (ScalarType type = TYPE_FP8E4M3; type <= TYPE_BFLOAT16; type++) {
-    for (guint64 bits = 0; bits < 1U << 8 * scalar_size(type); bits += 2 * scalar_size(type) - 1) {
+    for (guint64 bits = 0; bits < 1U << 8 * scalar_size(type); bits++) {
       Value value = value_from_bits(type, bits);
       g_autoptr(GString) text = g_string_new(NULL);
       value_append(text, type, value);

@@ -21,7 +21,7 @@ static Program *parse_kernel(const char *expression) {
 static char *rewritten(const char *rules, const char *kernel) {
   g_autoptr(GError) error = NULL;
   g_autoptr(RuleBook) book = rule_book_new(NULL);
-  rule_book_load(book, "tidy", "[tidy]\nnegate: -C => -C", TRUE, NULL);
+  g_assert_true(rule_book_load(book, "tidy", "[tidy]\nnegate: -C => -C", TRUE, NULL));
   rule_book_load(book, "rules", rules, FALSE, &error);
   g_assert_no_error(error);
   g_autoptr(Program) program = parse_kernel(kernel);
@@ -163,6 +163,11 @@ TEST("/rewrite/language/errors-name-the-place-and-the-cause") {
       {"x + 0 => x", "expected a rule"},
       {"[usr]", "did you mean 'user'?"},
       {"r: x + 0 => x\n  @approximate", "needs its bound"},
+      {"r: x + 0 => x\n  @approximate inf", "needs its bound"},
+      {"r: (x:integer) + y => x.sqrt()", "rules:1:23: this cannot be built for any type"},
+      {"r: x & y => y.sin()", "cannot be built for any type"},
+      {"r: (x:int32) * 2 => x * 0.5", "a number in the result does not fit its type"},
+      {"r: (x:int32) + y => LOAD(x)", "cannot be built for any type"},
       {"r: x + 0 => RANGE(x)", "only a helper can build it"},
       {"r: ~~~~~~~~~~~~~~~~~~~~x => x", "too large"},
       {"r: LAOD => 0", "did you mean 'LOAD'?"},

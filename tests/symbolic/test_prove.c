@@ -23,7 +23,7 @@ static Proof *judge_by(Method method, const char *body) {
 static Proof *by_solver_alone(Prover *prover, const Rule *rule) {
   Proof *proof = g_new0(Proof, 1);
   proof->verdict = PROOF_TESTED;
-  solve_instances(prover, rule, proof);
+  g_free(solve_instances(prover, rule, proof));
   return proof;
 }
 
@@ -49,7 +49,11 @@ TEST("/prove/sound-rules-are-proved") {
       "(x:floating).sin() * 1 => x.sin()",
       "(x:index) + y => x.vmin + y if x.vmin == x.vmax",
       "(x:int32) - y => 0 if x == y",
-      "(x:index) * C => x * -C if gcd(C, 3) == 4",
+      "(x:int32) * 2 => x + x\n  @reordered",
+      "(x:int32) * 2 => x + x if x.lanes == 8",
+      "(x:index) * C => x * 123457 if C * 13 == 1604941",
+      "(x:index) // y => where(y != 0, x // y, 0)",
+      "s * (s := (a:int32) + b) => s * a + s * b",
       "(x:index) * C => x if not C != 1",
       "(x:index) * C * C => x if abs(C) == 1",
       "(x:index) + C => x if ~C == -1",
@@ -75,6 +79,10 @@ static const char *const wrong_rules[] = {
     "(x:int32).cast(dtypes.int64) < 0 => False if x.vmax < 5",
     "(x:index) < C => True if x.vmin < C",
     "(x:bool) + y => x ^ y",
+    "where((y:int8) != 0, x // y, 5) => x // y",
+    "(x:int32) * 4 => x * x.lanes if x.lanes > 3",
+    "(x:float32).bitcast(dtypes.uint32) * 5 == 77 => False",
+    "(x:index) * C => x if C >> 8 == 4660 and C & 255 == 86",
     "(x:index) * C => x if abs(C) == 1",
     "(x:index) + C => x if ~C == 0",
     "(x:floating) < C => False if x.vmin >= C or C != C or C < 0",
@@ -94,6 +102,11 @@ TEST("/prove/what-only-one-method-finds") {
       "(x:int32) * 2 => x if x.lanes > 1",
       "(x:int32) + (y := C1 * C2) => fold_constants(y)",
       "GEP(VECTORIZE(a, ...)) => a",
+      "(x:int32) + (y := C1 * C2) => fold_constants(y) if C1 * 31 == 38271577",
+      "(x:index) & y => x & y & 0xFFFFFFFFFF if x.vmin >= 0",
+      "CAT(a, b) => CAT(b, a)",
+      "SPECIAL(n) < C => True if C >= n.vmax - 1",
+      "LOAD(INDEX(b, i, g), other) => LOAD(INDEX(b, i, g))",
       "STORE(address, C) => STORE(address, 1) if C > 1\n  @example Tensor.full((4,), 5.0)",
   };
   assert_verdicts(prover_judge, rules, G_N_ELEMENTS(rules), "refuted");
@@ -104,6 +117,7 @@ TEST("/prove/helpers-structure-and-bounds-are-only-tested") {
       "(x:index) + _ => sort_sum(root)",
       "(x:float32) / 3 => x * (1 / 3)\n  @approximate 2",
       "RANGE(n) < n => True",
+      "where(g, LOAD(INDEX(b, i, g)), y) => LOAD(INDEX(b, i, g), y)",
       "LOAD(address) * 1 => LOAD(address)\n  @example Tensor.empty(4) * 1",
   };
   for (gsize i = 0; i < G_N_ELEMENTS(rules); i++) {
@@ -113,16 +127,87 @@ TEST("/prove/helpers-structure-and-bounds-are-only-tested") {
   }
 }
 
+TEST("/prove/a-mark-excuses-no-more-than-it-says") {
+  static const char *const rules[] = {
+      "(x:float32).trunc() => x\n  @reordered",
+      "(x:fp8e4m3).trunc() => x\n  @fast_math",
+      "(x:float32).trunc() => x\n  @contextual",
+      "(x:float32).trunc() => x\n  @approximate 100",
+      "(x:float32) * 1.0001 => x\n  @reordered",
+      "(x:float32) + y => (x + y).cast(dtypes.float16)\n  @reordered",
+      "(x:floating) < y => x <= y\n  @reordered",
+      "min((x:float32), 1e30) => x\n  @reordered",
+      "((x:floating) * y).log2() => x.log2() + y.log2()\n  @fast_math",
+      "(x:float32) * 2 => float(\"nan\")\n  @fast_math",
+      "(x:int32) * 2 => x + 1\n  @approximate 1000000",
+      "(x:int32) + 0 => x.cast(dtypes.float32).cast(dtypes.int32)\n  @reordered",
+      "(x:uint32) * 2654435761 == 77 => False\n  @fast_math",
+  };
+  assert_verdicts(prover_judge, rules, G_N_ELEMENTS(rules), "refuted");
+}
+
+static Proof *by_search_alone(Prover *prover, const Rule *rule) {
+  Proof *proof = g_new0(Proof, 1);
+  proof->verdict = PROOF_TESTED;
+  search_instances(prover, rule, proof);
+  g_assert_cmpuint(proof->instances, >, 0);
+  return proof;
+}
+
+TEST("/prove/a-mark-excuses-what-it-says") {
+  static const char *const rules[] = {
+      "((x:floating) + y) + z => x + (y + z)\n  @reordered",
+      "((x:floating) * y) * z => x * (y * z)\n  @reordered",
+      "((x:floating) + C1) * C2 + C3 => x * C2 + (C1 * C2 + C3)\n  @reordered",
+      "(x:floating) + y < z => x < z - y\n  @reordered",
+      "(x:floating) / 3 => x * (1 / 3)\n  @reordered",
+      "(x:floating).exp2() * y.exp2() => (x + y).exp2()\n  @fast_math",
+      "(x:floating) - x => 0\n  @fast_math",
+      "min((x:float32), 1e30) => x\n  @fast_math",
+  };
+  assert_verdicts(by_search_alone, rules, G_N_ELEMENTS(rules), "tested");
+}
+
+TEST("/prove/a-rule-that-cannot-fire-is-vacuous") {
+  static const char *const rules[] = {
+      "(x:index) * C => x * -C if gcd(C, 3) == 4",
+      "(x:int8) * C => x if C > 200",
+      "(x:int32) + (y:float32) => x",
+      "(x:uint8) * 300 => x",
+      "(x:int32) // y => root",
+      "(x:int32) // 0 => x",
+      "(x:int32|float32) + y => x.sqrt() if x.dtype == dtypes.int32",
+      "(x:int32 & scalar) + y => x if x.lanes > 1",
+      "(x:index) + C => sort_sum(root) if C > 0 and C < 0",
+      "(x:float32) * C => x if C > 1 and C < 0\n  @fast_math",
+  };
+  assert_verdicts(prover_judge, rules, G_N_ELEMENTS(rules), "vacuous");
+}
+
+TEST("/prove/command-says-what-it-did-not-judge") {
+  static const char *const cases[][2] = {
+      {"r: (x:index) * C => x if C > 0 and C < 0\n", "vacuous  r (r.rules:1; "},
+      {"r: STORE(a, 77) => NOOP\n", "skipped  r (r.rules:1; it never fired"},
+      {"r: RANGE(n) < n => True\n  @example Tensor.emty(4)\n", "its @example does not compile"},
+  };
+  g_autoptr(Sandbox) sandbox = sandbox_new();
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    sandbox_write(sandbox, "r.rules", cases[i][0]);
+    sandbox_run(sandbox, 4, "uopviz --prove r.rules");
+    assert_contains(sandbox->out, cases[i][1]);
+  }
+}
+
 TEST("/prove/command") {
   g_autoptr(Sandbox) sandbox = sandbox_new();
   sandbox_write(sandbox, "r.rules",
                 "right: (x:index) * 2 => x + x\n"
                 "wrong: (x:uint8) + 1 < x => False\n"
-                "loose: (x:floating) * 0 => 0\n  @fast_math\n");
+                "loose: (x:float32) * 0 => 0\n  @fast_math\n");
   sandbox_run(sandbox, 1, "uopviz --prove r.rules");
   assert_contains(sandbox->out,
                   "proved   right\nrefuted  wrong (r.rules:2)\n  with    x = 255 (uint8");
-  assert_contains(sandbox->out, "1 proved, 0 tested, 1 skipped, 1 refuted");
+  assert_contains(sandbox->out, "1 proved, 1 tested, 0 skipped, 0 vacuous, 1 refuted");
   sandbox_write(sandbox, "empty.rules", "# Nothing yet.\n");
   sandbox_run(sandbox, 2, "uopviz --prove empty.rules");
   assert_contains(sandbox->err, "empty.rules holds no rule");
@@ -134,4 +219,5 @@ TEST("/prove/no-built-in-rule-is-refuted") {
   g_autoptr(JsonObject) report = sandbox_json(sandbox);
   g_assert_cmpint(json_object_get_int_member(report, "refuted"), ==, 0);
   g_assert_cmpint(json_object_get_int_member(report, "proved"), >, 50);
+  g_assert_cmpint(json_object_get_int_member(report, "vacuous"), ==, 0);
 }

@@ -68,9 +68,11 @@ static char *explain(JsonObject *rule) {
   if (g_str_equal(verdict, "tested"))
     return g_strdup_printf("Tested on %u firing%s, but not proved: %s", instances,
                            wording_plural(instances), field_text(rule, "note"));
-  return g_strdup(g_str_equal(verdict, "proved")
-                      ? "Z3 has shown that it keeps its promise for every value."
-                      : "It is fast math, and so promises nothing.");
+  if (g_str_equal(verdict, "proved"))
+    return g_strdup("It fires, and Z3 has shown that it never changes a value.");
+  return g_strdup_printf("%s: %s",
+                         g_str_equal(verdict, "vacuous") ? "It never fires" : "Not judged",
+                         field_text(rule, "note"));
 }
 
 static void choose_rule(UopvizProveTool *self, guint row) {
@@ -120,15 +122,15 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   uopviz_table_clear(self->table);
   g_ptr_array_set_size(self->rules, 0);
   add_rules(self, report->json, "refuted", "✗ ", counts);
+  add_rules(self, report->json, "vacuous", "? ", counts);
+  add_rules(self, report->json, "skipped", "? ", counts);
   add_rules(self, report->json, "tested", "", counts);
   add_rules(self, report->json, "proved", "✓ ", counts);
-  add_rules(self, report->json, "skipped", "", counts);
   if (self->rules->len == 0)
     return;
   choose_rule(self, 0);
-  Verdict verdict = field_number(report->json, "refuted") > 0  ? VERDICT_BAD
-                    : field_number(report->json, "proved") > 0 ? VERDICT_GOOD
-                                                               : VERDICT_NEUTRAL;
+  gboolean is_good = !report->unjudged && field_number(report->json, "proved") > 0;
+  Verdict verdict = report->found ? VERDICT_BAD : is_good ? VERDICT_GOOD : VERDICT_NEUTRAL;
   if (self->rules->len == 1)
     uopviz_tool_summarize(self, verdict, "%s was %s", field_text(self->chosen, "name"),
                           field_text(self->chosen, "verdict"));

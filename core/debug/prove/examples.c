@@ -1,5 +1,7 @@
 /* A rule about loops, memory or tensors has a meaning only in a whole program. So its examples are
  * compiled, and bisect judges each firing. */
+#include <string.h>
+
 #include "core/compile/compile.h"
 #include "core/compile/options.h"
 #include "core/debug/bisect/bisect.h"
@@ -7,16 +9,19 @@
 #include "core/debug/trace_ir.h"
 #include "core/ir/text.h"
 
-/* For a rule that has no example of its own. */
+/* A user's own examples show what the user thought of, so their rules are tried on these too. */
 static const Example stock_examples[] = {
     {"", "Tensor.empty(1, 2, 5, 5).conv2d(Tensor.empty(4, 2, 3, 3), padding=1).relu()"},
     {"", "(Tensor.empty(4, 8) @ Tensor.empty(8, 8)).softmax(-1)"},
     {"", "a = Tensor.empty(6, 4, dtype=dtypes.int32); a.T.reshape(3, 8).flip(0).cumsum(1) % 5"},
+    {"", "a = Tensor.empty(5, 7); (a.pad((1, 2), value=3.0) * 2).max(1) + a.min() + a.prod(1)"},
+    {"--target cuda", "(Tensor.empty(16, 64) * Tensor.empty(64)).sum(1)"},
 };
 
 /* What one example showed. Rules are known by their place, `file:line`. */
 typedef struct {
   GHashTable *right; /* a place to its number of firings that were judged right */
+  char *failure;     /* why it did not compile, or NULL */
   char *wrong;       /* a place, or NULL */
   RuleCounterexample *counterexample;
 } ExampleHearing;
@@ -24,6 +29,7 @@ typedef struct {
 static void hearing_free(gpointer data) {
   ExampleHearing *hearing = data;
   g_hash_table_unref(hearing->right);
+  g_free(hearing->failure);
   g_free(hearing->wrong);
   rule_counterexample_free(hearing->counterexample);
   g_free(hearing);
@@ -72,9 +78,11 @@ static void record_bisection(ExampleHearing *hearing, const Compilation *compila
 }
 
 /* Each of a user's rules is heard without the others, so that one wrong rule hides no other. */
-static Recipe *example_recipe_for(const Prover *prover, const Rule *rule, const Example *example) {
+static Recipe *example_recipe_for(const Prover *prover, const Rule *rule, const Example *example,
+                                  GError **error) {
   g_autoptr(Recipe) recipe = recipe_copy(prover->recipe);
   recipe_set_source(recipe, "example", example->kernel);
+  recipe->fast_math = rule->promise == PROMISE_FAST_MATH;
   if (rule->builtin)
     g_ptr_array_set_size(recipe->user_rules, 0);
   for (guint i = 0; i < rule_book_size(prover->book) && !rule->builtin; i++) {
@@ -82,21 +90,26 @@ static Recipe *example_recipe_for(const Prover *prover, const Rule *rule, const 
     if (!other->builtin && other != rule)
       g_ptr_array_add(recipe->disabled, g_strdup(other->name));
   }
-  return recipe_parse_options(recipe, example->options, NULL) ? g_steal_pointer(&recipe) : NULL;
+  return recipe_parse_options(recipe, example->options, error) ? g_steal_pointer(&recipe) : NULL;
 }
 
 static const ExampleHearing *hear(const Prover *prover, const Rule *rule, const Example *example) {
+  gboolean is_shared = rule->builtin && rule->promise != PROMISE_FAST_MATH;
   g_autofree char *key =
-      g_strjoin("\n", rule->builtin ? "" : rule->name, example->options, example->kernel, NULL);
+      g_strjoin("\n", is_shared ? "" : rule->name, example->options, example->kernel, NULL);
   ExampleHearing *hearing = g_hash_table_lookup(prover->hearings, key);
   if (hearing != NULL)
     return hearing;
   hearing = g_new0(ExampleHearing, 1);
   hearing->right = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_hash_table_insert(prover->hearings, g_steal_pointer(&key), hearing);
-  g_autoptr(Recipe) recipe = example_recipe_for(prover, rule, example);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Recipe) recipe = example_recipe_for(prover, rule, example, &error);
   g_autoptr(Compilation) compilation =
-      recipe == NULL ? NULL : compile(recipe, &(CompileHooks){.keep_trace = TRUE}, NULL);
+      recipe == NULL ? NULL : compile(recipe, &(CompileHooks){.keep_trace = TRUE}, &error);
+  const GError *failure = compilation != NULL ? compilation->failure : error;
+  if (failure != NULL)
+    hearing->failure = g_strndup(failure->message, strcspn(failure->message, "\n"));
   if (compilation != NULL)
     record_bisection(hearing, compilation, example);
   return hearing;
@@ -110,16 +123,26 @@ static RuleCounterexample *copy_counterexample(const RuleCounterexample *found) 
   return copy;
 }
 
-void judge_examples(const Prover *prover, const Rule *rule, Proof *proof) {
+static const ExampleHearing *judge_example(const Prover *prover, const Rule *rule,
+                                           const Example *example, Proof *proof) {
   g_autofree char *place = g_strdup_printf("%s:%u", rule->source->name, rule->line);
-  const Example *examples = rule->n_examples > 0 ? rule->examples : stock_examples;
-  guint count = rule->n_examples > 0 ? rule->n_examples : G_N_ELEMENTS(stock_examples);
-  for (guint i = 0; i < count && proof->verdict != PROOF_REFUTED; i++) {
-    const ExampleHearing *hearing = hear(prover, rule, &examples[i]);
-    proof->instances += GPOINTER_TO_UINT(g_hash_table_lookup(hearing->right, place));
-    if (g_strcmp0(hearing->wrong, place) == 0) {
-      proof->verdict = PROOF_REFUTED;
-      proof->counterexample = copy_counterexample(hearing->counterexample);
-    }
+  const ExampleHearing *hearing = hear(prover, rule, example);
+  proof->instances += GPOINTER_TO_UINT(g_hash_table_lookup(hearing->right, place));
+  if (g_strcmp0(hearing->wrong, place) == 0) {
+    proof->verdict = PROOF_REFUTED;
+    proof->counterexample = copy_counterexample(hearing->counterexample);
   }
+  return hearing;
+}
+
+char *judge_examples(const Prover *prover, const Rule *rule, Proof *proof) {
+  const char *failure = NULL;
+  for (guint i = 0; i < rule->n_examples && proof->verdict != PROOF_REFUTED; i++) {
+    const ExampleHearing *hearing = judge_example(prover, rule, &rule->examples[i], proof);
+    failure = failure != NULL ? failure : hearing->failure;
+  }
+  guint n_stock = rule->builtin && rule->n_examples > 0 ? 0 : G_N_ELEMENTS(stock_examples);
+  for (guint i = 0; i < n_stock && proof->verdict != PROOF_REFUTED; i++)
+    judge_example(prover, rule, &stock_examples[i], proof);
+  return failure != NULL ? g_strconcat("its @example does not compile: ", failure, NULL) : NULL;
 }

@@ -14,7 +14,7 @@ void formula_init(Formula *formula, Z3_context z3, Node *const *bindings, GHashT
       .z3 = z3,
       .values = g_hash_table_new(NULL, NULL),
       .facts = g_ptr_array_new(),
-      .divisors = g_ptr_array_new(),
+      .defined = g_hash_table_new(NULL, NULL),
       .quotients = g_array_new(FALSE, FALSE, sizeof(QuotientTerms)),
       .bindings = bindings,
       .constants = constants,
@@ -25,7 +25,7 @@ void formula_init(Formula *formula, Z3_context z3, Node *const *bindings, GHashT
 void formula_clear(Formula *formula) {
   g_hash_table_unref(formula->values);
   g_ptr_array_unref(formula->facts);
-  g_ptr_array_unref(formula->divisors);
+  g_hash_table_unref(formula->defined);
   g_array_unref(formula->quotients);
   g_hash_table_unref(formula->bounds[0]);
   g_hash_table_unref(formula->bounds[1]);
@@ -64,7 +64,7 @@ static Z3_ast to_sort(Z3_context z3, Z3_ast real, Z3_sort sort) {
   return Z3_mk_fpa_to_fp_float(z3, Z3_mk_fpa_rne(z3), real, sort);
 }
 
-static Z3_ast real_constant(Z3_context z3, gdouble number, Z3_sort sort) {
+Z3_ast z3_real(Z3_context z3, gdouble number, Z3_sort sort) {
   Z3_ast bits = Z3_mk_unsigned_int64(z3, ((Value){.f = number}).u, Z3_mk_bv_sort(z3, 64));
   return to_sort(z3, Z3_mk_fpa_to_fp_bv(z3, bits, Z3_mk_fpa_sort_double(z3)), sort);
 }
@@ -74,7 +74,7 @@ static Z3_ast constant(Formula *formula, ScalarType type, Value value) {
   if (type == TYPE_BOOL)
     return value.i != 0 ? Z3_mk_true(z3) : Z3_mk_false(z3);
   return scalar_is_float(type)
-             ? real_constant(z3, value.f, sort_of(z3, type))
+             ? z3_real(z3, value.f, sort_of(z3, type))
              : formula_whole(formula, value_to_wide(type, value), sort_of(z3, type));
 }
 
@@ -96,11 +96,11 @@ static Z3_ast round_to_type(Z3_context z3, Z3_ast real, ScalarType type) {
     return Z3_is_eq_sort(z3, sort, own) ? real : to_sort(z3, real, sort);
   const FloatFormat *format = float_format(type);
   guint precision = format->mantissa_bits + 1;
-  Z3_ast is_small = Z3_mk_fpa_lt(z3, Z3_mk_fpa_abs(z3, real), real_constant(z3, 1, own));
+  Z3_ast is_small = Z3_mk_fpa_lt(z3, Z3_mk_fpa_abs(z3, real), z3_real(z3, 1, own));
   Z3_ast small = to_sort(z3, real, Z3_mk_fpa_sort(z3, format->exponent_bits, precision));
   Z3_ast large = to_sort(z3, real, Z3_mk_fpa_sort(z3, FP8_CARRIER_EXPONENT, precision));
   Z3_ast rounded = Z3_mk_ite(z3, is_small, to_sort(z3, small, sort), to_sort(z3, large, sort));
-  Z3_ast top = real_constant(z3, float_largest(format), sort);
+  Z3_ast top = z3_real(z3, float_largest(format), sort);
   Z3_ast limit = Z3_mk_ite(z3, Z3_mk_fpa_is_negative(z3, real), Z3_mk_fpa_neg(z3, top), top);
   Z3_ast finite = Z3_mk_ite(z3, Z3_mk_fpa_gt(z3, Z3_mk_fpa_abs(z3, rounded), top), limit, rounded);
   return Z3_mk_ite(z3, Z3_mk_fpa_is_infinite(z3, real),
@@ -126,7 +126,7 @@ Z3_ast formula_float_op(Formula *formula, Op op, const Z3_ast *x) {
   case OP_FDIV:
     return Z3_mk_fpa_div(z3, even, x[0], x[1]);
   case OP_RECIPROCAL:
-    return Z3_mk_fpa_div(z3, even, real_constant(z3, 1, Z3_get_sort(z3, x[0])), x[0]);
+    return Z3_mk_fpa_div(z3, even, z3_real(z3, 1, Z3_get_sort(z3, x[0])), x[0]);
   case OP_SQRT:
     return Z3_mk_fpa_sqrt(z3, even, x[0]);
   case OP_TRUNC:
@@ -182,8 +182,6 @@ Z3_ast formula_divide(Formula *formula, Op op, Z3_ast a, Z3_ast b) {
 
 static Z3_ast division(Formula *formula, Op op, ScalarType type, Z3_ast a, Z3_ast b) {
   Z3_context z3 = formula->z3;
-  g_ptr_array_add(formula->divisors,
-                  Z3_mk_not(z3, Z3_mk_eq(z3, b, constant(formula, type, (Value){0}))));
   if (type == TYPE_BOOL)
     return NULL;
   if (scalar_is_signed(type))
@@ -300,6 +298,19 @@ static Z3_ast cast(Formula *formula, ScalarType to, ScalarType from, Z3_ast a) {
       z3, Z3_mk_fpa_rne(z3), a, sort_of(z3, to));
 }
 
+/* Z3 has one NaN, so a float that was made from bits may not give them back. */
+static Z3_ast bitcast(Formula *formula, ScalarType to, ScalarType from, Z3_ast a) {
+  Z3_context z3 = formula->z3;
+  if (to == TYPE_BOOL || from == TYPE_BOOL || is_fp8(to) || is_fp8(from))
+    return NULL;
+  Z3_ast bits = a;
+  if (scalar_is_float(from))
+    bits = Z3_mk_ite(z3, Z3_mk_fpa_is_nan(z3, a),
+                     Z3_mk_fresh_const(z3, "payload", Z3_mk_bv_sort(z3, bits_of(from))),
+                     Z3_mk_fpa_to_ieee_bv(z3, a));
+  return scalar_is_float(to) ? Z3_mk_fpa_to_fp_bv(z3, bits, sort_of(z3, to)) : bits;
+}
+
 /* Nodes */
 
 static Z3_ast float_operation(Formula *formula, Node *node, const Z3_ast *x) {
@@ -321,11 +332,8 @@ static Z3_ast operation(Formula *formula, Node *node, const Z3_ast *x) {
   Op op = node->op;
   if (op == OP_WHERE)
     return Z3_mk_ite(z3, x[0], x[1], x[2]);
-  if (op == OP_CAST || op == OP_BITCAST) {
-    gboolean keeps_bits = op == OP_BITCAST && type > TYPE_INDEX && scalar_is_integer(type) &&
-                          to > TYPE_INDEX && scalar_is_integer(to);
-    return to == type || keeps_bits ? x[0] : (op == OP_CAST ? cast(formula, to, type, x[0]) : NULL);
-  }
+  if (op == OP_CAST || op == OP_BITCAST)
+    return to == type ? x[0] : (op == OP_CAST ? cast : bitcast)(formula, to, type, x[0]);
   if (op_in(op, OPS_COMPARISON))
     return comparison(formula, op, type, x[0], x[1]);
   if (scalar_is_float(type))
@@ -349,11 +357,11 @@ static Z3_ast unknown_fp8(Z3_context z3, ScalarType type) {
   if (format->has_infinity)
     return to_sort(z3, ieee, sort);
   guint64 largest = float_encode(format, float_largest(format));
-  Z3_ast top = real_constant(z3, float_largest(format), sort);
+  Z3_ast top = z3_real(z3, float_largest(format), sort);
   for (guint64 bits = largest >> format->mantissa_bits << format->mantissa_bits; bits < largest;
        bits++)
     top = Z3_mk_ite(z3, Z3_mk_fresh_const(z3, "pick", Z3_mk_bool_sort(z3)),
-                    real_constant(z3, float_decode(format, bits), sort), top);
+                    z3_real(z3, float_decode(format, bits), sort), top);
   top = Z3_mk_ite(z3, Z3_mk_fpa_is_negative(z3, ieee), Z3_mk_fpa_neg(z3, top), top);
   return Z3_mk_ite(z3, Z3_mk_fpa_is_infinite(z3, ieee), top, to_sort(z3, ieee, sort));
 }
@@ -389,6 +397,28 @@ Z3_ast formula_of_node(Formula *formula, Node *node) {
   Z3_ast term = g_hash_table_lookup(formula->values, node);
   if (term == NULL)
     g_hash_table_insert(formula->values, node_key(node), term = translate(formula, node));
+  return term;
+}
+
+static Z3_ast definedness(Formula *formula, Node *node) {
+  Z3_context z3 = formula->z3;
+  if (node->op == OP_WHERE)
+    return z3_and(z3, formula_is_defined(formula, node->src[0]),
+                  Z3_mk_ite(z3, formula_of_node(formula, node->src[0]),
+                            formula_is_defined(formula, node->src[1]),
+                            formula_is_defined(formula, node->src[2])));
+  Z3_ast defined = node_is(node, OPS_DIVISION) ? cast(formula, TYPE_BOOL, node_scalar(node),
+                                                      formula_of_node(formula, node->src[1]))
+                                               : Z3_mk_true(z3);
+  for (guint i = 0; i < node->n_src; i++)
+    defined = z3_and(z3, defined, formula_is_defined(formula, node->src[i]));
+  return defined;
+}
+
+Z3_ast formula_is_defined(Formula *formula, Node *node) {
+  Z3_ast term = g_hash_table_lookup(formula->defined, node);
+  if (term == NULL)
+    g_hash_table_insert(formula->defined, node_key(node), term = definedness(formula, node));
   return term;
 }
 

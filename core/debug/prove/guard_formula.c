@@ -5,7 +5,7 @@
 #include "core/ir/graph.h"
 
 /* A guard that needs wider numbers than this is left to the search. */
-enum { MAX_NUMBER_BITS = 512, MAX_EXACT_DOUBLE_BITS = 53 };
+enum { MAX_NUMBER_BITS = 512, MAX_EXACT_DOUBLE_BITS = 53, MAX_EXPONENT = 4, MAX_SHIFT = 64 };
 
 /* An integer, a signed bit-vector or a double. A guard that cannot be computed is false. */
 typedef struct {
@@ -41,9 +41,7 @@ static Z3_ast give_up(Formula *formula) {
 }
 
 static Z3_ast real(Formula *formula, gdouble number) {
-  Z3_context z3 = formula->z3;
-  Z3_ast bits = Z3_mk_unsigned_int64(z3, ((Value){.f = number}).u, Z3_mk_bv_sort(z3, 64));
-  return Z3_mk_fpa_to_fp_bv(z3, bits, Z3_mk_fpa_sort_double(z3));
+  return z3_real(formula->z3, number, Z3_mk_fpa_sort_double(formula->z3));
 }
 
 static Z3_ast from_truth(Formula *formula, Z3_ast truth) {
@@ -181,8 +179,24 @@ static Quantity chosen(Formula *formula, const Term *term) {
       z3_and(z3, first.computable, Z3_mk_ite(z3, truth, taken.computable, other.computable))};
 }
 
+/* Powers, shifts and low masks by a literal are plain arithmetic on whole numbers. */
+static Quantity apply_literal(Formula *formula, Op op, Quantity a, Wide b) {
+  if (op == OP_POW && b >= 1 && b <= MAX_EXPONENT)
+    return b == 1 ? a : apply(formula, OP_MUL, a, apply_literal(formula, op, a, b - 1));
+  if ((op == OP_SHL || (op == OP_SHR && !formula->counts_in_bits)) && b >= 0 && b <= MAX_SHIFT)
+    return apply(formula, op == OP_SHL ? OP_MUL : OP_FLOORDIV, a,
+                 known(formula, whole(formula, (Wide)1 << b)));
+  if (op == OP_AND && !formula->counts_in_bits && b >= 0 && b <= G_MAXINT64 && (b & (b + 1)) == 0)
+    return apply(formula, OP_FLOORMOD, a, known(formula, whole(formula, b + 1)));
+  return apply(formula, op, a, known(formula, whole(formula, b)));
+}
+
 static Quantity operator_quantity(Formula *formula, const Term *term) {
   Quantity a = quantity_of(formula, term->operands[0]);
+  const Term *last = term->operands[term->n_operands - 1];
+  if (term->kind == TERM_OP && term->n_operands == 2 && last->kind == TERM_NUMBER &&
+      !last->number.is_float && !is_real(formula, a.value))
+    return apply_literal(formula, term->op, a, last->number.integer);
   Quantity b = term->n_operands == 2 ? quantity_of(formula, term->operands[1])
                                      : known(formula, whole(formula, -1));
   switch (term->kind) {
@@ -242,15 +256,15 @@ static Z3_ast bound_of(Formula *formula, Node *node, gboolean upper) {
 /* One node has one value, but two nodes may have one too. */
 static Z3_ast is_same_node(Formula *formula, Node *a, Node *b) {
   Z3_context z3 = formula->z3;
-  if (!dtype_equal(a->dtype, b->dtype))
-    return Z3_mk_false(z3);
+  if (a == b || !dtype_equal(a->dtype, b->dtype))
+    return a == b ? Z3_mk_true(z3) : Z3_mk_false(z3);
   return z3_and(z3, Z3_mk_fresh_const(z3, "same", Z3_mk_bool_sort(z3)),
                 Z3_mk_eq(z3, formula_of_node(formula, a), formula_of_node(formula, b)));
 }
 
 static Z3_ast any_lanes(Formula *formula) {
-  if (formula->lanes == NULL) {
-    Z3_sort sort = Z3_get_sort(formula->z3, whole(formula, MAX_LANES));
+  Z3_sort sort = Z3_get_sort(formula->z3, whole(formula, MAX_LANES));
+  if (formula->lanes == NULL || Z3_get_sort(formula->z3, formula->lanes) != sort) {
     formula->lanes = Z3_mk_fresh_const(formula->z3, "lanes", sort);
     g_ptr_array_add(formula->facts, compare(formula, OP_CMPLT, whole(formula, 0), formula->lanes));
   }
@@ -302,11 +316,16 @@ static gboolean needs_integers(const Formula *formula, const Term *term) {
 static Quantity whole_term(Formula *formula, const Term *term) {
   formula->counts_in_bits = !needs_integers(formula, term);
   formula->has_integers |= !formula->counts_in_bits;
-  formula->lanes = NULL;
   return quantity_of(formula, term);
 }
 
 Z3_ast formula_of_guard(Formula *formula, const Term *guard) {
+  gboolean calls_helper = term_has_kind(guard, TERM_HELPER, TERM_HELPER);
+  if (calls_helper && guard->kind == TERM_AND)
+    return z3_and(formula->z3, formula_of_guard(formula, guard->operands[0]),
+                  formula_of_guard(formula, guard->operands[1]));
+  if (guard == NULL || calls_helper)
+    return Z3_mk_true(formula->z3);
   Quantity truth = whole_term(formula, guard);
   return z3_and(formula->z3, truth.computable, is_true(formula, truth.value));
 }

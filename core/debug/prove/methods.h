@@ -1,7 +1,7 @@
-/* The three ways to try a rule. Each adds to the proof, and stops once the rule is refuted. */
+/* The ways to try a rule. Each adds to the proof, and stops once the rule is refuted. */
 #pragma once
 
-#include "core/debug/prove/prove.h"
+#include "core/debug/prove/trial.h"
 
 struct Prover {
   RuleBook *book;
@@ -11,8 +11,15 @@ struct Prover {
 };
 
 void search_instances(const Prover *prover, const Rule *rule, Proof *proof);
-/* Makes the verdict `proved`, or else says in the note what stayed open. */
-void solve_instances(const Prover *prover, const Rule *rule, Proof *proof);
+/* Many more points of one instance. */
+void search_points(const Trial *trial, Proof *proof);
+
+/* These two take a rule whose pattern is arithmetic. The first tries instances that Z3 finds to
+ * pass the guard; if it shows that the rule never fires, it gives the reason. The second gives what
+ * stayed open, or NULL if the two sides are always the same. */
+const char *find_witnesses(const Prover *prover, const Rule *rule, Proof *proof);
+char *solve_instances(const Prover *prover, const Rule *rule, Proof *proof);
 
 GHashTable *hearings_new(void);
-void judge_examples(const Prover *prover, const Rule *rule, Proof *proof);
+/* Gives NULL, or why one of the rule's own examples could not be judged. */
+char *judge_examples(const Prover *prover, const Rule *rule, Proof *proof);

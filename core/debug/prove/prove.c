@@ -1,5 +1,5 @@
-#include "core/debug/prove/instance.h"
 #include "core/debug/prove/methods.h"
+#include "core/rewrite/instance.h"
 
 /* A rule that the search made fire less often than this is judged on its examples too. */
 enum { FEW_INSTANCES = 50 };
@@ -16,7 +16,8 @@ const ProofEffort quick_proof = {.instances = 400,
                                  .ms_per_rule = 3000};
 
 const char *proof_verdict_name(ProofVerdict verdict) {
-  static const char *const names[N_PROOF_VERDICTS] = {"proved", "tested", "skipped", "refuted"};
+  static const char *const names[N_PROOF_VERDICTS] = {"proved", "tested", "skipped", "vacuous",
+                                                      "refuted"};
   return names[verdict];
 }
 
@@ -49,29 +50,52 @@ void prover_free(Prover *prover) {
 }
 
 static const char *why_unprovable(const Rule *rule) {
-  if (rule->promise == PROMISE_CONTEXTUAL)
-    return "it is right only as part of its pass";
   if (rule->calls_helper)
     return "it calls a helper";
   if (!pattern_is_arithmetic(rule->pattern))
     return "it matches more than arithmetic";
-  return rule->promise != PROMISE_EXACT ? "it is judged by its bound" : NULL;
+  return term_is_arithmetic(rule->result) ? NULL : "it builds more than arithmetic";
+}
+
+/* NULL if Z3 shows that the rule never changes a value. */
+static char *why_unproved(const Prover *prover, const Rule *rule, Proof *proof) {
+  const char *obstacle = why_unprovable(rule);
+  return obstacle != NULL ? g_strdup(obstacle) : solve_instances(prover, rule, proof);
+}
+
+static gboolean needs_examples(const Rule *rule, const Proof *proof, gboolean holds) {
+  if (holds)
+    return proof->instances == 0;
+  return proof->instances < FEW_INSTANCES || !pattern_is_arithmetic(rule->pattern) ||
+         !rule->builtin;
+}
+
+static Proof *conclude(Proof *proof, ProofVerdict verdict, const char *note) {
+  if (proof->verdict != PROOF_REFUTED) {
+    proof->verdict = verdict;
+    proof->note = g_strdup(note);
+  }
+  return proof;
 }
 
 Proof *prover_judge(Prover *prover, const Rule *rule) {
   Proof *proof = g_new0(Proof, 1);
-  proof->verdict = rule->promise == PROMISE_FAST_MATH ? PROOF_SKIPPED : PROOF_TESTED;
-  if (proof->verdict == PROOF_SKIPPED)
-    return proof;
-  const char *obstacle = why_unprovable(rule);
-  if (rule->promise != PROMISE_CONTEXTUAL)
-    search_instances(prover, rule, proof);
-  if (proof->verdict == PROOF_TESTED && obstacle == NULL)
-    solve_instances(prover, rule, proof);
-  if (proof->verdict == PROOF_TESTED &&
-      (proof->instances < FEW_INSTANCES || !pattern_is_arithmetic(rule->pattern)))
-    judge_examples(prover, rule, proof);
-  if (proof->verdict == PROOF_TESTED && obstacle != NULL)
-    proof->note = g_strdup(obstacle);
-  return proof;
+  proof->verdict = PROOF_TESTED;
+  search_instances(prover, rule, proof);
+  const char *never = proof->verdict != PROOF_REFUTED && pattern_is_arithmetic(rule->pattern)
+                          ? find_witnesses(prover, rule, proof)
+                          : NULL;
+  if (never != NULL || proof->verdict == PROOF_REFUTED)
+    return conclude(proof, PROOF_VACUOUS, never);
+  g_autofree char *open = why_unproved(prover, rule, proof);
+  g_autofree char *failure =
+      needs_examples(rule, proof, open == NULL) ? judge_examples(prover, rule, proof) : NULL;
+  if (failure != NULL)
+    return conclude(proof, PROOF_SKIPPED, failure);
+  if (proof->instances == 0)
+    return conclude(proof, PROOF_SKIPPED,
+                    rule->n_examples > 0
+                        ? "it never fired where it could be judged, even on its @example"
+                        : "it never fired where it could be judged; give it an @example");
+  return conclude(proof, open == NULL ? PROOF_PROVED : PROOF_TESTED, open);
 }

@@ -6,9 +6,10 @@
 #include "core/rewrite/book.h"
 
 typedef enum {
-  PROOF_PROVED,
-  PROOF_TESTED,
-  PROOF_SKIPPED,
+  PROOF_PROVED,  /* it was seen to fire, and Z3 showed that it never changes a value */
+  PROOF_TESTED,  /* right on every firing that was judged, of which there was at least one */
+  PROOF_SKIPPED, /* no firing could be judged */
+  PROOF_VACUOUS, /* shown never to fire */
   PROOF_REFUTED,
   N_PROOF_VERDICTS
 } ProofVerdict;
@@ -28,7 +29,7 @@ void rule_counterexample_free(RuleCounterexample *counterexample);
 typedef struct {
   ProofVerdict verdict;
   guint instances; /* firings that were evaluated */
-  char *note;      /* why a tested rule is not proved */
+  char *note;      /* why it is neither proved nor refuted */
   RuleCounterexample *counterexample;
 } Proof;
 

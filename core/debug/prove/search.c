@@ -3,16 +3,18 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/debug/prove/instance.h"
 #include "core/debug/prove/methods.h"
 #include "core/debug/prove/trial.h"
 #include "core/ir/build.h"
 #include "core/ir/float_format.h"
+#include "core/ir/graph.h"
+#include "core/rewrite/instance.h"
 
 enum {
   POINTS_PER_INSTANCE = 6,
+  POINTS_PER_WITNESS = 200,
   TRIES_PER_INSTANCE = 12, /* most random instances fail a guard */
-  MAX_HINTS = 32,
+  MAX_HINTS = 64,
   SHARED_VARIABLES = 3,
   MAX_OPERAND_DEPTH = 3,
 };
@@ -20,7 +22,8 @@ enum {
 typedef struct {
   Maker maker;
   GRand *random;
-  gboolean small, late, reordered, compound;
+  Promise promise;
+  gboolean small, late, compound;
   /* Numbers in the rule, and then those of the instance so far. Faults lie near them. */
   guint n_rule_hints, n_hints;
   Number hints[MAX_HINTS];
@@ -75,7 +78,7 @@ static Number draw_hint(Search *search) {
 /* Values */
 
 static Wide draw_whole(Search *search, ScalarType type) {
-  guint bits = type == TYPE_INDEX ? 30 : 8 * scalar_size(type);
+  guint bits = type == TYPE_INDEX ? (search->late ? 62 : 30) : 8 * scalar_size(type);
   guint kind = below(search, search->small ? 5 : 9);
   Value hinted;
   if (kind < 2 && search->n_hints > 0 && number_to_value(draw_hint(search), type, &hinted))
@@ -91,13 +94,11 @@ static Wide draw_whole(Search *search, ScalarType type) {
   return below(search, 3) == 0 ? -size : size;
 }
 
-static Value draw_float(Search *search, ScalarType type) {
+static Value draw_any_float(Search *search, ScalarType type) {
   const gdouble edges[] = {
       0.0, INFINITY, NAN, 1, 0.5, 2, float_largest(float_format(type)), value_from_bits(type, 1).f};
-  guint kind = below(search, 6);
+  guint kind = below(search, search->small ? 6 : 7);
   Value value = {.f = (gdouble)within(search, 8)};
-  if (search->reordered)
-    return value;
   if (kind == 0 && search->n_hints > 0 && number_to_value(draw_hint(search), type, &value))
     return value_from_bits(type, (value_to_bits(type, value) + (guint64)within(search, 1)) &
                                      G_MAXUINT64 >> (64 - 8 * scalar_size(type)));
@@ -107,7 +108,17 @@ static Value draw_float(Search *search, ScalarType type) {
     return value_from_bits(type, random_bits(search) >> (64 - 8 * scalar_size(type)));
   else if (kind == 4)
     value.f = (gdouble)within(search, 100) / 10;
+  else if (kind == 6)
+    value.f = ldexp(g_rand_double_range(search->random, -1, 1), (int)within(search, 24));
   return value_from_double(type, value.f);
+}
+
+static Value draw_float(Search *search, ScalarType type) {
+  Value value;
+  do
+    value = draw_any_float(search, type);
+  while (!promise_covers(search->promise, value.f));
+  return value;
 }
 
 static Value draw_constant(Search *search, ScalarType type) {
@@ -133,7 +144,7 @@ static Value draw_value(gpointer data, ScalarType type, Bounds bounds) {
 /* Leaves */
 
 static Node *new_constant(Search *search, OpSet ops, DType dtype) {
-  Value values[MAX_POINT_VALUES];
+  Value values[MAX_INSTANCE_LANES];
   gboolean varies = op_in(OP_VCONST, ops) && (!op_in(OP_CONST, ops) || below(search, 2) == 0);
   for (guint lane = 0; lane < dtype.lanes; lane++)
     values[lane] = lane == 0 || varies ? draw_constant(search, dtype.scalar) : values[0];
@@ -188,8 +199,7 @@ static Node *new_expression(Search *search, DType dtype, guint depth) {
 
 static Node *random_leaf(Maker *maker, const char *name, OpSet ops, DType dtype) {
   Search *search = (Search *)maker;
-  if ((search->reordered || search->small) && scalar_is_float(dtype.scalar) &&
-      scalar_size(dtype.scalar) < 4)
+  if (search->small && scalar_is_float(dtype.scalar) && scalar_size(dtype.scalar) < 4)
     return NULL;
   if (!op_in(OP_DEFINE_VAR, ops) || (ops == OPS_ANY && !search->small && below(search, 6) == 0))
     return new_constant(search, ops, dtype);
@@ -204,21 +214,54 @@ static guint random_choice(Maker *maker, guint count) {
 
 /* The search */
 
+static guint draw_lanes(Search *search, const Rule *rule) {
+  guint least = pattern_least_lanes(rule->pattern);
+  gboolean counts_lanes = term_has_kind(rule->guard, TERM_LANES, TERM_LANES) ||
+                          term_has_kind(rule->result, TERM_LANES, TERM_LANES) ||
+                          (!rule->calls_helper && !pattern_is_arithmetic(rule->pattern));
+  if (search->small || below(search, 2) == 0)
+    return least;
+  if (!counts_lanes)
+    return search->late ? 4 : least;
+  Wide lanes = draw_whole(search, TYPE_INDEX);
+  return lanes >= least && lanes <= MAX_INSTANCE_LANES ? (guint)lanes : 4;
+}
+
 static Node *next_instance(Search *search, const Rule *rule) {
-  guint lanes = pattern_least_lanes(rule->pattern);
   search->n_hints = search->n_rule_hints;
   search->n_unnamed = 0;
   memset(search->shared, 0, sizeof search->shared);
-  return make_instance(&search->maker, rule, search->late && below(search, 2) == 0 ? 4 : lanes);
+  return make_instance(&search->maker, rule, draw_lanes(search, rule));
 }
 
-static void try_points(Search *search, const Trial *trial, Proof *proof) {
+static void try_points(Search *search, const Trial *trial, guint count, Proof *proof) {
   gboolean judged = FALSE;
-  for (guint i = 0; i < POINTS_PER_INSTANCE && proof->verdict != PROOF_REFUTED; i++) {
-    Point point = {.draw = draw_value, .data = search};
+  Point point = {.draw = draw_value, .data = search};
+  for (guint i = 0; i < count && proof->verdict != PROOF_REFUTED; i++) {
+    point.count = 0;
     judged |= trial_judge(trial, &point, proof) != TRIAL_OWES_NOTHING;
   }
   proof->instances += judged;
+}
+
+static Search search_for(const Rule *rule, Store *store, GRand *random) {
+  Search search = {{store, random_choice, random_leaf}, random, rule->promise};
+  search.compound = rule->calls_helper && rule->promise != PROMISE_APPROXIMATE;
+  add_pattern_hints(&search, rule->pattern);
+  add_term_hints(&search, rule->guard);
+  add_term_hints(&search, rule->result);
+  search.n_rule_hints = search.n_hints;
+  return search;
+}
+
+void search_points(const Trial *trial, Proof *proof) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  Search search = search_for(trial->rule, NULL, random);
+  g_autoptr(GPtrArray) nodes = graph_toposort(trial->before);
+  for (guint i = 0; i < nodes->len; i++)
+    if (nodes_at(nodes, i)->op == OP_CONST)
+      add_hint(&search, number_of_constant(nodes_at(nodes, i)));
+  try_points(&search, trial, POINTS_PER_WITNESS, proof);
 }
 
 void search_instances(const Prover *prover, const Rule *rule, Proof *proof) {
@@ -226,13 +269,7 @@ void search_instances(const Prover *prover, const Rule *rule, Proof *proof) {
   g_autoptr(Store) store = store_new();
   g_autoptr(Rewriter) rewriter = rewriter_new(store, prover->book, NULL);
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
-  Search search = {{store, random_choice, random_leaf}, random};
-  search.reordered = rule->promise == PROMISE_REORDERED;
-  search.compound = rule->calls_helper && rule->promise == PROMISE_EXACT;
-  add_pattern_hints(&search, rule->pattern);
-  add_term_hints(&search, rule->guard);
-  add_term_hints(&search, rule->result);
-  search.n_rule_hints = search.n_hints;
+  Search search = search_for(rule, store, random);
   guint tries = effort->instances * TRIES_PER_INSTANCE;
   for (guint i = 0; i < tries && proof->instances < effort->instances; i++) {
     search.small = i < tries / 4 && proof->instances < effort->instances / 4;
@@ -240,7 +277,7 @@ void search_instances(const Prover *prover, const Rule *rule, Proof *proof) {
     Node *instance = next_instance(&search, rule);
     Trial trial;
     if (instance != NULL && trial_begin(&trial, rewriter, rule, instance))
-      try_points(&search, &trial, proof);
+      try_points(&search, &trial, POINTS_PER_INSTANCE, proof);
     if (proof->verdict == PROOF_REFUTED)
       return;
   }

@@ -2,18 +2,18 @@
 
 #include <math.h>
 
+#include "core/debug/prove/rounding.h"
 #include "core/eval/eval.h"
+#include "core/ir/arg.h"
 #include "core/ir/arith.h"
 #include "core/ir/bounds.h"
+#include "core/ir/float_format.h"
 #include "core/ir/graph.h"
 #include "core/ir/text.h"
 
-/* Reordered floats are tried on small whole numbers only, where little is rounded. */
-#define REORDERING_TOLERANCE 1e-3
-
 typedef struct {
   Point *point;
-  gboolean impossible; /* a loop has no turn */
+  gboolean impossible; /* a loop has no turn, or a load is out of bounds */
 } Evaluation;
 
 void point_set(Point *point, Node *leaf, guint lane, Value value) {
@@ -22,25 +22,50 @@ void point_set(Point *point, Node *leaf, guint lane, Value value) {
   point->values[point->count++].value = value;
 }
 
+static Value value_of_leaf(Node *leaf, guint lane, gpointer data);
+
+/* Of a source of a leaf, which must be defined. */
+static Value value_of_source(Node *source, guint lane, Evaluation *evaluation) {
+  return eval_expression(source, lane, value_of_leaf, evaluation, &evaluation->impossible);
+}
+
+static Value value_of_load(Node *load, guint lane, Evaluation *evaluation) {
+  Node *address = load->src[0], *buffer = address->src[0];
+  if (address->n_src == 3 && value_of_source(address->src[2], lane, evaluation).i == 0)
+    return load->n_src == 2 ? value_of_source(load->src[1], lane, evaluation) : (Value){0};
+  Value offset = value_of_source(address->src[1], lane, evaluation);
+  evaluation->impossible |= offset.u >= (guint64)buffer->arg[ARG_SIZE];
+  return value_of_leaf(buffer, (guint)offset.u, evaluation);
+}
+
 static Value value_of_leaf(Node *leaf, guint lane, gpointer data) {
   Evaluation *evaluation = data;
   Point *point = evaluation->point;
+  if (leaf->op == OP_LOAD)
+    return value_of_load(leaf, lane, evaluation);
   for (guint i = 0; i < point->count; i++)
-    if (point->values[i].leaf == leaf && point->values[i].lane == lane)
+    if (point->values[i].leaf == leaf &&
+        (point->values[i].lane == lane || point->values[i].lane == EVERY_LANE))
       return point->values[i].value;
-  Bounds bounds = leaf->bounds;
-  if (leaf->op == OP_RANGE) {
-    gboolean undefined = FALSE;
-    bounds.max = (Wide)eval_expression(leaf->src[0], 0, value_of_leaf, data, &undefined).i - 1;
-    evaluation->impossible |= undefined || bounds.max < 0;
+  ScalarType type = node_scalar(leaf);
+  Bounds bounds = leaf->op == OP_DEFINE_GLOBAL ? bounds_of_type(type) : leaf->bounds;
+  if (node_is(leaf, OPS(RANGE) | OPS(SPECIAL))) {
+    bounds.max = value_to_wide(type, value_of_source(leaf->src[0], 0, evaluation)) - 1;
+    evaluation->impossible |= bounds.max < 0;
   }
   evaluation->impossible |= point->count == MAX_POINT_VALUES;
   if (evaluation->impossible)
     return (Value){0};
-  Value value = point->draw != NULL ? point->draw(point->data, node_scalar(leaf), bounds)
-                                    : value_from_wide(node_scalar(leaf), bounds.min);
+  Value value = point->draw != NULL ? point->draw(point->data, type, bounds)
+                                    : value_from_wide(type, bounds.min);
   point_set(point, leaf, lane, value);
   return value;
+}
+
+static gboolean is_plain_load(Node *load) {
+  Node *address = load->src[0];
+  return address->op == OP_INDEX && address->dtype.width == 1 &&
+         address->src[0]->op == OP_DEFINE_GLOBAL;
 }
 
 static gboolean may_overflow(Node *node) {
@@ -48,19 +73,30 @@ static gboolean may_overflow(Node *node) {
          !(wide_fits_int64(node->bounds.min) && wide_fits_int64(node->bounds.max));
 }
 
-/* Whether the evaluator knows every node. Notes those that may overflow. */
+static gboolean is_coarser(ScalarType type, ScalarType other) {
+  return scalar_is_float(type) && (other == TYPE_VOID || float_format(type)->mantissa_bits <
+                                                             float_format(other)->mantissa_bits);
+}
+
+/* Whether every node has a value by itself. Notes those that may overflow. */
 static gboolean survey(Trial *trial, Node *root) {
-  const OpSet known = OPS_ELEMENTWISE | OPS_CONSTANT | OPS(DEFINE_VAR) | OPS(RANGE) |
-                      OPS(VECTORIZE) | OPS(GEP) | OPS(CAT);
+  OpSet known =
+      OPS_ELEMENTWISE | OPS_CONSTANT | OPS(DEFINE_VAR) | OPS(VECTORIZE) | OPS(GEP) | OPS(CAT);
+  /* A pass may renumber loops or lay out memory anew, but nothing makes up for wrong arithmetic. */
+  if (trial->rule->promise != PROMISE_CONTEXTUAL)
+    known |= OPS(RANGE) | OPS(SPECIAL) | OPS(LOAD) | OPS(INDEX) | OPS(DEFINE_GLOBAL);
   g_autoptr(GPtrArray) nodes = graph_toposort(root);
   for (guint i = 0; i < nodes->len; i++) {
     Node *node = nodes_at(nodes, i);
-    if (!node_is(node, known) || (may_overflow(node) && trial->n_large == MAX_LARGE_NODES))
+    if (!node_is(node, known) || (node->op == OP_LOAD && !is_plain_load(node)) ||
+        (may_overflow(node) && trial->n_large == MAX_LARGE_NODES))
       return FALSE;
     if (may_overflow(node))
       trial->large[trial->n_large++] = node;
+    if (root == trial->before && is_coarser(node_scalar(node), trial->coarsest))
+      trial->coarsest = node_scalar(node);
   }
-  return TRUE;
+  return !dtype_is_pointer(root->dtype);
 }
 
 /* Past int64, the evaluator no longer has an index's true value. */
@@ -78,12 +114,17 @@ static gboolean overflows(Node *node, Evaluation *evaluation) {
 static void attempt_at_root(gpointer data, const char *pass, const char *rule_sets, Node *node,
                             const Miss *miss, const Rule *winner, guint32 steps_so_far) {
   Trial *trial = data;
-  Node *bindings[MAX_BINDINGS];
-  Attempt attempt = {trial->rule, rewriter_store(trial->rewriter), trial->rewriter, NULL, bindings};
+  Attempt attempt = {trial->rule, rewriter_store(trial->rewriter), trial->rewriter, NULL,
+                     trial->bindings};
   if (node != trial->before)
     return;
   rewriter_watch(trial->rewriter, &(Watch){NULL});
   trial->after = attempt_rule(&attempt, node);
+  attempt.unfolded = TRUE;
+  gboolean rebuilds = trial->after != NULL && promise_is_of_reals(trial->rule->promise) &&
+                      !term_has_kind(trial->rule->result, TERM_HELPER, TERM_HELPER);
+  Node *unfolded = rebuilds ? term_result(&attempt) : NULL;
+  trial->unfolded = unfolded != NULL ? unfolded : trial->after;
 }
 
 /* A helper expects a pass around it, so the attempt is made while a pass without rules looks at the
@@ -92,8 +133,12 @@ gboolean trial_begin(Trial *trial, Rewriter *rewriter, const Rule *rule, Node *i
   *trial = (Trial){rule, rewriter, instance};
   rewriter_stop_recording(rewriter);
   rewriter_watch(rewriter, &(Watch){rule, attempt_at_root, trial});
-  return rewriter_run(rewriter, "prove", "", ORDER_PRE_ONCE, instance, NULL) != NULL &&
-         trial->after != NULL && survey(trial, trial->before) && survey(trial, trial->after);
+  if (rewriter_run(rewriter, "prove", "", ORDER_PRE_ONCE, instance, NULL) == NULL ||
+      trial->after == NULL || !survey(trial, trial->before) || !survey(trial, trial->after))
+    return FALSE;
+  /* A mark excuses only what floats do. */
+  trial->promise = trial->coarsest != TYPE_VOID ? rule->promise : PROMISE_EXACT;
+  return TRUE;
 }
 
 /* Reporting */
@@ -102,13 +147,14 @@ static void append_assignment(GString *out, Node *leaf, guint lane, Value value)
   ScalarType type = node_scalar(leaf);
   g_autofree char *name = node_describe(leaf);
   g_string_append_printf(out, "%s%s", out->len > 0 ? ", " : "", name);
-  if (leaf->dtype.lanes > 1)
+  if (leaf->op == OP_DEFINE_GLOBAL || (leaf->dtype.lanes > 1 && lane != EVERY_LANE))
     g_string_append_printf(out, "[%u]", lane);
   g_string_append(out, " = ");
   value_append(out, type, value);
   g_string_append_printf(out, " (%s", scalar_name(type));
   Bounds whole = bounds_of_type(type);
-  if (leaf->bounds.min != whole.min || leaf->bounds.max != whole.max) {
+  if (leaf->op != OP_DEFINE_GLOBAL &&
+      (leaf->bounds.min != whole.min || leaf->bounds.max != whole.max)) {
     g_string_append(out, ", from ");
     wide_append(out, leaf->bounds.min);
     g_string_append(out, " to ");
@@ -147,41 +193,101 @@ static TrialOutcome refute(const Trial *trial, const Point *point, Value expecte
 
 /* Judging */
 
-static gboolean keeps_promise(const Rule *rule, ScalarType type, Value expected, Value got) {
+gboolean promise_covers(Promise promise, gdouble operand) {
+  if (promise != PROMISE_FAST_MATH)
+    return promise != PROMISE_REORDERED || isfinite(operand);
+  return operand == 0 ? !signbit(operand)
+                      : fabs(operand) >= 1 / ORDINARY_LIMIT && fabs(operand) <= ORDINARY_LIMIT;
+}
+
+static gboolean covers_value(const Trial *trial, Node *node, Value value) {
+  return !scalar_is_float(node_scalar(node)) || promise_covers(trial->promise, value.f);
+}
+
+/* The operands are the variables, and the constants that have a name. */
+static gboolean covers_point(const Trial *trial, const Point *point) {
+  gboolean covers = TRUE;
+  for (guint i = 0; i < point->count; i++)
+    covers &= covers_value(trial, point->values[i].leaf, point->values[i].value);
+  for (guint i = 0; i < trial->rule->n_bindings; i++) {
+    Node *node = trial->bindings[i];
+    for (guint lane = 0; node != NULL && node_is(node, OPS_CONSTANT) && lane < node->n_arg; lane++)
+      covers &= covers_value(trial, node, node_lane_value(node, lane));
+  }
+  return covers;
+}
+
+static TrialOutcome compare_lane(const Trial *trial, guint lane, Value expected, Value got,
+                                 Evaluation *evaluation) {
+  ScalarType type = node_scalar(trial->before);
+  if (!covers_point(trial, evaluation->point))
+    return TRIAL_OWES_NOTHING;
   if (value_same(type, expected, got))
-    return TRUE;
-  if (!scalar_is_float(type))
-    return FALSE;
-  if (rule->promise == PROMISE_APPROXIMATE)
-    return value_ulps_apart(type, expected, got) <= rule->ulps;
-  return rule->promise == PROMISE_REORDERED &&
-         (!isfinite(expected.f) ||
-          fabs(expected.f - got.f) <= REORDERING_TOLERANCE * (1 + fabs(expected.f)));
+    return TRIAL_AGREES;
+  if (promise_is_of_reals(trial->promise))
+    return compare_as_reals(trial, lane, value_of_leaf, evaluation);
+  return trial->promise == PROMISE_APPROXIMATE && scalar_is_float(type) &&
+                 value_ulps_apart(type, expected, got) <= trial->rule->ulps
+             ? TRIAL_AGREES
+             : TRIAL_DIFFERS;
+}
+
+/* The evaluator also counts a division in a branch that is not taken. That would excuse a rule for
+ * dropping the very check that guards against it. */
+static gboolean divides_by_zero(Node *root, guint lane, Evaluation *evaluation) {
+  g_autoptr(GPtrArray) nodes = graph_toposort(root);
+  g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
+  g_hash_table_add(needed, node_key(root));
+  gboolean divides = FALSE;
+  for (guint at = nodes->len; at-- > 0 && !divides;) {
+    Node *node = nodes_at(nodes, at);
+    if (!g_hash_table_contains(needed, node))
+      continue;
+    if (!node_is(node, OPS_ELEMENTWISE)) {
+      eval_expression(node, lane, value_of_leaf, evaluation, &divides);
+      continue;
+    }
+    guint skipped = G_MAXUINT;
+    if (node->op == OP_WHERE)
+      skipped = eval_expression(node->src[0], lane, value_of_leaf, evaluation, NULL).i != 0 ? 2 : 1;
+    for (guint i = 0; i < node->n_src; i++)
+      if (i != skipped)
+        g_hash_table_add(needed, node_key(node->src[i]));
+    divides = node_is(node, OPS_DIVISION) &&
+              eval_expression(node->src[1], lane, value_of_leaf, evaluation, NULL).i == 0;
+  }
+  return divides;
+}
+
+static TrialOutcome judge_lane(const Trial *trial, guint lane, Evaluation *evaluation,
+                               Proof *proof) {
+  gboolean undefined = FALSE;
+  Value expected = eval_expression(trial->before, lane, value_of_leaf, evaluation, &undefined);
+  if (undefined && divides_by_zero(trial->before, lane, evaluation))
+    return TRIAL_OWES_NOTHING;
+  gboolean divides = FALSE;
+  Value got = eval_expression(trial->after, lane, value_of_leaf, evaluation, &divides);
+  if (evaluation->impossible)
+    return TRIAL_OWES_NOTHING;
+  if (divides && !undefined && divides_by_zero(trial->after, lane, evaluation))
+    return refute(trial, evaluation->point, expected, g_strdup("a division by zero"), proof);
+  TrialOutcome outcome = compare_lane(trial, lane, expected, got, evaluation);
+  return outcome == TRIAL_DIFFERS
+             ? refute(trial, evaluation->point, expected, describe_value(trial->after, got), proof)
+             : outcome;
 }
 
 TrialOutcome trial_judge(const Trial *trial, Point *point, Proof *proof) {
-  Node *before = trial->before, *after = trial->after;
   Evaluation evaluation = {point};
-  Value expected[MAX_POINT_VALUES];
-  gboolean undefined = FALSE;
-  if (!dtype_equal(before->dtype, after->dtype))
+  if (!dtype_equal(trial->before->dtype, trial->after->dtype))
     return TRIAL_OWES_NOTHING;
   for (guint i = 0; i < trial->n_large; i++)
     if (overflows(trial->large[i], &evaluation))
       return TRIAL_OWES_NOTHING;
-  for (guint lane = 0; lane < before->dtype.lanes; lane++) {
-    expected[lane] = eval_expression(before, lane, value_of_leaf, &evaluation, &undefined);
-    if (undefined || evaluation.impossible)
-      return TRIAL_OWES_NOTHING;
+  TrialOutcome outcome = TRIAL_OWES_NOTHING;
+  for (guint lane = 0; lane < trial->before->dtype.lanes && outcome != TRIAL_DIFFERS; lane++) {
+    TrialOutcome of_lane = judge_lane(trial, lane, &evaluation, proof);
+    outcome = of_lane != TRIAL_OWES_NOTHING ? of_lane : outcome;
   }
-  for (guint lane = 0; lane < before->dtype.lanes; lane++) {
-    Value got = eval_expression(after, lane, value_of_leaf, &evaluation, &undefined);
-    if (evaluation.impossible)
-      return TRIAL_OWES_NOTHING;
-    if (undefined)
-      return refute(trial, point, expected[lane], g_strdup("a division by zero"), proof);
-    if (!keeps_promise(trial->rule, node_scalar(before), expected[lane], got))
-      return refute(trial, point, expected[lane], describe_value(after, got), proof);
-  }
-  return TRIAL_AGREES;
+  return outcome;
 }

@@ -5,14 +5,18 @@
 #include "core/debug/prove/prove.h"
 #include "core/rewrite/rewriter.h"
 
-enum { MAX_POINT_VALUES = 64, MAX_LARGE_NODES = 16 };
+#define EVERY_LANE G_MAXUINT
+/* Fast math may be wrong at values that are larger than this, or smaller than its reciprocal. */
+#define ORDINARY_LIMIT 0x1p32
 
-/* Values for the lanes of leaves. */
+enum { MAX_POINT_VALUES = 256, MAX_LARGE_NODES = 16 };
+
+/* Values for the lanes of leaves. Those of a buffer are its elements. */
 typedef struct {
   guint count;
   struct {
     Node *leaf;
-    guint lane;
+    guint lane; /* or EVERY_LANE */
     Value value;
   } values[MAX_POINT_VALUES];
   /* For a leaf that has none yet; may be NULL, for the least that its bounds allow. */
@@ -26,14 +30,26 @@ typedef struct {
   const Rule *rule;
   Rewriter *rewriter;
   Node *before, *after;
+  Node *unfolded; /* `after` with its arithmetic on constants still to be done */
+  Node *bindings[MAX_BINDINGS];
+  Promise promise;     /* what the rule owes on this instance */
+  ScalarType coarsest; /* the least precise float type in `before`, or void */
   guint n_large;
   Node *large[MAX_LARGE_NODES]; /* the indices whose bounds pass int64 */
 } Trial;
 
-/* FALSE if the rule does not fire, or if a side is more than arithmetic on variables. */
+/* FALSE if the rule does not fire, or if a side is more than arithmetic on variables and loads. */
 gboolean trial_begin(Trial *trial, Rewriter *rewriter, const Rule *rule, Node *instance);
 
 typedef enum { TRIAL_AGREES, TRIAL_OWES_NOTHING, TRIAL_DIFFERS } TrialOutcome;
+
+/* Whether the two sides need only be equal in real arithmetic. */
+static inline gboolean promise_is_of_reals(Promise promise) {
+  return promise == PROMISE_REORDERED || promise == PROMISE_FAST_MATH;
+}
+
+/* Whether a rule that makes this promise answers for an operand of this value. */
+gboolean promise_covers(Promise promise, gdouble operand);
 
 /* Sets the proof's verdict and counterexample if the sides differ. */
 TrialOutcome trial_judge(const Trial *trial, Point *point, Proof *proof);
