@@ -69,7 +69,7 @@ static char *explain(JsonObject *rule) {
     return g_strdup_printf("Tested on %u firing%s, but not proved: %s", instances,
                            wording_plural(instances), field_text(rule, "note"));
   if (g_str_equal(verdict, "proved"))
-    return g_strdup("It fires, and Z3 has shown that it never changes a value.");
+    return g_strdup("Z3 has shown that it never changes a value, and it was seen to fire.");
   return g_strdup_printf("%s: %s",
                          g_str_equal(verdict, "vacuous") ? "It never fires" : "Not judged",
                          field_text(rule, "note"));
