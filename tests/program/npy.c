@@ -5,7 +5,7 @@
 static GBytes *npy_file(guint version, const char *dict, const char *data, gsize size) {
   GString *file = g_string_new("\x93NUMPY");
   guint32 length = GUINT32_TO_LE(strlen(dict));
-  g_string_append_len(file, (char[]){(char)version, 0}, 2);
+  g_string_append_c(g_string_append_c(file, (char)version), 0);
   g_string_append_len(file, (const char *)&length, version == 1 ? 2 : 4);
   g_string_append_len(g_string_append(file, dict), data, (gssize)size);
   return g_string_free_to_bytes(file);
