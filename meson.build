@@ -24,6 +24,8 @@ add_project_arguments(
     '-ffp-contract=off',
   ),
   '-D_GNU_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
   '-DG_LOG_DOMAIN="uopviz"',
   '-DUOPVIZ_VERSION="@0@"'.format(meson.project_version()),
   language: 'c',
