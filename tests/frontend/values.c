@@ -56,6 +56,8 @@ TEST("/frontend/library/refuses what it would otherwise ignore or wrap") {
   static const char *const CASES[][2] = {
       {"a.to(dtypes.int32)", "expected a device"},
       {"a.to('float16')", "expected a device"},
+      {"Tensor.ones(2, device=dtypes.int8)", "expected a device"},
+      {"Tensor.uniform(2, high=1000, dtype=dtypes.uint8)", "does not fit uint8"},
       {"a.to(a)", "expected a device"},
       {"Tensor([1, 2], dtypes.int8)", "expected a device"},
       {"a.scaled_dot_product_attention(a, a, a, is_causal=True)", "attn_mask cannot"},
