@@ -20,7 +20,7 @@ Document *cli_open(const Arguments *arguments, const char *path, gboolean traced
 FileKinds cli_kind_of(const Document *document) {
   gboolean is_ours = document_recipe(document) != NULL ||
                      g_str_equal(trace_producer(document_trace(document)), "uopviz");
-  return is_ours ? FILES_COMPILED : FILES_TINYGRAD;
+  return is_ours ? FILES_COMPILED : document_is_saved_trace(document) ? 0 : FILES_PICKLE;
 }
 
 gboolean cli_check_position(const Arguments *arguments, const Trace *trace, GError **error) {
@@ -158,8 +158,9 @@ static Document *open_subject(const Arguments *arguments, const Command *command
                call, error);
   if (document == NULL)
     return NULL;
-  gboolean extracts = !needs_trace && cli_kind_of(document) == FILES_TINYGRAD;
-  if (!usage_check(arguments, extracts ? ANY_FILES : kinds | cli_kind_of(document), error))
+  kinds |= cli_kind_of(document);
+  gboolean extracts = !needs_trace && !(kinds & FILES_COMPILED);
+  if (!usage_check(arguments, extracts ? kinds | FILES_COMPILED | FILES_EXTRACTED : kinds, error))
     return NULL;
   Trace *trace = document_trace(document);
   if (trace == NULL)

@@ -108,7 +108,7 @@ static gboolean holds_run(const Document *document) {
 gboolean destination_check_resave(const Arguments *arguments, const Document *document,
                                   GError **error) {
   return !arguments->resaves ||
-         (document_is_as_saved(document) &&
+         (document_is_saved_trace(document) && document_warning(document) == NULL &&
           (arguments->action != ACTION_RUN || !holds_run(document))) ||
          output_check_inputs(arguments->output, arguments->inputs, error);
 }

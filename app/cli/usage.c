@@ -26,11 +26,11 @@ typedef enum {
   LISTS_PASSES = 1 << 14,
   DRAWS = 1 << 15,
   SAVES_TRACE = 1 << 16,
-  READS_TINYGRAD = 1 << 17,
+  READS_PICKLE = 1 << 17,
   NEEDS_SOURCE = 1 << 18, /* so it takes one kernel out of a tinygrad trace */
 
   COMPILES = READS_RULES | REWRITES | LOWERS,
-  READS_FILE = MAY_TAKE_LONG | READS_TINYGRAD,
+  READS_FILE = MAY_TAKE_LONG | READS_PICKLE,
   USUAL = ANSWERS | READS_FILE | COMPILES,
 } Effects;
 
@@ -99,7 +99,7 @@ static const Option options[] = {
     {"dark", SWITCH, FOR_DRAWING},
     {"focus", SWITCH, FOR_DRAWING},
     {"no-inputs", SWITCH, SAVES_TRACE, "saving a .uoptrace"},
-    {"source", ONE_VALUE, READS_TINYGRAD, "tinygrad's own traces"},
+    {"source", ONE_VALUE, READS_PICKLE, "a trace as tinygrad wrote it"},
     {"save", ONE_VALUE, FOR_RUNNING},
     {"check", SWITCH, FOR_RUNNING},
     {"list-values", SWITCH, FOR_RUNNING},
@@ -175,7 +175,7 @@ static Effects effects_of(const Arguments *arguments, FileKinds files) {
     effects |= PICKS_KERNEL;
   if (!(files & FILES_COMPILED))
     effects &= ~(Effects)(COMPILES | SEARCHES | USES_DATA);
-  return files & FILES_TINYGRAD ? effects : effects & ~(Effects)READS_TINYGRAD;
+  return files & FILES_PICKLE ? effects : effects & ~(Effects)READS_PICKLE;
 }
 
 /* Values of --backend that something else would override. */

@@ -5,10 +5,10 @@
 
 /* What a command's files turn out to be. */
 typedef enum {
-  FILES_COMPILED = 1 << 0,                                       /* our compiler gets one */
-  FILES_TINYGRAD = 1 << 1,                                       /* one is tinygrad's trace */
-  FILES_EXTRACTED = 1 << 2,                                      /* one kernel is taken from it */
-  ANY_FILES = FILES_COMPILED | FILES_TINYGRAD | FILES_EXTRACTED, /* before they are opened */
+  FILES_COMPILED = 1 << 0,  /* our compiler gets one */
+  FILES_PICKLE = 1 << 1,    /* one is as tinygrad wrote it */
+  FILES_EXTRACTED = 1 << 2, /* one kernel is taken from a trace of tinygrad's */
+  ANY_FILES = FILES_COMPILED | FILES_PICKLE | FILES_EXTRACTED, /* before they are opened */
 } FileKinds;
 
 /* Options are named without their dashes. */

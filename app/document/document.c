@@ -58,8 +58,8 @@ const char *document_warning(const Document *document) {
   return document->warning;
 }
 
-gboolean document_is_as_saved(const Document *document) {
-  return document->recorded_earlier && document->warning == NULL;
+gboolean document_is_saved_trace(const Document *document) {
+  return document->recorded_earlier;
 }
 
 static GBytes *json_bytes(const Report *report) {

@@ -39,9 +39,8 @@ const Recipe *document_recipe(const Document *document);
 /* That the file was damaged, for instance; or NULL. */
 const char *document_warning(const Document *document);
 
-/* Whether it is a saved trace, read whole and not compiled again, so that saving it over its own
- * file loses nothing. */
-gboolean document_is_as_saved(const Document *document);
+/* Whether its trace was read from a saved one, and not compiled again. */
+gboolean document_is_saved_trace(const Document *document);
 
 /* Runs a command of app/commands. `document` may be NULL if the command needs none. `arguments` is
  * an a{sv} or NULL, and is sunk. A run's report is kept as the trace's attachment "run". */

@@ -145,7 +145,8 @@ TEST("/cli/faults/a-killed-worker-is-reported") {
 /* A sanitizer cannot start under a limit on memory. */
 #ifndef __SANITIZE_ADDRESS__
 TEST("/cli/faults/running-out-of-memory-is-no-crash") {
-  g_autoptr(Sandbox) sandbox = sandbox_with("out = Tensor.empty(6000000) * 2");
+  g_autoptr(Sandbox) sandbox = sandbox_with("a = Tensor.empty(4)\nb = a\n");
+  sandbox_run(sandbox, 0, "yes 'b = b * a + a' | head -n 100000 >> k.uop");
   const char *const commands[] = {"--run k.uop", "--run huge", "--run text"};
   sandbox_run(sandbox, 0,
               "truncate -s 2G huge && head -c 25000000 /dev/zero | tr '\\0' '#' > text");

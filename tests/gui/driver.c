@@ -84,7 +84,7 @@ static void isolate(void) {
       {"GDK_BACKEND", "x11"},
       {"GSK_RENDERER", "cairo"},
       {"GDK_DEBUG", "gl-disable"},
-      {"GTK_A11Y", "none"},
+      {"GTK_A11Y", "test"},
       {"GTK_IM_MODULE", "simple"},
       {"GSETTINGS_BACKEND", "memory"},
       {"GIO_USE_VFS", "local"},

@@ -117,8 +117,7 @@ static void drag_file_in(const Desk *desk, const char *name) {
 static gboolean is_unnamed_icon_button(GtkWidget *widget, gconstpointer unused) {
   return GTK_IS_BUTTON(widget) && gtk_button_get_icon_name(GTK_BUTTON(widget)) != NULL &&
          gtk_widget_get_ancestor(widget, uopviz_tab_get_type()) != NULL &&
-         !gtk_test_accessible_has_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL) &&
-         gtk_widget_get_tooltip_text(widget) == NULL;
+         !gtk_test_accessible_has_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL);
 }
 
 TEST("/gui/files/desktop-habits") {
@@ -126,7 +125,8 @@ TEST("/gui/files/desktop-habits") {
   if (desk == NULL)
     return;
   driver_press("Right Right ctrl+j");
-  g_assert_null(screen_find(is_unnamed_icon_button, NULL));
+  GtkWidget *unnamed = screen_find(is_unnamed_icon_button, NULL);
+  g_assert_cmpstr(unnamed != NULL ? gtk_button_get_icon_name(GTK_BUTTON(unnamed)) : NULL, ==, NULL);
   desk_assert_fits_small_screen(desk);
 
   sandbox_write(desk->sandbox, "dropped.uop", SMALL_KERNEL);
