@@ -3,6 +3,7 @@
 
 #include "core/tinygrad/tinygrad.h"
 #include "core/trace/infix.h"
+#include "tests/support/sandbox.h"
 #include "tests/support/test.h"
 #include "tests/tinygrad/pickler.h"
 
@@ -93,6 +94,17 @@ TEST("/tinygrad/read/gzip-of-several-members") {
   g_autoptr(GBytes) cut = g_bytes_new_from_bytes(packed, 0, g_bytes_get_size(packed) - 12);
   g_assert_null(tinygrad_read("t.pkl.gz", cut, NULL, NULL, &error));
   assert_contains(error->message, "truncated");
+}
+
+TEST("/tinygrad/read/options-without-effect-are-refused") {
+  g_autoptr(Sandbox) sandbox = sandbox_new();
+  g_autoptr(GBytes) plain = small_trace();
+  sandbox_write_bytes(sandbox, "t.pkl", plain);
+  sandbox_run(sandbox, 2, "uopviz --stats t.pkl --fast-math");
+  assert_contains(sandbox->err, "--fast-math would have no effect");
+  sandbox_run(sandbox, 2,
+              "uopviz --trace t.pkl -o t.uoptrace && uopviz --stats t.uoptrace --source .");
+  assert_contains(sandbox->err, "--source would have no effect");
 }
 
 TEST("/tinygrad/read/labels") {
