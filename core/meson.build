@@ -13,6 +13,7 @@ foreach part : [
   'lower',
   'compile',
   'eval',
+  'dialect',
   'tinygrad',
   'debug',
 ]

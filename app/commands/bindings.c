@@ -9,19 +9,19 @@
 #include "app/commands/command.h"
 #include "core/base/error.h"
 #include "core/compile/compile.h"
-#include "core/debug/trace_ir.h"
+#include "core/debug/dialects.h"
 #include "core/ir/text.h"
 #include "core/trace/infix.h"
 
 enum { TEXT_LIMIT = 80, MOST_SEARCHED = 4096 };
 
 /* The trace's id for a node that a pattern bound, which lies not far below `root`. */
-static TraceId find_below(Trace *trace, TraceIr *ir, TraceId root, Node *sought) {
+static TraceId find_below(Trace *trace, Translator *ir, TraceId root, Node *sought) {
   g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(TraceId));
   g_array_append_val(queue, root);
   for (guint at = 0; at < MIN(queue->len, MOST_SEARCHED); at++) {
     TraceId id = g_array_index(queue, TraceId, at);
-    Node *node = trace_ir_node(ir, id, NULL);
+    Node *node = translate_node(ir, id, NULL);
     if (node == sought)
       return id;
     if (node->height > sought->height)
@@ -48,8 +48,8 @@ static void describe_step(Trace *trace, guint32 step, Report *report) {
   const TraceFiring *firing = trace_firing(trace, step);
   const TraceRule *recorded = trace_rule(trace, firing->rule);
   g_autoptr(RuleBook) book = compiler_rule_book_new();
-  g_autoptr(TraceIr) ir = trace_ir_new(trace);
-  Node *before = trace_ir_node(ir, firing->before, NULL);
+  g_autoptr(Translator) ir = translator_for(trace);
+  Node *before = translate_node(ir, firing->before, NULL);
   if (before == NULL || !rule_book_load(book, recorded->file, recorded->text, TRUE, NULL) ||
       rule_book_size(book) != 1)
     return;
@@ -92,8 +92,8 @@ static void describe_node(Trace *trace, TraceId id, Report *report) {
   json_object_set_string_member(report->json, "dtype", recorded->dtype);
   json_object_set_string_member(report->json, "text", text);
   g_string_append_printf(report->text, "%s : %s\n", text, recorded->dtype);
-  g_autoptr(TraceIr) ir = trace_ir_new(trace);
-  Node *node = trace_ir_node(ir, id, NULL);
+  g_autoptr(Translator) ir = translator_for(trace);
+  Node *node = translate_node(ir, id, NULL);
   if (node == NULL)
     return;
   if (g_str_equal(op_name(node->op), recorded->op))

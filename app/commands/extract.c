@@ -5,8 +5,7 @@
 #include "app/commands/command.h"
 #include "core/base/error.h"
 #include "core/compile/program_text.h"
-#include "core/tinygrad/ir/kernel.h"
-#include "core/tinygrad/tinygrad.h"
+#include "core/debug/dialects.h"
 
 enum { MAX_KERNELS_LISTED = 8 };
 
@@ -33,22 +32,37 @@ static const TraceGroup *find_kernel(const Trace *trace, guint32 number, GError 
   return NULL;
 }
 
+static const Chain *chain_of_kernel(const ChainList *list, const Trace *trace,
+                                    const TraceGroup *group) {
+  for (guint i = 0; i < list->chains->len; i++) {
+    const Chain *chain = list->chains->pdata[i];
+    if (chain->kind == CHAIN_KERNEL && !chain->is_part &&
+        trace_group(trace, trace_pass(trace, chain_pass(chain, 0))->group) == group)
+      return chain;
+  }
+  return NULL;
+}
+
 static char *identifier_from(const char *name) {
   g_autofree char *plain = g_strcanon(g_strdup(name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
   return g_strconcat(g_ascii_isalpha(*plain) ? "" : "k", plain, NULL);
 }
 
 gboolean command_extract(const Request *request, Report *report, GError **error) {
-  if (!g_str_equal(trace_producer(request->trace), TINYGRAD_PRODUCER))
-    return fail(error, ERROR_INPUT, "only a tinygrad trace has kernels to extract");
+  const Dialect *dialect = dialect_of(request->trace);
+  if (dialect->kernel_to_compile == NULL)
+    return fail(error, ERROR_INPUT, "only another compiler's trace has kernels to extract");
   guint32 number = TRACE_NONE;
   g_variant_dict_lookup(request->arguments, "kernel", "u", &number);
   const TraceGroup *group = find_kernel(request->trace, number, error);
   if (group == NULL)
     return FALSE;
-  g_autoptr(Store) store = store_new();
-  Stage stage;
-  Node *graph = tinygrad_kernel_graph(request->trace, group, store, &stage, error);
+  g_autoptr(ChainList) list = dialect->find_chains(request->trace);
+  const Chain *chain = chain_of_kernel(list, request->trace, group);
+  g_autoptr(Translator) translator = translator_new(dialect, request->trace, chain);
+  Node *graph = chain != NULL ? dialect->kernel_to_compile(translator, error) : NULL;
+  if (chain == NULL)
+    fail(error, ERROR_INPUT, "the trace does not hold the graph that it began from");
   if (graph == NULL) {
     g_prefix_error(error, "kernel %u (%s): ", group->kernel, group->name);
     return FALSE;
@@ -56,7 +70,7 @@ gboolean command_extract(const Request *request, Report *report, GError **error)
   g_autofree char *name = identifier_from(group->name);
   g_string_append_printf(report->text, "# Kernel %u of a tinygrad trace, %s\n", group->kernel,
                          name);
-  program_text_append_graph(report->text, stage == STAGE_KERNEL ? name : NULL, NULL, FALSE, graph);
+  program_text_append_graph(report->text, name, NULL, FALSE, graph);
   json_object_set_int_member(report->json, "kernel", group->kernel);
   json_object_set_string_member(report->json, "name", group->name);
   report_add_file(report, "kernel", g_bytes_new(report->text->str, report->text->len));

@@ -9,7 +9,7 @@
 #include "core/base/error.h"
 #include "core/debug/bisect/reduce/shrink.h"
 #include "core/debug/bisect/reduce/variants.h"
-#include "core/debug/trace_ir.h"
+#include "core/debug/dialects.h"
 
 enum { CANDIDATE_SECONDS = 15 };
 
@@ -53,8 +53,8 @@ static char *message_words(const char *message) {
 }
 
 static char *firing_as_kernel(Trace *trace, guint32 step) {
-  g_autoptr(TraceIr) ir = trace_ir_new(trace);
-  Node *before = step > 0 ? trace_ir_node(ir, trace_firing(trace, step)->before, NULL) : NULL;
+  g_autoptr(Translator) ir = translator_for(trace);
+  Node *before = step > 0 ? translate_node(ir, trace_firing(trace, step)->before, NULL) : NULL;
   return before != NULL ? scalar_kernel(before) : NULL;
 }
 

@@ -136,9 +136,13 @@ static const char *why_empty(const Agreement *agreement) {
   return "no kernel writes the result";
 }
 
-static void append_mismatch(GString *out, const Agreement *agreement, ScalarType type) {
-  g_string_append_printf(out, "WRONG in %zu of %zu elements compared: element %zu is ",
-                         agreement->mismatches, agreement->compared, agreement->worst);
+static void append_mismatch(GString *out, const Agreement *agreement, const Program *program) {
+  const BufferInfo *buffer = program_buffer(program, agreement->slot);
+  ScalarType type = buffer->type;
+  gboolean is_result = agreement->slot == program->output;
+  g_string_append_printf(out, "WRONG in %zu of %zu elements compared: element %zu%s%s is ",
+                         agreement->mismatches, agreement->compared, agreement->worst,
+                         is_result ? "" : " of ", is_result ? "" : buffer->name);
   value_append(out, type, agreement->got);
   g_string_append(out, " and should be ");
   value_append(out, type, agreement->expected);
@@ -151,7 +155,7 @@ static char *describe_check(const Run *run) {
   GString *out =
       g_string_new(is_from_tinygrad(run) ? "uopviz's compilation, not tinygrad's: " : "");
   if (!agreement->agrees)
-    append_mismatch(out, agreement, run->measurement->result->type);
+    append_mismatch(out, agreement, run->compilation->program);
   else if (agreement->nans > 0)
     g_string_append_printf(
         out, "agrees with the reference evaluator (%zu of %zu elements compared, %zu of them NaN)",
@@ -160,6 +164,8 @@ static char *describe_check(const Run *run) {
     g_string_append_printf(out,
                            "agrees with the reference evaluator (%zu of %zu elements compared)",
                            agreement->compared, agreement->total);
+  if (agreement->n_kernels > 0)
+    g_string_append_printf(out, ", in %u kernels taken one at a time", agreement->n_kernels);
   if (run->check.other_inputs != NULL)
     g_string_append_printf(out, ", on %s, since the usual ones gave no number to compare",
                            run->check.other_inputs);
@@ -271,7 +277,8 @@ static void report_agreement(Report *report, const Run *run) {
   json_object_set_string_member(json, "summary", summary);
   json_object_set_object_member(report->json, "check", json);
   g_string_append_printf(report->text, "check    %s\n", summary);
-  report_add_file(report, "error", npy_encode(run->check.errors));
+  if (run->check.errors != NULL)
+    report_add_file(report, "error", npy_encode(run->check.errors));
   take_verdict(report, agreement);
 }
 

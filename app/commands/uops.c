@@ -6,7 +6,7 @@
 #include "core/base/error.h"
 #include "core/compile/compile.h"
 #include "core/compile/program_text.h"
-#include "core/debug/trace_ir.h"
+#include "core/debug/dialects.h"
 #include "core/trace/replay.h"
 
 static guint32 outermost(const Trace *trace, guint32 pass) {
@@ -31,8 +31,8 @@ static gboolean append_graph(GString *out, Trace *trace, guint32 index, guint32 
   const TraceGroup *group = trace_group(trace, pass->group);
   gboolean ended = step > 0 && (guint64)step + 1 >= pass->end_step &&
                    !(trace_failure(trace) != NULL && pass->end_step > trace_n_steps(trace));
-  g_autoptr(TraceIr) ir = trace_ir_new(trace);
-  Node *graph = trace_ir_node(ir, ended ? pass->output : replay_pass(trace, index, step), error);
+  g_autoptr(Translator) ir = translator_for(trace);
+  Node *graph = translate_node(ir, ended ? pass->output : replay_pass(trace, index, step), error);
   if (graph != NULL)
     program_text_append_graph(out, group->kernel != TRACE_NONE ? group->name : NULL,
                               graph->op != OP_LINEAR && step > 0 ? pass->name : NULL, ended, graph);

@@ -6,8 +6,8 @@
  * hold the run's inputs and "sample" if they hold other numbers; problem, if values are missing. */
 #include "app/commands/command.h"
 #include "core/base/error.h"
-#include "core/debug/bisect/counterexample.h"
-#include "core/debug/trace_ir.h"
+#include "core/debug/dialects.h"
+#include "core/debug/judge/counterexample.h"
 #include "core/eval/inspection.h"
 #include "core/frontend/frontend.h"
 #include "core/ir/build.h"
@@ -19,7 +19,7 @@ enum { MAX_INPUT_ELEMENTS = 8 << 20, SHOWN_LANES = 8, LONGEST_NODE = 60 };
 
 typedef struct {
   Trace *trace;
-  TraceIr *ir;
+  Translator *ir;
   GArray *ids;      /* TraceId, sources first */
   GPtrArray *nodes; /* for each of those, its Node or NULL */
 } Graph;
@@ -47,14 +47,14 @@ static Node *convert(Graph *graph) {
     gboolean has_sources = TRUE;
     for (guint j = 0; j < traced->n_src; j++)
       has_sources &= !g_hash_table_contains(missing, GUINT_TO_POINTER(traced->src[j]));
-    node = has_sources ? trace_ir_node(graph->ir, id, NULL) : NULL;
+    node = has_sources ? translate_node(graph->ir, id, NULL) : NULL;
     g_ptr_array_add(graph->nodes, node_key(node));
     if (node == NULL)
       g_hash_table_add(missing, GUINT_TO_POINTER(id));
     else if (node_scalar(node) != TYPE_VOID)
       g_ptr_array_add(tops, node_key(node));
   }
-  return node != NULL ? node : build_sink(trace_ir_store(graph->ir), nodes_data(tops), tops->len);
+  return node != NULL ? node : build_sink(graph->ir->store, nodes_data(tops), tops->len);
 }
 
 static Program *parse_small_program(const Recipe *recipe) {
@@ -156,7 +156,7 @@ static Node *schedule_at(const Graph *graph, guint32 step) {
   const TraceGroup *group = trace_group(graph->trace, pass->group);
   if (group->kernel == TRACE_NONE)
     return NULL;
-  return trace_ir_node(graph->ir, trace_pass(graph->trace, group->first_pass)->input, NULL);
+  return translate_node(graph->ir, trace_pass(graph->trace, group->first_pass)->input, NULL);
 }
 
 gboolean command_values(const Request *request, Report *report, GError **error) {
@@ -169,7 +169,7 @@ gboolean command_values(const Request *request, Report *report, GError **error) 
     return fail(error, ERROR_INPUT, "there is no step %u; the trace has %u", step,
                 trace_n_steps(trace));
 
-  g_autoptr(TraceIr) ir = trace_ir_new(trace);
+  g_autoptr(Translator) ir = translator_for(trace);
   g_autoptr(GArray) ids = trace_toposort(trace, root_at(trace, step, before));
   g_autoptr(GPtrArray) nodes = g_ptr_array_new();
   Graph graph = {trace, ir, ids, nodes};
@@ -180,7 +180,7 @@ gboolean command_values(const Request *request, Report *report, GError **error) 
       request->recipe != NULL ? parse_small_program(request->recipe) : NULL;
   g_autoptr(Memory) inputs =
       program != NULL ? load_inputs(program, request->recipe, settings) : NULL;
-  g_autoptr(Sampler) sampler = sampler_new(FLOATS_ORDINARY);
+  g_autoptr(Sampler) sampler = sampler_new(SAMPLES_ORDINARY);
   World world = {program, inputs, sampler_choose, sampler};
   Viewpoint viewpoint = {settings, &world, schedule_at(&graph, step)};
   g_autoptr(Inspection) inspection = inspection_new(root, &viewpoint);

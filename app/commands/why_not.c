@@ -11,7 +11,7 @@
 #include "core/debug/why_not.h"
 #include "app/document/jobs.h"
 #include "core/base/error.h"
-#include "core/debug/trace_ir.h"
+#include "core/debug/dialects.h"
 #include "core/ir/text.h"
 #include "core/trace/replay.h"
 
@@ -57,10 +57,10 @@ gboolean command_watch_rule(const Request *request, Report *report, GError **err
 
 /* In the caller */
 
-static TraceId find_in_graph(Trace *trace, TraceIr *ir, TraceId root, gint64 hash) {
+static TraceId find_in_graph(Trace *trace, Translator *ir, TraceId root, gint64 hash) {
   g_autoptr(GArray) nodes = trace_toposort(trace, root);
   for (guint i = 0; i < nodes->len; i++) {
-    Node *node = trace_ir_node(ir, g_array_index(nodes, TraceId, i), NULL);
+    Node *node = translate_node(ir, g_array_index(nodes, TraceId, i), NULL);
     if (node != NULL && (gint64)(node->hash >> 1) == hash)
       return g_array_index(nodes, TraceId, i);
   }
@@ -68,7 +68,7 @@ static TraceId find_in_graph(Trace *trace, TraceIr *ir, TraceId root, gint64 has
 }
 
 /* An attempt comes between two steps, which may belong to other passes than its own. */
-static TraceId find_near_step(Trace *trace, TraceIr *ir, guint32 step, gint64 hash) {
+static TraceId find_near_step(Trace *trace, Translator *ir, guint32 step, gint64 hash) {
   TraceId found = TRACE_NONE;
   for (guint32 near = step; near <= MIN(step + 1, trace_n_steps(trace)); near++) {
     guint32 pass = near == 0 ? 0 : trace_firing(trace, near)->pass;
@@ -103,7 +103,7 @@ static void append_miss(GString *out, JsonObject *miss, TraceId node, const char
                      json_object_get_int_member(miss, "end"));
 }
 
-static void present(Trace *trace, TraceIr *ir, TraceId asked, Report *report) {
+static void present(Trace *trace, Translator *ir, TraceId asked, Report *report) {
   JsonObject *json = report->json;
   JsonArray *misses = json_object_get_array_member(json, "misses");
   guint firings = (guint)json_object_get_int_member(json, "firings");
@@ -130,10 +130,11 @@ static void present(Trace *trace, TraceIr *ir, TraceId asked, Report *report) {
 }
 
 gboolean command_why_not(const Request *request, Report *report, GError **error) {
-  g_autoptr(TraceIr) ir = trace_ir_new(request->trace);
+  g_autoptr(Translator) ir = translator_for(request->trace);
   TraceId asked = TRACE_NONE;
   if (g_variant_dict_lookup(request->arguments, "node", "u", &asked)) {
-    Node *node = request_check_node(request, asked, error) ? trace_ir_node(ir, asked, error) : NULL;
+    Node *node =
+        request_check_node(request, asked, error) ? translate_node(ir, asked, error) : NULL;
     if (node == NULL)
       return FALSE;
     g_variant_dict_insert_value(request->arguments, "node",

@@ -116,6 +116,7 @@ static gboolean schedule(Pipeline *pipeline) {
   if (!run_passes(pipeline, first_pass(pipeline, schedule_passes, 0), &graph) || pipeline->stopped)
     return FALSE;
   g_ptr_array_set_size(pipeline->resume, 0);
+  program->schedule = graph;
   frontend_collect_kernels(program, graph);
   return TRUE;
 }

@@ -1,4 +1,5 @@
-core_sources += files('pattern_search.c', 'trace_ir.c', 'why_not.c')
+core_sources += files('pattern_search.c', 'dialects.c', 'why_not.c')
 subdir('bisect')
 subdir('history')
+subdir('judge')
 subdir('prove')

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/error.h"
-#include "core/debug/trace_ir.h"
+#include "core/debug/dialects.h"
 #include "core/rewrite/book.h"
 #include "core/rewrite/match.h"
 
@@ -24,7 +24,7 @@ struct StepQuery {
   Trace *trace;
   GArray *conditions;
   RuleBook *book;
-  TraceIr *ir;
+  Translator *ir;
 };
 
 static void condition_clear(gpointer data) {
@@ -36,7 +36,7 @@ static void condition_clear(gpointer data) {
 void step_query_free(StepQuery *query) {
   g_array_unref(query->conditions);
   g_clear_pointer(&query->book, rule_book_free);
-  g_clear_pointer(&query->ir, trace_ir_free);
+  g_clear_pointer(&query->ir, translator_free);
   trace_unref(query->trace);
   g_free(query);
 }
@@ -48,7 +48,7 @@ static gboolean parse_value(StepQuery *query, Condition *condition, const char *
   guint64 node = 0;
   if (condition->field == BY_PATTERN) {
     query->book = rule_book_new(NULL);
-    query->ir = trace_ir_new(query->trace);
+    query->ir = translator_for(query->trace);
     return (condition->pattern = rule_book_parse_query(query->book, value, error)) != NULL;
   }
   if (condition->field == BY_NODE) {
@@ -98,9 +98,9 @@ static gboolean fits(Condition *condition, const char *name) {
 }
 
 static gboolean matches_pattern(StepQuery *query, const Rule *pattern, TraceId id) {
-  Node *node = trace_ir_node(query->ir, id, NULL);
+  Node *node = translate_node(query->ir, id, NULL);
   Node *bindings[MAX_BINDINGS];
-  Attempt attempt = {pattern, trace_ir_store(query->ir), .bindings = bindings};
+  Attempt attempt = {pattern, query->ir->store, .bindings = bindings};
   return node != NULL && attempt_rule(&attempt, node) != NULL;
 }
 

@@ -259,11 +259,21 @@ static gdouble error_on_device(Op op, const Cell *operands, guint count, Cell re
   return with_flush(result, errors).error;
 }
 
+/* A double holds the exact result of these on any narrower type, or shows that it is not exact. */
+static gboolean is_exact(Op op, const Cell *operands, const Cell *result) {
+  if (op == OP_CAST)
+    return fabs(result->value.f) < 0x1p53 && number_of(&operands[0]) == result->value.f;
+  if (op == OP_MUL)
+    return fusion_error(&operands[0], &operands[1], result->value.f) == 0;
+  return op == OP_ADD && result->value.f - operands[0].value.f == operands[1].value.f &&
+         result->value.f - operands[1].value.f == operands[0].value.f;
+}
+
 static gdouble rounding_error(Op op, const Cell *operands, guint count, const Cell *result) {
   if (op_in(op, OPS(WHERE) | OPS(MAX) | OPS(MIN) | OPS(TRUNC)))
     return 0;
   if (isfinite(result->value.f))
-    return ulp(result->type, result->value.f);
+    return is_exact(op, operands, result) ? 0 : ulp(result->type, result->value.f);
   for (guint i = 0; i < count; i++)
     if (!isfinite(number_of(&operands[i])))
       return 0;
@@ -271,13 +281,27 @@ static gdouble rounding_error(Op op, const Cell *operands, guint count, const Ce
 }
 
 static guint8 flags_of(Op op, const Cell *operands, guint count) {
+  if (op == OP_WHERE)
+    return operands[0].flags | operands[operands[0].value.i ? 1 : 2].flags;
   guint8 flags = 0;
   for (guint i = 0; i < count; i++)
     flags |= operands[i].flags;
-  if (op != OP_WHERE)
-    return flags;
-  guint8 chosen = operands[0].flags | operands[operands[0].value.i ? 1 : 2].flags;
-  return (guint8)((flags & ~CELL_UNSPECIFIED) | chosen);
+  return flags;
+}
+
+static gboolean overflows(Op op, const Cell *operands, const Cell *result) {
+  ScalarType type = result->type;
+  if (op == OP_CAST && scalar_is_float(operands[0].type) && scalar_is_integer(type))
+    return !(operands[0].value.f > (gdouble)scalar_min(type) - 1 &&
+             operands[0].value.f < (gdouble)scalar_max(type) + 1);
+  if (op_in(op, OPS(SHL) | OPS(SHR)))
+    return operands[1].value.u >= (guint64)8 * scalar_size(type);
+  if (!scalar_is_signed(type) || scalar_size(type) < sizeof(gint32))
+    return FALSE;
+  Wide exact = result->value.i;
+  if (op_in(op, OPS(ADD) | OPS(MUL) | OPS(FLOORDIV) | OPS(CDIV)))
+    arith_exact(op, operands[0].value.i, operands[1].value.i, &exact);
+  return exact != result->value.i;
 }
 
 Cell cell_compute(Op op, ScalarType type, const Cell *operands, guint count, Errors errors) {
@@ -292,7 +316,7 @@ Cell cell_compute(Op op, ScalarType type, const Cell *operands, guint count, Err
       values[i] = operands[i].value;
     ArithStatus status = arith_apply(op, operands[count - 1].type, values, &result.value);
     if (status != ARITH_OK)
-      result.flags |= status == ARITH_OVERFLOW ? CELL_OVERFLOWED : CELL_DIVIDED;
+      result.flags |= status == ARITH_OVERFLOW ? CELL_UNKNOWN : CELL_DIVIDED;
   }
   if (errors.device != NULL)
     result.error = error_on_device(op, operands, count, result, errors);
@@ -300,7 +324,29 @@ Cell cell_compute(Op op, ScalarType type, const Cell *operands, guint count, Err
     result.error = error_of(op, operands, count, &result, NULL);
   if (errors.rounded && scalar_is_float(type))
     result.error += rounding_error(op, operands, count, &result);
+  if (errors.ulps > 0 && scalar_is_float(type) && op != OP_WHERE)
+    result.error += errors.ulps * ulp(type, fmax(fabs(result.value.f), errors.least_size));
+  if ((errors.assumes_no_nan && scalar_is_float(type) && isnan(result.value.f)) ||
+      (errors.assumes_no_overflow && overflows(op, operands, &result)))
+    result.flags |= CELL_UNKNOWN;
   return result;
+}
+
+/* The value of a float's lowest set bit. */
+static gdouble unit_of(gdouble number) {
+  Value bits = {.f = fabs(number)}, cleared = {.u = bits.u & (bits.u - 1)};
+  return (bits.u << 12) == 0 ? bits.f : bits.f - cleared.f;
+}
+
+/* A bound must be centred on the true sum, which a running sum in the type itself may be far from:
+ * it stops growing once the terms fall below its last place. So this one keeps what it drops. */
+static void add_precisely(Accumulator *sum, gdouble term) {
+  gdouble old = sum->total.value.f, new = old + term;
+  if (isfinite(new))
+    sum->lost += fabs(old) >= fabs(term) ? (old - new) + term : (term - new) + old;
+  sum->total.value.f = new;
+  if (term != 0 && isfinite(term))
+    sum->unit = sum->unit == 0 ? unit_of(term) : MIN(sum->unit, unit_of(term));
 }
 
 void accumulator_add(Accumulator *accumulator, Op op, const Cell *term, Errors errors) {
@@ -308,11 +354,13 @@ void accumulator_add(Accumulator *accumulator, Op op, const Cell *term, Errors e
     accumulator->total = cell_exact(term->type, arith_identity(op, term->type));
   Cell operands[] = {accumulator->total, *term};
   gboolean is_float_sum = op == OP_ADD && scalar_is_float(term->type);
-  if (is_float_sum) /* by far the most common step of all */
-    accumulator->total = (Cell){value_from_double(term->type, operands[0].value.f + term->value.f),
-                                .type = term->type, .flags = operands[0].flags | term->flags};
-  else
+  if (!is_float_sum)
     accumulator->total = cell_compute(op, term->type, operands, 2, errors);
+  else if (errors.allowed)
+    add_precisely(accumulator, term->value.f);
+  else
+    accumulator->total.value = value_from_double(term->type, operands[0].value.f + term->value.f);
+  accumulator->total.flags |= term->flags;
   if (!errors.allowed || !scalar_is_float(term->type))
     return;
   gdouble size = fabs(term->value.f);
@@ -332,7 +380,9 @@ static gdouble reordered_sum_error(const Accumulator *sum, ScalarType type) {
   gdouble total = fabs(sum->total.value.f), additions = sum->terms - 1;
   if (sum->magnitude > float_largest(float_format(type)))
     return INFINITY;
-  if (!isfinite(total) || sum->magnitude == 0)
+  gboolean is_exact_in_any_order =
+      sum->total.error == 0 && sum->magnitude * epsilon(type) < 2 * sum->unit;
+  if (!isfinite(total) || sum->magnitude == 0 || is_exact_in_any_order)
     return 0;
   gdouble partial = MIN(sum->magnitude, sum->peak + DEVIATIONS * sqrt(sum->squares));
   gdouble scatter = MIN(additions, DEVIATIONS * sqrt(additions)) * partial;
@@ -352,6 +402,8 @@ static gdouble reordered_product_error(const Accumulator *product, ScalarType ty
 Cell accumulator_finish(Accumulator *accumulator, Op op, ScalarType type) {
   Cell result =
       accumulator->terms > 0 ? accumulator->total : cell_exact(type, arith_identity(op, type));
+  if (accumulator->unit > 0)
+    result.value = value_from_double(type, result.value.f + accumulator->lost);
   if (accumulator->magnitude > 0 && accumulator->terms > 1 && op == OP_ADD)
     result.error += reordered_sum_error(accumulator, type);
   if (accumulator->magnitude > 0 && accumulator->terms > 1 && op == OP_MUL)

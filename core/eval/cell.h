@@ -9,11 +9,11 @@
 
 typedef enum {
   CELL_DIVIDED = 1 << 0,     /* an integer was divided by zero on the way */
-  CELL_OVERFLOWED = 1 << 1,  /* an `index` left int64 on the way, so the value is not known */
+  CELL_UNKNOWN = 1 << 1,     /* it comes from an UNKNOWN, or from an overflow that has no value */
   CELL_UNSPECIFIED = 1 << 2, /* it comes from an ELEMENT whose gate is false */
   CELL_SHUT = 1 << 3,        /* a pointer whose gate is false */
   CELL_BORDER = 1 << 4,      /* a pointer to a pixel outside its image */
-  CELL_UNDEFINED = CELL_DIVIDED | CELL_OVERFLOWED | CELL_UNSPECIFIED,
+  CELL_UNDEFINED = CELL_DIVIDED | CELL_UNKNOWN | CELL_UNSPECIFIED,
 } CellFlags;
 
 /* Which errors to bound. */
@@ -21,11 +21,24 @@ typedef struct {
   gboolean allowed;       /* those above; else every error stays 0 */
   gboolean rounded;       /* every rounding too, so it bounds the distance from real arithmetic */
   const Accuracy *device; /* and what a device may add, unless this is NULL */
+  gdouble ulps;           /* and what approximate rules may add to any op */
+  gdouble least_size;     /* those ulps are of a value of at least this size */
+
+  /* What a compiler may assume never to happen. Such a result is CELL_UNKNOWN. */
+  gboolean assumes_no_nan;
+  /* In signed arithmetic of 32 bits or more, a shift, or a conversion from a float: as in C. */
+  gboolean assumes_no_overflow;
 } Errors;
 
 #define ERRORS_NONE ((Errors){0})
 #define ERRORS_ALLOWED ((Errors){.allowed = TRUE})
 #define ERRORS_ROUNDED ((Errors){.allowed = TRUE, .rounded = TRUE})
+
+/* For a graph that is held against a reference. It gets no excuse from the assumptions. */
+static inline Errors errors_of_result(Errors errors) {
+  errors.assumes_no_nan = errors.assumes_no_overflow = FALSE;
+  return errors;
+}
 
 typedef struct {
   Value value; /* of a pointer: the position of one element that it reaches */
@@ -42,6 +55,10 @@ static inline Cell cell_exact(ScalarType type, Value value) {
 
 static inline Cell cell_zero(ScalarType type) {
   return cell_exact(type, (Value){0});
+}
+
+static inline Cell cell_unknown(ScalarType type) {
+  return (Cell){.type = (guint8)type, .flags = CELL_UNKNOWN};
 }
 
 /* Applies an elementwise op whose result has `type`. */
@@ -63,6 +80,8 @@ gboolean cell_is_near(const Cell *a, const Cell *b);
 typedef struct {
   Cell total;
   gdouble terms, magnitude, squares, peak;
+  gdouble lost; /* what rounding `total` has dropped */
+  gdouble unit; /* the greatest power of two that every term is a multiple of; 0 at first */
 } Accumulator;
 
 void accumulator_add(Accumulator *accumulator, Op op, const Cell *term, Errors errors);

@@ -28,3 +28,4 @@ void cell_map_set(CellMap *map, Place place, Cell cell);
 void cell_map_empty(CellMap *map);
 /* Frees what it holds. */
 void cell_map_clear(CellMap *map);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CellMap, cell_map_clear)

@@ -62,12 +62,21 @@ static void compute_concatenation(Thread *thread, const Step *step, Cell *out) {
       *out++ = lanes_of(thread, step, i)[lane];
 }
 
+static void note_use(Thread *thread, const Cell *address, gboolean writes) {
+  const EvalPlan *plan = thread->plan;
+  if (plan->n_launch > 0 && thread->world->extent == EXTENT_WHOLE &&
+      (plan->read_slots & plan->written_slots & slot_bit(address->buffer)) != 0)
+    world_note_use(thread->world, address->buffer, address->value.i, writes);
+}
+
 /* An address that is undefined may be anywhere, so it is not followed. */
 static Cell load(Thread *thread, const Step *step, guint lane) {
   const Cell *address = &lanes_of(thread, step, 0)[lane];
   ScalarType type = node_scalar(step->node);
-  if (address->flags == 0)
+  if (address->flags == 0) {
+    note_use(thread, address, FALSE);
     return world_load(thread->world, address->buffer, thread->number, address->value.i, type);
+  }
   gboolean has_alternative = (address->flags & CELL_SHUT) && step->n_operands > 1;
   Cell cell = has_alternative ? lanes_of(thread, step, 1)[lane] : cell_zero(type);
   cell.flags |= address->flags & CELL_UNDEFINED;
@@ -79,8 +88,12 @@ static void compute_store(Thread *thread, const Step *step) {
     const Cell *address = &lanes_of(thread, step, 0)[lane];
     Cell value = lanes_of(thread, step, 1)[lane];
     value.flags |= address->flags & CELL_UNDEFINED;
-    if (!(address->flags & (CELL_SHUT | CELL_BORDER)))
-      world_store(thread->world, address->buffer, thread->number, address->value.i, value);
+    if (address->flags & CELL_UNKNOWN)
+      world_fail(thread->world, OUTCOME_UNKNOWN, "where it writes is not known");
+    if (address->flags & (CELL_SHUT | CELL_BORDER))
+      continue;
+    note_use(thread, address, TRUE);
+    world_store(thread->world, address->buffer, thread->number, address->value.i, value);
   }
   world_spend(thread->world, step->operands[0]->lanes);
 }
@@ -184,6 +197,8 @@ static Cell lane_value(Thread *thread, const Step *step, guint lane) {
                               (Op)node->arg[ARG_OP], node_scalar(node));
   case OP_ELEMENT:
     return element_at(thread, step);
+  case OP_UNKNOWN:
+    return cell_unknown(node_scalar(node));
   case OP_CONTRACT:
     return thread_cells(thread, step)[lane];
   default: /* BIND and AFTER */
@@ -202,6 +217,8 @@ void thread_compute(Thread *thread, const Step *step) {
     compute_concatenation(thread, step, out);
   else if (node->op == OP_SINK)
     compute_sink(thread, step);
+  else if (node->op == OP_UNKNOWN && node_scalar(node) == TYPE_VOID)
+    world_fail(thread->world, OUTCOME_UNKNOWN, "what it does is not known");
   else if (node_scalar(node) != TYPE_VOID)
     for (guint lane = 0; lane < step->lanes; lane++)
       out[lane] = lane_value(thread, step, lane);

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "core/program/accuracy.h"
-#include "core/program/memory.h"
+#include "core/eval/cell.h"
+#include "core/program/backend.h"
 
 /* Runs a whole graph in place: one as written or scheduled, or one kernel's at any pass boundary.
  * A graph of tensors is taken as a whole program: afterwards the output slot holds its first
@@ -22,7 +22,10 @@ typedef struct {
   gsize nans;            /* of those compared, how many are NaN and should be */
   gsize undefined;       /* not compared, since any value would do */
   gsize mismatches;
-  gsize worst; /* the flat position of the worst element */
+  gboolean is_too_deep; /* one element is too much work, so none was compared */
+  guint n_kernels;      /* that were compared one at a time; 0 if only the result was */
+  guint slot;           /* of the worst element */
+  gsize worst;          /* its flat position */
   Value expected, got;
   gdouble largest_error;
 } Agreement;
@@ -32,15 +35,26 @@ static inline gboolean agreement_is_empty(const Agreement *agreement) {
   return agreement->compared == agreement->nans;
 }
 
-/* Compares `result` with what the program as written gives on `inputs`, allowing floats another
- * order of summation, fused multiply-add, and each function's error, and what `device` adds to
- * that unless it is NULL.
+/* `errors`, and what the back end's device may add, which is kept in `accuracy`. */
+static inline Errors errors_on_backend(Errors errors, const Backend *backend, Accuracy *accuracy) {
+  *accuracy = backend->accuracy != NULL ? backend->accuracy() : (Accuracy){0};
+  errors.device = backend->accuracy != NULL ? accuracy : NULL;
+  return errors;
+}
+
+/* Compares `result` with what the program as written gives on `inputs`, within `allowed`.
  * If `errors` is not NULL, it receives a float32 array of each element's absolute error, NaN where
  * it was not compared. */
-gboolean eval_check_on(const Accuracy *device, const Program *program, const Memory *inputs,
-                       const Array *result, Agreement *agreement, Array **errors, GError **error);
+gboolean eval_check_within(Errors allowed, const Program *program, const Memory *inputs,
+                           const Array *result, Agreement *agreement, Array **errors,
+                           GError **error);
 
 static inline gboolean eval_check(const Program *program, const Memory *inputs, const Array *result,
                                   Agreement *agreement, Array **errors, GError **error) {
-  return eval_check_on(NULL, program, inputs, result, agreement, errors, error);
+  return eval_check_within(ERRORS_ALLOWED, program, inputs, result, agreement, errors, error);
 }
+
+/* For a program that is too deep. Compares what each kernel left in `outputs` with what the
+ * schedule says that it makes of the buffers that it read there. */
+gboolean eval_check_by_kernel(Errors allowed, const Program *program, const Memory *inputs,
+                              const Memory *outputs, Agreement *agreement, GError **error);

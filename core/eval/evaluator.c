@@ -163,6 +163,7 @@ static gboolean release(Thread *threads, guint count) {
 
 static void run_together(Evaluator *evaluator, World *world, const Launch *launch) {
   guint count = (guint)launch->threads.size;
+  world->worker++;
   for (guint number = 0; number < count; number++)
     start_thread(evaluator, world, launch, number, number);
   do {
@@ -173,8 +174,10 @@ static void run_together(Evaluator *evaluator, World *world, const Launch *launc
 
 /* The chosen thread has a seat of its own, so that its lanes outlast the others. */
 static void run_in_turn(Evaluator *evaluator, World *world, const Launch *launch) {
-  for (guint number = 0; number < launch->threads.size && world_spend(world, 1); number++)
+  for (guint number = 0; number < launch->threads.size && world_spend(world, 1); number++) {
+    world->worker++;
     thread_run(start_thread(evaluator, world, launch, number, number != launch->chosen));
+  }
 }
 
 const Cell *evaluator_run(Evaluator *evaluator, World *world) {

@@ -1,4 +1,5 @@
 core_sources += files(
+  'call.c',
   'cell.c',
   'cell_map.c',
   'check.c',
@@ -8,6 +9,7 @@ core_sources += files(
   'inspection.c',
   'mapping.c',
   'plan.c',
+  'slopes.c',
   'tensor.c',
   'thread.c',
   'wmma.c',

@@ -128,6 +128,10 @@ static void survey(Planner *planner, Node *root) {
       g_ptr_array_add(plan->assigns, node_key(node));
     if (node_is(node, OPS_DEFINE | OPS(BUFFER)))
       g_ptr_array_add(plan->buffers, node_key(node));
+    Node *buffer = node_is(node, OPS(LOAD) | OPS(STORE)) ? graph_buffer_of(node->src[0]) : NULL;
+    *(node->op == OP_LOAD ? &plan->read_slots : &plan->written_slots) |= slot_bit(buffer);
+    if (node->op == OP_STORE && buffer != NULL && buffer->op == OP_DEFINE_GLOBAL)
+      g_ptr_array_add(plan->stores, node_key(node));
   }
 }
 
@@ -462,6 +466,7 @@ EvalPlan *eval_plan_new(Node *root, GHashTable *opaque) {
   plan->root = root;
   plan->assigns = g_ptr_array_new();
   plan->buffers = g_ptr_array_new();
+  plan->stores = g_ptr_array_new();
   g_autoptr(GHashTable) facts = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) surveyed = g_ptr_array_new();
   Planner planner = {plan, root->op == OP_LINEAR ? NULL : opaque, facts, surveyed};
@@ -478,6 +483,7 @@ EvalPlan *eval_plan_new(Node *root, GHashTable *opaque) {
 void eval_plan_free(EvalPlan *plan) {
   g_ptr_array_unref(plan->assigns);
   g_ptr_array_unref(plan->buffers);
+  g_ptr_array_unref(plan->stores);
   arena_free(plan->arena);
   g_free(plan);
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/base/arena.h"
-#include "core/ir/node.h"
+#include "core/ir/arg.h"
 
 typedef enum {
   STEP_COMPUTE,    /* a node, from its operands */
@@ -46,16 +46,23 @@ typedef struct {
   gsize n_cells, n_accumulators;
   Node *launch[MAX_LAUNCH_AXES];
   guint n_launch;
-  gboolean is_collective; /* it has a BARRIER or a WMMA */
-  GPtrArray *assigns;     /* the ASSIGNs under a SINK, sources first */
-  GPtrArray *buffers;     /* every DEFINE, and the BUFFERs of those ASSIGNs */
-  const char *problem;    /* why the graph has no meaning, or NULL */
+  gboolean is_collective;            /* it has a BARRIER or a WMMA */
+  GPtrArray *assigns;                /* the ASSIGNs under a SINK, sources first */
+  GPtrArray *stores;                 /* every STORE to a global buffer */
+  guint64 read_slots, written_slots; /* a bit for each global slot below 64 */
+  GPtrArray *buffers;                /* every DEFINE, and the BUFFERs of those ASSIGNs */
+  const char *problem;               /* why the graph has no meaning, or NULL */
 } EvalPlan;
 
 /* The nodes in `opaque`, which may be NULL, are leaves. */
 EvalPlan *eval_plan_new(Node *root, GHashTable *opaque);
 void eval_plan_free(EvalPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EvalPlan, eval_plan_free)
+
+static inline guint64 slot_bit(Node *buffer) {
+  gboolean has_bit = buffer != NULL && buffer->op == OP_DEFINE_GLOBAL && buffer->arg[ARG_SLOT] < 64;
+  return has_bit ? G_GUINT64_CONSTANT(1) << buffer->arg[ARG_SLOT] : 0;
+}
 
 /* Whether the threads of one work-group differ along this launch axis. */
 gboolean launch_axis_is_local(Node *axis);

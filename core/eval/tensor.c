@@ -1,11 +1,12 @@
 #include "core/eval/tensor.h"
 
+#include "core/eval/call.h"
 #include "core/eval/mapping.h"
 #include "core/ir/arg.h"
 
 enum {
   MAX_REMEMBERED = 1 << 17, /* elements in each memo, which starts again when it is full */
-  MAX_SHAPE_NESTING = 32,   /* of sizes that are computed from tensors */
+  MAX_NESTING = 400,        /* of kernels that read each other, and sizes that come from tensors */
   FEW_TERMS = 2,
 };
 
@@ -18,6 +19,7 @@ typedef struct Tensor {
   guint64 epoch; /* when the rest was worked out */
   gint64 count, terms;
   Mapping *to_source, *to_term; /* the second gives a reduction's terms */
+  Call *call;
 } Tensor;
 
 /* An element that waits for those of its sources. */
@@ -44,6 +46,7 @@ static void tensor_free(gpointer data) {
   Tensor *tensor = data;
   g_free(tensor->to_source);
   g_free(tensor->to_term);
+  g_clear_pointer(&tensor->call, call_free);
   g_free(tensor);
 }
 
@@ -210,7 +213,11 @@ static void prepare(Tensors *tensors, Tensor *tensor) {
   tensor->epoch = tensors->epoch;
   if (tensor->is_opaque)
     return;
-  if (!tensor->is_linked)
+  if (tensor->node->op == OP_CALL && tensor->call == NULL)
+    tensor->call = call_new(tensor->node);
+  if (tensor->call != NULL)
+    call_begin(tensor->call, tensors, tensors->world);
+  else if (!tensor->is_linked)
     link_sources(tensors, tensor);
   if (node_is(tensor->node, OPS_MOVEMENT | OPS(VIEW) | OPS(REDUCE_AXIS)))
     map_source(tensors, tensor, &sizes);
@@ -218,9 +225,17 @@ static void prepare(Tensors *tensors, Tensor *tensor) {
 
 /* Where an element is kept, if it is worth keeping. */
 static CellMap *memo_of(Tensors *tensors, const Tensor *tensor) {
-  if (tensor->node->op == OP_REDUCE_AXIS)
+  if (node_is(tensor->node, OPS(REDUCE_AXIS) | OPS(CALL)))
     return &tensors->reductions;
   return tensor->users > 1 ? &tensors->shared : NULL;
+}
+
+static void remember(Tensors *tensors, const Tensor *tensor, gint64 position, Cell cell) {
+  CellMap *memo = memo_of(tensors, tensor);
+  if (memo != NULL && memo->count >= MAX_REMEMBERED)
+    cell_map_empty(memo);
+  if (memo != NULL)
+    cell_map_set(memo, (Place){tensor->node->id, position}, cell);
 }
 
 static void push(Tensors *tensors, Tensor *tensor, gint64 position) {
@@ -254,7 +269,9 @@ static gboolean leaf_value(Tensors *tensors, const Tensor *tensor, gint64 positi
     *cell = world_variable(tensors->world, node);
   else if (node->op == OP_BUFFER)
     *cell = world_initial(tensors->world, node, position);
-  else if (node_is(node, OPS_ELEMENTWISE | OPS(REDUCE_AXIS)))
+  else if (node->op == OP_UNKNOWN)
+    *cell = cell_unknown(node_scalar(node));
+  else if (node_is(node, OPS_ELEMENTWISE | OPS(REDUCE_AXIS) | OPS(CALL)))
     return FALSE;
   else
     world_fail(tensors->world, OUTCOME_MEANINGLESS, "a tensor is made of a %s", op_name(node->op));
@@ -284,11 +301,14 @@ static gboolean fetch(Tensors *tensors, Tensor *tensor, gint64 position, Cell *c
     return TRUE;
   CellMap *memo = memo_of(tensors, tensor);
   const Cell *kept = memo != NULL ? cell_map_find(memo, (Place){tensor->node->id, position}) : NULL;
-  if (kept != NULL)
-    *cell = *kept;
-  else
+  if (kept == NULL && tensor->call == NULL) {
     push(tensors, tensor, position);
-  return kept != NULL;
+    return FALSE;
+  }
+  *cell = kept != NULL ? *kept : call_element(tensor->call, position);
+  if (kept == NULL)
+    remember(tensors, tensor, position, *cell);
+  return TRUE;
 }
 
 static gboolean fetch_next(Tensors *tensors, const Frame *frame, Cell *cell) {
@@ -348,19 +368,15 @@ static Cell finish(Tensors *tensors, Frame *frame) {
       node->op == OP_REDUCE_AXIS
           ? accumulator_finish(&frame->accumulator, (Op)node->arg[ARG_OP], node_scalar(node))
           : cell_apply(node, frame->operands, tensors->world->errors);
-  CellMap *memo = memo_of(tensors, frame->tensor);
-  if (memo != NULL && memo->count >= MAX_REMEMBERED)
-    cell_map_empty(memo);
-  if (memo != NULL)
-    cell_map_set(memo, (Place){node->id, frame->position}, cell);
+  remember(tensors, frame->tensor, frame->position, cell);
   return cell;
 }
 
-/* A symbolic size is an element too, so this is entered again while a tensor is prepared. */
+/* A symbolic size is an element too, and a kernel reads tensors, so this is entered again. */
 Cell tensors_element(Tensors *tensors, Node *tensor, gint64 position) {
   Cell cell = cell_zero(node_scalar(tensor));
-  if (tensors->nesting == MAX_SHAPE_NESTING) {
-    world_fail(tensors->world, OUTCOME_MEANINGLESS, "its sizes depend on each other too deeply");
+  if (tensors->nesting == MAX_NESTING) {
+    world_stop(tensors->world, OUTCOME_EXHAUSTED);
     return cell;
   }
   tensors->nesting++;
@@ -381,6 +397,16 @@ Cell tensors_element(Tensors *tensors, Node *tensor, gint64 position) {
   tensors->depth = floor;
   tensors->nesting--;
   return tensors->world->outcome == OUTCOME_DONE ? cell : cell_zero(node_scalar(tensor));
+}
+
+gint64 spread_position(gint64 i, gint64 count, gint64 run_length) {
+  gint64 runs = (count - 1) / run_length, last_length = count - runs * run_length;
+  if (i < last_length)
+    return runs * run_length + i;
+  gint64 stride = (gint64)((gdouble)runs * 0.6180339887) | 1, rest = i - last_length;
+  while (wide_gcd(stride, runs) > 1)
+    stride++;
+  return (gint64)((Wide)(rest / run_length) * stride % runs) * run_length + rest % run_length;
 }
 
 gint64 tensors_choose(Tensors *tensors, Node *tensor) {

@@ -14,7 +14,7 @@ typedef struct {
 
 /* Arithmetic of rank 0 is not counted: it means the same in a kernel. */
 static inline gboolean node_is_tensor(Node *node) {
-  return node->shape->rank > 0 || node_is(node, OPS_BETWEEN(BUFFER, ASSIGN));
+  return node->shape->rank > 0 || node_is(node, OPS_BETWEEN(BUFFER, ASSIGN) | OPS(CALL));
 }
 
 /* The nodes in `opaque`, which may be NULL and is borrowed, are unknowns. */
@@ -33,5 +33,9 @@ Cell tensors_element(Tensors *tensors, Node *tensor, gint64 position);
 static inline Node *tensor_value(Node *tensor) {
   return tensor->op == OP_ASSIGN ? tensor->src[1] : tensor;
 }
+/* The `i`th of `count` positions in an order that meets each once and spreads them evenly on the
+ * way, in runs of neighbours, which share their reductions and so come cheap. The last run comes
+ * first and then the first, since mistakes gather at the edges. */
+gint64 spread_position(gint64 i, gint64 count, gint64 run_length);
 /* The position that the world chooses. */
 gint64 tensors_choose(Tensors *tensors, Node *tensor);

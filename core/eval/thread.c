@@ -44,6 +44,8 @@ static gint64 turns_to_run(const World *world, const Step *loop) {
 /* Whether the body is to run. */
 static gboolean enter_loop(Thread *thread, const Step *loop) {
   gint64 first = 0, end = count_of(thread, loop), turns = turns_to_run(thread->world, loop);
+  if (loop->node != NULL && (thread_cells(thread, loop->operands[0])->flags & CELL_UNKNOWN))
+    return world_fail(thread->world, OUTCOME_UNKNOWN, "how often a loop runs is not known");
   if (end <= 0 || loop->first == NULL)
     return FALSE;
   if (turns < end) {

@@ -11,6 +11,7 @@ enum { THREAD_SHIFT = 36, REGION_SHIFT = 60 };
 void world_reset(World *world) {
   cell_map_empty(&world->writes);
   cell_map_empty(&world->scratch);
+  cell_map_empty(&world->users);
   world->outcome = OUTCOME_DONE;
   g_clear_pointer(&world->problem, g_free);
 }
@@ -18,6 +19,7 @@ void world_reset(World *world) {
 void world_clear(World *world) {
   cell_map_clear(&world->writes);
   cell_map_clear(&world->scratch);
+  cell_map_clear(&world->users);
   g_clear_pointer(&world->problem, g_free);
 }
 
@@ -70,7 +72,7 @@ guint key_thread(guint64 key) {
   return (guint)((key & LOW_BITS(REGION_SHIFT)) >> THREAD_SHIFT);
 }
 
-static char *key_name(guint64 key, const Program *program) {
+char *buffer_name(guint64 key, const Program *program) {
   static const char *const prefixes[] = {"data", "local", "reg", "result", "effect"};
   gint64 id = key_id(key);
   if (key_region(key) == REGION_GLOBAL && program != NULL && id < program->buffers->len)
@@ -93,7 +95,7 @@ char *unrolled_name(gint64 axis) {
 }
 
 char *place_name(Place place, const Program *program) {
-  g_autofree char *name = key_name(place.key, program);
+  g_autofree char *name = buffer_name(place.key, program);
   return g_strdup_printf("%s[%" G_GINT64_FORMAT "]", name, place.position);
 }
 
@@ -232,6 +234,21 @@ Cell world_load(World *world, Node *buffer, guint thread, gint64 position, Scala
   const Cell *written = cell_map_find(overlay_of(world, place.key), place);
   return cell_reinterpret(written != NULL ? *written : world_initial(world, buffer, position),
                           type);
+}
+
+/* An element has an entry for its readers and one for its writers: the one worker, or SEVERAL. */
+void world_note_use(World *world, Node *buffer, gint64 position, gboolean writes) {
+  enum { SEVERAL = -1 };
+  Place own = {buffer_key(buffer, 0) << 1 | (guint)writes, position},
+        other = {own.key ^ 1, position};
+  const Cell *rival = cell_map_find(&world->users, other),
+             *fellow = cell_map_find(&world->users, own);
+  if (rival != NULL && rival->value.i != world->worker)
+    fail_access(world, writes ? "writes" : "reads", buffer, position,
+                writes ? "another thread reads, in no order"
+                       : "another thread writes, in no order");
+  gint64 user = fellow != NULL && fellow->value.i != world->worker ? SEVERAL : world->worker;
+  cell_map_set(&world->users, own, cell_exact(TYPE_INDEX, (Value){.i = user}));
 }
 
 void world_store(World *world, Node *buffer, guint thread, gint64 position, Cell cell) {

@@ -40,8 +40,9 @@ typedef enum {
   OUTCOME_DONE,
   OUTCOME_VACUOUS,     /* a loop or an IF that the root is inside does not run */
   OUTCOME_EXHAUSTED,   /* the budget ran out */
-  OUTCOME_BAD_ACCESS,  /* out of bounds, or to memory that was never written */
+  OUTCOME_BAD_ACCESS,  /* out of bounds, to memory that was never written, or in a race */
   OUTCOME_MEANINGLESS, /* the graph breaks a rule of the IR */
+  OUTCOME_UNKNOWN,     /* what it does depends on an UNKNOWN */
 } Outcome;
 
 /* What the key of a written place stands for. */
@@ -67,8 +68,12 @@ typedef struct {
 
   CellMap writes;  /* what outlives a work-group */
   CellMap scratch; /* local memory and registers, as the last work-group left them */
+  /* In a whole run, who is running, and who has used each element of a buffer that is both read and
+   * written. */
+  gint64 worker;
+  CellMap users;
   Outcome outcome;
-  char *problem; /* what went wrong, for the last two outcomes */
+  char *problem; /* what went wrong, for the last three outcomes */
 } World;
 
 /* Forgets the writes and the outcome. */
@@ -104,6 +109,7 @@ gint64 key_id(guint64 key);
 guint key_thread(guint64 key);
 
 /* Names for people, such as "x[3]", "L2" and "gidx0". Free them. `program` may be NULL. */
+char *buffer_name(guint64 key, const Program *program);
 char *place_name(Place place, const Program *program);
 char *turn_name(Node *range_or_special);
 char *unrolled_name(gint64 axis);
@@ -112,4 +118,7 @@ char *unknown_name(const Unknown *unknown, const Program *program);
 /* An element as it was before anything was written. */
 Cell world_initial(World *world, Node *buffer, gint64 position);
 Cell world_load(World *world, Node *buffer, guint thread, gint64 position, ScalarType type);
+/* Fails if another worker has used the element, and either of the two writes. Nothing orders them.
+ */
+void world_note_use(World *world, Node *buffer, gint64 position, gboolean writes);
 void world_store(World *world, Node *buffer, guint thread, gint64 position, Cell cell);

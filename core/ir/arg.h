@@ -7,7 +7,7 @@
  *   RANGE                     id axis
  *   DEFINE_GLOBAL             slot size columns       columns is 0 unless it is an image
  *   DEFINE_LOCAL, DEFINE_REG  id size
- *   BUFFER                    (name) slot shape[]
+ *   BUFFER, CALL              (name) slot shape[]
  *   RESHAPE, EXPAND           shape[]
  *   PAD, SHRINK               shape[] offset[]
  *   PERMUTE, FLIP             axes[]

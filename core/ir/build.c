@@ -218,3 +218,23 @@ Node *build_with_dims(Store *store, Op op, Node *tensor, const Dim *dims, guint 
   return store_intern(store,
                       &(NodeSpec){op, tensor->dtype, src->len, count, nodes_data(src), words});
 }
+
+static Node *build_flat(Store *store, Op op, Node *buffer, const char *name, Node *const *src,
+                        guint n_src) {
+  gint64 arg[] = {buffer->arg[ARG_SLOT], buffer->arg[ARG_SIZE]};
+  return store_intern(store, &(NodeSpec){op, dtype_scalar(node_scalar(buffer)), n_src,
+                                         G_N_ELEMENTS(arg), src, arg, name});
+}
+
+Node *build_contents(Store *store, Node *buffer, const char *name) {
+  return build_flat(store, OP_BUFFER, buffer, name, NULL, 0);
+}
+
+Node *build_call(Store *store, Node *kernel, Node *output, const char *name,
+                 const GPtrArray *bindings) {
+  g_autofree Node **src = g_new(Node *, 1 + bindings->len);
+  src[0] = kernel;
+  for (guint i = 0; i < bindings->len; i++)
+    src[1 + i] = g_ptr_array_index(bindings, i);
+  return build_flat(store, OP_CALL, output, name, src, 1 + bindings->len);
+}

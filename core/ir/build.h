@@ -72,5 +72,11 @@ Node *build_sink(Store *store, Node *const *src, guint count);
 
 /* Tensors */
 
+/* The flat tensor of all that a DEFINE_GLOBAL holds at first. */
+Node *build_contents(Store *store, Node *buffer, const char *name);
+/* What `kernel` leaves in the DEFINE_GLOBAL `output`. `bindings` are pairs of each DEFINE_GLOBAL
+ * that it reads and the tensor that this holds at first. */
+Node *build_call(Store *store, Node *kernel, Node *output, const char *name,
+                 const GPtrArray *bindings);
 /* A node of `op` on `tensor` whose whole argument is `dims`. */
 Node *build_with_dims(Store *store, Op op, Node *tensor, const Dim *dims, guint count);

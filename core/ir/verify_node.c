@@ -123,6 +123,19 @@ static const char *tensor_problem(const NodeSpec *spec) {
   }
 }
 
+static const char *call_problem(const NodeSpec *spec) {
+  REQUIRE(is_value(spec->dtype) && spec->dtype.lanes == 1, "a tensor has a scalar type");
+  REQUIRE(op_in(spec->src[0]->op, OPS(SINK) | OPS(LINEAR)) && spec->n_src % 2 == 1,
+          "it takes a kernel, and then pairs of a buffer and its contents");
+  for (guint i = 1; i < spec->n_src; i += 2)
+    REQUIRE(spec->src[i]->op == OP_DEFINE_GLOBAL && is_value(spec->src[i + 1]->dtype) &&
+                scalar_size(node_scalar(spec->src[i])) ==
+                    scalar_size(node_scalar(spec->src[i + 1])),
+            "a buffer does not fit its contents");
+  REQUIRE(spec->n_arg == 2 && spec->arg[1] >= 0, "it is a flat tensor");
+  return NULL;
+}
+
 /* Arithmetic */
 
 static const char *operand_kind_problem(Op op, ScalarType type) {
@@ -309,6 +322,10 @@ const char *verify_spec(const NodeSpec *spec) {
     problem = arg_problem(spec);
   if (problem != NULL)
     return problem;
+  if (spec->op == OP_CALL)
+    return call_problem(spec);
+  if (spec->op == OP_UNKNOWN)
+    return dtype_is_pointer(spec->dtype) ? "it cannot be a pointer" : NULL;
   if (op_in(spec->op, OPS_ALU))
     return alu_problem(spec);
   if (op_in(spec->op, OPS(CAST) | OPS(BITCAST)))

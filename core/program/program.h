@@ -46,6 +46,7 @@ typedef struct {
   GPtrArray *buffers;   /* BufferInfo, by slot */
   GPtrArray *variables; /* VariableInfo */
   Node *graph;          /* as written; NULL for IR text that begins at its kernels */
+  Node *schedule;       /* the same, split into kernels; NULL until it is */
   GArray *origins;      /* NodeOrigin */
   guint output;         /* the slot that ends up holding the result, row-major from its start */
   Shape output_shape;

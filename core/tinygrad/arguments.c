@@ -54,10 +54,12 @@ static gboolean spell_range(Import *import, GString *out, const Uop *uop) {
   return TRUE;
 }
 
-static void append_pointer_size(GString *out, const Uop *uop) {
+static void append_pointer_size(Import *import, GString *out, const Uop *uop) {
   UopType type = uop_type(uop->dtype);
   if (type.is_pointer && type.size >= 0)
     g_string_append_printf(begin_field(out, "size"), "%" G_GINT64_FORMAT, type.size);
+  if (type.is_image)
+    append_field(import, out, "shape", type.image_shape);
 }
 
 static void append_parameter_field(Import *import, GString *out, const char *key, PyValue value) {
@@ -77,7 +79,7 @@ static gboolean spell_parameter(Import *import, GString *out, const Uop *uop) {
     g_autofree char *key = import_plain_text(import, py_item(fields, i));
     append_parameter_field(import, out, key, py_item(fields, i + 1));
   }
-  append_pointer_size(out, uop);
+  append_pointer_size(import, out, uop);
   return TRUE;
 }
 
@@ -90,7 +92,7 @@ static gboolean spell_buffer(Import *import, GString *out, const Uop *uop) {
 
 static gboolean spell_scratch(Import *import, GString *out, const Uop *uop) {
   append_field(import, out, "id", py_count(uop->arg) == 1 ? py_item(uop->arg, 0) : uop->arg);
-  append_pointer_size(out, uop);
+  append_pointer_size(import, out, uop);
   return TRUE;
 }
 

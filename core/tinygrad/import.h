@@ -15,6 +15,7 @@ typedef struct {
   GHashTable *other_nodes; /* the same by identity, for those inside arguments */
   GHashTable *type_texts;  /* a type's identity to its text */
   guint nesting;           /* of values being printed, through the nodes inside them */
+  gboolean names_nodes;    /* in a value being printed, each goes by its id */
   gboolean cut_argument;   /* one was cyclic or endless */
 
   GHashTable *rules;  /* a location's identity to its rule's index plus 1 */

@@ -52,6 +52,14 @@ static void look_for_code(Sequence *sequence, TraceId id, PyValue reference) {
       sequence->code = source.arg;
 }
 
+/* A rule raises BottomUpGate to keep the driver out of a node, which then stays as it is. Some
+ * versions record only the exception's text, which is empty. */
+static gboolean is_gate(const Import *import, TraceId after) {
+  const TraceNode *node = after != TRACE_NONE ? trace_node(import->trace, after) : NULL;
+  return node != NULL && g_str_equal(node->op, "REWRITE_ERROR") && node->arg != NULL &&
+         (g_str_equal(node->arg, "\"\"") || strstr(node->arg, "BottomUpGate") != NULL);
+}
+
 static void note_error(Import *import, guint32 rule, TraceId after) {
   const TraceNode *node = trace_node(import->trace, after);
   if (!g_str_equal(node->op, "REWRITE_ERROR") || import->raised != NULL)
@@ -70,6 +78,7 @@ static void add_firing(Sequence *sequence, OpenPass *pass, PyValue match) {
   Import *import = sequence->import;
   TraceId before = import_node(import, py_item(match, MATCH_BEFORE));
   TraceId after = import_node(import, py_item(match, MATCH_AFTER));
+  after = is_gate(import, after) ? before : after;
   guint32 rule = import_rule(import, py_item(match, MATCH_LOCATION), pass->bottom_up);
   if (!import_spend(import, COST_OF_FIRING) ||
       !import_expect(import, trace_n_steps(import->trace) < MAX_TRACE_STEPS,
@@ -124,8 +133,27 @@ static char *name_of_pass(Import *import, PyValue pass) {
   return g_strdup_printf("%s:%u", base, line.kind == PY_INT ? (guint)line.integer : 0);
 }
 
-static PassOrder order_of(PyValue pass) {
-  gboolean once = py_is_true(py_field(pass, "walk"));
+/* From February to June 2026 a pass could walk once, or enter calls, without the trace saying so.
+ */
+static gboolean has_flag(PyValue pass, const char *flag, const char *name) {
+  static const char *const UNRECORDED[][2] = {
+      {"walk", "params to buffers"},
+      {"walk", "memory plan"},
+      {"walk", "precompile kernels"},
+      {"walk", "optimize local size"},
+      {"walk", "validate"},
+      {"walk", "Embed View Assign"},
+      {"walk", "number params with -1"},
+      {"enter_calls", "schedule to linear"},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(UNRECORDED) && py_field(pass, flag).kind == PY_NONE; i++)
+    if (g_str_equal(flag, UNRECORDED[i][0]) && g_str_equal(name, UNRECORDED[i][1]))
+      return TRUE;
+  return py_is_true(py_field(pass, flag));
+}
+
+static PassOrder order_of(PyValue pass, const char *name) {
+  gboolean once = has_flag(pass, "walk", name);
   if (py_is_true(py_field(pass, "bottom_up")))
     return once ? ORDER_PRE_ONCE : ORDER_PRE;
   return once ? ORDER_POST_ONCE : ORDER_POST;
@@ -151,9 +179,9 @@ static void begin_pass(Sequence *sequence, PyValue pass, guint32 habits) {
       !import_expect(import, fits,
                      "the trace has more passes, or nests them deeper, than the limit"))
     return;
-  trace_begin_pass(import->trace, name, "", order_of(pass), input);
+  trace_begin_pass(import->trace, name, "", order_of(pass, name), input);
   trace_set_habits(import->trace,
-                   habits | (py_is_true(py_field(pass, "enter_calls")) ? 0 : HABIT_SKIPS_CALLS));
+                   habits | (has_flag(pass, "enter_calls", name) ? 0 : HABIT_SKIPS_CALLS));
   sequence->clock = MAX(sequence->clock, time_of(import, sink));
   look_for_code(sequence, input, sink);
   g_array_append_val(sequence->open, open);
@@ -173,6 +201,31 @@ static void attach_code(Import *import, guint32 kernel, PyValue code) {
   trace_set_attachment(import->trace, key, bytes);
 }
 
+static gboolean is_library(const Import *import, const char *file) {
+  g_autofree char *package =
+      g_strconcat(import->folder != NULL ? import->folder : "", "/tinygrad/", NULL);
+  gboolean is_tinygrad =
+      import->folder != NULL ? g_str_has_prefix(file, package) : strstr(file, package) != NULL;
+  return is_tinygrad || *file == '\0' || g_str_has_prefix(file, "<frozen") ||
+         g_str_equal(file, "<string>") || strstr(file, "/lib/python") != NULL;
+}
+
+/* The innermost frame of the group's stack that is the user's own code. */
+static void attach_origin(Import *import, PyValue stack) {
+  for (guint32 i = 0; i < py_count(stack) && import_spend(import, COST_OF_FIRING); i++) {
+    PyValue frame = py_item(stack, i), line = py_item(frame, 1);
+    g_autofree char *file = import_plain_text(import, py_item(frame, 0));
+    if (line.kind != PY_INT || is_library(import, file))
+      continue;
+    g_autofree char *key =
+        g_strdup_printf(TRACE_GROUP_ORIGIN "%u", trace_n_groups(import->trace) - 1);
+    char *text = g_strdup_printf("%s:%" G_GINT64_FORMAT, file, line.integer);
+    g_autoptr(GBytes) bytes = g_bytes_new_take(text, strlen(text));
+    trace_set_attachment(import->trace, key, bytes);
+    return;
+  }
+}
+
 void import_group(Import *import, PyValue key, PyValue passes, guint32 habits, guint32 *n_kernels) {
   g_autofree char *name =
       import_plain_text(import, key.kind == PY_STR ? key : py_field(key, "display_name"));
@@ -190,6 +243,7 @@ void import_group(Import *import, PyValue key, PyValue passes, guint32 habits, g
   for (guint32 i = 0; i < py_count(passes) && import->error == NULL; i++)
     begin_pass(&sequence, py_item(passes, i), habits);
   end_passes_from(&sequence, G_MININT64);
+  attach_origin(import, py_field(key, "tb"));
   if (kernel != TRACE_NONE)
     attach_code(import, kernel, sequence.code);
 }

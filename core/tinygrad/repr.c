@@ -82,11 +82,15 @@ static void append_container(Import *import, GString *out, PyValue container) {
 
 /* A symbolic size reads best as a formula; anything else is a node of the trace, by its id. */
 static void append_node(Import *import, GString *out, PyValue reference) {
+  gboolean names_nodes = import->names_nodes;
+  import->names_nodes = FALSE;
   TraceId id = import_node(import, reference);
+  import->names_nodes = names_nodes;
   if (id == TRACE_NONE)
     return;
   const TraceNode *node = trace_node(import->trace, id);
-  if (strstr(node->dtype, "int") == NULL && strstr(node->dtype, "index") == NULL) {
+  if (import->names_nodes ||
+      (strstr(node->dtype, "int") == NULL && strstr(node->dtype, "index") == NULL)) {
     g_string_append_printf(out, "%%%u", id);
     return;
   }
@@ -107,10 +111,11 @@ static void append_fields(Import *import, GString *out, PyValue object) {
     if (!import_spend(import, 1) || says_nothing(value))
       continue;
     g_string_append_printf(out, "%s%s=", out->str[out->len - 1] == '(' ? "" : " ", key);
-    if (py_is_a(object, "Kernel") && g_str_equal(key, "ast"))
-      append_node(import, out, value);
-    else
-      import_append_value(import, out, value);
+    gboolean is_ast = py_is_a(object, "Kernel") && g_str_equal(key, "ast"),
+             named = import->names_nodes;
+    import->names_nodes = is_ast || py_is_a(object, "BasicBlock");
+    (is_ast ? append_node : import_append_value)(import, out, value);
+    import->names_nodes = named;
   }
 }
 

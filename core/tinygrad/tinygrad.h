@@ -2,7 +2,9 @@
  * pickle is only ever data: nothing that it names is run, imported or opened. */
 #pragma once
 
-#include "core/trace/trace.h"
+#include "core/dialect/dialect.h"
+
+extern const Dialect tinygrad_dialect;
 
 /* The producer of such a trace. */
 #define TINYGRAD_PRODUCER "tinygrad"

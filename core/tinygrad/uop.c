@@ -11,7 +11,8 @@ enum {
   TYPE_BASE,
   TYPE_SPACE,
   TYPE_POINTERS,
-  TYPE_SIZE
+  TYPE_SIZE,
+  TYPE_IMAGE_SHAPE,
 };
 
 struct UopTable {
@@ -104,6 +105,7 @@ UopType uop_type(PyValue dtype) {
   UopType type = {.is_pointer = uop_is_type(py_arg(dtype, TYPE_BASE)),
                   .is_image = py_is_a(dtype, "ImageDType"),
                   .space = py_arg(dtype, TYPE_SPACE),
+                  .image_shape = py_arg(dtype, TYPE_IMAGE_SHAPE),
                   .n_pointers = integer_or(py_arg(dtype, TYPE_POINTERS), 1),
                   .size = integer_or(py_arg(dtype, TYPE_SIZE), -1)};
   PyValue value = type.is_pointer ? py_arg(dtype, TYPE_BASE) : dtype;

@@ -26,7 +26,7 @@ typedef struct {
   const char *scalar; /* in our spelling if we have the type; "?" if this is no type */
   gint64 count;       /* its lanes, or for a pointer those of what it points to */
   gboolean is_pointer, is_image;
-  PyValue space;
+  PyValue space, image_shape;
   gint64 n_pointers, size;
 } UopType;
 

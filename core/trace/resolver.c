@@ -42,8 +42,13 @@ static guint32 firing_on(const Resolver *resolver, TraceId node) {
 
 /* How many of a node's first sources the pass does not look into. */
 static guint32 opaque_sources(const Resolver *resolver, const TraceNode *node) {
-  return (resolver->pass->habits & HABIT_SKIPS_CALLS) != 0 &&
-         (g_str_equal(node->op, "CALL") || g_str_equal(node->op, "FUNCTION"));
+  if ((resolver->pass->habits & HABIT_SKIPS_CALLS) == 0 || node->n_src == 0)
+    return 0;
+  /* A call of an address has no argument, and no body. */
+  return g_str_equal(node->op, "FUNCTION") ||
+         (g_str_equal(node->op, "CALL") &&
+          (node->arg != NULL ||
+           g_str_equal(trace_node(resolver->trace, node->src[0])->dtype, "void")));
 }
 
 const Resolution *resolver_find(const Resolver *resolver, TraceId node) {

@@ -291,3 +291,10 @@ const guint32 *trace_steps_replacing(const Trace *trace, TraceId node, guint32 *
   *count = trace->replacing_start[node + 1] - trace->replacing_start[node];
   return &trace->replacing[trace->replacing_start[node]];
 }
+
+char *trace_group_origin(Trace *trace, guint32 group) {
+  g_autofree char *key = g_strdup_printf(TRACE_GROUP_ORIGIN "%u", group);
+  g_autoptr(GBytes) text = trace_get_attachment(trace, key);
+  gsize length = text != NULL ? g_bytes_get_size(text) : 0;
+  return length > 0 ? g_utf8_make_valid(g_bytes_get_data(text, NULL), (gssize)length) : NULL;
+}

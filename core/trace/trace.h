@@ -133,6 +133,12 @@ GBytes *trace_get_attachment(Trace *trace, const char *key);
 /* Sorted. */
 GStrv trace_attachment_keys(Trace *trace);
 
+/* The attachments under this prefix and a group's index say, as text, which line of the user's
+ * program made the group. */
+#define TRACE_GROUP_ORIGIN "origin/"
+/* NULL if it is not known. Free it. */
+char *trace_group_origin(Trace *trace, guint32 group);
+
 /* Reading */
 
 const char *trace_producer(const Trace *trace);

@@ -94,8 +94,8 @@ static gboolean passes(const Accuracy *device, const char *kernel, float got) {
   g_autoptr(Array) result = memory_result(inputs, compilation->program, NULL);
   *(float *)result->data = got;
   Agreement agreement;
-  g_assert_true(
-      eval_check_on(device, compilation->program, inputs, result, &agreement, NULL, NULL));
+  g_assert_true(eval_check_within((Errors){TRUE, .device = device}, compilation->program, inputs,
+                                  result, &agreement, NULL, NULL));
   g_assert_false(agreement_is_empty(&agreement));
   return agreement.agrees;
 }

@@ -174,8 +174,8 @@ static void assert_right_on_opencl(const char *kernel, const char *options, cons
   g_assert_no_error(error);
   Agreement agreement;
   Accuracy accuracy = opencl->accuracy();
-  g_assert_true(
-      eval_check_on(&accuracy, program, inputs, measurement->result, &agreement, NULL, NULL));
+  g_assert_true(eval_check_within((Errors){TRUE, .device = &accuracy}, program, inputs,
+                                  measurement->result, &agreement, NULL, NULL));
   g_assert_true(agreement.agrees);
   g_assert_false(agreement_is_empty(&agreement));
 }

@@ -21,24 +21,28 @@ static Case try_rule(const char *rule, const char *kernel, const char *options) 
   g_ptr_array_add(recipe->user_rules, text_file_new("mine.rules", rule));
   Compilation *compilation = test_compile_recipe(recipe);
   g_assert_cmpuint(test_count_firings(compilation->trace, "mine"), >, 0);
-  return (Case){compilation, bisect_trace(compilation->trace, compilation->program, NULL)};
+  return (Case){compilation,
+                bisect_trace(compilation->trace, &(BisectOptions){compilation->program})};
 }
 
 /* `inputs` is part of the counterexample. */
 static void assert_blamed(const char *rule, const char *kernel, const char *inputs) {
   g_auto(Case) tried = try_rule(rule, kernel, "");
-  const Discrepancy *wrong = &tried.bisection->wrong;
+  const Finding *wrong = bisection_first(tried.bisection);
+  g_assert_nonnull(wrong);
+  const Counterexample *counterexample = finding_counterexample(wrong);
   Trace *trace = tried.compilation->trace;
   g_assert_cmpuint(wrong->step, >, 0);
   g_assert_cmpstr(trace_rule(trace, trace_firing(trace, wrong->step)->rule)->name, ==, "mine");
-  g_assert_cmpstr(wrong->counterexample->before, !=, wrong->counterexample->after);
-  g_autofree char *text = counterexample_inputs(wrong->counterexample);
+  g_assert_cmpstr(counterexample->before, !=, counterexample->after);
+  g_autofree char *text = counterexample_inputs(counterexample);
   assert_contains(text, inputs);
 }
 
 static void assert_cleared(const char *rule, const char *kernel) {
   g_auto(Case) tried = try_rule(rule, kernel, "");
-  g_assert_cmpuint(tried.bisection->wrong.step, ==, 0);
+  g_assert_null(bisection_first(tried.bisection));
+  g_assert_cmpuint(tried.bisection->gaps->len, ==, 0);
   g_assert_cmpuint(tried.bisection->unchecked, ==, 0);
 }
 
@@ -95,12 +99,90 @@ TEST("/bisect/judges an inexact rule by its own bound") {
                 "");
 }
 
-TEST("/bisect/leaves fast math unjudged") {
-  g_auto(Case) tried = try_rule("mine: (x:floating).sqrt() * 0 => 0\n  @fast_math",
-                                "out = Tensor.empty(16).sqrt() * 0", "--fast-math");
-  g_assert_cmpuint(tried.bisection->wrong.step, ==, 0);
-  g_assert_cmpuint(tried.bisection->unchecked, ==, 1);
-  g_assert_true(tried.bisection->changes_math);
+static void assert_blamed_with(const char *options, const char *rules, const char *kernel) {
+  g_auto(Case) tried = try_rule(rules, kernel, options);
+  g_assert_cmpuint(tried.bisection->findings->len, ==, 1);
+  Trace *trace = tried.compilation->trace;
+  guint32 step = bisection_first(tried.bisection)->step;
+  g_assert_cmpstr(trace_rule(trace, trace_firing(trace, step)->rule)->name, ==, "mine");
+}
+
+TEST("/bisect/judges fast math at ordinary values") {
+  const char *kernel = "out = Tensor.empty(16).sqrt() * 0";
+  g_auto(Case) tried =
+      try_rule("mine: (x:floating).sqrt() * 0 => 0\n  @fast_math", kernel, "--fast-math");
+  g_assert_null(bisection_first(tried.bisection));
+  g_assert_cmpuint(tried.bisection->gaps->len + tried.bisection->unchecked, ==, 0);
+  g_assert_true(tried.bisection->allowance.allowed);
+  assert_blamed_with("--fast-math", "mine: (x:floating).sqrt() * 0 => x\n  @fast_math", kernel);
+}
+
+TEST("/bisect/lets no mark excuse a wrong result") {
+  const char *product = "out = Tensor.empty(2, 3) @ Tensor.empty(3, 2)";
+  assert_blamed_with("", "[multiply_add]\nmine: (a:float32) * b + c => a * b\n  @reordered",
+                     product);
+  assert_blamed_with("", "[multiply_add]\nmine: (a:float32) * b + c => a * b\n  @approximate 9",
+                     product);
+  assert_blamed_with("", "mine: (x:float32).trunc() => x\n  @reordered",
+                     "out = Tensor.empty(9).trunc()");
+  const char *beside = "third: (x:float32) / 7.0 => x * 0.14285714\n  @approximate 2\n"
+                       "[render]\nmine: (i:int32) < 700003 => i < 700002\n  @contextual";
+  assert_blamed_with("", beside, "out = (Tensor.empty(700003) / 7).pad((0, 997))");
+}
+
+TEST("/bisect/finds one wrong element among millions") {
+  const char *kernel = "out = Tensor.empty(2000003).cat(Tensor.empty(1000003))";
+  assert_blamed_with("", "[late_arithmetic]\nmine: (i:int32) < 2000003 => i < 2000002", kernel);
+  assert_blamed_with(
+      "", "[late_arithmetic]\nmine: (i:int32) < 2000003 => i < 2000002\n  @contextual", kernel);
+}
+
+TEST("/bisect/follows a contextual rule to the inputs that show it") {
+  assert_blamed_with("", "mine: cmod((i:index), 16) => i & 15\n  @contextual",
+                     "n = Variable('n', -3, 900000).bind(5); out = cmod(n, 16)");
+  const char *ints = "a = Tensor.empty(64, dtype=dtypes.int32); out = a[:32] | a[32:]";
+  const char *rare =
+      "[render]\nmine: (x:int32) | y => where((x + y == 98764) & (x - y == 12), 0, (x ^ y) + (x & y))";
+  g_autofree char *marked = g_strconcat(rare, "\n  @contextual", NULL);
+  assert_blamed_with("", rare, ints);
+  assert_blamed_with("", marked, ints);
+}
+
+TEST("/bisect/lists every faulty rule once") {
+  g_auto(Case) tried =
+      try_rule("mine: (x:int32) * 7 => x * 8\nother: (x:int32) ^ 5 => x | 5",
+               "a = Tensor.empty(4, dtype=dtypes.int32); out = a * 7 + (a ^ 5) * 7", "");
+  g_assert_cmpuint(tried.bisection->findings->len, ==, 2);
+  const Finding *first = tried.bisection->findings->pdata[0],
+                *second = tried.bisection->findings->pdata[1];
+  g_assert_cmpuint(first->count + second->count, ==, 3);
+}
+
+TEST("/bisect/does not clear what it could not compare") {
+  g_autoptr(Compilation) compilation =
+      test_compile("out = (Tensor.empty(8).abs() * -1 - 1).sqrt()", "");
+  g_autoptr(Bisection) bisection = bisect_trace(compilation->trace, NULL);
+  g_assert_null(bisection_first(bisection));
+  g_assert_cmpuint(bisection->gaps->len, >, 0);
+  assert_contains(((const Gap *)bisection->gaps->pdata[0])->reason, "NaN");
+}
+
+TEST("/bisect/compares a deep program layer by layer") {
+  const char *model =
+      "x = Tensor.empty(96, 384).pad((1, 1))[:, 1:385]\n"
+      "x = (x @ Tensor.empty(384, 384)).relu()\nx = (x @ Tensor.empty(384, 384)).relu()\n"
+      "out = (x @ Tensor.empty(384, 384)).relu().sum()";
+  g_autoptr(Compilation) compilation = test_compile(model, "--stop-after buffers");
+  g_autoptr(Bisection) bisection = bisect_trace(compilation->trace, NULL);
+  g_assert_cmpuint(bisection->findings->len + bisection->gaps->len, ==, 0);
+  g_assert_cmpuint(bisection->schedules.layers, >=, 3);
+}
+
+TEST("/bisect/owes a value to the branch that is taken") {
+  assert_blamed("mine: where((y:int32) != 0, x // y, 5) => x // y",
+                "x = Tensor.empty(8, dtype=dtypes.int32); y = Tensor.empty(8, dtype=dtypes.int32);"
+                "out = (y != 0).where(x // y, 5)",
+                "] = 0");
 }
 
 TEST("/bisect/judges a contextual rule by its pass, on a large kernel too") {
@@ -112,8 +194,8 @@ TEST("/bisect/judges a contextual rule by its pass, on a large kernel too") {
 
 static Judgement judge_texts(const char *before, const char *after) {
   g_autoptr(Store) store = store_new();
-  Hearing hearing = {.in_kernel = TRUE, .work = 10000};
-  return judge_nodes(parse_graph(store, before), parse_graph(store, after), &hearing, NULL);
+  Judge judge = {store, .in_kernel = TRUE, .work = 10000};
+  return judge_firing(&judge, parse_graph(store, before), parse_graph(store, after), NULL);
 }
 
 /* %3 counts to 8, %5 says that it is below 4, and %6 is its remainder by 4. */
@@ -179,7 +261,7 @@ static FinalFault fault_of(const Compilation *compilation, gboolean faithfully) 
   FinalFault fault = FINAL_RIGHT;
   g_autoptr(Counterexample) counterexample = NULL;
   g_assert_true(final_check(compilation->program, compilation->recipe, &backend, &(BuildOptions){0},
-                            &fault, &counterexample, NULL));
+                            ERRORS_ALLOWED, &fault, &counterexample, NULL));
   return fault;
 }
 

@@ -60,7 +60,7 @@ GArray *mutants_of(const RuleBook *book) {
   g_array_set_clear_func(mutants, mutant_clear);
   for (guint i = 0; i < rule_book_size(book); i++) {
     const Rule *rule = rule_book_rule(book, i);
-    if (rule->promise == PROMISE_FAST_MATH || rule->n_examples == 0)
+    if (rule->n_examples == 0)
       continue;
     mutate_result(mutants, rule, rule->result);
     if (rule->guard != NULL)

@@ -18,7 +18,7 @@ typedef struct {
   guint position; /* which of the nodes that the helper makes */
 } Mutant;
 
-/* Every Mutant of every rule that promises something. */
+/* Every Mutant of every rule. */
 GArray *mutants_of(const RuleBook *book);
 
 /* Compiles an example of the rule with the fault in place. NULL if the rules do not load. */

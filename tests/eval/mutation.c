@@ -1,6 +1,7 @@
 /* Plants faults in the built-in rules and their helpers, and counts how often bisect names the
- * rule. With UOPVIZ_TEST_SCALE=100 it tries them all. */
+ * rule. With UOPVIZ_TEST_SCALE=200 it tries them all. */
 #include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,7 +13,7 @@
 #include "tests/support/kernel.h"
 #include "tests/support/test.h"
 
-enum { USUAL_MUTANTS = 48, MUTANT_CPU_SECONDS = 60 };
+enum { MUTANT_CPU_SECONDS = 60 };
 
 /* Tried after the rule's own examples, which its guard lets through anyway. */
 static const Example kernels[] = {
@@ -26,17 +27,27 @@ static const Example kernels[] = {
     {"--target opencl --opt group:0:4", "out = Tensor.empty(6, 32).max(1)"},
     {"--target opencl-image", "x = Tensor.empty(1, 4, 4, 8); out = x.pad((4, 4, 1, 1)) * 2"},
     {"--target metal --opt tc", "out = Tensor.empty(8, 16) @ Tensor.empty(16, 8)"},
+    {"--fast-math", "a = Tensor.empty(6, 5); out = ((a * 3) * 2 + a / 4 + 0).sum(1)"},
 };
+
+/* Too large to compare at every element. */
+static const Example large_kernel = {
+    "", "a = Tensor.empty(301, 403); out = (a.pad((1, 2))[:, 2:] * 2 + 1).cat(a.flip(0), dim=1)"};
 
 /* Exit statuses. */
 typedef enum { NAMED = 10, MISSED, HARMLESS, STOPPED, N_FATES } Fate;
 
 static gboolean changes_result(const Compilation *compilation) {
+  gboolean is_large = g_str_equal(compilation->recipe->source->text, large_kernel.kernel);
+  Errors allowed = compilation->recipe->fast_math
+                       ? (Errors){TRUE, TRUE, .ulps = 4, .least_size = 1, .assumes_no_nan = TRUE}
+                       : ERRORS_ALLOWED;
   FinalFault fault = FINAL_RIGHT;
   g_autoptr(Counterexample) counterexample = NULL;
-  return !final_check(compilation->program, compilation->recipe, backend_find("interp", NULL),
-                      &(BuildOptions){.threads = 1}, &fault, &counterexample, NULL) ||
-         fault != FINAL_RIGHT;
+  return !final_check(compilation->program, compilation->recipe,
+                      backend_find(is_large ? "llvm" : "interp", NULL),
+                      &(BuildOptions){.threads = 1}, allowed, &fault, &counterexample, NULL) ||
+         fault > FINAL_UNTOLD;
 }
 
 static Fate try_example(const Mutant *mutant, const Example *example) {
@@ -46,14 +57,16 @@ static Fate try_example(const Mutant *mutant, const Example *example) {
   if (!changes_result(compilation))
     return HARMLESS;
   Trace *trace = compilation->trace;
-  g_autoptr(Bisection) bisection = bisect_trace(trace, compilation->program, NULL);
-  guint32 step = bisection->wrong.step;
+  g_autoptr(Bisection) bisection = bisect_trace(trace, &(BisectOptions){compilation->program});
+  const Finding *finding = bisection_first(bisection);
+  guint32 step = finding != NULL ? finding->step : 0;
   const char *blamed = step > 0 ? trace_rule(trace, trace_firing(trace, step)->rule)->name : "none";
   if (g_str_equal(blamed, mutant->rule->name))
     return NAMED;
   g_test_message("fault %d/%u in %s %s: blamed %s%s on %s %s", mutant->fault, mutant->position,
                  mutant->text != NULL ? "rule" : "the helper of", mutant->rule->name, blamed,
-                 bisection->by_its_pass ? ", by its pass" : "", example->options, example->kernel);
+                 step > 0 && finding->alone == NULL ? ", by its pass" : "", example->options,
+                 example->kernel);
   return MISSED;
 }
 
@@ -63,7 +76,10 @@ static gboolean may_show(const Mutant *mutant, const Compilation *sound) {
          test_count_firings(sound->trace, mutant->rule->name) > 0;
 }
 
+/* Without `sound`, only the large kernel is tried. */
 static Fate try_examples(const Mutant *mutant, const GPtrArray *sound) {
+  if (sound == NULL)
+    return try_example(mutant, &large_kernel);
   Fate fate = HARMLESS;
   for (guint i = 0; i < mutant->rule->n_examples && fate == HARMLESS; i++)
     fate = try_example(mutant, &mutant->rule->examples[i]);
@@ -96,31 +112,67 @@ static Fate try_mutant(const Mutant *mutant, const GPtrArray *sound) {
 TEST("/bisect/clears the kernels that faults are planted in") {
   for (guint i = 0; i < G_N_ELEMENTS(kernels); i++) {
     g_autoptr(Compilation) compilation = test_compile(kernels[i].kernel, kernels[i].options);
-    g_autoptr(Bisection) bisection = bisect_trace(compilation->trace, NULL, NULL);
-    g_assert_cmpuint(bisection->wrong.step, ==, 0);
+    g_autoptr(Bisection) bisection = bisect_trace(compilation->trace, NULL);
+    g_assert_null(bisection_first(bisection));
+    g_assert_cmpuint(bisection->gaps->len, ==, 0);
     g_assert_cmpuint(bisection->unchecked, ==, 0);
     g_assert_false(changes_result(compilation));
   }
 }
 
-TEST("/bisect/names planted faults") {
+typedef gboolean (*MutantFilter)(const Mutant *mutant, const Compilation *large);
+
+/* Tries mutants until `wanted` of them have changed a result, and every one of those must be named.
+ * Where a scale asks for many, one in twenty may be missed. */
+static void assert_named(MutantFilter is_chosen, gboolean on_large_kernel, guint wanted) {
   g_autoptr(RuleBook) book = recipe_load_rules(NULL, NULL);
   g_autoptr(GArray) mutants = mutants_of(book);
+  g_autoptr(Compilation) large = test_compile(large_kernel.kernel, large_kernel.options);
   g_autoptr(GPtrArray) sound = g_ptr_array_new_with_free_func((GDestroyNotify)compilation_free);
   for (guint i = 0; i < G_N_ELEMENTS(kernels); i++)
     g_ptr_array_add(sound, test_compile(kernels[i].kernel, kernels[i].options));
   g_autoptr(GRand) random = test_random();
-  guint counts[N_FATES] = {0}, total = mutants->len;
-  for (guint i = 0; i < test_rounds(USUAL_MUTANTS) && mutants->len > 0; i++) {
+  guint counts[N_FATES] = {0};
+  while (counts[NAMED] + counts[MISSED] < test_rounds(wanted) && mutants->len > 0) {
     guint chosen = (guint)g_rand_int_range(random, 0, (gint32)mutants->len);
-    counts[try_mutant(&g_array_index(mutants, Mutant, chosen), sound)]++;
+    const Mutant *mutant = &g_array_index(mutants, Mutant, chosen);
+    if (is_chosen == NULL || is_chosen(mutant, large))
+      counts[try_mutant(mutant, on_large_kernel ? NULL : sound)]++;
     g_array_remove_index_fast(mutants, chosen);
   }
   guint effective = counts[NAMED] + counts[MISSED];
-  g_test_message("%u of %u faults tried: %u changed a result, of which %u were named; %u changed "
-                 "none; %u did not compile",
-                 total - mutants->len, total, effective, counts[NAMED], counts[HARMLESS],
-                 counts[STOPPED]);
-  g_assert_cmpuint(effective, >=, USUAL_MUTANTS / 12);
-  g_assert_cmpuint(counts[NAMED], >=, effective * 95 / 100);
+  g_test_message(
+      "%u faults changed a result, of which %u were named; %u changed none; %u did not compile",
+      effective, counts[NAMED], counts[HARMLESS], counts[STOPPED]);
+  g_assert_cmpuint(effective, >=, wanted);
+  g_assert_cmpuint(counts[MISSED] * 20, <=, effective);
+}
+
+static gboolean is_marked(const Mutant *mutant, const Compilation *large) {
+  return mutant->rule->promise != PROMISE_EXACT;
+}
+
+static gboolean is_late(const Mutant *mutant, const Compilation *large) {
+  return strstr(mutant->rule->source->name, "lower/") != NULL ||
+         strstr(mutant->rule->source->name, "decompose/") != NULL;
+}
+
+static gboolean fires_in_large(const Mutant *mutant, const Compilation *large) {
+  return test_count_firings(large->trace, mutant->rule->name) > 0;
+}
+
+TEST("/bisect/names planted faults/in any rule") {
+  assert_named(NULL, FALSE, 8);
+}
+
+TEST("/bisect/names planted faults/in marked rules") {
+  assert_named(is_marked, FALSE, 4);
+}
+
+TEST("/bisect/names planted faults/in late rule sets") {
+  assert_named(is_late, FALSE, 4);
+}
+
+TEST("/bisect/names planted faults/in a large tensor") {
+  assert_named(fires_in_large, TRUE, 3);
 }

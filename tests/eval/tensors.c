@@ -101,3 +101,17 @@ TEST("/eval/tensor/a masked constant sums to the number of its elements") {
     assert_output(text, expected);
   }
 }
+
+TEST("/eval/a long sum of floats is the true sum") {
+  Accumulator sum = {0};
+  Cell large = cell_exact(TYPE_FLOAT32, (Value){.f = 0x1p24}),
+       one = cell_exact(TYPE_FLOAT32, (Value){.f = 1});
+  accumulator_add(&sum, OP_ADD, &large, ERRORS_ALLOWED);
+  for (guint i = 0; i < 1000; i++)
+    accumulator_add(&sum, OP_ADD, &one, ERRORS_ALLOWED);
+  g_assert_cmpfloat(accumulator_finish(&sum, OP_ADD, TYPE_FLOAT32).value.f, ==, 0x1p24 + 1000);
+  /* Small integers add up exactly in any order, so one term too few cannot hide in the bound. */
+  for (guint i = 0; i < 100000; i++)
+    accumulator_add(&sum, OP_ADD, &one, ERRORS_ALLOWED);
+  g_assert_cmpfloat(accumulator_finish(&sum, OP_ADD, TYPE_FLOAT32).error, ==, 0);
+}

@@ -3,10 +3,10 @@
 #include "core/compile/compile.h"
 #include "core/compile/options.h"
 #include "core/compile/program_text.h"
+#include "core/debug/dialects.h"
 #include "core/debug/history/diff.h"
 #include "core/debug/history/history.h"
 #include "core/debug/history/stats.h"
-#include "core/debug/trace_ir.h"
 #include "core/frontend/frontend.h"
 #include "core/program/array.h"
 #include "core/tinygrad/tinygrad.h"
@@ -64,20 +64,37 @@ static void read_rules(GBytes *bytes) {
     compile_if_small(recipe);
 }
 
+static void translate_chains(Trace *trace) {
+  const Dialect *dialect = dialect_of(trace);
+  g_autoptr(ChainList) list = dialect->find_chains(trace);
+  g_autoptr(GArray) claims = g_array_new(FALSE, FALSE, sizeof(Claim));
+  for (guint i = 0; i < list->chains->len; i++) {
+    const Chain *chain = list->chains->pdata[i];
+    g_autoptr(Translator) translator = translator_new(dialect, trace, chain);
+    for (guint j = 0; j < chain->passes->len; j++) {
+      const TracePass *pass = trace_pass(trace, chain_pass(chain, j));
+      g_autoptr(Meaning) meaning =
+          chain->kind == CHAIN_EXPRESSION ? NULL : dialect->graph(translator, pass->output, NULL);
+      if (pass->end_step > pass->first_step)
+        dialect->claims(translator, trace_firing(trace, pass->first_step)->before,
+                        trace_firing(trace, pass->first_step)->after, claims, NULL);
+    }
+  }
+}
+
 static void look_through(Trace *trace) {
-  g_autoptr(TraceIr) ir = trace_ir_new(trace);
+  g_autoptr(Translator) ir = translator_for(trace);
   guint32 steps = trace_n_steps(trace);
   for (guint32 step = 1; step <= steps; step += 1 + steps / STEPS_TO_VISIT) {
     g_autoptr(Change) change = replay_change(trace, step);
     g_free(trace_firing_diff(trace, step));
     g_free(trace_infix(trace, change->new_node, 80));
-    trace_ir_node(ir, change->new_node, NULL);
-    Node *before = NULL, *after = NULL;
-    trace_ir_firing(ir, step, &before, &after, NULL);
+    translate_node(ir, change->new_node, NULL);
     g_autoptr(History) history = history_of(trace, change->new_node, step, NULL);
     history_follow(trace, change->new_node, step, step % 2 == 0 ? 0 : steps);
   }
   g_free(trace_graph_text(trace, replay_step(trace, steps), NULL));
+  translate_chains(trace);
   stats_free(stats_new(trace));
   trace_diff_free(trace_diff_new(trace, trace));
   g_autoptr(GBytes) recipe_bytes = trace_get_attachment(trace, "recipe");

@@ -30,9 +30,9 @@ static char *example_problem(const Rule *rule, const Example *example) {
   Trace *trace = compilation->trace;
   if (test_count_firings(trace, rule->name) == 0)
     return g_strdup("it does not fire");
-  g_autoptr(Bisection) bisection = bisect_trace(trace, compilation->program, NULL);
-  if (bisection->wrong.step != 0)
-    return g_strdup_printf("step %u changes a value", bisection->wrong.step);
+  g_autoptr(Bisection) bisection = bisect_trace(trace, &(BisectOptions){compilation->program});
+  if (bisection_first(bisection) != NULL)
+    return g_strdup_printf("step %u changes a value", bisection_first(bisection)->step);
   for (guint32 step = 1; step <= trace_n_steps(trace); step++)
     if (trace_firing(trace, step)->rule == rule->index &&
         (bisection->judgements[step] == JUDGED_RIGHT || rule->promise == PROMISE_FAST_MATH))

@@ -23,16 +23,28 @@ static Sandbox *sandbox_with(Script *script, int root) {
   return sandbox;
 }
 
-/* `wrong_line` is 0 if every firing is right. */
-static void assert_verdict(Script *script, int wrong_line, gint64 n_checked) {
-  g_autoptr(Sandbox) sandbox = sandbox_with(script, 0);
-  sandbox_run(sandbox, wrong_line != 0, "uopviz --bisect t.pkl --json");
+typedef enum { RIGHT = 0, WRONG = 1, UNJUDGED = 4 } Verdict;
+
+/* Of a pass on `root`, whose latest firing is this one. */
+static void assert_in_context(Script *script, int root, int before, int after, Verdict verdict) {
+  static int line = 0;
+  script_firing(script, before, after, ++line);
+  g_autoptr(Sandbox) sandbox = sandbox_new();
+  g_autoptr(GBytes) pickle = script_pickle_expression(script, root);
+  sandbox_write_bytes(sandbox, "t.pkl", pickle);
+  sandbox_run(sandbox, verdict, "uopviz --bisect t.pkl --json");
   g_autoptr(JsonObject) json = sandbox_json(sandbox);
-  g_autofree char *where = g_strdup_printf("symbolic.py:%d", wrong_line);
-  if (wrong_line != 0)
-    assert_contains(json_object_get_string_member(json, "where"), where);
-  else
-    g_assert_cmpint(json_object_get_int_member(json, "checked"), ==, n_checked);
+  g_autofree char *where = g_strdup_printf("symbolic.py:%d", line);
+  if (verdict == WRONG)
+    g_assert_true(g_str_has_suffix(json_object_get_string_member(json, "where"), where));
+}
+
+static void assert_rewrite(Script *script, int before, int after, Verdict verdict) {
+  assert_in_context(script, before, before, after, verdict);
+}
+
+static int variable(Script *script, const char *type, const char *arg) {
+  return script_node(script, "DEFINE_VAR", type, arg, -1);
 }
 
 TEST("/tinygrad/judge/small-types-wrap-and-int32-does-not") {
@@ -41,50 +53,60 @@ TEST("/tinygrad/judge/small-types-wrap-and-int32-does-not") {
     g_autoptr(Script) script = script_new(NULL);
     int read = NODE("INDEX", types[i], buffer(script, types[i], "1"),
                     loop(script, "weakint", "(0,AxisType.LOOP)", 4));
-    script_firing(script, NODE("CMPLT", "bool", NODE("ADD", types[i], read, WEAK(200)), WEAK(210)),
-                  NODE("CMPLT", "bool", read, WEAK(10)), 7);
-    assert_verdict(script, i == 0 ? 0 : 7, 1);
+    assert_rewrite(script, NODE("CMPLT", "bool", NODE("ADD", types[i], read, WEAK(200)), WEAK(210)),
+                   NODE("CMPLT", "bool", read, WEAK(10)), i == 0 ? RIGHT : WRONG);
   }
 }
 
-TEST("/tinygrad/judge/gates") {
+TEST("/tinygrad/judge/a-read-of-int32-has-its-whole-range") {
+  g_autoptr(Script) script = script_new(NULL);
+  int read = NODE("INDEX", "int", buffer(script, "int", "1"), WEAK(0));
+  assert_rewrite(script, NODE("CAST", "int", NODE("CAST", "short", read)), read, WRONG);
+}
+
+TEST("/tinygrad/judge/invalid-is-poison") {
   g_autoptr(Script) script = script_new(NULL);
   int i = loop(script, "weakint", "(0,AxisType.LOOP)", 8), gate = NODE("CMPLT", "bool", i, WEAK(4));
   int invalid = script_node(script, "CONST", "bool", "InvalidType()", -1),
       data = buffer(script, "int", "1");
   int gated = NODE("WHERE", "weakint", gate, i, invalid), read = NODE("INDEX", "int", data, gated);
-  script_firing(script,
-                NODE("WHERE", "weakint", gate, NODE("FLOORMOD", "weakint", i, WEAK(4)), invalid),
-                gated, 1);
-  script_firing(script, NODE("ADD", "weakint", gated, WEAK(1)),
-                NODE("WHERE", "weakint", gate, NODE("ADD", "weakint", i, WEAK(1)), invalid), 2);
-  script_firing(script, NODE("WHERE", "int", gate, read, WEAK(0)), read, 3);
-  script_firing(script, read, NODE("LOAD", "int", NODE("INDEX", "int", data, i), WEAK(0), gate), 4);
-  int half = script_node(script, "INDEX", "int", "'low'", data, i, -1);
-  script_firing(script, half, NODE("INDEX", "int", data, NODE("MUL", "weakint", i, WEAK(2))), 6);
-  script_firing(script, read, NODE("INDEX", "int", data, WEAK(3)), 7);
-  assert_verdict(script, 0, 4);
-  script_firing(script, read, NODE("INDEX", "int", data, i), 5);
-  assert_verdict(script, 5, 0);
+  assert_rewrite(script,
+                 NODE("WHERE", "weakint", gate, NODE("FLOORMOD", "weakint", i, WEAK(4)), invalid),
+                 gated, RIGHT);
+  assert_rewrite(script, NODE("ADD", "weakint", gated, WEAK(1)),
+                 NODE("WHERE", "weakint", gate, NODE("ADD", "weakint", i, WEAK(1)), invalid),
+                 RIGHT);
+  assert_rewrite(script, NODE("WHERE", "int", gate, read, WEAK(0)), read, RIGHT);
+  assert_rewrite(script, NODE("MAX", "weakint", i, WEAK(0)), gated, WRONG);
+  assert_rewrite(script, NODE("LOAD", "int", read),
+                 NODE("LOAD", "int", NODE("INDEX", "int", data, i), WEAK(0), gate), RIGHT);
+  assert_rewrite(script, read, NODE("INDEX", "int", data, i), WRONG);
 }
 
-TEST("/tinygrad/judge/lanes-loops-and-old-division") {
+TEST("/tinygrad/judge/a-finding-counts-only-under-its-users-gates") {
+  for (int is_gated = 0; is_gated < 2; is_gated++) {
+    g_autoptr(Script) script = script_new(NULL);
+    int i = loop(script, "weakint", "(0,AxisType.LOOP)", 8),
+        moved = NODE("ADD", "weakint", i, WEAK(-2));
+    int rest = NODE("CMOD", "weakint", moved, WEAK(4)),
+        gate = NODE("CMPLT", "bool", WEAK(is_gated), i);
+    int write = NODE("STORE", "void", NODE("INDEX", "int", buffer(script, "int", "0"), i),
+                     NODE("WHERE", "int", gate, NODE("CAST", "int", rest), WEAK(0)));
+    assert_in_context(script, NODE("SINK", "void", NODE("END", "void", write, i)), rest,
+                      NODE("AND", "weakint", moved, WEAK(3)), is_gated ? RIGHT : WRONG);
+  }
+}
+
+TEST("/tinygrad/judge/lanes-and-old-division") {
   g_autoptr(Script) script = script_new(NULL);
   int i = loop(script, "int", "0", 8), two = script_constant(script, "int", 2);
   int pair = NODE("STACK", "int", i, two);
-  script_firing(script, NODE("IDIV", "int", script_constant(script, "int", -3), two),
-                script_constant(script, "int", -1), 1);
-  script_firing(script, NODE("INDEX", "int", NODE("MUL", "int", pair, two), WEAK(1)),
-                script_constant(script, "int", 4), 2);
-  script_firing(script, i, NODE("MUL", "int", loop(script, "int", "1", 4), two), 3);
-  script_firing(script, NODE("ADD", "int", i, two), loop(script, "int", "2", 4), 4);
-  assert_verdict(script, 0, 2);
-  script_firing(script, script_node(script, "GEP", "int", "(0,)", pair, -1), two, 5);
-  assert_verdict(script, 5, 0);
-}
-
-static int variable(Script *script, const char *type, const char *arg) {
-  return script_node(script, "DEFINE_VAR", type, arg, -1);
+  assert_rewrite(script, NODE("IDIV", "int", script_constant(script, "int", -3), two),
+                 script_constant(script, "int", -1), RIGHT);
+  assert_rewrite(script, NODE("INDEX", "int", NODE("MUL", "int", pair, two), WEAK(1)),
+                 script_constant(script, "int", 4), RIGHT);
+  assert_rewrite(script, NODE("ADD", "int", i, two), loop(script, "int", "2", 4), UNJUDGED);
+  assert_rewrite(script, script_node(script, "GEP", "int", "(0,)", pair, -1), two, WRONG);
 }
 
 TEST("/tinygrad/judge/a-variable-keeps-to-its-range") {
@@ -92,36 +114,35 @@ TEST("/tinygrad/judge/a-variable-keeps-to-its-range") {
   for (int i = 0; i < 2; i++) {
     g_autoptr(Script) script = script_new(NULL);
     int n = variable(script, "int", ranges[i]);
-    script_firing(script, NODE("FLOORMOD", "int", n, WEAK(8)), n, 9);
-    assert_verdict(script, i == 0 ? 0 : 9, 1);
+    assert_rewrite(script, NODE("FLOORMOD", "int", n, WEAK(8)), n, i == 0 ? RIGHT : WRONG);
   }
 }
 
-TEST("/tinygrad/judge/a-reduction-is-some-value") {
+TEST("/tinygrad/judge/a-reduction-is-computed") {
   g_autoptr(Script) script = script_new(NULL);
   int i = loop(script, "int", "(0,AxisType.REDUCE)", 8);
   int sum = script_node(script, "REDUCE", "int", "Ops.ADD", i, i, -1);
-  script_firing(script, NODE("ADD", "int", sum, sum), NODE("MUL", "int", sum, WEAK(2)), 1);
-  assert_verdict(script, 0, 1);
-  script_firing(script, NODE("MUL", "int", sum, sum), NODE("MUL", "int", sum, WEAK(2)), 2);
-  assert_verdict(script, 2, 0);
+  assert_rewrite(script, NODE("ADD", "int", sum, sum), script_constant(script, "int", 56), RIGHT);
+  assert_rewrite(script, sum, script_constant(script, "int", 36), WRONG);
 }
 
-TEST("/tinygrad/judge/floats-that-differ-are-only-suspects") {
+TEST("/tinygrad/judge/floats-may-differ-only-as-fast-math-explains") {
   g_autoptr(Script) script = script_new(NULL);
   int x = NODE("INDEX", "float", buffer(script, "float", "1"), WEAK(0));
-  int half = script_node(script, "CONST", "float", "0.5", -1);
-  script_firing(script, NODE("MUL", "float", NODE("ADD", "float", x, x), half), x, 1);
-  script_firing(script, NODE("MUL", "float", x, half), x, 2);
-  script_firing(script, NODE("ADD", "float", x, half), x, 2);
-  g_autoptr(Sandbox) sandbox = sandbox_with(script, 0);
-  sandbox_run(sandbox, 0, "uopviz --bisect t.pkl --json");
-  g_autoptr(JsonObject) json = sandbox_json(sandbox);
-  JsonArray *suspects = json_object_get_array_member(json, "suspects");
-  g_assert_cmpuint(json_array_get_length(suspects), ==, 1);
-  JsonObject *suspect = json_array_get_object_element(suspects, 0);
-  g_assert_cmpint(json_object_get_int_member(suspect, "step"), ==, 2);
-  g_assert_cmpint(json_object_get_int_member(suspect, "count"), ==, 2);
+  int tenth = script_node(script, "CONST", "float", "0.1", -1),
+      ten = script_node(script, "CONST", "float", "10.0", -1);
+  assert_rewrite(script, NODE("MUL", "float", NODE("MUL", "float", x, tenth), ten), x, RIGHT);
+  assert_rewrite(script, NODE("MUL", "float", x, NODE("RECIPROCAL", "float", x)),
+                 script_node(script, "CONST", "float", "1.0", -1), RIGHT);
+  assert_rewrite(script,
+                 NODE("MUL", "float", x, script_node(script, "CONST", "float", "1.001", -1)), x,
+                 WRONG);
+}
+
+TEST("/tinygrad/judge/what-is-not-known-is-not-judged") {
+  g_autoptr(Script) script = script_new(NULL);
+  int custom = NODE("CUSTOMI", "int", variable(script, "int", "('n',0,7)"));
+  assert_rewrite(script, NODE("MUL", "int", custom, WEAK(2)), custom, UNJUDGED);
 }
 
 TEST("/tinygrad/judge/a-pattern-finds-its-nodes") {
@@ -148,7 +169,7 @@ static void assert_runs_as_written(Script *script, int root) {
               "uopviz --run data.uop --repeat 1 --save a.npy && "
               "uopviz --run k.uop --repeat 1 --input a=a.npy --save ours.npy && "
               "uopviz --run t.pkl --repeat 1 --input data1=a.npy --save theirs.npy && "
-              "tail -c 32 ours.npy > ours && tail -c 32 theirs.npy | cmp - ours");
+              "cmp --ignore-initial 128 --bytes 32 ours.npy theirs.npy");
 }
 
 TEST("/tinygrad/extract/loops") {
@@ -203,8 +224,10 @@ TEST("/tinygrad/extract/whole-buffers-need-no-view") {
 
 TEST("/tinygrad/extract/an-op-that-we-lack") {
   g_autoptr(Script) script = script_new(NULL);
-  g_autoptr(Sandbox) sandbox =
-      sandbox_with(script, NODE("SINK", "void", NODE("CUSTOMI", "int", WEAK(1))));
+  g_autoptr(Sandbox) sandbox = sandbox_with(
+      script, NODE("SINK", "void",
+                   NODE("STORE", "void", script_node(script, "DEFINE_GLOBAL", "ptr", "0", -1),
+                        NODE("CUSTOMI", "int", WEAK(1)))));
   sandbox_run(sandbox, 2, "uopviz --run t.pkl");
   assert_contains(sandbox->err, "CUSTOMI");
   sandbox_run(sandbox, 2, "uopviz --run t.pkl --kernel 3");

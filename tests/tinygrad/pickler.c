@@ -198,14 +198,23 @@ void script_firing(Script *script, int before, int after, int line) {
                          before, after, line);
 }
 
-GBytes *script_pickle(Script *script, int root) {
+static GBytes *pickle_group(Script *script, int root, const char *key) {
   g_autofree char *literal = g_strdup_printf(
-      "RewriteTrace{'keys':[TracingKey{'display_name':'E_\033[34m4\033[0m', 'keys':('E_4',UOp()),"
-      "  'ret':ProgramSpec{'src':'void E_4() {}'}}],"
+      "RewriteTrace{'keys':[TracingKey{%s}],"
       "'rewrites':[[Pass{'loc':('/home/me/tinygrad/codegen/a.py',1), 'sink':%d, 'matches':[%s],"
       "  'name':'symbolic', 'depth':0, 'bottom_up':False}]], 'uop_fields':{%s}}",
-      root, script->matches->str, script->nodes->str);
+      key, root, script->matches->str, script->nodes->str);
   return pickle_literal(literal);
+}
+
+GBytes *script_pickle(Script *script, int root) {
+  return pickle_group(script, root,
+                      "'display_name':'E_\033[34m4\033[0m', 'keys':('E_4',UOp()),"
+                      " 'ret':ProgramSpec{'src':'void E_4() {}'}");
+}
+
+GBytes *script_pickle_expression(Script *script, int root) {
+  return pickle_group(script, root, "'display_name':'simplify', 'keys':(), 'ret':None");
 }
 
 Trace *script_trace(Script *script, int root, char **warning) {

@@ -24,5 +24,7 @@ int script_constant(Script *script, const char *type, int number);
 void script_firing(Script *script, int before, int after, int line);
 
 GBytes *script_pickle(Script *script, int root);
+/* The same as a rewrite of an expression by itself, which no kernel is made of. */
+GBytes *script_pickle_expression(Script *script, int root);
 /* Fails the test on an error. */
 Trace *script_trace(Script *script, int root, char **warning);

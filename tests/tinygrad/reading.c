@@ -164,8 +164,8 @@ TEST("/tinygrad/read/replay-retypes-and-skips-calls") {
   int two = script_node(script, "CAST", "int", INT, script_constant(script, "weakint", 2), -1);
   script_firing(script, weak, strong, 1);
   script_firing(script, script_node(script, "ADD", "int", NULL, strong, strong, -1), two, 2);
-  g_autoptr(Trace) trace =
-      script_trace(script, script_node(script, "CALL", "void", NULL, old_sum, old_sum, -1), NULL);
+  g_autoptr(Trace) trace = script_trace(
+      script, script_node(script, "CALL", "void", "'body'", old_sum, old_sum, -1), NULL);
   g_autofree char *output = trace_infix(trace, trace_pass(trace, 0)->output, 80);
   g_assert_true(g_str_has_prefix(output, "call(1 + 1, int32(2"));
 }

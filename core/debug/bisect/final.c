@@ -7,6 +7,7 @@ typedef struct {
   const Program *program;
   const Backend *backend;
   gpointer executable;
+  Errors allowed;
   FinalFault fault;
   Counterexample *found;
 } Run;
@@ -52,18 +53,22 @@ static void record(Run *run, const Memory *inputs, FinalFault fault, Counterexam
   }
 }
 
-static Counterexample *describe(const Agreement *agreement, ScalarType type) {
-  Cell expected = cell_exact(type, agreement->expected), got = cell_exact(type, agreement->got);
-  return counterexample_new(NULL, NULL, g_strdup_printf("result[%zu]", agreement->worst),
-                            cell_text(&expected), cell_text(&got));
+static Counterexample *describe(const Agreement *agreement, const Program *program) {
+  const BufferInfo *buffer = program_buffer(program, agreement->slot);
+  Cell expected = cell_exact(buffer->type, agreement->expected),
+       got = cell_exact(buffer->type, agreement->got);
+  char *subject = g_strdup_printf(
+      "%s[%zu]", agreement->slot == program->output ? "result" : buffer->name, agreement->worst);
+  return counterexample_new(NULL, NULL, subject, cell_text(&expected), cell_text(&got));
 }
 
 /* Without its graph as written, a program is evaluated by its kernels. */
-static FinalFault whose_fault(const Program *program, const Memory *inputs, const Array *result) {
-  Program lowered = *program;
+static FinalFault whose_fault(const Run *run, const Memory *inputs, const Array *result) {
+  Program lowered = *run->program;
   lowered.graph = NULL;
   Agreement agreement;
-  gboolean has_meaning = eval_check(&lowered, inputs, result, &agreement, NULL, NULL);
+  gboolean has_meaning =
+      eval_check_within(run->allowed, &lowered, inputs, result, &agreement, NULL, NULL);
   return has_meaning && !agreement.agrees ? FINAL_BACKEND : FINAL_KERNELS;
 }
 
@@ -77,21 +82,31 @@ static gboolean attempt(Run *run, const Recipe *recipe, GError **error) {
     return FALSE;
   g_autoptr(Array) result = memory_result(memory, run->program, error);
   Agreement agreement;
-  if (result == NULL || !eval_check(run->program, inputs, result, &agreement, NULL, error))
+  if (result == NULL ||
+      !eval_check_within(run->allowed, run->program, inputs, result, &agreement, NULL, error))
+    return FALSE;
+  gboolean is_too_deep = agreement.is_too_deep;
+  if (is_too_deep &&
+      !eval_check_by_kernel(run->allowed, run->program, inputs, memory, &agreement, error))
     return FALSE;
   if (!agreement.agrees)
-    record(run, inputs, whose_fault(run->program, inputs, result),
-           describe(&agreement, result->type));
+    record(run, inputs, is_too_deep ? FINAL_KERNELS : whose_fault(run, inputs, result),
+           describe(&agreement, run->program));
+  else if (!agreement_is_empty(&agreement))
+    run->fault = FINAL_RIGHT;
   return TRUE;
 }
 
 gboolean final_check(const Program *program, const Recipe *recipe, const Backend *backend,
-                     const BuildOptions *options, FinalFault *fault,
+                     const BuildOptions *options, Errors allowed, FinalFault *fault,
                      Counterexample **counterexample, GError **error) {
-  Run run = {program, backend};
+  Run run = {program, backend, .fault = FINAL_UNTOLD};
   if (!backend->check(program->target, error) ||
       (run.executable = backend->build(program, options, error)) == NULL)
     return FALSE;
+  Accuracy accuracy;
+  allowed.allowed = TRUE;
+  run.allowed = errors_on_backend(allowed, backend, &accuracy);
   gboolean has_run = TRUE;
   for (guint i = 0; i < count_attempts(program, recipe) && has_run && run.found == NULL; i++) {
     g_autoptr(Recipe) settings = recipe_for_attempt(program, recipe, i);

@@ -1,16 +1,11 @@
 core_sources += files(
+  'alone.c',
   'bisect.c',
-  'compare.c',
-  'counterexample.c',
+  'chain.c',
   'final.c',
-  'judge.c',
   'locate.c',
   'reduce/graph_variants.c',
   'reduce/kernel_variants.c',
   'reduce/scalar_kernel.c',
   'reduce/shrink.c',
-  'reference.c',
-  'region.c',
-  'sampler.c',
-  'solver.c',
 )

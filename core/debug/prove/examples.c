@@ -5,8 +5,8 @@
 #include "core/compile/compile.h"
 #include "core/compile/options.h"
 #include "core/debug/bisect/bisect.h"
+#include "core/debug/dialects.h"
 #include "core/debug/prove/methods.h"
-#include "core/debug/trace_ir.h"
 #include "core/ir/text.h"
 
 /* A user's own examples show what the user thought of, so their rules are tried on these too. */
@@ -44,26 +44,27 @@ static char *place_of_step(const Trace *trace, guint32 step) {
   return g_strdup_printf("%s:%u", rule->file, rule->line);
 }
 
-static RuleCounterexample *describe_discrepancy(Trace *trace, const Discrepancy *discrepancy,
-                                                const Example *example) {
-  g_autoptr(TraceIr) ir = trace_ir_new(trace);
-  g_autofree char *inputs = counterexample_inputs(discrepancy->counterexample);
-  Node *before = NULL, *after = NULL;
-  gboolean readable = trace_ir_firing(ir, discrepancy->step, &before, &after, NULL);
+static RuleCounterexample *describe_finding(Trace *trace, const Finding *finding,
+                                            const Example *example) {
+  g_autoptr(Translator) translator = translator_for(trace);
+  const Counterexample *counterexample = finding_counterexample(finding);
+  g_autofree char *inputs = counterexample_inputs(counterexample);
+  Node *before = translate_node(translator, trace_firing(trace, finding->step)->before, NULL);
+  Node *after = translate_node(translator, trace_firing(trace, finding->step)->after, NULL);
   RuleCounterexample *found = g_new(RuleCounterexample, 1);
   *found = (RuleCounterexample){
-      readable ? node_describe(before) : g_strdup("a node"),
-      readable ? node_describe(after) : g_strdup("a malformed node"),
+      before != NULL ? node_describe(before) : g_strdup("a node"),
+      after != NULL ? node_describe(after) : g_strdup("a malformed node"),
       g_strdup_printf("%s%s%s at step %u of `%s`", inputs, inputs[0] != '\0' ? ", for " : "",
-                      discrepancy->counterexample->subject, discrepancy->step, example->kernel),
-      g_strdup(discrepancy->counterexample->before), g_strdup(discrepancy->counterexample->after)};
+                      counterexample->subject, finding->step, example->kernel),
+      g_strdup(counterexample->before), g_strdup(counterexample->after)};
   return found;
 }
 
 static void record_bisection(ExampleHearing *hearing, const Compilation *compilation,
                              const Example *example) {
   Trace *trace = compilation->trace;
-  g_autoptr(Bisection) bisection = bisect_trace(trace, compilation->program, NULL);
+  g_autoptr(Bisection) bisection = bisect_trace(trace, &(BisectOptions){compilation->program});
   for (guint32 step = 1; step <= trace_n_steps(trace); step++) {
     if (bisection->judgements[step] != JUDGED_RIGHT)
       continue;
@@ -71,9 +72,10 @@ static void record_bisection(ExampleHearing *hearing, const Compilation *compila
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(hearing->right, place));
     g_hash_table_insert(hearing->right, place, GUINT_TO_POINTER(count + 1));
   }
-  if (bisection->wrong.step > 0) {
-    hearing->wrong = place_of_step(trace, bisection->wrong.step);
-    hearing->counterexample = describe_discrepancy(trace, &bisection->wrong, example);
+  const Finding *finding = bisection_first(bisection);
+  if (finding != NULL && finding->step > 0) {
+    hearing->wrong = place_of_step(trace, finding->step);
+    hearing->counterexample = describe_finding(trace, finding, example);
   }
 }
 

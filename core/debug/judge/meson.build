@@ -1,0 +1,16 @@
+core_sources += files(
+  'aim.c',
+  'compare.c',
+  'counterexample.c',
+  'cuts.c',
+  'draws.c',
+  'firing.c',
+  'graphs.c',
+  'kernels.c',
+  'region.c',
+  'sampler.c',
+  'scalar_lane.c',
+  'schedules.c',
+  'solver.c',
+  'tolerance.c',
+)
