@@ -35,12 +35,43 @@ root_include = include_directories('.')
 gio = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 json_glib = dependency('json-glib-1.0', include_type: 'system')
 
-# Each library may use only those before it: core, then backends and viz, then app.
 subdir('data')
-subdir('core')
-subdir('backends')
-subdir('viz')
-subdir('app')
+
+# Each folder in .layers sets `sources`, and `needs` if it uses another library from outside.
+# `layers[folder]` then links that folder and all that lie under it.
+layers = {}
+libraries = []
+outside = []
+foreach folder : import('fs').read('.layers').strip().split('\n')
+  if folder.startswith('#')
+    continue
+  endif
+  sources = []
+  needs = []
+  subdir(folder)
+  outside += needs
+  if sources.length() > 0
+    libraries += static_library(
+      folder.underscorify(),
+      sources,
+      include_directories: root_include,
+      dependencies: outside,
+    )
+  endif
+  layers += {
+    folder: declare_dependency(
+      include_directories: root_include,
+      dependencies: outside,
+      link_with: libraries,
+    ),
+  }
+endforeach
+
+core = layers['core/debug/prove']
+backends = layers['backends']
+viz = layers['viz/export']
+gui = layers['app/gui']
+
 if get_option('tests')
   subdir('tests')
 endif

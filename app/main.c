@@ -5,7 +5,8 @@
 #include "app/document/jobs.h"
 #include "app/gui/gui.h"
 #include "core/base/out_of_memory.h"
-#include "viz/export.h"
+#include "viz/export/export.h"
+#include "viz/layout/layout_worker.h"
 
 #define NO_MEMORY "ran out of memory"
 

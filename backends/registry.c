@@ -2,12 +2,12 @@
 
 #include "backends/c/c.h"
 #include "backends/cuda/cuda.h"
-#include "backends/estimate.h"
-#include "backends/interp/interp.h"
+#include "backends/emulator/emulator.h"
 #include "backends/llvm/llvm.h"
 #include "backends/nir/nir.h"
 #include "backends/opencl/opencl.h"
-#include "backends/source/source.h"
+#include "backends/render/source.h"
+#include "backends/runtime/estimate.h"
 #include "core/base/error.h"
 #include "core/ir/text.h"
 

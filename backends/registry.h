@@ -1,7 +1,7 @@
 /* The back ends that run a program, and the languages that a kernel can be written in. */
 #pragma once
 
-#include "backends/listing.h"
+#include "backends/runtime/listing.h"
 #include "core/program/backend.h"
 
 /* llvm, interp, c, opencl and cuda, whether or not their runtimes are installed. */

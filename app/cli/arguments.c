@@ -3,7 +3,7 @@
 #include "app/cli/destination.h"
 #include "app/cli/usage.h"
 #include "core/base/error.h"
-#include "core/compile/options.h"
+#include "core/compiler/pipeline/options.h"
 
 static const struct {
   const char *option, *subject;

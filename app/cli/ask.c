@@ -3,7 +3,7 @@
 #include "app/document/jobs.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
-#include "core/compile/options.h"
+#include "core/compiler/pipeline/options.h"
 #include "core/trace/file.h"
 #include "core/trace/replay.h"
 

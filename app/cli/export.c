@@ -1,5 +1,5 @@
 /* --trace */
-#include "viz/export.h"
+#include "viz/export/export.h"
 #include "app/cli/cli.h"
 #include "core/base/error.h"
 #include "core/base/file.h"

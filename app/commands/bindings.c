@@ -8,7 +8,7 @@
  * The rule's pattern is matched again, from the text in the trace. No helper runs. */
 #include "app/commands/command.h"
 #include "core/base/error.h"
-#include "core/compile/compile.h"
+#include "core/compiler/pipeline/compile.h"
 #include "core/debug/dialects.h"
 #include "core/ir/text.h"
 #include "core/trace/infix.h"

@@ -10,10 +10,10 @@
  * the last four when the verdict is "backend" or "inconclusive". */
 #include "core/debug/bisect/bisect.h"
 #include "app/commands/command.h"
-#include "backends/estimate.h"
 #include "backends/registry.h"
+#include "backends/runtime/estimate.h"
 #include "core/base/error.h"
-#include "core/compile/compile.h"
+#include "core/compiler/pipeline/compile.h"
 #include "core/debug/bisect/final.h"
 #include "core/trace/infix.h"
 

@@ -3,7 +3,7 @@
  * JSON: compiles (whether it reaches its end); parts_at, the first step that differs, if one does.
  */
 #include "app/commands/command.h"
-#include "core/compile/compile.h"
+#include "core/compiler/pipeline/compile.h"
 
 static gboolean same_node(const TraceNode *a, const TraceNode *b) {
   return g_str_equal(a->op, b->op) && g_str_equal(a->dtype, b->dtype) &&

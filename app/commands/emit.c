@@ -7,7 +7,7 @@
 #include "app/commands/command.h"
 #include "backends/registry.h"
 #include "core/base/error.h"
-#include "core/compile/compile.h"
+#include "core/compiler/pipeline/compile.h"
 
 static Compilation *compile_for(const Language *language, const Request *request, GError **error) {
   g_autoptr(Recipe) recipe = recipe_copy(request->recipe);

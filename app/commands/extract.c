@@ -4,7 +4,7 @@
  * JSON: kernel, name. Files: "kernel". */
 #include "app/commands/command.h"
 #include "core/base/error.h"
-#include "core/compile/program_text.h"
+#include "core/compiler/pipeline/program_text.h"
 #include "core/debug/dialects.h"
 
 enum { MAX_KERNELS_LISTED = 8 };

@@ -1,9 +1,9 @@
 /* find: the steps that a search or a breakpoint stops at.
  *
- * Arguments: what (s), a query as core/debug/pattern_search.h describes.
+ * Arguments: what (s), a query as core/debug/explain/pattern_search.h describes.
  * JSON: steps: [{step, pass, rule, before, after}]. */
 #include "app/commands/command.h"
-#include "core/debug/pattern_search.h"
+#include "core/debug/explain/pattern_search.h"
 #include "core/trace/infix.h"
 
 enum { TEXT_LIMIT = 50 };

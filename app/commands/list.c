@@ -6,9 +6,9 @@
 #include "app/commands/command.h"
 #include "backends/registry.h"
 #include "core/base/error.h"
-#include "core/compile/compile.h"
-#include "core/compile/options.h"
-#include "core/compile/pass.h"
+#include "core/compiler/pipeline/compile.h"
+#include "core/compiler/pipeline/options.h"
+#include "core/program/pass.h"
 
 typedef struct {
   Report *report;

@@ -10,7 +10,7 @@
 
 #include "app/commands/command.h"
 #include "core/base/error.h"
-#include "core/compile/compile.h"
+#include "core/compiler/pipeline/compile.h"
 
 /* The document's rules and nothing else of it. Its built-in ones may have been edited. */
 static Recipe *recipe_to_judge(const Request *request) {

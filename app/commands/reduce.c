@@ -7,9 +7,9 @@
 
 #include "app/document/document.h"
 #include "core/base/error.h"
-#include "core/debug/bisect/reduce/shrink.h"
-#include "core/debug/bisect/reduce/variants.h"
 #include "core/debug/dialects.h"
+#include "core/debug/reduce/shrink.h"
+#include "core/debug/reduce/variants.h"
 
 enum { CANDIDATE_SECONDS = 15 };
 

@@ -14,14 +14,14 @@
 #include <math.h>
 
 #include "app/commands/command.h"
-#include "backends/check.h"
-#include "backends/estimate.h"
-#include "backends/host/thread_pool.h"
-#include "backends/interp/interp.h"
-#include "backends/measure.h"
+#include "backends/emulator/emulator.h"
 #include "backends/registry.h"
+#include "backends/runtime/check.h"
+#include "backends/runtime/estimate.h"
+#include "backends/runtime/measure.h"
+#include "backends/runtime/thread_pool.h"
 #include "core/base/error.h"
-#include "core/compile/compile.h"
+#include "core/compiler/pipeline/compile.h"
 
 enum { PREVIEW_ELEMENTS = 8 };
 

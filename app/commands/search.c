@@ -8,12 +8,12 @@
 #include <string.h>
 
 #include "app/commands/command.h"
-#include "backends/check.h"
-#include "backends/measure.h"
 #include "backends/registry.h"
+#include "backends/runtime/check.h"
+#include "backends/runtime/measure.h"
 #include "core/base/error.h"
-#include "core/compile/compile.h"
-#include "core/lower/opt/neighbours.h"
+#include "core/compiler/lower/opt/neighbours.h"
+#include "core/compiler/pipeline/compile.h"
 
 enum { DEFAULT_BUDGET_S = 10, BEAM_WIDTH = 3, STEPS_PER_ROUND = 6, MEASURE_MS = 30 };
 

@@ -3,8 +3,8 @@
  * JSON: `kernel` (the text) and `operations` (how many it has). */
 #include "app/commands/command.h"
 #include "core/base/error.h"
-#include "core/compile/compile.h"
-#include "core/symbolic/print.h"
+#include "core/compiler/pipeline/compile.h"
+#include "core/compiler/symbolic/print.h"
 
 /* A normal form can be longer than what was written, as `a * 3 + 3` is than `(a + 1) * 3`. So each
  * layer has a try, and the earlier one wins a tie. */

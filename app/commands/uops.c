@@ -4,8 +4,8 @@
  * JSON: text. */
 #include "app/commands/command.h"
 #include "core/base/error.h"
-#include "core/compile/compile.h"
-#include "core/compile/program_text.h"
+#include "core/compiler/pipeline/compile.h"
+#include "core/compiler/pipeline/program_text.h"
 #include "core/debug/dialects.h"
 #include "core/trace/replay.h"
 

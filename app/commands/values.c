@@ -6,10 +6,10 @@
  * hold the run's inputs and "sample" if they hold other numbers; problem, if values are missing. */
 #include "app/commands/command.h"
 #include "core/base/error.h"
+#include "core/compiler/frontend/frontend.h"
 #include "core/debug/dialects.h"
 #include "core/debug/judge/counterexample.h"
 #include "core/eval/inspection.h"
-#include "core/frontend/frontend.h"
 #include "core/ir/build.h"
 #include "core/ir/graph.h"
 #include "core/trace/infix.h"

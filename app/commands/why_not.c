@@ -8,7 +8,7 @@
  *
  * Only this process knows the nodes that replay has made, so it sends the node as IR text to
  * watch-rule, in the worker, and looks up the nodes of the answer by their hashes. */
-#include "core/debug/why_not.h"
+#include "core/debug/explain/why_not.h"
 #include "app/document/jobs.h"
 #include "core/base/error.h"
 #include "core/debug/dialects.h"

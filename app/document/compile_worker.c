@@ -1,7 +1,7 @@
 /* The compile worker: everything that rules, LLVM, Z3 or generated code could bring down. */
 #include "app/document/jobs.h"
 #include "backends/registry.h"
-#include "core/compile/compile.h"
+#include "core/compiler/pipeline/compile.h"
 #include "core/trace/file.h"
 
 enum { PROGRESS_INTERVAL_US = 50000 };

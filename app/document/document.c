@@ -4,9 +4,9 @@
 #include "backends/registry.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
-#include "core/compile/options.h"
+#include "core/compiler/pipeline/options.h"
 #include "core/syntax/source.h"
-#include "core/tinygrad/tinygrad.h"
+#include "core/tinygrad/import/tinygrad.h"
 #include "core/trace/file.h"
 
 #define EXAMPLE_PREFIX "example:"

@@ -16,8 +16,13 @@ gui_libraries = [
 ]
 
 # model/ has no widgets; widgets/ are general; panes/ and tools/ each show one part of a tab.
-gui_sources = files(
+sources = files(
   'application.c',
+  'graph/camera.c',
+  'graph/frame_memory.c',
+  'graph/graph_view.c',
+  'graph/input.c',
+  'graph/render.c',
   'keys.c',
   'model/comparison.c',
   'model/draft.c',
@@ -78,4 +83,5 @@ gui_sources = files(
   'window.c',
   'wording.c',
 )
-subdir('graph')
+sources += ui_resource
+needs = gui_libraries

@@ -3,7 +3,7 @@
 #include "app/gui/model/fields.h"
 #include "app/gui/model/stepping.h"
 #include "app/gui/widgets/chores.h"
-#include "core/tinygrad/tinygrad.h"
+#include "core/tinygrad/import/tinygrad.h"
 
 /* The source tree */
 

@@ -1,7 +1,7 @@
 #include "app/gui/welcome.h"
 
 #include "app/gui/model/load.h"
-#include "core/compile/options.h"
+#include "core/compiler/pipeline/options.h"
 
 struct _UopvizWelcome {
   AdwBin parent;

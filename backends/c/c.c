@@ -5,9 +5,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "backends/host/host.h"
-#include "backends/source/source.h"
-#include "backends/system.h"
+#include "backends/render/source.h"
+#include "backends/runtime/host.h"
+#include "backends/runtime/system.h"
 #include "core/base/error.h"
 
 /* It is loaded from memory, so it leaves no file behind and /tmp may forbid execution. */

@@ -1,9 +1,9 @@
 #include "backends/cuda/cuda.h"
 
 #include "backends/cuda/driver.h"
-#include "backends/device.h"
 #include "backends/llvm/machine.h"
-#include "backends/system.h"
+#include "backends/runtime/device.h"
+#include "backends/runtime/system.h"
 #include "core/base/error.h"
 
 /* clang-format off */

@@ -2,7 +2,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
-#include "backends/host/host.h"
+#include "backends/runtime/host.h"
 
 enum { PTX_KERNEL_CONVENTION = 71, HUGE_BLOCK_INSTRUCTIONS = 128 };
 

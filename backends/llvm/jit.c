@@ -1,9 +1,9 @@
 /* Links a program's machine code into this process, through ORC. */
 #include <llvm-c/LLJIT.h>
 
-#include "backends/host/host.h"
 #include "backends/llvm/llvm.h"
 #include "backends/llvm/machine.h"
+#include "backends/runtime/host.h"
 
 static HostEntry find_entry(gpointer jit, const char *symbol, GError **error) {
   LLVMOrcExecutorAddress address = 0;

@@ -1,7 +1,7 @@
 /* The LLVM back end: a JIT for the host, and LLVM IR, assembly and PTX as text. */
 #pragma once
 
-#include "backends/listing.h"
+#include "backends/runtime/listing.h"
 #include "core/program/backend.h"
 
 extern const Backend llvm_backend;

@@ -4,8 +4,8 @@
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
-#include "backends/host/host.h"
 #include "backends/llvm/function.h"
+#include "backends/runtime/host.h"
 #include "core/base/error.h"
 
 /* The lowering has already unrolled and vectorised, and what it chose is what should be timed. */

@@ -6,7 +6,7 @@
 #include <llvm-c/Error.h>
 #include <llvm-c/TargetMachine.h>
 
-#include "backends/code/code.h"
+#include "backends/codegen/code.h"
 
 typedef struct {
   LLVMContextRef context;

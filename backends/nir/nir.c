@@ -2,8 +2,8 @@
 
 #include <vulkan/vulkan.h>
 
-#include "backends/source/source.h"
-#include "backends/system.h"
+#include "backends/render/source.h"
+#include "backends/runtime/system.h"
 #include "core/base/error.h"
 
 /* clang-format off */

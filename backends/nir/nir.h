@@ -2,7 +2,7 @@
  * driver, which is asked what it made of it. */
 #pragma once
 
-#include "backends/listing.h"
+#include "backends/runtime/listing.h"
 #include "core/program/program.h"
 
 /* No line has an origin, since the text is Mesa's. */

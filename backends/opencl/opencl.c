@@ -3,9 +3,9 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-#include "backends/device.h"
-#include "backends/source/source.h"
-#include "backends/system.h"
+#include "backends/render/source.h"
+#include "backends/runtime/device.h"
+#include "backends/runtime/system.h"
 #include "core/base/error.h"
 
 /* clang-format off */

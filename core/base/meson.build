@@ -1,1 +1,11 @@
-core_sources += files('arena.c', 'error.c', 'file.c', 'out_of_memory.c', 'spelling.c', 'wide.c', 'worker.c')
+sources = files(
+  'arena.c',
+  'error.c',
+  'file.c',
+  'out_of_memory.c',
+  'spelling.c',
+  'wide.c',
+  'worker.c',
+)
+sources += data_resource
+needs = [gio, cc.find_library('m')]

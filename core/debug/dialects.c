@@ -1,6 +1,6 @@
 #include "core/debug/dialects.h"
 
-#include "core/tinygrad/tinygrad.h"
+#include "core/tinygrad/import/tinygrad.h"
 
 static const Dialect *const dialects[] = {&own_dialect, &tinygrad_dialect};
 

@@ -1,5 +1,1 @@
-core_sources += files('pattern_search.c', 'dialects.c', 'why_not.c')
-subdir('bisect')
-subdir('history')
-subdir('judge')
-subdir('prove')
+sources = files('dialects.c')

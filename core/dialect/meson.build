@@ -1,1 +1,1 @@
-core_sources += files('dialect.c', 'own.c')
+sources = files('dialect.c', 'own.c')

@@ -1,4 +1,4 @@
-core_sources += files(
+sources = files(
   'call.c',
   'cell.c',
   'cell_map.c',

@@ -1,4 +1,4 @@
-core_sources += files(
+sources = files(
   'arg.c',
   'arith.c',
   'bounds.c',

@@ -1,4 +1,4 @@
-core_sources += files(
+sources = files(
   'array.c',
   'memory.c',
   'npy.c',

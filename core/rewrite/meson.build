@@ -1,4 +1,4 @@
-core_sources += files(
+sources = files(
   'book.c',
   'buildable.c',
   'explain.c',

@@ -1,1 +1,1 @@
-core_sources += files('decode.c', 'lexer.c', 'literal.c', 'parser.c', 'source.c')
+sources = files('decode.c', 'lexer.c', 'literal.c', 'parser.c', 'source.c')

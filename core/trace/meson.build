@@ -1,4 +1,4 @@
-core_sources += files(
+sources = files(
   'difference.c',
   'format/chunk.c',
   'format/reader.c',
@@ -12,3 +12,4 @@ core_sources += files(
   'trace.c',
   'walk.c',
 )
+needs = [dependency('libzstd')]

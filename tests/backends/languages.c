@@ -1,5 +1,5 @@
 /* Generated text, judged by other people's compilers. */
-#include "backends/system.h"
+#include "backends/runtime/system.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/eval/eval.h"

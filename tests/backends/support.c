@@ -1,6 +1,6 @@
 #include "tests/backends/support.h"
 
-#include "core/compile/program_text.h"
+#include "core/compiler/pipeline/program_text.h"
 #include "core/ir/verify.h"
 
 enum { LAST_CONSTANT = 16 };

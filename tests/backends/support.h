@@ -1,8 +1,8 @@
 /* Running hand-written linear programs on the back ends. */
 #pragma once
 
-#include "backends/measure.h"
 #include "backends/registry.h"
+#include "backends/runtime/measure.h"
 #include "tests/support/test.h"
 
 /* `text` is a program in IR text with one kernel, whose nodes are its instructions, in order. They

@@ -1,4 +1,4 @@
-#include "backends/host/thread_pool.h"
+#include "backends/runtime/thread_pool.h"
 
 #include "tests/support/test.h"
 

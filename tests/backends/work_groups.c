@@ -1,5 +1,5 @@
 /* What only GPUs have, on the emulator and on OpenCL, and the emulator's checks. */
-#include "backends/interp/warp.h"
+#include "backends/emulator/warp.h"
 #include "core/base/error.h"
 #include "tests/backends/support.h"
 

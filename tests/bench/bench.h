@@ -1,7 +1,7 @@
 /* The benchmarks of the compiler and its kernels. Every claim is a ratio within one run. */
 #pragma once
 
-#include "core/compile/compile.h"
+#include "core/compiler/pipeline/compile.h"
 
 typedef struct {
   const char *name, *text;

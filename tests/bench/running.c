@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
-#include "backends/estimate.h"
-#include "backends/measure.h"
 #include "backends/registry.h"
+#include "backends/runtime/estimate.h"
+#include "backends/runtime/measure.h"
 #include "core/eval/eval.h"
 #include "tests/bench/bench.h"
 

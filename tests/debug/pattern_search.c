@@ -1,4 +1,4 @@
-#include "core/debug/pattern_search.h"
+#include "core/debug/explain/pattern_search.h"
 
 #include "tests/support/kernel.h"
 #include "tests/support/test.h"

@@ -1,4 +1,4 @@
-#include "core/debug/why_not.h"
+#include "core/debug/explain/why_not.h"
 
 #include "core/ir/build.h"
 #include "tests/support/kernel.h"

@@ -1,7 +1,7 @@
 #include "tests/decompose/harness.h"
 
-#include "backends/measure.h"
 #include "backends/registry.h"
+#include "backends/runtime/measure.h"
 #include "tests/support/kernel.h"
 
 Array *new_column(ScalarType type, gsize count) {

@@ -1,7 +1,7 @@
 /* Faults to plant in the built-in rules and in the helpers that they call. */
 #pragma once
 
-#include "core/compile/compile.h"
+#include "core/compiler/pipeline/compile.h"
 
 typedef enum {
   FAULT_OFF_BY_ONE,

@@ -1,5 +1,5 @@
 /* Statements, names, the graph as written, and errors. */
-#include "core/frontend/frontend.h"
+#include "core/compiler/frontend/frontend.h"
 #include "core/ir/graph.h"
 #include "core/ir/text.h"
 #include "tests/frontend/run.h"

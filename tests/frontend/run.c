@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "backends/measure.h"
 #include "backends/registry.h"
+#include "backends/runtime/measure.h"
 
 Array *run_kernel(const char *kernel, const char *options) {
   g_autoptr(Recipe) recipe = test_recipe(kernel, options);

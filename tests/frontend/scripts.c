@@ -1,6 +1,6 @@
 /* Scripts mean what they mean in Python. Each case is a script and its whole result, as a type and
  * the elements, or else `!` and a part of its error. */
-#include "core/frontend/frontend.h"
+#include "core/compiler/frontend/frontend.h"
 #include "tests/frontend/run.h"
 #include "tests/support/test.h"
 

@@ -17,8 +17,8 @@ words() {
     -9223372036854775808 18446744073709551615 1e308 -0.0 nan inf None True
   case $1 in
   kernel)
-    grep -ohE '^def [[:alnum:]_.]+\(|[a-z_]+=' core/frontend/library/*.uop | sed -E 's/^def (Tensor)?//'
-    strings_in core/ir/dtype.c core/lower/opt/option.c core/program/target.c
+    grep -ohE '^def [[:alnum:]_.]+\(|[a-z_]+=' core/compiler/frontend/library/*.uop | sed -E 's/^def (Tensor)?//'
+    strings_in core/ir/dtype.c core/compiler/lower/opt/option.c core/program/target.c
     ;;
   rules)
     grep -hvE '^ *(#|@example|@given|[a-z_0-9]+:$)' data/rules/*/*.rules |
@@ -26,7 +26,7 @@ words() {
     op_names
     ;;
   ir | trace)
-    strings_in core/ir/*.c core/compile/program_text.c core/{lower,frontend}/passes.c
+    strings_in core/ir/*.c core/compiler/pipeline/program_text.c core/{lower,frontend}/passes.c
     op_names
     ;;
   pickle) strings_in -r core/tinygrad && op_names ;;

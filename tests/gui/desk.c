@@ -1,6 +1,6 @@
 #include "tests/gui/desk.h"
 
-#include "core/compile/options.h"
+#include "core/compiler/pipeline/options.h"
 
 Desk *desk_new(void) {
   if (!driver_start()) {

@@ -7,7 +7,7 @@ gui_driver = declare_dependency(
       '-DUOPVIZ_PROGRAM="@0@"'.format(uopviz.full_path()),
       '-DSCRATCH_FOLDER="@0@"'.format(meson.current_build_dir() / 'scratch'),
     ],
-    dependencies: [document, gui_libraries],
+    dependencies: gui,
   ),
 )
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "backends/measure.h"
 #include "backends/registry.h"
+#include "backends/runtime/measure.h"
 #include "core/base/error.h"
 #include "core/eval/eval.h"
 

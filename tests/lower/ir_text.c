@@ -1,6 +1,6 @@
 /* Graphs that no kernel in the tensor language leads to. Each writes int32 to slot 0. */
-#include "backends/measure.h"
 #include "backends/registry.h"
+#include "backends/runtime/measure.h"
 #include "tests/lower/check.h"
 
 static void assert_writes(const char *text, const char *options, const char *expected) {

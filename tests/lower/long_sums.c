@@ -1,8 +1,8 @@
 /* Sums that are too long for one running total. */
 #include <math.h>
 
-#include "backends/measure.h"
 #include "backends/registry.h"
+#include "backends/runtime/measure.h"
 #include "tests/lower/check.h"
 
 /* Fails unless every element of the result is the sum of `terms` tenths, to one part in 20,000. */

@@ -1,5 +1,5 @@
 /* Random kernels, targets and options. */
-#include "core/lower/opt/plan.h"
+#include "core/compiler/lower/opt/plan.h"
 #include "tests/lower/check.h"
 
 /* @A, @B and @C stand for sizes, and @T for a type. */

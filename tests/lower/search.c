@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "core/lower/opt/neighbours.h"
+#include "core/compiler/lower/opt/neighbours.h"
 #include "tests/lower/check.h"
 #include "tests/support/sandbox.h"
 

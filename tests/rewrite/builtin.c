@@ -1,6 +1,6 @@
 /* The built-in rules as a whole. */
-#include "core/compile/pass.h"
 #include "core/debug/bisect/bisect.h"
+#include "core/program/pass.h"
 #include "tests/support/kernel.h"
 #include "tests/support/test.h"
 

@@ -1,5 +1,5 @@
 /* What rules match and build, on graphs from the front end and with no built-in rule. */
-#include "core/frontend/frontend.h"
+#include "core/compiler/frontend/frontend.h"
 #include "core/ir/text.h"
 #include "core/rewrite/rewriter.h"
 #include "tests/support/test.h"

@@ -1,8 +1,8 @@
+#include "core/compiler/shape/dim.h"
 #include "core/eval/eval.h"
 #include "core/ir/arg.h"
 #include "core/ir/arith.h"
 #include "core/ir/build.h"
-#include "core/shape/dim.h"
 #include "tests/support/test.h"
 
 enum { N_POINTS = 6 * 4, N_DIMS = 14 };

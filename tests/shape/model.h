@@ -1,7 +1,7 @@
 /* Movement ops by brute force: a table of where each element came from, built beside the graph. */
 #pragma once
 
-#include "core/shape/tracker.h"
+#include "core/compiler/shape/tracker.h"
 
 enum { MODEL_RANK = 4, MODEL_ELEMENTS = 1024, PADDING = -1 };
 

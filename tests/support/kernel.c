@@ -1,6 +1,6 @@
 #include "tests/support/kernel.h"
 
-#include "core/compile/options.h"
+#include "core/compiler/pipeline/options.h"
 
 Recipe *test_recipe(const char *kernel, const char *options) {
   g_autoptr(GError) error = NULL;

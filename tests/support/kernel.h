@@ -1,7 +1,7 @@
 /* Compiling a kernel in a test. `options` are as on the command line. */
 #pragma once
 
-#include "core/compile/compile.h"
+#include "core/compiler/pipeline/compile.h"
 
 Recipe *test_recipe(const char *kernel, const char *options);
 /* With its trace. Both fail the test on any error. */

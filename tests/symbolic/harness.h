@@ -1,7 +1,7 @@
 /* What the symbolic tests share: the built-in rules on a store of their own, and the evaluator. */
 #pragma once
 
-#include "core/compile/compile.h"
+#include "core/compiler/pipeline/compile.h"
 #include "core/ir/build.h"
 #include "tests/support/test.h"
 

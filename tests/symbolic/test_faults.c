@@ -1,8 +1,8 @@
 /* Inputs on which other simplifiers of this family give a wrong value. */
 #include <math.h>
 
+#include "core/compiler/symbolic/gate.h"
 #include "core/ir/graph.h"
-#include "core/symbolic/gate.h"
 #include "tests/symbolic/harness.h"
 
 #define XY "x = Variable('x', -20, 20); y = Variable('y', -20, 20); "

@@ -1,6 +1,6 @@
 /* What the rules do for whole kernels. */
+#include "core/compiler/symbolic/gate.h"
 #include "core/ir/graph.h"
-#include "core/symbolic/gate.h"
 #include "tests/support/kernel.h"
 #include "tests/symbolic/harness.h"
 

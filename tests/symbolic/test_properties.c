@@ -1,8 +1,8 @@
 /* Random graphs, before and after the rules, against the evaluator. */
+#include "core/compiler/symbolic/gate.h"
 #include "core/ir/arith.h"
 #include "core/ir/graph.h"
 #include "core/ir/verify.h"
-#include "core/symbolic/gate.h"
 #include "tests/symbolic/generator.h"
 
 enum { POINTS = 10, ROUNDS_PER_STORE = 200 };

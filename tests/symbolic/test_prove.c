@@ -1,5 +1,5 @@
 /* The prover, on rules whose verdict is known. */
-#include "core/compile/compile.h"
+#include "core/compiler/pipeline/compile.h"
 #include "core/debug/prove/methods.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/test.h"

@@ -1,8 +1,8 @@
 /* --simplify, and the text that it prints. */
 #include <string.h>
 
+#include "core/compiler/symbolic/print.h"
 #include "core/ir/graph.h"
-#include "core/symbolic/print.h"
 #include "tests/support/sandbox.h"
 #include "tests/symbolic/generator.h"
 

@@ -1,8 +1,8 @@
 /* Ops that are stored by number. */
 #include <string.h>
 
-#include "core/tinygrad/enums/history.h"
-#include "core/tinygrad/tinygrad.h"
+#include "core/tinygrad/import/tinygrad.h"
+#include "core/tinygrad/names/history.h"
 #include "core/trace/file.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/test.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/tinygrad/tinygrad.h"
+#include "core/tinygrad/import/tinygrad.h"
 
 enum { MEMO_SIZE = 64 };
 

@@ -1,7 +1,7 @@
 #include <gio/gio.h>
 #include <string.h>
 
-#include "core/tinygrad/tinygrad.h"
+#include "core/tinygrad/import/tinygrad.h"
 #include "core/trace/infix.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/test.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tests/support/test.h"
-#include "viz/compose.h"
+#include "viz/compose/compose.h"
 
 #define SOURCES(...)                                                \
   sizeof((TraceId[]){__VA_ARGS__}) / sizeof(TraceId), (TraceId[]) { \

@@ -1,6 +1,6 @@
 #include "tests/viz/fixtures.h"
-#include "viz/argument_text.h"
-#include "viz/focus.h"
+#include "viz/compose/argument_text.h"
+#include "viz/compose/focus.h"
 
 #define assert_rows(box, expected)         \
   G_STMT_START {                           \

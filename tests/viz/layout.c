@@ -1,6 +1,6 @@
 #include "tests/viz/fixtures.h"
-#include "viz/focus.h"
-#include "viz/motion.h"
+#include "viz/compose/focus.h"
+#include "viz/scene/motion.h"
 
 static const Rect VIEWPORT = {0, 0, 900, 700};
 

@@ -1,4 +1,4 @@
-#include "viz/loader.h"
+#include "viz/compose/loader.h"
 #include "tests/viz/fixtures.h"
 
 /* Stands in for the widget. */

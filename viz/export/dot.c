@@ -1,7 +1,7 @@
 /* DOT is for other tools, so unlike a picture it folds nothing: every node and operand is there. */
-#include "viz/escape.h"
 #include "viz/export/formats.h"
-#include "viz/theme.h"
+#include "viz/scene/escape.h"
+#include "viz/scene/theme.h"
 
 /* Graphviz's parser refuses a quoted string of over 16 kB. */
 enum { MAX_LABEL_CHARACTERS = 1000 };

@@ -1,6 +1,6 @@
 #include "core/base/error.h"
-#include "viz/escape.h"
 #include "viz/export/formats.h"
+#include "viz/scene/escape.h"
 
 enum { MAX_CAPTION_CHARACTERS = 200 };
 

@@ -1,7 +1,7 @@
 /* The writer of each format, for export_trace(). */
 #pragma once
 
-#include "viz/export.h"
+#include "viz/export/export.h"
 
 void export_json(GString *out, Trace *trace, const ExportOptions *options);
 void export_text(GString *out, Trace *trace, const ExportOptions *options);

@@ -1,10 +1,10 @@
-/* Fills in the template in viz/page. */
+/* Fills in the template in viz/export/page. */
 #include "viz/export/formats.h"
-#include "viz/page-resource.h"
-#include "viz/theme.h"
+#include "viz/export/page-resource.h"
+#include "viz/scene/theme.h"
 
 static GBytes *read_part(const char *name) {
-  g_autofree char *path = g_strconcat("/org/uopviz/page/", name, NULL);
+  g_autofree char *path = g_strconcat("/org/uopviz/export/page/", name, NULL);
   return g_resource_lookup_data(page_get_resource(), path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
 }
 

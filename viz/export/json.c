@@ -1,7 +1,7 @@
 /* Written by hand, a node or a firing to a line: a JSON library would first build a tree many times
  * the size of the trace. */
-#include "viz/escape.h"
 #include "viz/export/formats.h"
+#include "viz/scene/escape.h"
 
 enum { JSON_VERSION = 1 };
 

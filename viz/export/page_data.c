@@ -1,9 +1,9 @@
-/* The trace as the HTML page's script reads it (viz/page/model.js). Nodes and firings are arrays of
- * numbers, with their text in tables, so that a long trace stays small. */
+/* The trace as the HTML page's script reads it (viz/export/page/model.js). Nodes and firings are
+ * arrays of numbers, with their text in tables, so that a long trace stays small. */
 #include "core/trace/infix.h"
-#include "viz/escape.h"
 #include "viz/export/formats.h"
-#include "viz/theme.h"
+#include "viz/scene/escape.h"
+#include "viz/scene/theme.h"
 
 enum { INFIX_COLUMNS = 160, SHOWN_USERS = 2 };
 /* Finding a firing's users takes a replay. Firings past this many replayed nodes go without. */

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/base/error.h"
-#include "viz/compose.h"
+#include "viz/compose/compose.h"
 #include "viz/export/formats.h"
 #include "viz/paint/paint.h"
 

@@ -1,6 +1,6 @@
 #include "core/trace/infix.h"
-#include "viz/escape.h"
 #include "viz/export/formats.h"
+#include "viz/scene/escape.h"
 
 enum { LINE_COLUMNS = 100, INFIX_COLUMNS = 120, MAX_INDENT_DEPTH = 16 };
 

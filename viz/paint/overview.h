@@ -4,8 +4,8 @@
  * plotted straight into an image. */
 #pragma once
 
-#include "viz/motion.h"
 #include "viz/paint/pen.h"
+#include "viz/scene/motion.h"
 
 /* In the viewport's coordinates. */
 void paint_overview(const Pen *pen, const Scene *scene, Camera camera, Rect viewport);

@@ -1,8 +1,8 @@
 /* The one drawing of a scene, for the window and for files. */
 #pragma once
 
-#include "viz/motion.h"
 #include "viz/paint/pen.h"
+#include "viz/scene/motion.h"
 
 /* Below this scale a box's rows cannot be read, and are not drawn. */
 #define FULL_DETAIL_SCALE 0.66

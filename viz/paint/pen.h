@@ -3,7 +3,7 @@
 
 #include <cairo.h>
 
-#include "viz/scene.h"
+#include "viz/scene/scene.h"
 
 typedef enum { TEXT_PLAIN, TEXT_BOLD, TEXT_SMALL, N_TEXT_STYLES } TextStyle;
 

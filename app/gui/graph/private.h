@@ -3,7 +3,7 @@
 #pragma once
 
 #include "app/gui/graph/graph_view.h"
-#include "viz/loader.h"
+#include "viz/compose/loader.h"
 #include "viz/paint/paint.h"
 
 enum { TRANSITION_US = 180 * 1000 };

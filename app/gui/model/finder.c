@@ -1,6 +1,6 @@
 #include "app/gui/model/finder.h"
 
-#include "core/debug/pattern_search.h"
+#include "core/debug/explain/pattern_search.h"
 
 static GPtrArray *parse_queries(Trace *trace, GStrv texts, GError **error) {
   g_autoptr(GPtrArray) queries = g_ptr_array_new_with_free_func((GDestroyNotify)step_query_free);

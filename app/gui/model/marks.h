@@ -10,7 +10,7 @@ typedef struct {
 } Bookmark;
 
 typedef struct {
-  char *query; /* see core/debug/pattern_search.h */
+  char *query; /* see core/debug/explain/pattern_search.h */
   gboolean enabled;
 } Breakpoint;
 

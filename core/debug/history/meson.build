@@ -1,1 +1,1 @@
-core_sources += files('diff.c', 'future.c', 'history.c', 'past.c', 'stats.c', 'story.c')
+sources = files('diff.c', 'future.c', 'history.c', 'past.c', 'stats.c', 'story.c')

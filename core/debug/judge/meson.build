@@ -1,4 +1,4 @@
-core_sources += files(
+sources = files(
   'aim.c',
   'compare.c',
   'counterexample.c',

@@ -2,10 +2,10 @@
  * bit operations are put as bit-vectors, in which an `index` has 64 bits. */
 #include "core/debug/judge/solver.h"
 
-#include "core/debug/prove/query.h"
 #include "core/eval/evaluator.h"
 #include "core/ir/arg.h"
 #include "core/ir/graph.h"
+#include "core/smt/query.h"
 
 enum {
   QUERY_STEPS = 150 * 1000, /* Z3's own measure, so that a verdict is the same on any machine */

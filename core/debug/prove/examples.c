@@ -2,8 +2,8 @@
  * compiled, and bisect judges each firing. */
 #include <string.h>
 
-#include "core/compile/compile.h"
-#include "core/compile/options.h"
+#include "core/compiler/pipeline/compile.h"
+#include "core/compiler/pipeline/options.h"
 #include "core/debug/bisect/bisect.h"
 #include "core/debug/dialects.h"
 #include "core/debug/prove/methods.h"

@@ -1,10 +1,9 @@
-core_sources += files(
+sources = files(
   'examples.c',
   'formula.c',
   'guard_formula.c',
   'lemmas.c',
   'prove.c',
-  'query.c',
   'rounding.c',
   'rule_solver.c',
   'search.c',

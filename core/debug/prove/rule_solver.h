@@ -5,8 +5,8 @@
 
 #include "core/debug/prove/formula.h"
 #include "core/debug/prove/methods.h"
-#include "core/debug/prove/query.h"
 #include "core/rewrite/instance.h"
+#include "core/smt/query.h"
 
 enum { MAX_LEAVES = 32 };
 

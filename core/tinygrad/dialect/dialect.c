@@ -3,7 +3,7 @@
 #include "core/ir/arg.h"
 #include "core/ir/graph.h"
 #include "core/tinygrad/dialect/converter.h"
-#include "core/tinygrad/tinygrad.h"
+#include "core/tinygrad/import/tinygrad.h"
 
 static Meaning *graph_of(Translator *translator, TraceId root, GError **error) {
   Converter *converter = (Converter *)translator;

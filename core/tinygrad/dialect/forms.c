@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/tinygrad/dialect/gated.h"
-#include "core/tinygrad/words.h"
+#include "core/tinygrad/names/words.h"
 #include "core/trace/id_map.h"
 #include "core/trace/infix.h"
 

@@ -1,0 +1,1 @@
+sources = files('arguments.c', 'ask.c', 'console.c', 'destination.c', 'export.c', 'usage.c')

@@ -1,0 +1,1 @@
+sources = files('access.c', 'emulator.c', 'load.c', 'report.c', 'warp.c')

@@ -1,0 +1,1 @@
+sources = files('c.c', 'expression.c', 'glsl.c', 'opencl.c', 'writer.c')

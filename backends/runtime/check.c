@@ -1,0 +1,100 @@
+#include "backends/runtime/check.h"
+
+#include "backends/runtime/measure.h"
+#include "core/base/error.h"
+#include "core/debug/judge/graphs.h"
+#include "core/ir/build.h"
+
+static const struct {
+  gdouble least;
+  const char *description;
+} other_inputs[] = {{0, "positive inputs"}, {1, "inputs of 1 or more"}};
+
+void check_clear(Check *check) {
+  g_clear_pointer(&check->errors, array_free);
+}
+
+/* One run, and what its errors may be. */
+typedef struct {
+  const Backend *backend;
+  const Program *program;
+  BuildOptions options;
+  Errors allowed;
+} Runner;
+
+static Memory *run(const Runner *runner, const Memory *inputs, GError **error) {
+  g_autoptr(Memory) memory = memory_copy(inputs);
+  return backend_run_once(runner->backend, runner->program, &runner->options, memory, error)
+             ? g_steal_pointer(&memory)
+             : NULL;
+}
+
+/* Kernels that each keep to the schedule are right only if the schedule is. */
+static gboolean check_schedule(const Program *program, GError **error) {
+  enum { SCHEDULE_WORK = 1000 * 1000 };
+  g_autoptr(Meaning) written = meaning_new(build_sink(program->store, program->graph->src, 1));
+  g_autoptr(Meaning) scheduled = meaning_new(build_sink(program->store, program->schedule->src, 1));
+  g_ptr_array_add(written->names, g_strdup("result"));
+  Judge judge = {program->store,
+                 {PROMISE_REORDERED},
+                 ERRORS_ALLOWED,
+                 .work = SCHEDULE_WORK,
+                 .program = program};
+  g_auto(Comparison) comparison = compare_graphs(&judge, written, scheduled, NULL);
+  return comparison.judgement == JUDGED_RIGHT ||
+         fail(error, ERROR_RUN, "its kernels agree with its schedule, but that %s%s; see --bisect",
+              comparison.reason != NULL ? "could not be checked: "
+                                        : "differs from what was written",
+              comparison.reason != NULL ? comparison.reason : "");
+}
+
+static gboolean compare(Check *check, const Runner *runner, const Memory *inputs,
+                        const Array *result, GError **error) {
+  Agreement *agreement = &check->agreement;
+  if (!eval_check_within(runner->allowed, runner->program, inputs, result, agreement,
+                         &check->errors, error))
+    return FALSE;
+  if (!agreement->is_too_deep)
+    return TRUE;
+  g_clear_pointer(&check->errors, array_free);
+  g_autoptr(Memory) outputs = run(runner, inputs, error);
+  return outputs != NULL &&
+         eval_check_by_kernel(runner->allowed, runner->program, inputs, outputs, agreement,
+                              error) &&
+         (!agreement->agrees || agreement_is_empty(agreement) ||
+          check_schedule(runner->program, error));
+}
+
+static gboolean run_and_compare(Check *check, const Runner *runner, const Memory *inputs,
+                                GError **error) {
+  g_autoptr(Memory) memory = run(runner, inputs, error);
+  g_autoptr(Array) result = memory != NULL ? memory_result(memory, runner->program, error) : NULL;
+  return result != NULL && compare(check, runner, inputs, result, error);
+}
+
+gboolean check_result(Check *check, const Backend *backend, const Program *program,
+                      const Recipe *recipe, const BuildOptions *options, const Memory *inputs,
+                      const Array *result, GError **error) {
+  *check = (Check){0};
+  Accuracy accuracy;
+  Runner runner = {backend, program, *options,
+                   errors_on_backend(ERRORS_ALLOWED, backend, &accuracy)};
+  runner.options.value_log = NULL;
+  if (!compare(check, &runner, inputs, result, error))
+    return FALSE;
+  for (guint i = 0; i < G_N_ELEMENTS(other_inputs) && agreement_is_empty(&check->agreement); i++) {
+    g_autoptr(Memory) others = memory_copy(inputs);
+    if (!memory_make_positive(others, program, recipe, other_inputs[i].least))
+      break;
+    Check again = {.other_inputs = other_inputs[i].description};
+    if (!run_and_compare(&again, &runner, others, error)) {
+      g_prefix_error(error, "on %s: ", again.other_inputs);
+      return FALSE;
+    }
+    gboolean is_better = !agreement_is_empty(&again.agreement);
+    check_clear(is_better ? check : &again);
+    if (is_better)
+      *check = again;
+  }
+  return TRUE;
+}

@@ -1,0 +1,11 @@
+sources = files(
+  'check.c',
+  'device.c',
+  'estimate.c',
+  'host.c',
+  'listing.c',
+  'measure.c',
+  'system.c',
+  'thread_pool.c',
+)
+needs = [dependency('dl')]

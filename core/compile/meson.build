@@ -1,8 +1,0 @@
-core_sources += files(
-  'compile.c',
-  'declarations.c',
-  'index_range.c',
-  'options.c',
-  'program_text.c',
-  'rules.c',
-)

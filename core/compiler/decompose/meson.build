@@ -1,0 +1,1 @@
+sources = files('exponential.c', 'helpers.c', 'integers.c', 'lanes.c', 'sine.c', 'small_floats.c')

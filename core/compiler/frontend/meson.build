@@ -1,0 +1,25 @@
+sources = files(
+  'aliasing.c',
+  'call.c',
+  'elementwise.c',
+  'evaluate.c',
+  'execute.c',
+  'kernel.c',
+  'library.c',
+  'movement.c',
+  'names.c',
+  'numbers.c',
+  'object.c',
+  'operators.c',
+  'plain.c',
+  'shown.c',
+  'statement.c',
+  'storage.c',
+  'subscript.c',
+)
+sources += gnome.compile_resources(
+  'library',
+  'library/library.gresource.xml',
+  c_name: 'library',
+  source_dir: 'library',
+)

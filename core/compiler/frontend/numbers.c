@@ -1,0 +1,91 @@
+/* Python's arithmetic on plain numbers. */
+#include <math.h>
+
+#include "core/compiler/frontend/interpreter.h"
+#include "core/ir/arith.h"
+
+static Object *compute_on_integers(Context *context, Op op, const Object *a, const Object *b) {
+  Wide result = 0;
+  if (op_in(op, OPS(SHL) | OPS(SHR)) && b->integer < 0)
+    return reject(context, "cannot shift by a negative amount");
+  if (arith_exact(op, a->integer, b->integer, &result) != ARITH_OK)
+    return reject(context, "this integer is too large: the limit is 128 bits");
+  gboolean keeps_bool = a->kind == OBJECT_BOOL && b->kind == OBJECT_BOOL &&
+                        op_in(op, OPS_BETWEEN(AND, XOR) | OPS(MAX) | OPS(MIN));
+  return keeps_bool || op_in(op, OPS_COMPARISON) ? object_bool(context, result != 0)
+                                                 : object_int(context, result);
+}
+
+static gdouble divide_with_remainder(Op op, gdouble a, gdouble b) {
+  gdouble rest = fmod(a, b);
+  if (op == OP_CDIV || op == OP_CMOD)
+    return op == OP_CDIV ? trunc(a / b) : rest;
+  gboolean overshot = rest != 0 && (rest < 0) != (b < 0);
+  if (op == OP_FLOORDIV)
+    return round((a - rest) / b) - overshot;
+  return overshot ? rest + b : copysign(rest, b);
+}
+
+static Object *compute_on_floats(Context *context, Op op, gdouble a, gdouble b) {
+  if (op_in(op, OPS_BETWEEN(AND, SHR)))
+    return reject(context, "bitwise operators need integers or bools, not floats");
+  if (op_in(op, OPS_DIVISION))
+    return object_float(context, divide_with_remainder(op, a, b));
+  Value result;
+  arith_apply(op, TYPE_FLOAT64, (Value[]){{.f = a}, {.f = b}}, &result);
+  return op_in(op, OPS_COMPARISON) ? object_bool(context, result.i != 0)
+                                   : object_float(context, result.f);
+}
+
+Object *compute_on_numbers(Context *context, Op op, const Object *a, const Object *b) {
+  if (op_in(op, OPS_DIVISION | OPS(FDIV)) && object_as_double(b) == 0)
+    return reject(context, "division by zero");
+  if (a->kind == OBJECT_FLOAT || b->kind == OBJECT_FLOAT || op == OP_FDIV ||
+      (op == OP_POW && b->integer < 0))
+    return compute_on_floats(context, op, object_as_double(a), object_as_double(b));
+  return compute_on_integers(context, op, a, b);
+}
+
+/* Primitives */
+
+static Object *to_float(Context *context, Object **arguments) {
+  const Object *value = arguments[0];
+  if (object_is_number(value))
+    return object_float(context, object_as_double(value));
+  char *end = NULL;
+  gdouble number = value->kind == OBJECT_STRING ? g_ascii_strtod(value->text, &end) : 0;
+  if (end == NULL || end == value->text || end[strspn(end, " ")] != '\0')
+    return reject_kind(context, "a number", value);
+  return object_float(context, number);
+}
+
+static Object *to_int(Context *context, Object **arguments) {
+  const Object *value = arguments[0];
+  if (value->kind == OBJECT_INT || value->kind == OBJECT_BOOL)
+    return object_int(context, value->integer);
+  if (value->kind != OBJECT_FLOAT || !(fabs(value->number) < 0x1p127))
+    return reject_kind(context, "a number that fits an integer", value);
+  return object_int(context, (Wide)value->number);
+}
+
+/* _libm(name, number) */
+static Object *apply_libm(Context *context, Object **arguments) {
+  static const struct {
+    const char *name;
+    double (*function)(double);
+  } FUNCTIONS[] = {{"sqrt", sqrt}, {"exp", exp}, {"log", log}, {"log2", log2}, {"log10", log10},
+                   {"sin", sin},   {"cos", cos}, {"tan", tan}, {"tanh", tanh}, {"floor", floor}};
+  gsize i = 0;
+  while (!g_str_equal(FUNCTIONS[i].name, arguments[0]->text))
+    i++;
+  if (!object_is_number(arguments[1]))
+    return reject_kind(context, "a plain number", arguments[1]);
+  return object_float(context, FUNCTIONS[i].function(object_as_double(arguments[1])));
+}
+
+const Primitive number_primitives[] = {
+    {"_to_float", 1, to_float},
+    {"_to_int", 1, to_int},
+    {"_libm", 2, apply_libm},
+    {NULL},
+};

@@ -1,0 +1,170 @@
+/* What `auto` picks for a CPU. One loop becomes the lanes of the vectors: an output loop, unless
+ * only a reduction walks memory in order. A product of matrices also gets rows, to fill the
+ * registers. */
+#include "core/compiler/lower/opt/auto_cpu.h"
+
+enum {
+  PARALLEL_WORK = 1 << 17, /* turns of the innermost loop that repay waking the threads */
+  FEW_SHARES = 16,
+  MANY_SHARES = 256,
+  PEEL_WORK = 1 << 14,
+  SHORT_LOOP = 3,
+  CROSSING_ROWS = 4,
+  DOT_TILE = 4,
+};
+
+gint64 register_lanes(const Nest *nest) {
+  guint widest = 4;
+  for (guint i = 0; i < nest->nodes->len; i++)
+    if (node_is(nodes_at(nest->nodes, i), OPS(DEFINE_GLOBAL) | OPS(REDUCE)))
+      widest = MAX(widest, scalar_size(node_scalar(nodes_at(nest->nodes, i))));
+  return nest->target->vector_bytes / widest;
+}
+
+static gdouble count_work(const Nest *nest) {
+  gdouble work = 1;
+  for (guint i = 0; i < nest->axes->len; i++)
+    work *= (gdouble)(nest_axis(nest, i)->bounds.max + 1);
+  return work;
+}
+
+gboolean upcast_ragged(Plan *plan, gint64 id, gint64 amount) {
+  gint64 turns = plan_turns(plan, id);
+  if (amount < 2)
+    return FALSE;
+  if (turns != 0 && turns % amount == 0)
+    return plan_try(plan, OPTION_UPCAST, id, amount);
+  if (turns > amount && plan_try(plan, OPTION_OVERLAP, id, amount))
+    return plan_add(plan, (Option){OPTION_UPCAST, (guint)nest_find_axis(plan->nest, id) + 1}, NULL);
+  if (turns != 0 && turns < amount && !plan->nest->target->masked_access)
+    return plan_try(plan, OPTION_UPCAST, id, 0);
+  return plan->nest->target->masked_access && plan_try(plan, OPTION_PADTO, id, amount) &&
+         plan_try(plan, OPTION_UPCAST, id, amount);
+}
+
+gdouble tile_fullness(gint64 turns, gint64 tile) {
+  return turns == 0 ? 1 : (gdouble)turns / (gdouble)(ceil_div(turns, tile) * tile);
+}
+
+/* Up to `registers` registers' worth, unless fewer waste less. */
+static gint64 choose_lanes(gint64 turns, gint64 lanes, gint64 registers) {
+  if (turns != 0 && turns <= lanes)
+    return turns;
+  while (registers > 1 &&
+         (tile_fullness(turns, registers * lanes) < 0.9 * tile_fullness(turns, lanes) ||
+          (turns != 0 && turns < registers * lanes)))
+    registers /= 2;
+  return registers * lanes;
+}
+
+void use_threads(Plan *plan, gdouble work, gint64 kept_id, gint64 min_kept) {
+  const Nest *nest = plan->nest;
+  gint64 shares = 1;
+  while (work >= PARALLEL_WORK && shares < FEW_SHARES && nest->n_outputs > 0) {
+    gint64 id = range_id(nest_axis(nest, 0));
+    gint64 turns = plan_turns(plan, id);
+    gint64 limit =
+        id == kept_id ? MAX(turns / min_kept, shares == 1 ? 2 : 1) : MANY_SHARES / shares;
+    gint64 taken = largest_divisor(turns, MIN(limit, MANY_SHARES));
+    /* Many small shares are better than too few. */
+    if (taken * shares < FEW_SHARES && (id != kept_id || taken * shares == 1))
+      taken = turns;
+    if (!plan_try(plan, OPTION_THREAD, id, taken) || taken != turns || turns == 0)
+      return;
+    shares *= taken;
+  }
+}
+
+void move_innermost(Plan *plan, gint64 id) {
+  for (gint axis = nest_find_axis(plan->nest, id);
+       axis >= 0 && axis + 1 < (gint)plan->nest->n_outputs; axis++)
+    plan_add(plan, (Option){OPTION_SWAP, (guint)axis, axis + 1}, NULL);
+}
+
+/* The output loops in which one factor of a sum of products stays the same. */
+static guint find_reusing_loops(const Nest *nest, gint64 ids[2]) {
+  Node *factors[2];
+  guint count = 0;
+  for (guint i = 0; i < 2 && reduce_factors(nodes_last(nest->reduces), factors); i++) {
+    Node *loop = loop_that_reuses(nest, factors[i], factors[1 - i]);
+    if (loop != NULL && largest_divisor(range_turns(loop), DOT_TILE) > 1)
+      ids[count++] = range_id(loop);
+  }
+  return count;
+}
+
+/* Whether the last reduce loop walks memory in order, and the last output loop does not. */
+static gboolean reduction_suits_lanes(const Nest *nest, gint64 lanes) {
+  Node *last = nest_reduce_count(nest) > 0 ? nodes_last(nest->axes) : NULL;
+  Node *output = nest->n_outputs > 0 ? nest_axis(nest, nest->n_outputs - 1) : NULL;
+  if (last == NULL || last->bounds.max + 1 < MIN(lanes, 8))
+    return FALSE;
+  return output == NULL || output->bounds.max + 1 < lanes ||
+         loads_along(nest->result, output).scattered > loads_along(nest->result, last).scattered;
+}
+
+/* Several registers of partial sums, or else several outputs that share loads, hide the latency. */
+static void vectorize_reduction(Plan *plan, gint64 lanes) {
+  const Nest *nest = plan->nest;
+  gint64 reusing[2];
+  guint n_reusing = find_reusing_loops(nest, reusing);
+  gint64 id = range_id(nodes_last(nest->axes));
+  gint64 turns = plan_turns(plan, id);
+  gint64 amount = turns < 16 * lanes ? choose_lanes(turns, lanes, 1) : lanes * (4 >> n_reusing);
+  if (turns == 0 || turns % amount != 0)
+    plan_try(plan, nest->target->masked_access ? OPTION_PADTO : OPTION_PEEL, id, amount);
+  plan_try(plan, OPTION_PARTIAL, id, amount);
+  for (guint i = 0; i < n_reusing; i++)
+    plan_try(plan, OPTION_UPCAST, reusing[i],
+             largest_divisor(plan_turns(plan, reusing[i]), DOT_TILE));
+  /* The shorter loop goes inside, so that the larger operand is read once. */
+  if (n_reusing == 2)
+    move_innermost(plan, reusing[plan_turns(plan, reusing[1]) < plan_turns(plan, reusing[0])]);
+}
+
+/* An output loop along which the loads that `last` scatters are adjacent, as in a transpose. */
+static Node *find_crossing_loop(const Nest *nest, Node *last) {
+  LoadPattern along = loads_along(nest->result, last);
+  for (guint i = nest->n_outputs - 1; along.scattered > 0 && i-- > 0;)
+    if (loads_along(nest->result, nest_axis(nest, i)).adjacent > along.adjacent)
+      return nest_axis(nest, i);
+  return NULL;
+}
+
+static void vectorize_output(Plan *plan, gdouble work) {
+  const Nest *nest = plan->nest;
+  gint64 lanes = register_lanes(nest);
+  Node *last = nest_axis(nest, nest->n_outputs - 1);
+  LoadPattern along = loads_along(nest->result, last);
+  Node *crossing = work >= PEEL_WORK ? find_crossing_loop(nest, last) : NULL;
+  gint64 registers = along.scattered > 0 || along.gated ? 1 : nest_reduce_count(nest) > 0 ? 4 : 2;
+  upcast_ragged(plan, range_id(last), choose_lanes(range_turns(last), lanes, registers));
+  if (crossing != NULL) {
+    upcast_ragged(plan, range_id(crossing), MIN(range_turns(crossing), CROSSING_ROWS));
+    move_innermost(plan, range_id(crossing));
+  }
+  for (guint i = 0; i < 2 && nest_reduce_count(nest) > 0; i++)
+    if (range_turns(nodes_last(nest->axes)) <= SHORT_LOOP)
+      plan_try(plan, OPTION_UNROLL, range_id(nodes_last(nest->axes)), 0);
+}
+
+void plan_for_cpu(Plan *plan) {
+  const Nest *nest = plan->nest;
+  gdouble work = count_work(nest);
+  if (plan_add(plan, (Option){OPTION_TC}, NULL)) {
+    use_threads(plan, work, -1, 1);
+    return;
+  }
+  if (tile_product(plan, work))
+    return;
+  if (reduction_suits_lanes(nest, register_lanes(nest)))
+    vectorize_reduction(plan, register_lanes(nest));
+  else if (nest->n_outputs > 0)
+    vectorize_output(plan, work);
+  use_threads(plan, work, -1, 1);
+  /* Without its borders, the innermost output loop needs no gates along it. */
+  Node *last = nest->n_outputs > 0 ? nest_axis(nest, nest->n_outputs - 1) : NULL;
+  if (last != NULL && work >= PEEL_WORK && range_turns(last) > 2 &&
+      loads_along(nest->result, last).gated)
+    plan_try(plan, OPTION_PEEL, range_id(last), 0);
+}

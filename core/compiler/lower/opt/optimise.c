@@ -1,0 +1,91 @@
+/* The optimiser's pass. The options are first tried without recording, to choose them and to find a
+ * misfit; then each is applied as one firing of the rule that bears its name. */
+#include "core/compiler/lower/opt/plan.h"
+
+typedef struct {
+  GArray *options;
+  guint applied;
+} Agenda;
+
+static void report_applied(const Lowering *lowering, const Agenda *agenda) {
+  g_free(lowering->kernel->options);
+  lowering->kernel->options = options_format(agenda->options, agenda->applied);
+}
+
+static void abort_with_misfit(Rewriter *rewriter, GError *error) {
+  const Lowering *lowering = lowering_of(rewriter);
+  if (lowering->program->kernels->len > 1)
+    g_prefix_error(
+        &error, "kernel %u (give each its own list with --opt N=LIST): ", lowering->kernel_number);
+  rewriter_abort(rewriter, error);
+}
+
+/* With every lane computed by itself, a tile that fills the vector registers would only spill. */
+static Target target_to_plan_for(const Lowering *lowering) {
+  Target target = *lowering->target;
+  if (target.vector_alu && !keeps_vectors(lowering)) {
+    target.vector_bytes = 16;
+    target.vector_registers = 7;
+    target.masked_access = FALSE;
+  }
+  return target;
+}
+
+static gpointer agenda_new(Rewriter *rewriter, Node *input) {
+  const Lowering *lowering = lowering_of(rewriter);
+  Target target = target_to_plan_for(lowering);
+  g_autoptr(Plan) plan = plan_start(rewriter_store(rewriter), &target, input);
+  GError *error = NULL;
+  if (!plan_add_text(plan, recipe_options_for(lowering->recipe, lowering->kernel_number), &error)) {
+    abort_with_misfit(rewriter, error);
+    g_array_set_size(plan->options, 0);
+  }
+  Agenda *agenda = g_new(Agenda, 1);
+  *agenda = (Agenda){g_array_ref(plan->options), 0};
+  report_applied(lowering, agenda);
+  return agenda;
+}
+
+static void agenda_free(gpointer agenda) {
+  g_array_unref(((Agenda *)agenda)->options);
+  g_free(agenda);
+}
+
+static Node *apply_next(Rewriter *rewriter, Node *kernel, OptionKind kind) {
+  static const PassStateKind agenda_kind = {agenda_new, agenda_free};
+  const Lowering *lowering = lowering_of(rewriter);
+  if (lowering == NULL || lowering->kernel == NULL)
+    return decline(rewriter, "no kernel is being lowered");
+  Agenda *agenda = rewriter_pass_state(rewriter, &agenda_kind);
+  if (agenda->applied == agenda->options->len ||
+      g_array_index(agenda->options, Option, agenda->applied).kind != kind)
+    return decline(rewriter, "it is not the next option in the kernel's list");
+  g_autoptr(Nest) nest = nest_new(rewriter_store(rewriter), lowering->target, kernel);
+  nest->recorder = rewriter;
+  if (nest->result == NULL ||
+      !nest_apply(nest, &g_array_index(agenda->options, Option, agenda->applied), NULL))
+    return decline(rewriter, "another rule has changed the kernel since the options were chosen");
+  agenda->applied++;
+  report_applied(lowering, agenda);
+  return nest->root;
+}
+
+#define APPLY(name, kind)                                          \
+  Node *apply_##name(Rewriter *rewriter, Node *const *arguments) { \
+    return apply_next(rewriter, arguments[0], OPTION_##kind);      \
+  }
+
+APPLY(upcast, UPCAST)
+APPLY(unroll, UNROLL)
+APPLY(local, LOCAL)
+APPLY(group, GROUP)
+APPLY(thread, THREAD)
+APPLY(padto, PADTO)
+APPLY(swap, SWAP)
+APPLY(tc, TC)
+APPLY(split, SPLIT)
+APPLY(merge, MERGE)
+APPLY(partial, PARTIAL)
+APPLY(overlap, OVERLAP)
+APPLY(peel, PEEL)
+APPLY(pack, PACK)

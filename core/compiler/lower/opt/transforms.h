@@ -1,0 +1,27 @@
+/* The options' work, behind nest_apply(). Each gets the loop that its option names, and may leave
+ * the nest half edited when it fails. */
+#pragma once
+
+#include "core/compiler/lower/opt/nest.h"
+
+typedef gboolean Transform(Nest *nest, Node *range, Option *option, GError **error);
+
+/* split.c */
+Transform transform_split, transform_thread, transform_partial, transform_overlap, transform_merge,
+    transform_swap;
+/* edges.c */
+Transform transform_padto, transform_peel;
+/* pack.c */
+Transform transform_pack;
+/* tensor.c */
+Transform transform_tc;
+
+#define MISFIT(error, ...) fail(error, ERROR_INPUT, __VA_ARGS__)
+
+/* What is left of `range` once `amount` turns at a time are taken from it: `*outer` is NULL if
+ * nothing is. An amount of 0 becomes all of its turns. */
+gboolean divide_loop(Nest *nest, Node *range, gint64 *amount, Node **outer, GError **error);
+/* `outer * amount + inner`, where `outer` may be NULL. */
+Node *build_tiled(Store *store, Node *outer, gint64 amount, Node *inner);
+/* Fails if the copy that a `pack` makes changes with `range`. */
+gboolean require_no_pack_inside(const Nest *nest, Node *range, GError **error);

@@ -1,0 +1,309 @@
+#include "core/compiler/pipeline/compile.h"
+#include "core/compiler/schedule/kernels.h"
+
+#include "core/base/error.h"
+#include "core/base/spelling.h"
+#include "core/compiler/frontend/frontend.h"
+#include "core/compiler/pipeline/index_range.h"
+#include "core/compiler/pipeline/program_text.h"
+#include "core/ir/verify.h"
+#include "core/program/pass.h"
+#include "core/rewrite/recorder.h"
+
+typedef struct {
+  Compilation *compilation;
+  CompileHooks hooks;
+  Lowering lowering;
+  Rewriter *rewriter;
+  Recorder *recorder; /* NULL unless the trace is kept */
+  GPtrArray *resume;  /* for IR text: where each graph takes up the pipeline */
+  gboolean stopped;   /* by --stop-after, in the table that ran last */
+} Pipeline;
+
+void compilation_free(Compilation *compilation) {
+  g_clear_pointer(&compilation->program, program_free);
+  g_clear_pointer(&compilation->book, rule_book_free);
+  g_clear_pointer(&compilation->trace, trace_unref);
+  g_clear_error(&compilation->failure);
+  recipe_free(compilation->recipe);
+  g_free(compilation);
+}
+
+/* Running passes */
+
+static void publish(Pipeline *pipeline) {
+  Journal *journal = rewriter_journal(pipeline->rewriter);
+  if (pipeline->recorder == NULL) {
+    g_array_set_size(journal->events, 0);
+    return;
+  }
+  recorder_drain(pipeline->recorder, journal);
+  if (pipeline->hooks.on_trace != NULL)
+    pipeline->hooks.on_trace(pipeline->compilation->trace, pipeline->hooks.data);
+}
+
+/* `verified` is the stage that `*graph` is known to be fit for, or 0. */
+static gboolean run_pass(Pipeline *pipeline, const Pass *pass, Node **graph, Stage verified) {
+  Compilation *compilation = pipeline->compilation;
+  GError **failure = &compilation->failure;
+  gint64 start = g_get_monotonic_time();
+  Node *output =
+      rewriter_run(pipeline->rewriter, pass->name, pass->rule_sets, pass->order, *graph, failure);
+  gboolean known_fit = output == *graph && pass->stage == verified;
+  if (output != NULL && !known_fit && !verify_graph(output, pass->stage, failure))
+    g_prefix_error(failure, "after pass %s, ", pass->name);
+  compilation->rewrite_ms += (gdouble)(g_get_monotonic_time() - start) / 1000;
+  publish(pipeline);
+  if (*failure != NULL)
+    return FALSE;
+  *graph = output;
+  if (pipeline->hooks.on_pass != NULL)
+    pipeline->hooks.on_pass(compilation->program, pipeline->lowering.kernel, pass->name, output,
+                            pipeline->hooks.data);
+  return TRUE;
+}
+
+static gboolean run_passes(Pipeline *pipeline, const Pass *first, Node **graph) {
+  Stage verified = 0;
+  pipeline->stopped = FALSE;
+  for (const Pass *pass = first; pass->name != NULL && !pipeline->stopped; pass++) {
+    if (pass->applies == NULL || pass->applies(&pipeline->lowering)) {
+      if (!run_pass(pipeline, pass, graph, verified))
+        return FALSE;
+      verified = pass->stage;
+    }
+    pipeline->stopped = g_strcmp0(pass->name, pipeline->lowering.recipe->stop_after) == 0;
+  }
+  return TRUE;
+}
+
+static const Pass *find_pass(const Pass *table, const char *name) {
+  for (const Pass *pass = table; pass->name != NULL; pass++)
+    if (g_strcmp0(pass->name, name) == 0)
+      return pass;
+  return NULL;
+}
+
+static const Pass *first_pass(const Pipeline *pipeline, const Pass *table, guint graph) {
+  const ResumePoint *point =
+      graph < pipeline->resume->len ? g_ptr_array_index(pipeline->resume, graph) : NULL;
+  const Pass *pass = point != NULL ? find_pass(table, point->pass) : NULL;
+  return pass == NULL ? table : pass + (point->after ? 1 : 0);
+}
+
+static void begin_group(Pipeline *pipeline, const char *name, guint32 kernel) {
+  if (pipeline->recorder != NULL)
+    trace_begin_group(pipeline->compilation->trace, name, kernel);
+}
+
+static void record_origins(Pipeline *pipeline) {
+  const Program *program = pipeline->compilation->program;
+  if (pipeline->recorder == NULL)
+    return;
+  recorder_add_node(pipeline->recorder, program->graph);
+  for (guint i = 0; i < program->origins->len; i++) {
+    const NodeOrigin *origin = &g_array_index(program->origins, NodeOrigin, i);
+    TraceId id = recorder_find_node(pipeline->recorder, origin->node);
+    if (id != TRACE_NONE && trace_origin(pipeline->compilation->trace, id) == NULL)
+      trace_set_origin(pipeline->compilation->trace, id, origin->origin);
+  }
+}
+
+static gboolean schedule(Pipeline *pipeline) {
+  Program *program = pipeline->compilation->program;
+  Node *graph = program->graph;
+  record_origins(pipeline);
+  begin_group(pipeline, "schedule", TRACE_NONE);
+  if (!run_passes(pipeline, first_pass(pipeline, schedule_passes, 0), &graph) || pipeline->stopped)
+    return FALSE;
+  g_ptr_array_set_size(pipeline->resume, 0);
+  program->schedule = graph;
+  schedule_collect_kernels(program, graph);
+  return TRUE;
+}
+
+static gboolean lower_kernel(Pipeline *pipeline, guint number) {
+  /* A finished program still gets a pass, for its trace to show it. */
+  static const Pass only_verify[] = {{"verify", "", ORDER_POST, STAGE_PROGRAM}, {NULL}};
+  Compilation *compilation = pipeline->compilation;
+  Kernel *kernel = program_kernel(compilation->program, number);
+  pipeline->lowering.kernel = kernel;
+  pipeline->lowering.kernel_number = number;
+  begin_group(pipeline, kernel->name, number);
+  const Pass *first =
+      kernel->graph->op == OP_LINEAR ? only_verify : first_pass(pipeline, kernel_passes, number);
+  gboolean lowered = run_passes(pipeline, first, &kernel->graph);
+  if (kernel->options != NULL)
+    g_hash_table_insert(compilation->recipe->resolved_options, g_strdup_printf("%u", number),
+                        g_strdup(kernel->options));
+  return lowered;
+}
+
+/* Names the highest number that is out of range. */
+static void check_kernel_options(Compilation *compilation) {
+  guint count = compilation->program->kernels->len;
+  g_autoptr(GList) numbers = g_hash_table_get_keys(compilation->recipe->kernel_options);
+  guint64 highest = 0;
+  for (GList *number = numbers; number != NULL; number = number->next) {
+    guint64 named = g_ascii_strtoull(number->data, NULL, 10);
+    highest = MAX(highest, named);
+  }
+  if (numbers != NULL && highest >= count)
+    fail(&compilation->failure, ERROR_INPUT,
+         "--opt names kernel %" G_GUINT64_FORMAT ", but there are %u, numbered from 0", highest,
+         count);
+}
+
+static void run_pipeline(Pipeline *pipeline) {
+  Compilation *compilation = pipeline->compilation;
+  Program *program = compilation->program;
+  if (program->graph != NULL &&
+      (!check_index_range(program, compilation->recipe, &compilation->failure) ||
+       !schedule(pipeline)))
+    return;
+  check_kernel_options(compilation);
+  for (guint number = 0; number < program->kernels->len && compilation->failure == NULL; number++)
+    lower_kernel(pipeline, number);
+}
+
+/* Setting up */
+
+static gboolean check_stop_after(const char *name, GError **error) {
+  if (name == NULL || find_pass(schedule_passes, name) || find_pass(kernel_passes, name))
+    return TRUE;
+  Spelling spelling = {.typed = name};
+  for (const Pass *pass = schedule_passes; pass->name != NULL; pass++)
+    spelling_offer(&spelling, pass->name);
+  for (const Pass *pass = kernel_passes; pass->name != NULL; pass++)
+    spelling_offer(&spelling, pass->name);
+  g_autofree char *hint = spelling_hint(&spelling);
+  return fail(error, ERROR_INPUT, "there is no pass '%.60s' (see --list passes)%s", name, hint);
+}
+
+static Program *read_program(const Recipe *recipe, GPtrArray *resume, GError **error) {
+  if (recipe->source == NULL) {
+    fail(error, ERROR_INPUT, "there is no kernel to compile");
+    return NULL;
+  }
+  g_autoptr(Source) source = source_new(recipe->source->name, recipe->source->text);
+  return program_text_recognize(source->text) ? program_text_parse(source, resume, error)
+                                              : frontend_parse(source, error);
+}
+
+/* IR text that names its target has been lowered for it already. */
+static gboolean resolve_target(Program *program, Recipe *recipe, GError **error) {
+  if (program->target == NULL)
+    program->target = target_find(recipe->target != NULL ? recipe->target : "cpu", error);
+  if (program->target == NULL)
+    return FALSE;
+  g_free(recipe->target);
+  recipe->target = g_strdup(program->target->name);
+  return TRUE;
+}
+
+static gboolean prepare(Compilation *compilation, GPtrArray *resume, GError **error) {
+  Recipe *recipe = compilation->recipe;
+  if (recipe->builtin_rules->len == 0)
+    builtin_rule_files(recipe->builtin_rules);
+  if (!check_stop_after(recipe->stop_after, error) ||
+      (compilation->program = read_program(recipe, resume, error)) == NULL ||
+      (compilation->book = recipe_load_rules(recipe, error)) == NULL ||
+      !resolve_target(compilation->program, recipe, error))
+    return FALSE;
+  recipe_refresh_resolved(recipe);
+  return TRUE;
+}
+
+static void attach_recipe(const Compilation *compilation) {
+  g_autoptr(GBytes) encoded = recipe_encode(compilation->recipe);
+  trace_set_attachment(compilation->trace, "recipe", encoded);
+}
+
+static gboolean start(Pipeline *pipeline, GError **error) {
+  Compilation *compilation = pipeline->compilation;
+  CompileHooks *hooks = &pipeline->hooks;
+  Program *program = compilation->program;
+  if (hooks->watched_rule != NULL &&
+      (hooks->watch.rule = rule_book_find(compilation->book, hooks->watched_rule, error)) == NULL)
+    return FALSE;
+  pipeline->lowering = (Lowering){program, compilation->recipe, program->target};
+  pipeline->rewriter = rewriter_new(program->store, compilation->book, &pipeline->lowering);
+  rewriter_skip_step(pipeline->rewriter, compilation->recipe->skipped_step);
+  rewriter_watch(pipeline->rewriter, &hooks->watch);
+  if (hooks->benchmark_without_recording)
+    rewriter_stop_recording(pipeline->rewriter);
+  if (hooks->keep_trace) {
+    compilation->trace = trace_new("uopviz");
+    pipeline->recorder = recorder_new(compilation->trace, program->store, compilation->book);
+    /* Early, so that the trace of a compiler that crashed can be run again. */
+    if (hooks->on_trace != NULL)
+      attach_recipe(compilation);
+  }
+  return TRUE;
+}
+
+static void finish(Pipeline *pipeline) {
+  Compilation *compilation = pipeline->compilation;
+  compilation->n_firings = rewriter_steps(pipeline->rewriter);
+  if (pipeline->recorder != NULL) {
+    attach_recipe(compilation);
+    recorder_attach_costs(pipeline->recorder, rewriter_journal(pipeline->rewriter));
+    if (compilation->failure != NULL)
+      trace_set_failure(compilation->trace, compilation->failure->message);
+    trace_finish(compilation->trace);
+    recorder_free(pipeline->recorder);
+  }
+  rewriter_free(pipeline->rewriter);
+}
+
+static void run_rule_sets(Pipeline *pipeline, const char *rule_sets) {
+  Compilation *compilation = pipeline->compilation;
+  const Pass passes[] = {{"user", "user", ORDER_POST, STAGE_TENSOR},
+                         {"simplify", rule_sets, ORDER_POST, STAGE_TENSOR},
+                         {NULL}};
+  if (compilation->program->graph == NULL) {
+    fail(&compilation->failure, ERROR_INPUT, "%s: this needs a kernel, not lowered IR text",
+         compilation->recipe->source->name);
+    return;
+  }
+  record_origins(pipeline);
+  begin_group(pipeline, "simplify", TRACE_NONE);
+  run_passes(pipeline, passes, &compilation->program->graph);
+}
+
+Compilation *compile_with_rule_sets(const Recipe *recipe, const char *rule_sets,
+                                    const CompileHooks *hooks, GError **error) {
+  g_autoptr(Compilation) compilation = g_new0(Compilation, 1);
+  g_autoptr(GPtrArray) resume = g_ptr_array_new_with_free_func(g_free);
+  compilation->recipe = recipe_copy(recipe);
+  Pipeline pipeline = {compilation, hooks != NULL ? *hooks : (CompileHooks){0}, .resume = resume};
+  if (!prepare(compilation, resume, error) || !start(&pipeline, error))
+    return NULL;
+  if (rule_sets != NULL)
+    run_rule_sets(&pipeline, rule_sets);
+  else
+    run_pipeline(&pipeline);
+  finish(&pipeline);
+  if (!g_error_matches(compilation->failure, UOPVIZ_ERROR, ERROR_INPUT))
+    return g_steal_pointer(&compilation);
+  g_propagate_error(error, g_steal_pointer(&compilation->failure));
+  return NULL;
+}
+
+Compilation *compile(const Recipe *recipe, const CompileHooks *hooks, GError **error) {
+  return compile_with_rule_sets(recipe, NULL, hooks, error);
+}
+
+gboolean compilation_is_runnable(const Compilation *compilation, GError **error) {
+  const Program *program = compilation->program;
+  const char *stop_after = compilation->recipe->stop_after;
+  if (compilation->failure != NULL) {
+    g_propagate_error(error, g_error_copy(compilation->failure));
+    return FALSE;
+  }
+  gboolean lowered = find_pass(schedule_passes, stop_after) == NULL || program->graph == NULL;
+  for (guint number = 0; number < program->kernels->len; number++)
+    lowered &= program_kernel(program, number)->graph->op == OP_LINEAR;
+  return lowered || fail(error, ERROR_INPUT, "there is no program yet after pass %s",
+                         stop_after != NULL ? stop_after : "the last");
+}

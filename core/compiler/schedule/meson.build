@@ -1,0 +1,9 @@
+sources = files(
+  'buffer.c',
+  'buffers.c',
+  'indices.c',
+  'kernels.c',
+  'passes.c',
+  'splitting.c',
+  'views.c',
+)

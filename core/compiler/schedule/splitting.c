@@ -1,0 +1,220 @@
+/* Chooses where one kernel ends and the next begins.
+ *
+ * A kernel computes a node once for each *route* to it: each different chain of views and
+ * reductions that leads there from the kernel's result. A node gets a kernel of its own where its
+ * routes would repeat costly work. */
+#include "core/compiler/schedule/helpers.h"
+#include "core/compiler/shape/tracker.h"
+#include "core/ir/build.h"
+#include "core/ir/graph.h"
+
+/* More routes than this to one node, and it is stored; that keeps kernels linear in size. A formula
+ * that reads no memory and has up to MAX_FORMULA_NODES, as arange does, is repeated anyway. */
+enum { MAX_ROUTES = 8, MAX_FORMULA_NODES = 32 };
+
+typedef enum {
+  REASON_NONE,
+  REASON_REPEATED,
+  REASON_SHARED,
+  REASON_NESTED,
+  REASON_OPERAND,
+  REASON_MUCH_USED,
+} Reason;
+
+/* A serial number above these flags. */
+typedef guint64 Route;
+
+enum {
+  ROUTE_REPEATS = 1,    /* it reads an element more than once */
+  ROUTE_BROADCASTS = 2, /* by a stride of 0 */
+  ROUTE_REDUCES = 4,
+  ROUTE_FLAGS = 7,
+};
+
+typedef struct {
+  gboolean reads_memory;
+  gboolean holds_reduction; /* a costly one, of which each element is needed once */
+  guint formula_nodes;      /* written out as a tree; stops counting past the limit */
+  guint n_routes;           /* one past MAX_ROUTES if there are more */
+  Route routes[MAX_ROUTES];
+  Reason reason;
+} Facts;
+
+typedef struct {
+  Store *store;
+  guint32 n_facts;
+  Facts *facts; /* by id */
+  Route last_route;
+} Plan;
+
+static Facts *facts_of(const Plan *plan, Node *node) {
+  return &plan->facts[node->id];
+}
+
+static gboolean is_in_memory(Node *node) {
+  return node_is(node, OPS(BUFFER) | OPS(ASSIGN) | OPS(CONTIGUOUS));
+}
+
+static guint view_flags(Store *store, Node *node) {
+  g_autoptr(ShapeTracker) tracker = tracker_of(store, node, node->src[0]);
+  View view = view_of(store, node);
+  Shape window = view_window(store, &view);
+  AxisStep steps[MAX_RANK];
+  tracker_real_strides(tracker, steps);
+  for (guint axis = 0; axis < window.rank; axis++)
+    if (steps[axis].is_regular && dim_is(steps[axis].stride, 0) &&
+        dim_bounds(window.dims[axis]).max > 1)
+      return ROUTE_REPEATS | ROUTE_BROADCASTS;
+  return shape_largest_count(&window) > tracker_real_size(tracker) ? ROUTE_REPEATS : 0;
+}
+
+/* What a route gains in going from `node` to its `source`. */
+static guint step_flags(Store *store, Node *node, Node *source) {
+  if (node_is(node, OPS_VIEWING))
+    return view_flags(store, node);
+  if (node->op == OP_REDUCE_AXIS)
+    return ROUTE_REDUCES;
+  return source->shape->rank < node->shape->rank ? ROUTE_REPEATS : 0;
+}
+
+/* From the leaves up. Keeps only those earlier choices that cut off a reduction themselves. */
+static void find_contents(Plan *plan, Node *node) {
+  Facts found = {.reads_memory = is_in_memory(node), .formula_nodes = 1};
+  found.holds_reduction = node->op == OP_REDUCE_AXIS && !reduction_collapses(node);
+  for (guint i = 0; i < node->n_src && !is_in_memory(node) && reads_tensor_at(node, i); i++) {
+    const Facts *source = facts_of(plan, node->src[i]);
+    found.reads_memory |= source->reads_memory || source->reason != REASON_NONE;
+    found.holds_reduction |= source->holds_reduction && source->reason == REASON_NONE &&
+                             (step_flags(plan->store, node, node->src[i]) & ROUTE_REPEATS) == 0;
+    if (node->shape->rank > 0 || !node_is(node, OPS_ELEMENTWISE))
+      found.formula_nodes = MIN(found.formula_nodes + source->formula_nodes, MAX_FORMULA_NODES + 1);
+  }
+  found.reason = found.holds_reduction ? facts_of(plan, node)->reason : REASON_NONE;
+  *facts_of(plan, node) = found;
+}
+
+/* Views and widening casts cost nothing, so what lies below them is stored instead. */
+static gboolean can_be_stored(Node *node) {
+  gboolean widens = node->op == OP_CAST &&
+                    scalar_size(node_scalar(node)) > scalar_size(node_scalar(node->src[0]));
+  return node_is(node, OPS_ELEMENTWISE | OPS(REDUCE_AXIS)) && node_scalar(node) != TYPE_INDEX &&
+         !widens;
+}
+
+static gboolean has_route_with(const Facts *facts, guint flags) {
+  for (guint i = 0; i < MIN(facts->n_routes, MAX_ROUTES); i++)
+    if ((facts->routes[i] & flags) == flags)
+      return TRUE;
+  return FALSE;
+}
+
+static Reason choose_reason(Node *node, const Facts *facts) {
+  if (facts->holds_reduction && has_route_with(facts, ROUTE_REPEATS))
+    return REASON_REPEATED;
+  if (facts->holds_reduction && facts->n_routes > 1)
+    return REASON_SHARED;
+  if (facts->holds_reduction && has_route_with(facts, ROUTE_REDUCES))
+    return REASON_NESTED;
+  if (facts->reads_memory && node_is(node, OPS_ALU) && scalar_is_float(node_scalar(node)) &&
+      has_route_with(facts, ROUTE_BROADCASTS | ROUTE_REDUCES))
+    return REASON_OPERAND;
+  gboolean is_formula = !facts->reads_memory && facts->formula_nodes <= MAX_FORMULA_NODES;
+  return facts->n_routes > MAX_ROUTES && !is_formula ? REASON_MUCH_USED : REASON_NONE;
+}
+
+static void add_route(Facts *facts, Route route) {
+  guint listed = MIN(facts->n_routes, MAX_ROUTES);
+  for (guint i = 0; i < listed; i++)
+    if (facts->routes[i] == route)
+      return;
+  if (listed < MAX_ROUTES)
+    facts->routes[listed] = route;
+  facts->n_routes = listed + 1;
+}
+
+static Route new_route(Plan *plan, Route flags) {
+  plan->last_route += ROUTE_FLAGS + 1;
+  return plan->last_route | (flags & ROUTE_FLAGS);
+}
+
+static void pass_routes(Plan *plan, Node *node, Node *source) {
+  const Facts *facts = facts_of(plan, node);
+  guint flags = step_flags(plan->store, node, source);
+  for (guint i = 0; i < MIN(facts->n_routes, MAX_ROUTES); i++) {
+    Route route = facts->routes[i] | flags;
+    add_route(facts_of(plan, source),
+              node_is(node, OPS_ELEMENTWISE) ? route : new_route(plan, route));
+  }
+  while (facts->n_routes > MAX_ROUTES && facts_of(plan, source)->n_routes <= MAX_ROUTES)
+    add_route(facts_of(plan, source), new_route(plan, flags));
+}
+
+/* From the root down, so that a node has all its routes. */
+static void follow_routes(Plan *plan, Node *node) {
+  Facts *facts = facts_of(plan, node);
+  if (facts->reason == REASON_NONE && can_be_stored(node))
+    facts->reason = choose_reason(node, facts);
+  if (facts->reason != REASON_NONE || is_in_memory(node) || node->op == OP_SINK) {
+    facts->n_routes = 0;
+    add_route(facts, new_route(plan, 0));
+  }
+  for (guint i = 0; i < node->n_src; i++)
+    if (reads_tensor_at(node, i))
+      pass_routes(plan, node, node->src[i]);
+}
+
+static gpointer plan_new(Rewriter *rewriter, Node *input) {
+  Plan *plan = g_new(Plan, 1);
+  *plan = (Plan){rewriter_store(rewriter), input->id + 1, g_new0(Facts, input->id + 1)};
+  g_autoptr(GPtrArray) nodes = graph_toposort(input);
+  /* The first round also stores nodes for the sake of a reduction that is then stored further down.
+   * The second starts from those lower cuts. */
+  for (guint round = 0; round < 2; round++) {
+    for (guint i = 0; i < nodes->len; i++)
+      find_contents(plan, nodes_at(nodes, i));
+    for (guint i = nodes->len; i-- > 0;)
+      follow_routes(plan, nodes_at(nodes, i));
+  }
+  return plan;
+}
+
+static void plan_free(gpointer plan) {
+  g_free(((Plan *)plan)->facts);
+  g_free(plan);
+}
+
+static const PassStateKind PLAN = {plan_new, plan_free};
+
+static Node *split_sources(Rewriter *rewriter, Node *node, Reason reason) {
+  const Plan *plan = rewriter_pass_state(rewriter, &PLAN);
+  Node *result = node;
+  for (guint i = 0; i < node->n_src && node->op != OP_CONTIGUOUS; i++) {
+    Node *source = node->src[i];
+    if (source->id < plan->n_facts && facts_of(plan, source)->reason == reason &&
+        reads_tensor_at(node, i))
+      result = build_with_source(plan->store, result, i,
+                                 BUILD(plan->store, OP_CONTIGUOUS, source->dtype, source));
+  }
+  return result != node ? result
+                        : decline(rewriter, "none of its sources needs a kernel for this reason");
+}
+
+Node *split_repeated_reductions(Rewriter *rewriter, Node *const *arguments) {
+  return split_sources(rewriter, arguments[0], REASON_REPEATED);
+}
+
+Node *split_shared_reductions(Rewriter *rewriter, Node *const *arguments) {
+  return split_sources(rewriter, arguments[0], REASON_SHARED);
+}
+
+Node *split_nested_reductions(Rewriter *rewriter, Node *const *arguments) {
+  return split_sources(rewriter, arguments[0], REASON_NESTED);
+}
+
+Node *split_product_operands(Rewriter *rewriter, Node *const *arguments) {
+  return split_sources(rewriter, arguments[0], REASON_OPERAND);
+}
+
+Node *split_much_used_values(Rewriter *rewriter, Node *const *arguments) {
+  return split_sources(rewriter, arguments[0], REASON_MUCH_USED);
+}

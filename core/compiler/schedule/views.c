@@ -1,0 +1,119 @@
+/* Movement ops as views, and the rewrites of whole tensors that follow from shapes alone. */
+#include "core/compiler/schedule/helpers.h"
+#include "core/compiler/shape/view.h"
+#include "core/ir/arg.h"
+#include "core/ir/arith.h"
+#include "core/ir/build.h"
+
+/* A reduction this long, with fewer results than this, leaves most of a machine idle. */
+enum { LONG_REDUCTION = 65536, FEW_RESULTS = 64 };
+enum { FEWEST_PARTS = 8, MOST_PARTS = 256 };
+
+Node *as_view(Rewriter *rewriter, Node *const *arguments) {
+  Store *store = rewriter_store(rewriter);
+  View view = view_of(store, arguments[0]);
+  return view_apply(store, &view, arguments[0]->src[0]);
+}
+
+Node *merge_views(Rewriter *rewriter, Node *const *arguments) {
+  Store *store = rewriter_store(rewriter);
+  Node *below = arguments[0]->src[0];
+  if (below->op != OP_VIEW)
+    return decline(rewriter, "its source is not a VIEW");
+  View inner = view_of(store, below);
+  View outer = view_of(store, arguments[0]);
+  if (!view_merge(store, &inner, &outer, &outer))
+    return decline(rewriter, "no one set of strides and one mask do what both views do");
+  return view_apply(store, &outer, below->src[0]);
+}
+
+Node *without_identity_view(Rewriter *rewriter, Node *const *arguments) {
+  Store *store = rewriter_store(rewriter);
+  Node *source = arguments[0]->src[0];
+  if (!shape_equal(arguments[0]->shape, source->shape))
+    return decline(rewriter, "it changes the shape");
+  View view = view_of(store, arguments[0]);
+  return view_is_contiguous(store, &view) ? source
+                                          : decline(rewriter, "it moves or masks elements");
+}
+
+static Node *filled_like(Store *store, Node *tensor, Value value) {
+  View view = view_contiguous(store, tensor->shape);
+  view.position = (Affine){0};
+  return view_apply(store, &view, build_const(store, tensor->dtype, value));
+}
+
+Node *blank_as_zeros(Rewriter *rewriter, Node *const *arguments) {
+  Store *store = rewriter_store(rewriter);
+  View view = view_of(store, arguments[0]);
+  if (!view_is_blank(store, &view))
+    return decline(rewriter, "its mask can hold an element");
+  return filled_like(store, arguments[0], (Value){0});
+}
+
+/* Reductions */
+
+/* The most elements that go into one result. */
+static Wide reduced_count(Node *reduction) {
+  Shape reduced = {reduction->n_arg - 1};
+  for (guint i = 0; i < reduced.rank; i++)
+    reduced.dims[i] = reduction->src[0]->shape->dims[arg_list(reduction, LIST_AXES)[i]];
+  return shape_largest_count(&reduced);
+}
+
+Node *empty_reduction_as_identity(Rewriter *rewriter, Node *const *arguments) {
+  Node *reduction = arguments[0];
+  if (reduced_count(reduction) > 0)
+    return decline(rewriter, "none of its axes is empty");
+  return filled_like(rewriter_store(rewriter), reduction,
+                     arith_identity((Op)reduction->arg[ARG_OP], node_scalar(reduction)));
+}
+
+gboolean reduction_collapses(Node *reduction) {
+  Node *source = reduction->src[0];
+  while (node_is(source, OPS_VIEWING | OPS(CAST)))
+    source = source->src[0];
+  return reduction->arg[ARG_OP] == OP_ADD && node_is(source, OPS_BETWEEN(CONST, BIND));
+}
+
+static gint64 count_parts(Dim size) {
+  gint64 parts = size.node == NULL ? MOST_PARTS : 1;
+  while (parts > 1 && size.value % parts != 0)
+    parts--;
+  return parts;
+}
+
+static Node *reduce_along(Store *store, Node *tensor, const gint64 *words, guint count) {
+  return store_intern(store, &(NodeSpec){OP_REDUCE_AXIS, tensor->dtype, 1, count, &tensor, words});
+}
+
+/* Cuts `axis` into parts, reduces each part, and then the parts. */
+static Node *reduce_by_parts(Store *store, Node *reduction, guint axis, gint64 parts) {
+  Shape cut = *reduction->src[0]->shape;
+  memmove(&cut.dims[axis + 1], &cut.dims[axis], (cut.rank++ - axis) * sizeof(Dim));
+  cut.dims[axis] = dim_number(parts);
+  cut.dims[axis + 1].value /= parts;
+  gint64 words[1 + MAX_RANK] = {reduction->arg[ARG_OP]};
+  for (guint i = 1; i < reduction->n_arg; i++)
+    words[i] = reduction->arg[i] + (reduction->arg[i] >= axis);
+  Node *partial =
+      reduce_along(store, build_with_dims(store, OP_RESHAPE, reduction->src[0], cut.dims, cut.rank),
+                   words, reduction->n_arg);
+  Node *total = reduce_along(store, partial, (gint64[]){words[ARG_OP], axis}, 2);
+  return build_with_dims(store, OP_RESHAPE, total, reduction->shape->dims, reduction->shape->rank);
+}
+
+Node *reduce_in_two_stages(Rewriter *rewriter, Node *const *arguments) {
+  Node *reduction = arguments[0];
+  if (reduced_count(reduction) < LONG_REDUCTION ||
+      shape_largest_count(reduction->shape) >= FEW_RESULTS)
+    return decline(rewriter, "it is short, or has results enough to share out");
+  if (reduction_collapses(reduction))
+    return decline(rewriter, "its loop will be folded away");
+  for (guint i = 1; i < reduction->n_arg && reduction->shape->rank < MAX_RANK; i++) {
+    gint64 parts = count_parts(reduction->src[0]->shape->dims[reduction->arg[i]]);
+    if (parts >= FEWEST_PARTS)
+      return reduce_by_parts(rewriter_store(rewriter), reduction, (guint)reduction->arg[i], parts);
+  }
+  return decline(rewriter, "none of its axes falls into enough equal parts");
+}

@@ -1,0 +1,1 @@
+sources = files('dim.c', 'indexing.c', 'merge.c', 'tracker.c', 'view.c')

@@ -1,0 +1,17 @@
+sources = files(
+  'arrange.c',
+  'compare.c',
+  'division.c',
+  'effects.c',
+  'fold.c',
+  'gate.c',
+  'gated.c',
+  'helpers.c',
+  'lanes.c',
+  'linear.c',
+  'loops.c',
+  'print.c',
+  'products.c',
+  'sums.c',
+  'vectors.c',
+)

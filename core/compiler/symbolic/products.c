@@ -1,0 +1,225 @@
+/* Products of `index` values, and division by something other than a constant. */
+#include <string.h>
+
+#include "core/compiler/symbolic/helpers.h"
+#include "core/compiler/symbolic/linear.h"
+#include "core/ir/build.h"
+#include "core/ir/graph.h"
+
+enum { MAX_FACTORS = 8 };
+
+typedef struct {
+  Wide coefficient;
+  guint count;
+  Node *factors[MAX_FACTORS + 1]; /* in the order of node_compare(); they may repeat */
+} Product;
+
+static gboolean is_index(Node *node) {
+  return is_plain_integer(node) && node_scalar(node) == TYPE_INDEX;
+}
+
+static gboolean read_product(Product *product, Node *node, gint64 coefficient) {
+  Node *leaves[MAX_FACTORS + 1];
+  guint count = 0;
+  if (!graph_split(node, OP_MUL, leaves, G_N_ELEMENTS(leaves), &count))
+    return FALSE;
+  product->coefficient = coefficient;
+  product->count = 0;
+  for (guint i = 0; i < count; i++) {
+    if (leaves[i]->op == OP_CONST) {
+      product->coefficient *= node_integer(leaves[i]);
+      if (wide_abs(product->coefficient) > G_MAXINT64)
+        return FALSE;
+      continue;
+    }
+    guint at = product->count++;
+    for (; at > 0 && node_compare(product->factors[at - 1], leaves[i]) > 0; at--)
+      product->factors[at] = product->factors[at - 1];
+    product->factors[at] = leaves[i];
+  }
+  return product->coefficient != 0;
+}
+
+static Node *build_product(Store *store, const Product *product, DType dtype) {
+  if (product->count == 0)
+    return build_int(store, dtype, product->coefficient);
+  Node *node = product->factors[0];
+  for (guint i = 1; i < product->count; i++)
+    node = build_binary(store, OP_MUL, node, product->factors[i]);
+  return product->coefficient == 1 ? node
+                                   : build_binary_int(store, OP_MUL, node, product->coefficient);
+}
+
+static gboolean remove_factor(Product *product, Node *factor) {
+  for (guint i = 0; i < product->count; i++)
+    if (product->factors[i] == factor) {
+      memmove(&product->factors[i], &product->factors[i + 1],
+              (--product->count - i) * sizeof(Node *));
+      return TRUE;
+    }
+  return FALSE;
+}
+
+/* `factor * node / divisor`, or NULL if that does not divide exactly. */
+static Node *divide_exactly(Store *store, Node *node, gint64 factor, const Product *divisor) {
+  Product product;
+  if (!read_product(&product, node, factor) || product.coefficient % divisor->coefficient != 0)
+    return NULL;
+  for (guint i = 0; i < divisor->count; i++)
+    if (!remove_factor(&product, divisor->factors[i]))
+      return NULL;
+  product.coefficient /= divisor->coefficient;
+  return build_product(store, &product, node->dtype);
+}
+
+Node *sort_product(Rewriter *rewriter, Node *const *arguments) {
+  Node *node = arguments[0];
+  Product product;
+  if (node->src[1]->op == OP_CONST || !is_index(node) || !read_product(&product, node, 1))
+    return decline(rewriter, "it is not a short product of variable indices");
+  return changed_or_decline(rewriter, node,
+                            build_product(rewriter_store(rewriter), &product, node->dtype),
+                            "the factors are in order");
+}
+
+/* Division */
+
+static gboolean is_remainder(Node *division) {
+  return division->op == OP_FLOORMOD || division->op == OP_CMOD;
+}
+
+static gboolean floors(Node *division) {
+  return division->op == OP_FLOORDIV || division->op == OP_FLOORMOD;
+}
+
+/* While the divisor keeps its sign, a quotient is monotonic in each operand. */
+static gboolean has_one_quotient(Node *division, Wide *quotient) {
+  Bounds x = division->src[0]->bounds, y = division->src[1]->bounds;
+  y = (Bounds){y.min == 0 ? 1 : y.min, y.max == 0 ? -1 : y.max};
+  if (y.min > y.max || (y.min < 0 && y.max > 0) || x.max >= UNBOUNDED || x.min <= -UNBOUNDED ||
+      y.max >= UNBOUNDED || y.min <= -UNBOUNDED)
+    return FALSE;
+  for (guint corner = 0; corner < 4; corner++) {
+    Wide a = corner & 1 ? x.max : x.min, b = corner & 2 ? y.max : y.min;
+    Wide here = floors(division) ? floor_div(a, b) : a / b;
+    if (corner > 0 && here != *quotient)
+      return FALSE;
+    *quotient = here;
+  }
+  return wide_abs(*quotient) <= G_MAXINT64;
+}
+
+Node *fold_single_quotient(Rewriter *rewriter, Node *const *arguments) {
+  Store *store = rewriter_store(rewriter);
+  Node *division = arguments[0];
+  Wide quotient = 0;
+  if (!is_plain_integer(division) || !has_one_quotient(division, &quotient))
+    return decline(rewriter, "the bounds allow more than one quotient");
+  if (!is_remainder(division))
+    return build_int(store, division->dtype, quotient);
+  Linear remainder;
+  linear_read(&remainder, division->src[0]);
+  linear_add_node(&remainder, division->src[1], -quotient);
+  return changed_or_decline(rewriter, division,
+                            quotient == 0 ? division->src[0] : linear_build(store, &remainder),
+                            "the numbers grow too large");
+}
+
+/* Moves the multiples of `divisor` out of `rest`, and says whether there were any. */
+static gboolean move_multiples(Store *store, Linear *rest, Node *divisor, Linear *quotient) {
+  Linear terms;
+  Product product;
+  linear_read(&terms, divisor);
+  gint64 multiple = linear_multiple_of(rest, &terms);
+  linear_add(rest, &terms, -multiple);
+  linear_add_constant(quotient, multiple);
+  gboolean found = multiple != 0;
+  if (!read_product(&product, divisor, 1))
+    return found;
+  linear_copy(&terms, rest);
+  for (guint i = 0; i < terms.count; i++) {
+    Node *part = divide_exactly(store, terms.terms[i].node, terms.terms[i].factor, &product);
+    if (part == NULL)
+      continue;
+    linear_add_term(rest, terms.terms[i].node, -terms.terms[i].factor);
+    linear_add_node(quotient, part, 1);
+    found = TRUE;
+  }
+  return found;
+}
+
+static gboolean is_zero(const Linear *form) {
+  return !form->failed && form->count == 0 && form->constant == 0;
+}
+
+Node *extract_divisor_multiples(Rewriter *rewriter, Node *const *arguments) {
+  Store *store = rewriter_store(rewriter);
+  Node *division = arguments[0], *divisor = division->src[1];
+  Linear rest, quotient;
+  linear_init(&quotient, division->dtype);
+  if (!is_index(division) || !linear_read(&rest, division->src[0]) ||
+      !move_multiples(store, &rest, divisor, &quotient))
+    return decline(rewriter, "no term of an index is a multiple of the divisor");
+  if (!floors(division) && !is_zero(&rest))
+    return decline(rewriter, "the terms that are left may round the other way");
+  Node *dividend = linear_build_exact(store, &rest);
+  if (dividend == NULL)
+    return decline(rewriter, "the numbers grow too large");
+  Node *left = is_zero(&rest) ? dividend : build_with_source(store, division, 0, dividend);
+  linear_add_node(&quotient, left, 1);
+  return changed_or_decline(rewriter, division,
+                            is_remainder(division) ? left : linear_build(store, &quotient),
+                            "the numbers grow too large");
+}
+
+static void keep_shared_factors(Product *common, const Linear *form) {
+  common->coefficient = wide_gcd(wide_gcd(common->coefficient, linear_gcd(form)), form->constant);
+  if (form->constant != 0)
+    common->count = 0;
+  for (guint i = 0; i < form->count && common->count > 0; i++) {
+    Product term;
+    guint kept = 0;
+    gboolean readable = read_product(&term, form->terms[i].node, 1);
+    for (guint j = 0; j < common->count && readable; j++)
+      if (remove_factor(&term, common->factors[j]))
+        common->factors[kept++] = common->factors[j];
+    common->count = kept;
+  }
+}
+
+static Node *divide_sum(Store *store, const Linear *form, const Product *common) {
+  Linear result;
+  linear_init(&result, form->dtype);
+  linear_add_constant(&result, form->constant / common->coefficient);
+  for (guint i = 0; i < form->count; i++)
+    linear_add_node(&result,
+                    divide_exactly(store, form->terms[i].node, form->terms[i].factor, common), 1);
+  return linear_build_exact(store, &result);
+}
+
+static gboolean find_common_factor(Product *common, const Linear *dividend, const Linear *divisor) {
+  common->count = 0;
+  if (is_zero(divisor) || (divisor->count > 0 && !read_product(common, divisor->terms[0].node, 1)))
+    return FALSE;
+  common->coefficient = 0;
+  keep_shared_factors(common, divisor);
+  keep_shared_factors(common, dividend);
+  return common->coefficient > 1 || common->count > 0;
+}
+
+Node *cancel_common_factor(Rewriter *rewriter, Node *const *arguments) {
+  Store *store = rewriter_store(rewriter);
+  Node *division = arguments[0];
+  Linear dividend, divisor;
+  Product common;
+  if (!is_index(division) || !linear_read(&dividend, division->src[0]) ||
+      !linear_read(&divisor, division->src[1]) || !find_common_factor(&common, &dividend, &divisor))
+    return decline(rewriter, "the operands are not indices with a factor in common");
+  Node *top = divide_sum(store, &dividend, &common), *bottom = divide_sum(store, &divisor, &common);
+  if (top == NULL || bottom == NULL)
+    return decline(rewriter, "the numbers grow too large");
+  Node *reduced = build_binary(store, division->op, top, bottom);
+  if (!is_remainder(division))
+    return reduced;
+  return build_binary(store, OP_MUL, reduced, build_product(store, &common, division->dtype));
+}

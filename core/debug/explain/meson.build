@@ -1,0 +1,1 @@
+sources = files('pattern_search.c', 'why_not.c')

@@ -1,8 +1,0 @@
-core_sources += files(
-  'exponential.c',
-  'helpers.c',
-  'integers.c',
-  'lanes.c',
-  'sine.c',
-  'small_floats.c',
-)

@@ -1,1 +1,0 @@
-core_sources += files('dim.c', 'indexing.c', 'merge.c', 'tracker.c', 'view.c')

@@ -1,0 +1,2 @@
+sources = files('query.c')
+needs = [dependency('z3')]

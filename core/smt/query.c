@@ -1,0 +1,67 @@
+#include "core/smt/query.h"
+
+/* An interrupt that comes before the check has begun is lost, so it is repeated. */
+#define INTERRUPT_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
+
+static Z3_solver new_bit_solver(Z3_context z3) {
+  Z3_tactic tactic = Z3_mk_tactic(z3, "qffpbv");
+  Z3_tactic_inc_ref(z3, tactic);
+  Z3_solver query = Z3_mk_solver_from_tactic(z3, tactic);
+  Z3_solver_inc_ref(z3, query);
+  Z3_tactic_dec_ref(z3, tactic);
+  return query;
+}
+
+Z3_solver query_new(Z3_context z3, QueryKind kind, guint steps) {
+  Z3_solver query = kind == QUERY_BITS ? new_bit_solver(z3) : Z3_mk_simple_solver(z3);
+  if (kind != QUERY_BITS)
+    Z3_solver_inc_ref(z3, query);
+  Z3_params params = Z3_mk_params(z3);
+  Z3_params_inc_ref(z3, params);
+  Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "rlimit"), steps);
+  if (kind == QUERY_LINEAR) {
+    Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "arith.solver"), 2);
+    Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "arith.nl"), FALSE);
+  }
+  Z3_solver_set_params(z3, query, params);
+  Z3_params_dec_ref(z3, params);
+  return query;
+}
+
+typedef struct {
+  Z3_context z3;
+  Z3_solver query;
+  gint64 deadline;
+  gboolean finished;
+  GMutex lock;
+  GCond changed;
+} Watchdog;
+
+static gpointer watch(gpointer data) {
+  Watchdog *watchdog = data;
+  g_mutex_lock(&watchdog->lock);
+  while (!watchdog->finished) {
+    if (g_cond_wait_until(&watchdog->changed, &watchdog->lock, watchdog->deadline))
+      continue;
+    Z3_solver_interrupt(watchdog->z3, watchdog->query);
+    watchdog->deadline += INTERRUPT_INTERVAL;
+  }
+  g_mutex_unlock(&watchdog->lock);
+  return NULL;
+}
+
+Z3_lbool query_check(Z3_context z3, Z3_solver query, guint milliseconds) {
+  Watchdog watchdog = {z3, query, g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND};
+  g_mutex_init(&watchdog.lock);
+  g_cond_init(&watchdog.changed);
+  GThread *thread = g_thread_new("solver-watchdog", watch, &watchdog);
+  Z3_lbool answer = Z3_solver_check(z3, query);
+  g_mutex_lock(&watchdog.lock);
+  watchdog.finished = TRUE;
+  g_cond_signal(&watchdog.changed);
+  g_mutex_unlock(&watchdog.lock);
+  g_thread_join(thread);
+  g_cond_clear(&watchdog.changed);
+  g_mutex_clear(&watchdog.lock);
+  return answer;
+}

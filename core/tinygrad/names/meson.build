@@ -1,0 +1,1 @@
+sources = files('evidence.c', 'history.c', 'names.c')

@@ -1,0 +1,1 @@
+sources = files('pickle.c', 'py_value.c', 'uop.c')

@@ -1,0 +1,37 @@
+/* Builds the scene for a moment of a trace: folds the graph, chooses what to show, labels it and
+ * lays it out. */
+#pragma once
+
+#include "core/base/worker.h"
+#include "viz/scene/scene.h"
+
+typedef enum {
+  OPEN_NODE,     /* give an operand that is text, or a stub, a box of its own */
+  OPEN_OPERANDS, /* show more of the node's operands, and each lane by itself */
+  OPEN_USERS,
+} OpeningKind;
+
+/* Something that the user has unfolded. The same one twice unfolds more. */
+typedef struct {
+  TraceId node;
+  OpeningKind kind;
+} Opening;
+
+typedef struct {
+  guint32 step;
+  Moment moment;
+  gboolean whole;    /* rather than the neighbourhood of the change */
+  TraceId selection; /* has a box wherever it is; TRACE_NONE for none */
+  const Opening *openings;
+  guint n_openings;
+  GHashTable *notes; /* TraceId to a line of text, or NULL */
+  guint deadline_ms; /* for each try at a layout */
+} SceneRequest;
+
+/* Blocks. When Graphviz fails or is too slow, the scene is smaller or plainer and has a notice, so
+ * NULL only means that the call was cancelled. `layout` serves layout_worker_handle(). */
+Scene *scene_compose(Trace *trace, const SceneRequest *request, Worker *layout,
+                     GCancellable *cancellable);
+
+/* What a click on a stub or on a folded operand asks for. */
+Opening opening_of_row(const Row *row);

@@ -1,0 +1,230 @@
+#include "viz/compose/folding.h"
+
+#include "core/base/hash.h"
+
+enum {
+  MAX_FORMULA_SIZE = 48, /* nodes, written out as a tree */
+  MIN_SHARED_USERS = 4,  /* from here on a leaf is named in each user instead of wired to it */
+  MIN_ALIKE_LANES = 3,
+};
+
+typedef struct {
+  Family family;
+  guint formula_size; /* 0 unless it is a formula */
+  guint64 form;       /* equal for lanes that are alike */
+  gboolean foldable;  /* can be text in its users */
+  gboolean boxed;     /* but is not to be */
+  gboolean on_path;   /* from the focus or the selection to the root */
+} Traits;
+
+typedef struct {
+  Subject *subject;
+  Traits *traits;
+  Fold *folds;
+} Folder;
+
+static gboolean is_constant(const Vertex *vertex) {
+  return vertex_is(vertex, "CONST") || vertex_is(vertex, "VCONST");
+}
+
+/* Classifying, sources first */
+
+static guint formula_size(const Folder *folder, const Vertex *vertex, Family family) {
+  if (family == FAMILY_INDEX)
+    return 1;
+  if (family != FAMILY_ARITHMETIC && family != FAMILY_LANES)
+    return 0;
+  guint size = 1;
+  for (guint i = 0; i < vertex->node->n_src; i++) {
+    guint part = folder->traits[vertex->src[i]].formula_size;
+    if (part == 0)
+      return 0;
+    if (i == 0 || family != FAMILY_LANES || vertex->src[i] != vertex->src[i - 1])
+      size = MIN(size + part, MAX_FORMULA_SIZE + 1);
+  }
+  return size;
+}
+
+static gboolean has_foldable_sources(const Folder *folder, const Vertex *vertex) {
+  for (guint i = 0; i < vertex->node->n_src; i++)
+    if (!folder->traits[vertex->src[i]].foldable)
+      return FALSE;
+  return TRUE;
+}
+
+/* A kernel's buffer lies outside all of its loops, so a wire from it would cross the picture. */
+static gboolean is_addressed(const Folder *folder, const Vertex *leaf) {
+  const Vertex *user = leaf->n_users > 0 ? &folder->subject->vertices[leaf->users[0]] : NULL;
+  return g_str_has_prefix(leaf->node->op, "DEFINE_") ||
+         (user != NULL && vertex_is(user, "INDEX") && !vertex_is(leaf, "BUFFER"));
+}
+
+static gboolean is_foldable(const Folder *folder, const Vertex *vertex, const Traits *traits) {
+  if (is_constant(vertex) || vertex_is(vertex, "DEVICE") || vertex_is(vertex, "UNIQUE") ||
+      vertex_is(vertex, "LUNIQUE"))
+    return TRUE;
+  /* A loop that waits for other effects is the only way to reach them. */
+  if (traits->family == FAMILY_INDEX)
+    return has_foldable_sources(folder, vertex);
+  if (traits->formula_size > 0)
+    return traits->formula_size <= MAX_FORMULA_SIZE;
+  gboolean is_leaf =
+      vertex->node->n_src == 0 || ((vertex_is(vertex, "PARAM") || vertex_is(vertex, "BUFFER")) &&
+                                   has_foldable_sources(folder, vertex));
+  return is_leaf && (vertex->n_users >= MIN_SHARED_USERS || is_addressed(folder, vertex));
+}
+
+/* Lanes differ in their indices and in which lane they pick, so neither counts. */
+static guint64 form_of(const Folder *folder, const Vertex *vertex, const Traits *traits) {
+  if (traits->formula_size > 0)
+    return 1;
+  guint64 form = hash_add(g_str_hash(vertex->node->op), g_str_hash(vertex->node->dtype));
+  if (vertex->node->arg != NULL && !vertex_is(vertex, "GEP"))
+    form = hash_add(form, GPOINTER_TO_SIZE(vertex->node->arg));
+  for (guint i = 0; i < vertex->node->n_src; i++)
+    form = hash_add(form, folder->traits[vertex->src[i]].form);
+  return form;
+}
+
+static void classify(Folder *folder, guint at) {
+  const Vertex *vertex = &folder->subject->vertices[at];
+  Traits *traits = &folder->traits[at];
+  traits->family = family_of_op(vertex->node->op);
+  traits->formula_size = formula_size(folder, vertex, traits->family);
+  traits->foldable = is_foldable(folder, vertex, traits);
+  traits->form = form_of(folder, vertex, traits);
+  traits->boxed =
+      vertex->mark != MARK_NONE && !is_constant(vertex) && !moment_is_pass(folder->subject->moment);
+  folder->folds[at].is_formula = traits->formula_size > 0;
+}
+
+/* Keeping nodes out of the text */
+
+static guint user_towards_root(const Folder *folder, const Vertex *vertex) {
+  for (guint i = 0; i < vertex->n_users; i++)
+    if (folder->subject->vertices[vertex->users[i]].changed)
+      return vertex->users[i];
+  return vertex->n_users > 0 ? vertex->users[0] : NO_INDEX;
+}
+
+static void box_path_to_root(Folder *folder, guint at) {
+  for (; at != NO_INDEX; at = user_towards_root(folder, &folder->subject->vertices[at]))
+    folder->traits[at].boxed = folder->traits[at].on_path = TRUE;
+}
+
+/* Arithmetic that is the graph's very result, and no index into something, is worth its boxes. */
+static void box_results(Folder *folder) {
+  guint count = folder->subject->n_vertices;
+  g_autofree gboolean *is_result = g_new0(gboolean, count);
+  is_result[count - 1] = TRUE;
+  for (guint at = count; at-- > 0;) {
+    const Vertex *vertex = &folder->subject->vertices[at];
+    Traits *traits = &folder->traits[at];
+    gboolean computes = traits->formula_size > 0 && traits->family != FAMILY_INDEX;
+    if (!is_result[at] || !(computes || vertex_is(vertex, "SINK")))
+      continue;
+    traits->boxed = TRUE;
+    for (guint i = 0; i < vertex->node->n_src; i++)
+      is_result[vertex->src[i]] = TRUE;
+  }
+}
+
+static void apply_openings(Folder *folder, const SceneRequest *request) {
+  for (guint i = 0; i < request->n_openings; i++) {
+    guint at = subject_find(folder->subject, request->openings[i].node);
+    if (at == NO_INDEX)
+      continue;
+    Traits *traits = &folder->traits[at];
+    if (request->openings[i].kind == OPEN_NODE && traits->foldable && !traits->boxed)
+      traits->boxed = folder->folds[at].is_unfolded = TRUE;
+    if (request->openings[i].kind == OPEN_OPERANDS)
+      folder->folds[at].times_opened++;
+  }
+}
+
+/* Folding, users first */
+
+static OperandForm operand_form(const Folder *folder, guint user, guint source) {
+  const Vertex *from = &folder->subject->vertices[source], *to = &folder->subject->vertices[user];
+  const Traits *traits = &folder->traits[source];
+  if (vertex_is(to, "LINEAR") && from->users[0] != user)
+    return OPERAND_LISTED;
+  if (!traits->foldable)
+    return OPERAND_WIRE;
+  /* When a firing gives a constant that was there already, its earlier users are no part of it. */
+  gboolean is_bystander = source == folder->subject->focus && !from->changed && !to->changed &&
+                          !folder->traits[user].on_path;
+  return traits->boxed && !is_bystander ? OPERAND_WIRE : OPERAND_TEXT;
+}
+
+static gboolean gathers_lanes(const Vertex *vertex) {
+  static const char *const OPS[] = {"VECTORIZE", "STACK", "CAT",   "VCAT",   "PTRCAT",
+                                    "GROUP",     "SINK",  "AFTER", "LINEAR", NULL};
+  return vertex->node->n_src >= MIN_ALIKE_LANES && g_strv_contains(OPS, vertex->node->op);
+}
+
+typedef struct {
+  guint example, count;
+} Likeness;
+
+static Likeness *likeness_of(Folder *folder, GHashTable *likenesses, guint lane) {
+  guint64 *form = &folder->traits[lane].form;
+  Likeness *likeness = g_hash_table_lookup(likenesses, form);
+  if (likeness == NULL) {
+    likeness = g_new0(Likeness, 1);
+    likeness->example = lane;
+    g_hash_table_insert(likenesses, form, likeness);
+  }
+  return likeness;
+}
+
+static void fold_lanes(Folder *folder, Operand *operands, guint count) {
+  g_autoptr(GHashTable) likenesses =
+      g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+  for (Operand *lane = operands; lane < operands + count; lane++) {
+    if (lane->form != OPERAND_WIRE)
+      continue;
+    Likeness *likeness = likeness_of(folder, likenesses, lane->vertex);
+    likeness->count++;
+    if (folder->traits[lane->vertex].on_path && !folder->traits[likeness->example].on_path)
+      likeness->example = lane->vertex;
+  }
+  for (Operand *lane = operands; lane < operands + count; lane++) {
+    if (lane->form != OPERAND_WIRE || folder->traits[lane->vertex].on_path)
+      continue;
+    const Likeness *likeness = likeness_of(folder, likenesses, lane->vertex);
+    if (likeness->count >= MIN_ALIKE_LANES && likeness->example != lane->vertex)
+      *lane = (Operand){OPERAND_ALIKE, likeness->example};
+  }
+}
+
+static void fold_operands(Folder *folder, guint at) {
+  const Vertex *vertex = &folder->subject->vertices[at];
+  guint count = vertex->node->n_src;
+  Operand *operands = arena_array(folder->subject->arena, Operand, count);
+  for (guint i = 0; i < count; i++)
+    operands[i] = (Operand){operand_form(folder, at, vertex->src[i]), vertex->src[i]};
+  if (folder->folds[at].times_opened == 0 && gathers_lanes(vertex))
+    fold_lanes(folder, operands, count);
+  for (guint i = 0; i < count; i++)
+    if (operands[i].form == OPERAND_WIRE)
+      folder->folds[operands[i].vertex].is_drawable = TRUE;
+  folder->folds[at].operands = operands;
+}
+
+const Fold *fold_graph(Subject *subject, const SceneRequest *request) {
+  guint count = subject->n_vertices;
+  g_autofree Traits *traits = g_new0(Traits, count);
+  Folder folder = {subject, traits, arena_array(subject->arena, Fold, count)};
+  for (guint at = 0; at < count; at++)
+    classify(&folder, at);
+  box_results(&folder);
+  box_path_to_root(&folder, subject->focus);
+  box_path_to_root(&folder, subject_find(subject, request->selection));
+  apply_openings(&folder, request);
+  folder.folds[count - 1].is_drawable = TRUE;
+  for (guint at = count; at-- > 0;)
+    if (folder.folds[at].is_drawable)
+      fold_operands(&folder, at);
+  return folder.folds;
+}

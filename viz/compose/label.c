@@ -1,0 +1,325 @@
+#include "viz/compose/label.h"
+
+#include "core/trace/infix.h"
+#include "viz/compose/argument_text.h"
+
+enum {
+  LINE_COLUMNS = 38,
+  TABLE_COLUMNS = 72,
+  MAX_LINES = 4, /* of one piece of text */
+  MAX_TABLE_LINES = 12,
+  STUB_COLUMNS = 26,
+  NAME_COLUMNS = 28, /* of an op or a type */
+  MAX_KEY_COLUMNS = 7,
+  OPERAND_ROWS = 5, /* and this many more each time that the node is opened: */
+  OPENED_OPERAND_ROWS = 32,
+};
+
+typedef struct {
+  const Labeller *labeller;
+  const Vertex *vertex;
+  const Fold *fold;
+  GArray *rows, *ports;
+} Label;
+
+/* Text */
+
+/* The end of the longest start of `text` that fits. */
+static const char *fitting_end(const char *text, guint columns) {
+  for (guint used = 0; *text != '\0'; text = g_utf8_next_char(text)) {
+    used += MAX(1, character_columns(g_utf8_get_char(text)));
+    if (used > columns)
+      break;
+  }
+  return text;
+}
+
+static const char *keep_shortened(Scene *scene, const char *text, guint columns) {
+  if (*fitting_end(text, columns) == '\0')
+    return scene_keep_text(scene, text);
+  g_autofree char *start = g_strndup(text, (gsize)(fitting_end(text, columns - 1) - text));
+  g_autofree char *shortened = g_strconcat(start, "…", NULL);
+  return scene_keep_text(scene, shortened);
+}
+
+/* The best place to end a line: outside brackets, and before a sum's operator above all. */
+static const char *line_end(const char *text) {
+  const char *end = fitting_end(text, LINE_COLUMNS), *best = end;
+  int depth = 0, best_cost = G_MAXINT;
+  for (const char *at = text; *end != '\0' && at <= end; at++) {
+    depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+    if (at - text < LINE_COLUMNS / 3 || (*at != ' ' && at[-1] != ','))
+      continue;
+    int cost = 3 * depth + (at[-1] == ',' || strchr("+-&|", at[1]) != NULL ? 0 : 2);
+    if (cost <= best_cost) {
+      best = at;
+      best_cost = cost;
+    }
+  }
+  return best;
+}
+
+static void add_line(Label *label, Row row, guint columns) {
+  row.key = scene_keep_text(label->labeller->scene, row.key);
+  row.text = keep_shortened(label->labeller->scene, row.text, columns);
+  g_array_append_val(label->rows, row);
+}
+
+static void add_wrapped(Label *label, Row row) {
+  const char *rest = row.text;
+  for (guint count = 1; *rest != '\0'; count++) {
+    const char *end = count == MAX_LINES ? rest + strlen(rest) : line_end(rest);
+    g_autofree char *line = g_strndup(rest, (gsize)(end - rest));
+    row.text = line;
+    add_line(label, row, LINE_COLUMNS);
+    row.key = "";
+    rest = end + strspn(end, " ");
+  }
+}
+
+/* Lines are seldom full. */
+static guint room_in_lines(guint lines) {
+  return lines * (LINE_COLUMNS - 6);
+}
+
+/* Whether infix text had to leave a part as `%id`. */
+static gboolean has_reference(const char *text) {
+  for (const char *at = strchr(text, '%'); at != NULL; at = strchr(at + 1, '%'))
+    if (g_ascii_isdigit(at[1]))
+      return TRUE;
+  return FALSE;
+}
+
+static void add_infix(Label *label, Row row, TraceId node, guint lines) {
+  g_autofree char *text = trace_infix(label->labeller->subject->trace, node, room_in_lines(lines));
+  row.text = text;
+  add_wrapped(label, row);
+}
+
+static void add_count(Label *label, RowKind kind, guint count, const char *one, const char *many) {
+  g_autofree char *text = g_strdup_printf("%u %s", count, count == 1 ? one : many);
+  if (count > 0)
+    add_line(label, (Row){kind, "", text, label->vertex->id}, LINE_COLUMNS);
+}
+
+/* The node itself */
+
+static void add_argument(Label *label) {
+  const Vertex *vertex = label->vertex;
+  if (vertex->node->arg == NULL)
+    return;
+  g_auto(GStrv) table = view_table(vertex_is(vertex, "VIEW") ? vertex->node->arg : "");
+  for (guint i = 0; table[i] != NULL && i < 2 * MAX_TABLE_LINES; i += 2)
+    add_line(label, (Row){ROW_PLAIN, table[i], table[i + 1], vertex->id}, TABLE_COLUMNS);
+  gboolean lists_lanes = vertex_is(vertex, "GEP") || vertex_is(vertex, "VCONST");
+  g_autofree char *text = lists_lanes ? shorten_runs(vertex->node->arg) : NULL;
+  if (table[0] == NULL)
+    add_wrapped(label, (Row){ROW_PLAIN, "", lists_lanes ? text : vertex->node->arg, vertex->id});
+}
+
+/* The name by which other boxes' text knows a counter or a buffer. */
+static void add_name(Label *label) {
+  const Vertex *vertex = label->vertex;
+  g_autofree char *name = trace_node_name(vertex->node);
+  if (name != NULL && (vertex->node->arg == NULL || strstr(vertex->node->arg, name) == NULL))
+    add_line(label, (Row){ROW_PLAIN, "=", name, vertex->id}, LINE_COLUMNS);
+}
+
+/* Index arithmetic as a whole, unless the rows above say as much or it is too long to read. */
+static void add_formula(Label *label) {
+  const Vertex *vertex = label->vertex;
+  gboolean is_focus = vertex->mark >= MARK_RESULT;
+  if (!label->fold->is_formula || family_of_op(vertex->node->op) != FAMILY_ARITHMETIC ||
+      (label->ports->len == 0 && !is_focus))
+    return;
+  guint room = room_in_lines(is_focus ? MAX_LINES : 2);
+  g_autofree char *text = trace_infix(label->labeller->subject->trace, vertex->id, room);
+  if (is_focus || !has_reference(text))
+    add_wrapped(label, (Row){ROW_PLAIN, "=", text, vertex->id});
+}
+
+static void add_change(Label *label) {
+  const Vertex *vertex = label->vertex;
+  const char *key = vertex->mark == MARK_RESULT ? "was" : "to";
+  if (vertex->mark >= MARK_RESULT)
+    add_infix(label, (Row){ROW_CHANGE, key, NULL, vertex->id}, vertex->twin,
+              label->fold->is_formula ? MAX_LINES : 2);
+}
+
+static void add_note(Label *label) {
+  GHashTable *notes = label->labeller->notes;
+  TraceId id = label->vertex->id;
+  const char *note = notes == NULL ? NULL : g_hash_table_lookup(notes, GUINT_TO_POINTER(id));
+  if (note != NULL)
+    add_wrapped(label, (Row){ROW_NOTE, "", note, id});
+}
+
+/* Operands */
+
+/* The positions that one vertex fills, or stands for. */
+typedef struct {
+  guint vertex, count, n_alike;
+  guint run_start, last; /* the run of positions that `key` does not have the end of yet */
+  gboolean is_text;
+  GString *key;
+} Bundle;
+
+static void end_run(Bundle *bundle) {
+  if (bundle->last > bundle->run_start)
+    g_string_append_printf(bundle->key, "%c%u", bundle->last > bundle->run_start + 1 ? '-' : ',',
+                           bundle->last);
+}
+
+static void add_position(Bundle *bundle, guint position) {
+  if (bundle->count == 0 || position != bundle->last + 1) {
+    end_run(bundle);
+    g_string_append_printf(bundle->key, "%s%u", bundle->count > 0 ? "," : "", position);
+    bundle->run_start = position;
+  }
+  bundle->last = position;
+  bundle->count++;
+}
+
+static void free_bundle(gpointer bundle) {
+  g_string_free(((Bundle *)bundle)->key, TRUE);
+  g_free(bundle);
+}
+
+static void finish_key(Bundle *bundle, guint n_operands) {
+  end_run(bundle);
+  if (bundle->key->len > MAX_KEY_COLUMNS)
+    g_string_printf(bundle->key, "×%u", bundle->count);
+  if (n_operands == 1)
+    g_string_truncate(bundle->key, 0);
+}
+
+static GPtrArray *bundle_operands(const Label *label) {
+  GPtrArray *bundles = g_ptr_array_new_with_free_func(free_bundle);
+  g_autoptr(GHashTable) by_vertex = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < label->vertex->node->n_src; i++) {
+    Operand operand = label->fold->operands[i];
+    if (operand.form == OPERAND_LISTED)
+      continue;
+    Bundle *bundle = g_hash_table_lookup(by_vertex, GUINT_TO_POINTER(operand.vertex));
+    if (bundle == NULL) {
+      bundle = g_new(Bundle, 1);
+      *bundle = (Bundle){.vertex = operand.vertex,
+                         .is_text = operand.form == OPERAND_TEXT,
+                         .key = g_string_new(NULL)};
+      g_hash_table_insert(by_vertex, GUINT_TO_POINTER(operand.vertex), bundle);
+      g_ptr_array_add(bundles, bundle);
+    }
+    add_position(bundle, i);
+    bundle->n_alike += operand.form == OPERAND_ALIKE;
+  }
+  for (guint i = 0; i < bundles->len; i++)
+    finish_key(bundles->pdata[i], label->vertex->node->n_src);
+  return bundles;
+}
+
+static void add_port(Label *label, const Bundle *bundle) {
+  Scene *scene = label->labeller->scene;
+  Port port = {label->labeller->box_of[bundle->vertex], scene_keep_text(scene, bundle->key->str)};
+  g_array_append_val(label->ports, port);
+  scene->boxes[port.source].stacked |= bundle->n_alike > 0;
+}
+
+static void add_operand_row(Label *label, const Bundle *bundle) {
+  const Vertex *operand = &label->labeller->subject->vertices[bundle->vertex];
+  Row row = {ROW_OPERAND, bundle->key->str, NULL, operand->id, operand->mark};
+  if (bundle->is_text) {
+    add_infix(label, row, operand->id, MAX_LINES);
+    return;
+  }
+  g_autofree char *text = trace_infix(label->labeller->subject->trace, operand->id, STUB_COLUMNS);
+  row.kind = ROW_STUB;
+  row.text = text;
+  add_line(label, row, LINE_COLUMNS);
+}
+
+static void add_operands(Label *label) {
+  g_autoptr(GPtrArray) bundles = bundle_operands(label);
+  guint rows_left = OPERAND_ROWS + OPENED_OPERAND_ROWS * label->fold->times_opened;
+  guint n_alike = 0, n_left_out = 0;
+  for (guint i = 0; i < bundles->len; i++) {
+    const Bundle *bundle = bundles->pdata[i];
+    if (!bundle->is_text && label->labeller->box_of[bundle->vertex] != NO_INDEX) {
+      add_port(label, bundle);
+      n_alike += bundle->n_alike;
+    } else if (rows_left > 0 || (n_left_out == 0 && i + 1 == bundles->len)) {
+      add_operand_row(label, bundle);
+      rows_left -= rows_left > 0;
+    } else {
+      n_left_out += bundle->count;
+    }
+  }
+  add_count(label, ROW_MORE_OPERANDS, n_alike, "more alike", "more alike");
+  add_count(label, ROW_MORE_OPERANDS, n_left_out, "more operand", "more operands");
+  if (vertex_is(label->vertex, "LINEAR"))
+    add_count(label, ROW_PLAIN, label->vertex->node->n_src, "instruction", "instructions");
+}
+
+/* The box */
+
+static gdouble header_width(const Box *box) {
+  return (box->mark != MARK_NONE ? BADGE_WIDTH : 0) + CELL_WIDTH * (text_columns(box->op) + 1) +
+         SMALL_CELL_WIDTH * text_columns(box->details);
+}
+
+static void measure(Box *box) {
+  guint columns = 0;
+  gdouble ports = 0;
+  for (guint i = 0; i < box->n_rows; i++) {
+    const Row *row = &box->rows[i];
+    columns = MAX(columns, text_columns(row->text) + (row_is_stub(row) ? 2 : 0));
+    if (*row->key != '\0')
+      box->key_columns = MAX(box->key_columns, text_columns(row->key) + 1);
+  }
+  for (guint i = 0; i < box->n_ports; i++)
+    ports += port_width(&box->ports[i]);
+  gdouble rows = SMALL_CELL_WIDTH * box->key_columns + CELL_WIDTH * columns;
+  box->rect.width = 2 * BOX_PADDING + MAX(header_width(box), MAX(rows, ports));
+  box->rect.height = HEADER_HEIGHT + (box->n_rows > 0 ? 5 + box->n_rows * ROW_HEIGHT : 0);
+}
+
+static void write_header(Scene *scene, Box *box, const Vertex *vertex) {
+  const char *dtype = vertex->node->dtype;
+  g_autofree char *details = g_strdup_printf(
+      "%s %%%u", g_str_equal(dtype, "void") ? "" : keep_shortened(scene, dtype, NAME_COLUMNS),
+      vertex->id);
+  box->op = keep_shortened(scene, vertex->node->op, NAME_COLUMNS);
+  box->details = scene_keep_text(scene, g_strchug(details));
+}
+
+static Family family_of(const Label *label) {
+  if (vertex_is(label->vertex, "CAST") && strchr(label->vertex->node->dtype, '<') != NULL)
+    return FAMILY_BUFFER;
+  return label->fold->is_formula ? FAMILY_INDEX : family_of_op(label->vertex->node->op);
+}
+
+void label_box(const Labeller *labeller, guint at) {
+  Scene *scene = labeller->scene;
+  const Vertex *vertex = &labeller->subject->vertices[at];
+  g_autoptr(GArray) rows = g_array_sized_new(FALSE, FALSE, sizeof(Row), 8);
+  g_autoptr(GArray) ports = g_array_sized_new(FALSE, FALSE, sizeof(Port), 4);
+  Label label = {labeller, vertex, &labeller->folds[at], rows, ports};
+  add_argument(&label);
+  add_name(&label);
+  add_operands(&label);
+  add_formula(&label);
+  add_change(&label);
+  add_note(&label);
+  add_count(&label, ROW_MORE_USERS, labeller->hidden_users[at], "user", "users");
+  Box *box = &scene->boxes[labeller->box_of[at]];
+  *box = (Box){.node = vertex->id,
+               .twin = vertex->twin,
+               .family = family_of(&label),
+               .mark = vertex->mark,
+               .region = NO_INDEX,
+               .n_rows = rows->len,
+               .n_ports = ports->len,
+               .rows = arena_copy(scene->arena, rows->data, rows->len * sizeof(Row)),
+               .ports = arena_copy(scene->arena, ports->data, ports->len * sizeof(Port))};
+  write_header(scene, box, vertex);
+  measure(box);
+}

@@ -1,6 +1,0 @@
-/* Turns slots that know their places across the page into rectangles and wires. */
-#pragma once
-
-#include "viz/layers.h"
-
-void geometry_place(Scene *scene, Layers *layers);

@@ -1,0 +1,1 @@
+sources = files('box.c', 'legend.c', 'overview.c', 'paint.c', 'pen.c')

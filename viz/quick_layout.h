@@ -1,9 +1,0 @@
-/* Orders and spaces the ranks without Graphviz, in about linear time. It crosses more wires, and
- * knows nothing of regions. */
-#pragma once
-
-#include "viz/layers.h"
-#include "viz/layout_worker.h"
-
-/* Sets each slot's `x`. */
-void quick_layout(Layers *layers, const LayoutLink *links, guint n_links);
