@@ -13,7 +13,7 @@
 
 /* Back ends */
 
-static const Backend *const backends[] = {&llvm_backend, &interp_backend, &c_backend,
+static const Backend *const backends[] = {&llvm_backend, &emulator_backend, &c_backend,
                                           &opencl_backend, &cuda_backend};
 
 const Backend *const *backend_list(guint *count) {

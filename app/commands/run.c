@@ -69,7 +69,7 @@ static Recipe *recipe_for_backend(const Recipe *original, const Backend *backend
 }
 
 static gboolean check_settings(const Run *run, const Settings *settings, GError **error) {
-  gboolean emulated = run->backend == &interp_backend;
+  gboolean emulated = run->backend == &emulator_backend;
   if (settings->options.build.value_log != NULL && !emulated)
     return fail(error, ERROR_INPUT, "only --backend interp can list each instruction's values");
   if (settings->all && emulated &&
@@ -180,7 +180,7 @@ static gdouble rate(const Run *run, Cost cost) {
 
 static guint threads_used(const Run *run, const Settings *settings) {
   gboolean pooled =
-      run->compilation->program->target->has_threads && run->backend != &interp_backend;
+      run->compilation->program->target->has_threads && run->backend != &emulator_backend;
   return pooled ? thread_count(settings->options.build.threads) : 1;
 }
 
@@ -416,7 +416,7 @@ gboolean command_run(const Request *request, Report *report, GError **error) {
   g_variant_dict_lookup(request->arguments, "threads", "u", &settings.options.build.threads);
   g_variant_dict_lookup(request->arguments, "check", "b", &settings.check);
   g_variant_dict_lookup(request->arguments, "values", "b", &list_values);
-  const char *backend = list_values ? interp_backend.name : request->recipe->backend;
+  const char *backend = list_values ? emulator_backend.name : request->recipe->backend;
   g_variant_dict_lookup(request->arguments, "backend", "&s", &backend);
   g_autoptr(GString) values = list_values ? g_string_new(NULL) : NULL;
   settings.options.build.value_log = values;

@@ -97,23 +97,24 @@ static char *value_text(Node *node, const GArray *cells, const Program *program)
   return g_string_free(g_string_append(text, is_list ? "]" : ""), FALSE);
 }
 
-static void report_dials(Report *report, const Graph *graph, const GArray *dials) {
+static void report_coordinates(Report *report, const Graph *graph, const GArray *coordinates) {
   g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
   for (guint i = graph->ids->len; i-- > 0;)
     g_hash_table_insert(ids, graph->nodes->pdata[i], &g_array_index(graph->ids, TraceId, i));
   JsonArray *list = json_array_new();
-  for (guint i = 0; i < dials->len; i++) {
-    const Dial *dial = &g_array_index(dials, Dial, i);
-    const TraceId *id = g_hash_table_lookup(ids, dial->node);
+  for (guint i = 0; i < coordinates->len; i++) {
+    const Coordinate *coordinate = &g_array_index(coordinates, Coordinate, i);
+    const TraceId *id = g_hash_table_lookup(ids, coordinate->node);
     JsonObject *json = json_object_new();
-    json_object_set_string_member(json, "name", dial->name);
+    json_object_set_string_member(json, "name", coordinate->name);
     json_object_set_int_member(json, "node", id != NULL ? (gint64)*id : -1);
-    json_object_set_int_member(json, "min", dial->min);
-    json_object_set_int_member(json, "max", dial->max);
-    json_object_set_int_member(json, "value", dial->value);
+    json_object_set_int_member(json, "min", coordinate->min);
+    json_object_set_int_member(json, "max", coordinate->max);
+    json_object_set_int_member(json, "value", coordinate->value);
     json_array_add_object_element(list, json);
     g_string_append_printf(report->text, "%s%s = %" G_GINT64_FORMAT "%s", i == 0 ? "at " : ", ",
-                           dial->name, dial->value, i + 1 == dials->len ? "\n" : "");
+                           coordinate->name, coordinate->value,
+                           i + 1 == coordinates->len ? "\n" : "");
   }
   json_object_set_array_member(report->json, "free", list);
 }
@@ -185,7 +186,7 @@ gboolean command_values(const Request *request, Report *report, GError **error) 
   Viewpoint viewpoint = {settings, &world, schedule_at(&graph, step)};
   g_autoptr(Inspection) inspection = inspection_new(root, &viewpoint);
 
-  report_dials(report, &graph, inspection->dials);
+  report_coordinates(report, &graph, inspection->coordinates);
   report_values(report, &graph, inspection, program);
   json_object_set_string_member(report->json, "data", inputs != NULL ? "inputs" : "sample");
   return TRUE;

@@ -217,7 +217,7 @@ static gboolean check(const Target *target, GError **error) {
   return TRUE;
 }
 
-const Backend interp_backend = {
+const Backend emulator_backend = {
     .name = "interp",
     .description = "Emulates any target, and checks every access",
     .default_target = "cpu",

@@ -3,6 +3,6 @@
 
 #include "core/program/backend.h"
 
-extern const Backend interp_backend;
+extern const Backend emulator_backend;
 
 enum { MAX_VALUE_LOG_BYTES = 4 << 20 };

@@ -8,7 +8,7 @@ enum { INSPECTION_WORK = 1500 * 1000 };
 typedef struct {
   const Viewpoint *viewpoint;
   Inspection *result;
-  GHashTable *dial_names;
+  GHashTable *coordinate_names;
   CellMap turns;        /* what each loop step is set to */
   GHashTable *gathered; /* the nodes that need every turn of some loop */
   gboolean has_shortened_loops;
@@ -22,14 +22,14 @@ static gint64 setting(const Inspector *inspector, const char *name, gint64 min, 
   return value != NULL ? CLAMP(*value, min, MAX(min, max)) : min;
 }
 
-static void add_dial(Inspector *inspector, char *name, Node *node, gint64 min, gint64 max) {
-  Dial dial = {name, node, min, max, setting(inspector, name, min, max)};
-  if (g_hash_table_contains(inspector->dial_names, name)) {
+static void add_coordinate(Inspector *inspector, char *name, Node *node, gint64 min, gint64 max) {
+  Coordinate coordinate = {name, node, min, max, setting(inspector, name, min, max)};
+  if (g_hash_table_contains(inspector->coordinate_names, name)) {
     g_free(name);
     return;
   }
-  g_hash_table_add(inspector->dial_names, name);
-  g_array_append_val(inspector->result->dials, dial);
+  g_hash_table_add(inspector->coordinate_names, name);
+  g_array_append_val(inspector->result->coordinates, coordinate);
 }
 
 static gboolean read_earlier(Inspector *inspector, const Unknown *unknown, Cell *cell) {
@@ -151,7 +151,7 @@ static void inspect_scalars(Inspector *inspector, Node *root) {
 static gint64 inspect_tensor(Inspector *inspector, Tensors *tensors, World *world, Node *tensor) {
   Sizes sizes;
   tensors_sizes(tensors, tensor, &sizes);
-  gint64 first = setting(inspector, ELEMENT_DIAL, 0, sizes.count - 1);
+  gint64 first = setting(inspector, ELEMENT_COORDINATE, 0, sizes.count - 1);
   guint count = (guint)MIN(sizes.count - first, SHOWN_ELEMENTS);
   Cell cells[SHOWN_ELEMENTS];
   for (guint i = 0; i < count; i++)
@@ -178,7 +178,7 @@ static void inspect_tensors(Inspector *inspector, const GPtrArray *nodes) {
     most = MAX(most, count);
   }
   if (largest != NULL)
-    add_dial(inspector, g_strdup(ELEMENT_DIAL), largest, 0, most - 1);
+    add_coordinate(inspector, g_strdup(ELEMENT_COORDINATE), largest, 0, most - 1);
   note_outcome(inspector, &world);
 }
 
@@ -188,31 +188,32 @@ static gint64 last_turn(const Inspector *inspector, Node *count) {
   return (gint64)CLAMP(turns, 1, G_MAXINT64) - 1;
 }
 
-static void add_dials(Inspector *inspector, Node *node) {
+static void add_coordinates(Inspector *inspector, Node *node) {
   if (node->op == OP_DEFINE_VAR && !scalar_is_float(node_scalar(node)))
-    add_dial(inspector, g_strdup(node->name), node, node->arg[ARG_MIN], node->arg[ARG_MAX_VALUE]);
+    add_coordinate(inspector, g_strdup(node->name), node, node->arg[ARG_MIN],
+                   node->arg[ARG_MAX_VALUE]);
   if (node_is(node, OPS(RANGE) | OPS(SPECIAL)))
-    add_dial(inspector, turn_name(node), node, 0, last_turn(inspector, node->src[0]));
+    add_coordinate(inspector, turn_name(node), node, 0, last_turn(inspector, node->src[0]));
   for (guint i = 0; node->op == OP_UNROLL && i < arg_list_length(node->op, node->n_arg); i++)
-    add_dial(inspector, unrolled_name(arg_list(node, LIST_AXES)[i]), node, 0,
-             arg_list(node, LIST_SIZES)[i] - 1);
+    add_coordinate(inspector, unrolled_name(arg_list(node, LIST_AXES)[i]), node, 0,
+                   arg_list(node, LIST_SIZES)[i] - 1);
 }
 
-static void dial_clear(gpointer dial) {
-  g_free(((Dial *)dial)->name);
+static void coordinate_clear(gpointer coordinate) {
+  g_free(((Coordinate *)coordinate)->name);
 }
 
 Inspection *inspection_new(Node *root, const Viewpoint *viewpoint) {
   Inspection *result = g_new0(Inspection, 1);
-  result->dials = g_array_new(FALSE, FALSE, sizeof(Dial));
-  g_array_set_clear_func(result->dials, dial_clear);
+  result->coordinates = g_array_new(FALSE, FALSE, sizeof(Coordinate));
+  g_array_set_clear_func(result->coordinates, coordinate_clear);
   result->values = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-  g_autoptr(GHashTable) dial_names = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) coordinate_names = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) gathered = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) assigns = g_hash_table_new(NULL, NULL);
   g_autoptr(Tensors) earlier = tensors_new(NULL);
   Inspector inspector = {
-      viewpoint,         result, dial_names, .gathered = gathered, .earlier_tensors = earlier,
+      viewpoint,         result, coordinate_names, .gathered = gathered, .earlier_tensors = earlier,
       .assigns = assigns};
   inspector.earlier = world_for(&inspector, choose_setting, EXTENT_WHOLE);
   tensors_begin(earlier, &inspector.earlier);
@@ -225,14 +226,14 @@ Inspection *inspection_new(Node *root, const Viewpoint *viewpoint) {
   note_outcome(&inspector, &inspector.earlier);
   inspect_tensors(&inspector, nodes);
   for (guint i = 0; i < nodes->len; i++)
-    add_dials(&inspector, nodes_at(nodes, i));
+    add_coordinates(&inspector, nodes_at(nodes, i));
   cell_map_clear(&inspector.turns);
   world_clear(&inspector.earlier);
   return result;
 }
 
 void inspection_free(Inspection *inspection) {
-  g_array_unref(inspection->dials);
+  g_array_unref(inspection->coordinates);
   g_hash_table_unref(inspection->values);
   g_free(inspection->problem);
   g_free(inspection);

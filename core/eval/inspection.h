@@ -9,10 +9,11 @@ typedef struct {
   char *name;
   Node *node;
   gint64 min, max, value;
-} Dial;
+} Coordinate;
 
 typedef struct {
-  /* A dial's name to its gint64. Others are at their least; a value is clamped to its range. */
+  /* A coordinate's name to its gint64. Others are at their least; a value is clamped to its range.
+   */
   GHashTable *settings;
   /* The inputs, the variables, and what neither gives. Nothing else of it is used. */
   const World *world;
@@ -21,13 +22,13 @@ typedef struct {
 } Viewpoint;
 
 typedef struct {
-  GArray *dials;      /* Dial */
-  GHashTable *values; /* a Node to a GArray of Cell: its lanes, or some elements of a tensor */
-  char *problem;      /* why some values are missing, or NULL */
+  GArray *coordinates; /* Coordinate */
+  GHashTable *values;  /* a Node to a GArray of Cell: its lanes, or some elements of a tensor */
+  char *problem;       /* why some values are missing, or NULL */
 } Inspection;
 
-/* The dial that picks which elements of each tensor are shown. */
-#define ELEMENT_DIAL "element"
+/* The coordinate that picks which elements of each tensor are shown. */
+#define ELEMENT_COORDINATE "element"
 enum { SHOWN_ELEMENTS = 4 };
 
 Inspection *inspection_new(Node *root, const Viewpoint *viewpoint);

@@ -24,19 +24,19 @@ typedef struct {
   char *failure;     /* why it did not compile, or NULL */
   char *wrong;       /* a place, or NULL */
   RuleCounterexample *counterexample;
-} ExampleHearing;
+} ExampleResult;
 
-static void hearing_free(gpointer data) {
-  ExampleHearing *hearing = data;
-  g_hash_table_unref(hearing->right);
-  g_free(hearing->failure);
-  g_free(hearing->wrong);
-  rule_counterexample_free(hearing->counterexample);
-  g_free(hearing);
+static void example_result_free(gpointer data) {
+  ExampleResult *result = data;
+  g_hash_table_unref(result->right);
+  g_free(result->failure);
+  g_free(result->wrong);
+  rule_counterexample_free(result->counterexample);
+  g_free(result);
 }
 
-GHashTable *hearings_new(void) {
-  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, hearing_free);
+GHashTable *example_results_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, example_result_free);
 }
 
 static char *place_of_step(const Trace *trace, guint32 step) {
@@ -61,7 +61,7 @@ static RuleCounterexample *describe_finding(Trace *trace, const Finding *finding
   return found;
 }
 
-static void record_bisection(ExampleHearing *hearing, const Compilation *compilation,
+static void record_bisection(ExampleResult *result, const Compilation *compilation,
                              const Example *example) {
   Trace *trace = compilation->trace;
   g_autoptr(Bisection) bisection = bisect_trace(trace, &(BisectOptions){compilation->program});
@@ -69,17 +69,17 @@ static void record_bisection(ExampleHearing *hearing, const Compilation *compila
     if (bisection->judgements[step] != JUDGED_RIGHT)
       continue;
     char *place = place_of_step(trace, step);
-    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(hearing->right, place));
-    g_hash_table_insert(hearing->right, place, GUINT_TO_POINTER(count + 1));
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(result->right, place));
+    g_hash_table_insert(result->right, place, GUINT_TO_POINTER(count + 1));
   }
   const Finding *finding = bisection_first(bisection);
   if (finding != NULL && finding->step > 0) {
-    hearing->wrong = place_of_step(trace, finding->step);
-    hearing->counterexample = describe_finding(trace, finding, example);
+    result->wrong = place_of_step(trace, finding->step);
+    result->counterexample = describe_finding(trace, finding, example);
   }
 }
 
-/* Each of a user's rules is heard without the others, so that one wrong rule hides no other. */
+/* Each of a user's rules is run without the others, so that one wrong rule hides no other. */
 static Recipe *example_recipe_for(const Prover *prover, const Rule *rule, const Example *example,
                                   GError **error) {
   g_autoptr(Recipe) recipe = recipe_copy(prover->recipe);
@@ -95,26 +95,27 @@ static Recipe *example_recipe_for(const Prover *prover, const Rule *rule, const 
   return recipe_parse_options(recipe, example->options, error) ? g_steal_pointer(&recipe) : NULL;
 }
 
-static const ExampleHearing *hear(const Prover *prover, const Rule *rule, const Example *example) {
+static const ExampleResult *run_example(const Prover *prover, const Rule *rule,
+                                        const Example *example) {
   gboolean is_shared = rule->builtin && rule->promise != PROMISE_FAST_MATH;
   g_autofree char *key =
       g_strjoin("\n", is_shared ? "" : rule->name, example->options, example->kernel, NULL);
-  ExampleHearing *hearing = g_hash_table_lookup(prover->hearings, key);
-  if (hearing != NULL)
-    return hearing;
-  hearing = g_new0(ExampleHearing, 1);
-  hearing->right = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_hash_table_insert(prover->hearings, g_steal_pointer(&key), hearing);
+  ExampleResult *result = g_hash_table_lookup(prover->example_results, key);
+  if (result != NULL)
+    return result;
+  result = g_new0(ExampleResult, 1);
+  result->right = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_hash_table_insert(prover->example_results, g_steal_pointer(&key), result);
   g_autoptr(GError) error = NULL;
   g_autoptr(Recipe) recipe = example_recipe_for(prover, rule, example, &error);
   g_autoptr(Compilation) compilation =
       recipe == NULL ? NULL : compile(recipe, &(CompileHooks){.keep_trace = TRUE}, &error);
   const GError *failure = compilation != NULL ? compilation->failure : error;
   if (failure != NULL)
-    hearing->failure = g_strndup(failure->message, strcspn(failure->message, "\n"));
+    result->failure = g_strndup(failure->message, strcspn(failure->message, "\n"));
   if (compilation != NULL)
-    record_bisection(hearing, compilation, example);
-  return hearing;
+    record_bisection(result, compilation, example);
+  return result;
 }
 
 static RuleCounterexample *copy_counterexample(const RuleCounterexample *found) {
@@ -125,23 +126,23 @@ static RuleCounterexample *copy_counterexample(const RuleCounterexample *found) 
   return copy;
 }
 
-static const ExampleHearing *judge_example(const Prover *prover, const Rule *rule,
-                                           const Example *example, Proof *proof) {
+static const ExampleResult *judge_example(const Prover *prover, const Rule *rule,
+                                          const Example *example, Proof *proof) {
   g_autofree char *place = g_strdup_printf("%s:%u", rule->source->name, rule->line);
-  const ExampleHearing *hearing = hear(prover, rule, example);
-  proof->instances += GPOINTER_TO_UINT(g_hash_table_lookup(hearing->right, place));
-  if (g_strcmp0(hearing->wrong, place) == 0) {
+  const ExampleResult *result = run_example(prover, rule, example);
+  proof->instances += GPOINTER_TO_UINT(g_hash_table_lookup(result->right, place));
+  if (g_strcmp0(result->wrong, place) == 0) {
     proof->verdict = PROOF_REFUTED;
-    proof->counterexample = copy_counterexample(hearing->counterexample);
+    proof->counterexample = copy_counterexample(result->counterexample);
   }
-  return hearing;
+  return result;
 }
 
 char *judge_examples(const Prover *prover, const Rule *rule, Proof *proof) {
   const char *failure = NULL;
   for (guint i = 0; i < rule->n_examples && proof->verdict != PROOF_REFUTED; i++) {
-    const ExampleHearing *hearing = judge_example(prover, rule, &rule->examples[i], proof);
-    failure = failure != NULL ? failure : hearing->failure;
+    const ExampleResult *result = judge_example(prover, rule, &rule->examples[i], proof);
+    failure = failure != NULL ? failure : result->failure;
   }
   guint n_stock = rule->builtin && rule->n_examples > 0 ? 0 : G_N_ELEMENTS(stock_examples);
   for (guint i = 0; i < n_stock && proof->verdict != PROOF_REFUTED; i++)

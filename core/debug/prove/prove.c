@@ -40,12 +40,12 @@ void proof_free(Proof *proof) {
 
 Prover *prover_new(RuleBook *book, const Recipe *recipe, const ProofEffort *effort) {
   Prover *prover = g_new(Prover, 1);
-  *prover = (Prover){book, recipe, effort, hearings_new()};
+  *prover = (Prover){book, recipe, effort, example_results_new()};
   return prover;
 }
 
 void prover_free(Prover *prover) {
-  g_hash_table_unref(prover->hearings);
+  g_hash_table_unref(prover->example_results);
   g_free(prover);
 }
 
@@ -83,7 +83,7 @@ Proof *prover_judge(Prover *prover, const Rule *rule) {
   proof->verdict = PROOF_TESTED;
   search_instances(prover, rule, proof);
   const char *never = proof->verdict != PROOF_REFUTED && pattern_is_arithmetic(rule->pattern)
-                          ? find_witnesses(prover, rule, proof)
+                          ? satisfy_guard(prover, rule, proof)
                           : NULL;
   if (never != NULL || proof->verdict == PROOF_REFUTED)
     return conclude(proof, PROOF_VACUOUS, never);

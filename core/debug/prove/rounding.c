@@ -24,7 +24,7 @@ typedef struct {
 } Estimate;
 
 typedef struct {
-  const Trial *trial;
+  const FiredRule *fired;
   LeafValue leaf;
   gpointer data;
   GHashTable *in_pattern; /* nodes */
@@ -42,7 +42,7 @@ static gdouble ulp_of(ScalarType type, gdouble number) {
 /* A result is not excused for computing in a coarser type than any in its pattern. */
 static gdouble rounding_of(const Estimator *estimator, Node *node, gdouble number) {
   gdouble own = ulp_of(node_scalar(node), number);
-  gdouble allowed = ulp_of(estimator->trial->coarsest, number);
+  gdouble allowed = ulp_of(estimator->fired->coarsest, number);
   return g_hash_table_contains(estimator->in_pattern, node) ? own : MIN(own, allowed);
 }
 
@@ -212,7 +212,7 @@ static Estimate estimate_graph(Estimator *estimator, Node *root, guint lane) {
     Node *node = nodes_at(nodes, i);
     if (dtype_is_pointer(node->dtype))
       continue;
-    if (root == estimator->trial->before)
+    if (root == estimator->fired->before)
       g_hash_table_add(estimator->in_pattern, node_key(node));
     Estimate *lanes = g_new(Estimate, node->dtype.lanes);
     for (guint at = 0; at < node->dtype.lanes; at++)
@@ -222,16 +222,16 @@ static Estimate estimate_graph(Estimator *estimator, Node *root, guint lane) {
   return estimate_of(estimator, root, lane);
 }
 
-TrialOutcome compare_as_reals(const Trial *trial, guint lane, LeafValue leaf, gpointer data) {
+PointOutcome compare_as_reals(const FiredRule *fired, guint lane, LeafValue leaf, gpointer data) {
   g_autoptr(GHashTable) in_pattern = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) estimates = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  Estimator estimator = {trial, leaf, data, in_pattern, estimates};
-  Estimate a = estimate_graph(&estimator, trial->before, lane);
-  Estimate b = estimate_graph(&estimator, trial->unfolded, lane);
+  Estimator estimator = {fired, leaf, data, in_pattern, estimates};
+  Estimate a = estimate_graph(&estimator, fired->before, lane);
+  Estimate b = estimate_graph(&estimator, fired->unfolded, lane);
   if (isinf(a.radius) || isinf(b.radius))
-    return TRIAL_OWES_NOTHING;
-  gboolean agree = scalar_is_float(node_scalar(trial->before))
+    return POINT_EXCUSED;
+  gboolean agree = scalar_is_float(node_scalar(fired->before))
                        ? fabs(a.value.f - b.value.f) <= a.radius + b.radius
                        : a.value.i == b.value.i;
-  return agree ? TRIAL_AGREES : TRIAL_DIFFERS;
+  return agree ? POINT_AGREES : POINT_DIFFERS;
 }

@@ -1,9 +1,9 @@
 /* Tells a difference that rounding explains from one that is there in real arithmetic too. */
 #pragma once
 
-#include "core/debug/prove/trial.h"
+#include "core/debug/prove/fired_rule.h"
 #include "core/eval/eval.h"
 
 /* Compares one lane of the two sides. Nothing is owed where the pattern leaves the finite numbers,
  * where the result overflows, or where rounding could have decided a comparison or a truncation. */
-TrialOutcome compare_as_reals(const Trial *trial, guint lane, LeafValue leaf, gpointer data);
+PointOutcome compare_as_reals(const FiredRule *fired, guint lane, LeafValue leaf, gpointer data);

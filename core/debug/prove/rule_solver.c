@@ -201,14 +201,14 @@ static void try_instance(RuleSolver *solver, guint lanes) {
   solver->n_modelled = solver->point.count = 0;
   solver->typings.maker.leaf = modelled_leaf;
   Node *instance = typings_instance(&solver->typings, solver->rule, lanes);
-  Trial trial;
-  if (instance == NULL || !trial_begin(&trial, solver->rewriter, solver->rule, instance))
+  FiredRule fired;
+  if (instance == NULL || !fired_rule_init(&fired, solver->rewriter, solver->rule, instance))
     return;
-  TrialOutcome outcome = trial_judge(&trial, &solver->point, solver->proof);
-  if (outcome != TRIAL_DIFFERS && solver->form == LEAVES_WIDE)
-    search_points(&trial, solver->proof);
+  PointOutcome outcome = fired_rule_judge(&fired, &solver->point, solver->proof);
+  if (outcome != POINT_DIFFERS && solver->form == LEAVES_WIDE)
+    search_points(&fired, solver->proof);
   else
-    solver->proof->instances += outcome != TRIAL_OWES_NOTHING;
+    solver->proof->instances += outcome != POINT_EXCUSED;
 }
 
 static void try_model(RuleSolver *solver, Z3_model model) {

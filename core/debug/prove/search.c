@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/debug/prove/fired_rule.h"
 #include "core/debug/prove/methods.h"
-#include "core/debug/prove/trial.h"
 #include "core/ir/build.h"
 #include "core/ir/float_format.h"
 #include "core/ir/graph.h"
@@ -12,7 +12,7 @@
 
 enum {
   POINTS_PER_INSTANCE = 6,
-  POINTS_PER_WITNESS = 200,
+  POINTS_PER_MODEL = 200,
   TRIES_PER_INSTANCE = 12, /* most random instances fail a guard */
   MAX_HINTS = 64,
   SHARED_VARIABLES = 3,
@@ -234,12 +234,12 @@ static Node *next_instance(Search *search, const Rule *rule) {
   return make_instance(&search->maker, rule, draw_lanes(search, rule));
 }
 
-static void try_points(Search *search, const Trial *trial, guint count, Proof *proof) {
+static void try_points(Search *search, const FiredRule *fired, guint count, Proof *proof) {
   gboolean judged = FALSE;
   Point point = {.draw = draw_value, .data = search};
   for (guint i = 0; i < count && proof->verdict != PROOF_REFUTED; i++) {
     point.count = 0;
-    judged |= trial_judge(trial, &point, proof) != TRIAL_OWES_NOTHING;
+    judged |= fired_rule_judge(fired, &point, proof) != POINT_EXCUSED;
   }
   proof->instances += judged;
 }
@@ -254,14 +254,14 @@ static Search search_for(const Rule *rule, Store *store, GRand *random) {
   return search;
 }
 
-void search_points(const Trial *trial, Proof *proof) {
+void search_points(const FiredRule *fired, Proof *proof) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
-  Search search = search_for(trial->rule, NULL, random);
-  g_autoptr(GPtrArray) nodes = graph_toposort(trial->before);
+  Search search = search_for(fired->rule, NULL, random);
+  g_autoptr(GPtrArray) nodes = graph_toposort(fired->before);
   for (guint i = 0; i < nodes->len; i++)
     if (nodes_at(nodes, i)->op == OP_CONST)
       add_hint(&search, number_of_constant(nodes_at(nodes, i)));
-  try_points(&search, trial, POINTS_PER_WITNESS, proof);
+  try_points(&search, fired, POINTS_PER_MODEL, proof);
 }
 
 void search_instances(const Prover *prover, const Rule *rule, Proof *proof) {
@@ -275,9 +275,9 @@ void search_instances(const Prover *prover, const Rule *rule, Proof *proof) {
     search.small = i < tries / 4 && proof->instances < effort->instances / 4;
     search.late = i >= tries / 4 * 3 || proof->instances >= effort->instances / 4 * 3;
     Node *instance = next_instance(&search, rule);
-    Trial trial;
-    if (instance != NULL && trial_begin(&trial, rewriter, rule, instance))
-      try_points(&search, &trial, POINTS_PER_INSTANCE, proof);
+    FiredRule fired;
+    if (instance != NULL && fired_rule_init(&fired, rewriter, rule, instance))
+      try_points(&search, &fired, POINTS_PER_INSTANCE, proof);
     if (proof->verdict == PROOF_REFUTED)
       return;
   }

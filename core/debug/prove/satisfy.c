@@ -26,7 +26,7 @@ static Reach try_typing(RuleSolver *solver) {
   return answer == ANSWER_NEVER ? NO_VALUES : MAY_FIRE;
 }
 
-const char *find_witnesses(const Prover *prover, const Rule *rule, Proof *proof) {
+const char *satisfy_guard(const Prover *prover, const Rule *rule, Proof *proof) {
   static const char *const reasons[] = {
       [NO_TYPING] = "no types fit its pattern",
       [NO_RESULT] = "its result cannot be built for any type that it matches",

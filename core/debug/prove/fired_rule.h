@@ -36,12 +36,12 @@ typedef struct {
   ScalarType coarsest; /* the least precise float type in `before`, or void */
   guint n_large;
   Node *large[MAX_LARGE_NODES]; /* the indices whose bounds pass int64 */
-} Trial;
+} FiredRule;
 
 /* FALSE if the rule does not fire, or if a side is more than arithmetic on variables and loads. */
-gboolean trial_begin(Trial *trial, Rewriter *rewriter, const Rule *rule, Node *instance);
+gboolean fired_rule_init(FiredRule *fired, Rewriter *rewriter, const Rule *rule, Node *instance);
 
-typedef enum { TRIAL_AGREES, TRIAL_OWES_NOTHING, TRIAL_DIFFERS } TrialOutcome;
+typedef enum { POINT_AGREES, POINT_EXCUSED, POINT_DIFFERS } PointOutcome;
 
 /* Whether the two sides need only be equal in real arithmetic. */
 static inline gboolean promise_is_of_reals(Promise promise) {
@@ -52,4 +52,4 @@ static inline gboolean promise_is_of_reals(Promise promise) {
 gboolean promise_covers(Promise promise, gdouble operand);
 
 /* Sets the proof's verdict and counterexample if the sides differ. */
-TrialOutcome trial_judge(const Trial *trial, Point *point, Proof *proof);
+PointOutcome fired_rule_judge(const FiredRule *fired, Point *point, Proof *proof);

@@ -1,4 +1,4 @@
-#include "core/debug/prove/trial.h"
+#include "core/debug/prove/fired_rule.h"
 
 #include <math.h>
 
@@ -79,22 +79,22 @@ static gboolean is_coarser(ScalarType type, ScalarType other) {
 }
 
 /* Whether every node has a value by itself. Notes those that may overflow. */
-static gboolean survey(Trial *trial, Node *root) {
+static gboolean survey(FiredRule *fired, Node *root) {
   OpSet known =
       OPS_ELEMENTWISE | OPS_CONSTANT | OPS(DEFINE_VAR) | OPS(VECTORIZE) | OPS(GEP) | OPS(CAT);
   /* A pass may renumber loops or lay out memory anew, but nothing makes up for wrong arithmetic. */
-  if (trial->rule->promise != PROMISE_CONTEXTUAL)
+  if (fired->rule->promise != PROMISE_CONTEXTUAL)
     known |= OPS(RANGE) | OPS(SPECIAL) | OPS(LOAD) | OPS(INDEX) | OPS(DEFINE_GLOBAL);
   g_autoptr(GPtrArray) nodes = graph_toposort(root);
   for (guint i = 0; i < nodes->len; i++) {
     Node *node = nodes_at(nodes, i);
     if (!node_is(node, known) || (node->op == OP_LOAD && !is_plain_load(node)) ||
-        (may_overflow(node) && trial->n_large == MAX_LARGE_NODES))
+        (may_overflow(node) && fired->n_large == MAX_LARGE_NODES))
       return FALSE;
     if (may_overflow(node))
-      trial->large[trial->n_large++] = node;
-    if (root == trial->before && is_coarser(node_scalar(node), trial->coarsest))
-      trial->coarsest = node_scalar(node);
+      fired->large[fired->n_large++] = node;
+    if (root == fired->before && is_coarser(node_scalar(node), fired->coarsest))
+      fired->coarsest = node_scalar(node);
   }
   return !dtype_is_pointer(root->dtype);
 }
@@ -113,31 +113,31 @@ static gboolean overflows(Node *node, Evaluation *evaluation) {
 
 static void attempt_at_root(gpointer data, const char *pass, const char *rule_sets, Node *node,
                             const Miss *miss, const Rule *winner, guint32 steps_so_far) {
-  Trial *trial = data;
-  Attempt attempt = {trial->rule, rewriter_store(trial->rewriter), trial->rewriter, NULL,
-                     trial->bindings};
-  if (node != trial->before)
+  FiredRule *fired = data;
+  Attempt attempt = {fired->rule, rewriter_store(fired->rewriter), fired->rewriter, NULL,
+                     fired->bindings};
+  if (node != fired->before)
     return;
-  rewriter_watch(trial->rewriter, &(Watch){NULL});
-  trial->after = attempt_rule(&attempt, node);
+  rewriter_watch(fired->rewriter, &(Watch){NULL});
+  fired->after = attempt_rule(&attempt, node);
   attempt.unfolded = TRUE;
-  gboolean rebuilds = trial->after != NULL && promise_is_of_reals(trial->rule->promise) &&
-                      !term_has_kind(trial->rule->result, TERM_HELPER, TERM_HELPER);
+  gboolean rebuilds = fired->after != NULL && promise_is_of_reals(fired->rule->promise) &&
+                      !term_has_kind(fired->rule->result, TERM_HELPER, TERM_HELPER);
   Node *unfolded = rebuilds ? term_result(&attempt) : NULL;
-  trial->unfolded = unfolded != NULL ? unfolded : trial->after;
+  fired->unfolded = unfolded != NULL ? unfolded : fired->after;
 }
 
 /* A helper expects a pass around it, so the attempt is made while a pass without rules looks at the
  * instance. */
-gboolean trial_begin(Trial *trial, Rewriter *rewriter, const Rule *rule, Node *instance) {
-  *trial = (Trial){rule, rewriter, instance};
+gboolean fired_rule_init(FiredRule *fired, Rewriter *rewriter, const Rule *rule, Node *instance) {
+  *fired = (FiredRule){rule, rewriter, instance};
   rewriter_stop_recording(rewriter);
-  rewriter_watch(rewriter, &(Watch){rule, attempt_at_root, trial});
+  rewriter_watch(rewriter, &(Watch){rule, attempt_at_root, fired});
   if (rewriter_run(rewriter, "prove", "", ORDER_PRE_ONCE, instance, NULL) == NULL ||
-      trial->after == NULL || !survey(trial, trial->before) || !survey(trial, trial->after))
+      fired->after == NULL || !survey(fired, fired->before) || !survey(fired, fired->after))
     return FALSE;
   /* A mark excuses only what floats do. */
-  trial->promise = trial->coarsest != TYPE_VOID ? rule->promise : PROMISE_EXACT;
+  fired->promise = fired->coarsest != TYPE_VOID ? rule->promise : PROMISE_EXACT;
   return TRUE;
 }
 
@@ -181,14 +181,14 @@ static char *describe_value(Node *node, Value value) {
 }
 
 /* Takes `got`. */
-static TrialOutcome refute(const Trial *trial, const Point *point, Value expected, char *got,
+static PointOutcome refute(const FiredRule *fired, const Point *point, Value expected, char *got,
                            Proof *proof) {
   proof->verdict = PROOF_REFUTED;
   proof->counterexample = g_new(RuleCounterexample, 1);
   *proof->counterexample = (RuleCounterexample){
-      node_describe(trial->before), node_describe(trial->after),
-      describe_point(point, trial->before), describe_value(trial->before, expected), got};
-  return TRIAL_DIFFERS;
+      node_describe(fired->before), node_describe(fired->after),
+      describe_point(point, fired->before), describe_value(fired->before, expected), got};
+  return POINT_DIFFERS;
 }
 
 /* Judging */
@@ -200,36 +200,36 @@ gboolean promise_covers(Promise promise, gdouble operand) {
                       : fabs(operand) >= 1 / ORDINARY_LIMIT && fabs(operand) <= ORDINARY_LIMIT;
 }
 
-static gboolean covers_value(const Trial *trial, Node *node, Value value) {
-  return !scalar_is_float(node_scalar(node)) || promise_covers(trial->promise, value.f);
+static gboolean covers_value(const FiredRule *fired, Node *node, Value value) {
+  return !scalar_is_float(node_scalar(node)) || promise_covers(fired->promise, value.f);
 }
 
 /* The operands are the variables, and the constants that have a name. */
-static gboolean covers_point(const Trial *trial, const Point *point) {
+static gboolean covers_point(const FiredRule *fired, const Point *point) {
   gboolean covers = TRUE;
   for (guint i = 0; i < point->count; i++)
-    covers &= covers_value(trial, point->values[i].leaf, point->values[i].value);
-  for (guint i = 0; i < trial->rule->n_bindings; i++) {
-    Node *node = trial->bindings[i];
+    covers &= covers_value(fired, point->values[i].leaf, point->values[i].value);
+  for (guint i = 0; i < fired->rule->n_bindings; i++) {
+    Node *node = fired->bindings[i];
     for (guint lane = 0; node != NULL && node_is(node, OPS_CONSTANT) && lane < node->n_arg; lane++)
-      covers &= covers_value(trial, node, node_lane_value(node, lane));
+      covers &= covers_value(fired, node, node_lane_value(node, lane));
   }
   return covers;
 }
 
-static TrialOutcome compare_lane(const Trial *trial, guint lane, Value expected, Value got,
+static PointOutcome compare_lane(const FiredRule *fired, guint lane, Value expected, Value got,
                                  Evaluation *evaluation) {
-  ScalarType type = node_scalar(trial->before);
-  if (!covers_point(trial, evaluation->point))
-    return TRIAL_OWES_NOTHING;
+  ScalarType type = node_scalar(fired->before);
+  if (!covers_point(fired, evaluation->point))
+    return POINT_EXCUSED;
   if (value_same(type, expected, got))
-    return TRIAL_AGREES;
-  if (promise_is_of_reals(trial->promise))
-    return compare_as_reals(trial, lane, value_of_leaf, evaluation);
-  return trial->promise == PROMISE_APPROXIMATE && scalar_is_float(type) &&
-                 value_ulps_apart(type, expected, got) <= trial->rule->ulps
-             ? TRIAL_AGREES
-             : TRIAL_DIFFERS;
+    return POINT_AGREES;
+  if (promise_is_of_reals(fired->promise))
+    return compare_as_reals(fired, lane, value_of_leaf, evaluation);
+  return fired->promise == PROMISE_APPROXIMATE && scalar_is_float(type) &&
+                 value_ulps_apart(type, expected, got) <= fired->rule->ulps
+             ? POINT_AGREES
+             : POINT_DIFFERS;
 }
 
 /* The evaluator also counts a division in a branch that is not taken. That would excuse a rule for
@@ -259,35 +259,35 @@ static gboolean divides_by_zero(Node *root, guint lane, Evaluation *evaluation) 
   return divides;
 }
 
-static TrialOutcome judge_lane(const Trial *trial, guint lane, Evaluation *evaluation,
+static PointOutcome judge_lane(const FiredRule *fired, guint lane, Evaluation *evaluation,
                                Proof *proof) {
   gboolean undefined = FALSE;
-  Value expected = eval_expression(trial->before, lane, value_of_leaf, evaluation, &undefined);
-  if (undefined && divides_by_zero(trial->before, lane, evaluation))
-    return TRIAL_OWES_NOTHING;
+  Value expected = eval_expression(fired->before, lane, value_of_leaf, evaluation, &undefined);
+  if (undefined && divides_by_zero(fired->before, lane, evaluation))
+    return POINT_EXCUSED;
   gboolean divides = FALSE;
-  Value got = eval_expression(trial->after, lane, value_of_leaf, evaluation, &divides);
+  Value got = eval_expression(fired->after, lane, value_of_leaf, evaluation, &divides);
   if (evaluation->impossible)
-    return TRIAL_OWES_NOTHING;
-  if (divides && !undefined && divides_by_zero(trial->after, lane, evaluation))
-    return refute(trial, evaluation->point, expected, g_strdup("a division by zero"), proof);
-  TrialOutcome outcome = compare_lane(trial, lane, expected, got, evaluation);
-  return outcome == TRIAL_DIFFERS
-             ? refute(trial, evaluation->point, expected, describe_value(trial->after, got), proof)
+    return POINT_EXCUSED;
+  if (divides && !undefined && divides_by_zero(fired->after, lane, evaluation))
+    return refute(fired, evaluation->point, expected, g_strdup("a division by zero"), proof);
+  PointOutcome outcome = compare_lane(fired, lane, expected, got, evaluation);
+  return outcome == POINT_DIFFERS
+             ? refute(fired, evaluation->point, expected, describe_value(fired->after, got), proof)
              : outcome;
 }
 
-TrialOutcome trial_judge(const Trial *trial, Point *point, Proof *proof) {
+PointOutcome fired_rule_judge(const FiredRule *fired, Point *point, Proof *proof) {
   Evaluation evaluation = {point};
-  if (!dtype_equal(trial->before->dtype, trial->after->dtype))
-    return TRIAL_OWES_NOTHING;
-  for (guint i = 0; i < trial->n_large; i++)
-    if (overflows(trial->large[i], &evaluation))
-      return TRIAL_OWES_NOTHING;
-  TrialOutcome outcome = TRIAL_OWES_NOTHING;
-  for (guint lane = 0; lane < trial->before->dtype.lanes && outcome != TRIAL_DIFFERS; lane++) {
-    TrialOutcome of_lane = judge_lane(trial, lane, &evaluation, proof);
-    outcome = of_lane != TRIAL_OWES_NOTHING ? of_lane : outcome;
+  if (!dtype_equal(fired->before->dtype, fired->after->dtype))
+    return POINT_EXCUSED;
+  for (guint i = 0; i < fired->n_large; i++)
+    if (overflows(fired->large[i], &evaluation))
+      return POINT_EXCUSED;
+  PointOutcome outcome = POINT_EXCUSED;
+  for (guint lane = 0; lane < fired->before->dtype.lanes && outcome != POINT_DIFFERS; lane++) {
+    PointOutcome of_lane = judge_lane(fired, lane, &evaluation, proof);
+    outcome = of_lane != POINT_EXCUSED ? of_lane : outcome;
   }
   return outcome;
 }
