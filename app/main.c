@@ -2,7 +2,7 @@
 #include <signal.h>
 
 #include "app/cli/cli.h"
-#include "app/document/jobs.h"
+#include "app/commands/command.h"
 #include "app/gui/gui.h"
 #include "core/base/out_of_memory.h"
 #include "viz/export/export.h"

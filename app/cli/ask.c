@@ -1,6 +1,6 @@
 /* Turns an action into a command, and its report into output. */
 #include "app/cli/cli.h"
-#include "app/document/jobs.h"
+#include "app/commands/command.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/compiler/pipeline/options.h"
@@ -138,12 +138,17 @@ static gboolean put_arguments(GVariantDict *fields, const Arguments *arguments, 
 
 /* The document */
 
-/* A kernel of tinygrad's trace goes through our compiler for whatever needs its source. */
+/* A kernel of another compiler's trace goes through our compiler for whatever needs its source. */
 static Document *extract_kernel(const Arguments *arguments, Document *document, const Call *call,
                                 GError **error) {
+  guint32 number = arguments->kernel >= 0 ? (guint32)arguments->kernel : TRACE_NONE;
+  g_autoptr(Report) report = document_ask(
+      document, "extract", g_variant_new_parsed("{'kernel': <%u>}", number), call, error);
+  if (report == NULL)
+    return NULL;
   g_autoptr(Document) kernel =
-      document_extract(document, arguments->kernel >= 0 ? (guint32)arguments->kernel : TRACE_NONE,
-                       arguments->recipe, call, error);
+      document_from_text(document_name(document), g_hash_table_lookup(report->files, "kernel"),
+                         arguments->recipe, call, error);
   if (kernel == NULL || arguments->content != CONTENT_TRACE)
     return g_steal_pointer(&kernel);
   return document_compile(document_recipe(kernel), call, error);
@@ -230,9 +235,9 @@ ExitStatus cli_ask(const Arguments *arguments, const Call *call, GError **error)
       (document = open_subject(arguments, command, kinds, fields, call, error)) == NULL)
     return EXIT_BAD_INPUT;
   g_autoptr(GVariant) packed = g_variant_ref_sink(g_variant_dict_end(fields));
-  g_autoptr(Report) report = has_subject
-                                 ? document_ask(document, command->name, packed, call, error)
-                                 : job_ask(command, arguments->recipe, NULL, packed, call, error);
+  g_autoptr(Report) report =
+      has_subject ? document_ask(document, command->name, packed, call, error)
+                  : command_ask(command, arguments->recipe, NULL, packed, call, error);
   if (report != NULL && arguments->action == ACTION_BISECT)
     add_way_to_wrong_step(report);
   if (report != NULL && arguments->action == ACTION_REDUCE && !destination_is_apart(arguments))

@@ -3,21 +3,7 @@
  * arguments and the keys of its JSON. */
 #pragma once
 
-#include <json-glib/json-glib.h>
-
-#include "core/base/progress.h"
-#include "core/base/worker.h"
-#include "core/program/recipe.h"
-#include "core/trace/trace.h"
-
-typedef struct {
-  Worker *worker; /* from worker_new_for_role("compile") */
-  GCancellable *cancellable;
-  const Progress *progress; /* called on the calling thread */
-  guint timeout_seconds;    /* 0 for the default */
-  guint search_seconds;     /* the budget of --opt search; 0 for the default */
-  guint search_threads;     /* what it times candidates on; likewise */
-} Call;
+#include "app/document/document.h"
 
 typedef struct {
   const Recipe *recipe;    /* NULL for another compiler's trace, or if there is no document */
@@ -29,29 +15,6 @@ typedef struct {
 
 /* Fails unless the request's trace has this node. */
 gboolean request_check_node(const Request *request, TraceId node, GError **error);
-
-typedef struct {
-  JsonObject *json;  /* for --json and the window */
-  GString *text;     /* for people */
-  GString *warnings; /* lines for standard error */
-  gboolean found;    /* a wrong value, a refuted rule or a difference: exit status 1 */
-  gboolean unjudged; /* something could not be judged: exit status 4, unless `found` */
-  GHashTable *files; /* a name to GBytes, such as "result" for the output as .npy */
-} Report;
-
-Report *report_new(void);
-void report_free(Report *report);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
-
-/* Takes `contents`. */
-void report_add_file(Report *report, const char *name, GBytes *contents);
-char *report_json_text(const Report *report, gboolean pretty);
-GVariant *report_to_variant(const Report *report);
-Report *report_from_variant(GVariant *variant, GError **error);
-
-/* Both give what they added, which its container owns. */
-JsonObject *json_array_add_new_object(JsonArray *array);
-JsonArray *json_object_add_new_array(JsonObject *object, const char *key);
 
 typedef gboolean CommandFunction(const Request *request, Report *report, GError **error);
 
@@ -69,6 +32,18 @@ typedef struct {
 } Command;
 
 const Command *command_find(const char *name);
+
+/* In the worker if the command needs it, else here. `recipe` and `trace` may be NULL. */
+Report *command_ask(const Command *command, const Recipe *recipe, Trace *trace, GVariant *arguments,
+                    const Call *call, GError **error);
+
+/* The same of a document, which may be NULL if the command needs none. `arguments` is an a{sv} or
+ * NULL, and is sunk. A run's report is kept as the trace's attachment "run". */
+Report *document_ask(Document *document, const char *command, GVariant *arguments, const Call *call,
+                     GError **error);
+
+/* What `uopviz --worker=compile` serves. */
+GVariant *compile_worker_handle(GVariant *request, WorkerChannel *channel, GError **error);
 
 CommandFunction command_run, command_emit, command_simplify, command_search, command_bisect,
     command_values, command_reduce, command_history, command_diff, command_stats, command_why_not,

@@ -1,4 +1,5 @@
 sources = files(
+  'ask.c',
   'bindings.c',
   'bisect.c',
   'compare.c',
@@ -10,7 +11,6 @@ sources = files(
   'list.c',
   'prove.c',
   'reduce.c',
-  'report.c',
   'run.c',
   'search.c',
   'simplify.c',
@@ -19,4 +19,5 @@ sources = files(
   'uops.c',
   'values.c',
   'why_not.c',
+  'worker.c',
 )

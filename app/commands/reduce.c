@@ -5,7 +5,7 @@
  */
 #include <string.h>
 
-#include "app/document/document.h"
+#include "app/commands/command.h"
 #include "core/base/error.h"
 #include "core/debug/dialects.h"
 #include "core/debug/reduce/shrink.h"

@@ -9,7 +9,7 @@
  * Only this process knows the nodes that replay has made, so it sends the node as IR text to
  * watch-rule, in the worker, and looks up the nodes of the answer by their hashes. */
 #include "core/debug/explain/why_not.h"
-#include "app/document/jobs.h"
+#include "app/commands/command.h"
 #include "core/base/error.h"
 #include "core/debug/dialects.h"
 #include "core/ir/text.h"
@@ -141,8 +141,8 @@ gboolean command_why_not(const Request *request, Report *report, GError **error)
                                 g_variant_new_take_string(ir_text(node)));
   }
   g_autoptr(GVariant) arguments = g_variant_ref_sink(g_variant_dict_end(request->arguments));
-  g_autoptr(Report) watched =
-      job_ask(command_find("watch-rule"), request->recipe, NULL, arguments, request->call, error);
+  g_autoptr(Report) watched = command_ask(command_find("watch-rule"), request->recipe, NULL,
+                                          arguments, request->call, error);
   if (watched == NULL)
     return FALSE;
   json_object_unref(report->json);

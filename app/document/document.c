@@ -1,12 +1,11 @@
 #include "app/document/document.h"
 
-#include "app/document/jobs.h"
 #include "backends/registry.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/compiler/pipeline/options.h"
+#include "core/debug/dialects.h"
 #include "core/syntax/source.h"
-#include "core/tinygrad/import/tinygrad.h"
 #include "core/trace/file.h"
 
 #define EXAMPLE_PREFIX "example:"
@@ -62,9 +61,8 @@ gboolean document_is_saved_trace(const Document *document) {
   return document->recorded_earlier;
 }
 
-static GBytes *json_bytes(const Report *report) {
-  char *text = report_json_text(report, FALSE);
-  return g_bytes_new_take(text, strlen(text));
+const Report *document_search(const Document *document) {
+  return document->search;
 }
 
 /* Resolving a recipe */
@@ -97,7 +95,7 @@ static gboolean search_options(Document *document, const Call *call, GError **er
   if (call->search_threads != 0)
     g_variant_dict_insert(&arguments, "threads", "u", call->search_threads);
   g_autoptr(Report) report =
-      document_ask(document, "search", g_variant_dict_end(&arguments), call, error);
+      job_ask("search", TRUE, recipe, NULL, g_variant_dict_end(&arguments), call, error);
   if (report == NULL)
     return FALSE;
   if (is_search(NULL, recipe->options, NULL))
@@ -140,8 +138,8 @@ static Document *with_trace(Document *document, const Call *call, GError **error
     recipe_free(document->recipe);
     document->recipe = resolved;
   }
-  g_autoptr(GBytes) search = document->search != NULL ? json_bytes(document->search) : NULL;
-  trace_set_attachment(document->trace, "search", search);
+  if (document->search != NULL)
+    report_attach(document->search, document->trace, "search");
   return g_steal_pointer(&owned);
 }
 
@@ -186,10 +184,10 @@ static Document *read_saved_trace(const char *name, GBytes *bytes, const Recipe 
   return g_steal_pointer(&document);
 }
 
-static Document *read_tinygrad(const char *name, GBytes *bytes, const char *source_tree,
-                               GError **error) {
+static Document *read_foreign_trace(const Dialect *dialect, const char *name, GBytes *bytes,
+                                    const char *source_tree, GError **error) {
   g_autoptr(Document) document = document_new(name);
-  document->trace = tinygrad_read(name, bytes, source_tree, &document->warning, error);
+  document->trace = dialect->read(name, bytes, source_tree, &document->warning, error);
   return document->trace != NULL ? g_steal_pointer(&document) : NULL;
 }
 
@@ -211,6 +209,11 @@ static Document *with_options(Recipe *recipe, const Recipe *options, const Call 
   return document_for_recipe(recipe, call, error);
 }
 
+Document *document_from_text(const char *name, GBytes *text, const Recipe *options,
+                             const Call *call, GError **error) {
+  return with_options(read_kernel(name, text, error), options, call, error);
+}
+
 Document *document_read(const char *path, const Recipe *options, const char *source_tree,
                         const Call *call, GError **error) {
   g_autoptr(Recipe) none = recipe_new();
@@ -223,97 +226,15 @@ Document *document_read(const char *path, const Recipe *options, const char *sou
     return NULL;
   if (trace_file_recognize(bytes))
     return read_saved_trace(name, bytes, options, call, error);
-  if (tinygrad_recognize(bytes))
-    return read_tinygrad(name, bytes, source_tree, error);
-  return with_options(read_kernel(name, bytes, error), options, call, error);
+  const Dialect *dialect = dialect_of_file(bytes);
+  if (dialect != NULL)
+    return read_foreign_trace(dialect, name, bytes, source_tree, error);
+  return document_from_text(name, bytes, options, call, error);
 }
 
 Document *document_open(const char *path, const Recipe *options, const char *source_tree,
                         const Call *call, GError **error) {
   return with_trace(document_read(path, options, source_tree, call, error), call, error);
-}
-
-Document *document_extract(Document *document, guint32 kernel, const Recipe *options,
-                           const Call *call, GError **error) {
-  GVariantDict arguments = G_VARIANT_DICT_INIT(NULL);
-  if (kernel != TRACE_NONE)
-    g_variant_dict_insert(&arguments, "kernel", "u", kernel);
-  g_autoptr(Report) report =
-      document_ask(document, "extract", g_variant_dict_end(&arguments), call, error);
-  if (report == NULL)
-    return NULL;
-  GBytes *text = g_hash_table_lookup(report->files, "kernel");
-  return with_options(read_kernel(document->name, text, error), options, call, error);
-}
-
-/* Asking */
-
-/* What to compile for a trace from a file: its own recipe, or, if this release cannot work with its
- * built-in rules any more, the recipe without them. */
-static Recipe *recipe_for_rerun(Document *document, GString *warnings, const Call *call,
-                                GError **error) {
-  g_autoptr(Report) report =
-      job_ask(command_find("compare"), document->recipe, document->trace, NULL, call, error);
-  if (report == NULL)
-    return NULL;
-  Recipe *recipe = recipe_copy(document->recipe);
-  if (!json_object_get_boolean_member(report->json, "compiles") &&
-      trace_failure(document->trace) == NULL) {
-    g_ptr_array_set_size(recipe->builtin_rules, 0);
-    g_string_append_printf(
-        warnings, "%s: its built-in rules do not suit this release, whose own are used instead\n",
-        document->name);
-  } else if (report->found) {
-    g_string_append_printf(warnings, "%s: compiled again, it parts from the recording at step %u\n",
-                           document->name,
-                           (guint)json_object_get_int_member(report->json, "parts_at"));
-  }
-  return recipe;
-}
-
-static gboolean check_needs(const Document *document, const Command *command, GError **error) {
-  if ((command->needs & NEEDS_TRACE) != 0 && (document == NULL || document->trace == NULL))
-    return fail(error, ERROR_INPUT, "%s needs a trace", command->name);
-  if ((command->needs & NEEDS_RECIPE) != 0 && (document == NULL || document->recipe == NULL))
-    return fail(error, ERROR_INPUT,
-                "%s: %s needs the kernel's source and rules, which this trace does not hold",
-                document != NULL ? document->name : "uopviz", command->name);
-  return TRUE;
-}
-
-/* The trace keeps the run, and the report gains the candidates of the search that preceded it. */
-static void complete_run(Document *document, Report *report) {
-  if (document->trace != NULL) {
-    g_autoptr(GBytes) json = json_bytes(report);
-    trace_set_attachment(document->trace, "run", json);
-  }
-  if (document->search != NULL)
-    json_object_set_member(report->json, "search",
-                           json_object_dup_member(document->search->json, "kernels"));
-}
-
-Report *document_ask(Document *document, const char *command, GVariant *arguments, const Call *call,
-                     GError **error) {
-  g_autoptr(GVariant) owned = arguments != NULL ? g_variant_ref_sink(arguments) : NULL;
-  const Command *found = command_find(command);
-  g_return_val_if_fail(found != NULL, NULL);
-  if (!check_needs(document, found, error))
-    return NULL;
-  if (document == NULL)
-    return job_ask(found, NULL, NULL, owned, call, error);
-  g_autoptr(GString) warnings = g_string_new(NULL);
-  g_autoptr(Recipe) rerun = NULL;
-  if (document->recorded_earlier && (found->needs & NEEDS_RECIPE) != 0 &&
-      (rerun = recipe_for_rerun(document, warnings, call, error)) == NULL)
-    return NULL;
-  Report *report =
-      job_ask(found, rerun != NULL ? rerun : document->recipe, document->trace, owned, call, error);
-  if (report == NULL)
-    return NULL;
-  g_string_prepend(report->warnings, warnings->str);
-  if (found->function == command_run)
-    complete_run(document, report);
-  return report;
 }
 
 /* Saving */

@@ -4,13 +4,13 @@
  * recipe is to compile a new one. Calls that take a Call block, and are safe on any thread. */
 #pragma once
 
-#include "app/commands/command.h"
+#include "app/document/jobs.h"
 
 typedef struct Document Document;
 
-/* Opens a kernel, IR text, a trace or a tinygrad trace, told apart by content. `options` (or NULL)
- * is a recipe without a source: all of a kernel's, or what to change in a trace's. `source_tree`
- * (or NULL) is a tinygrad checkout that the user has named.
+/* Opens a kernel, IR text, a saved trace or another compiler's, told apart by content. `options`
+ * (or NULL) is a recipe without a source: all of a kernel's, or what to change in a trace's.
+ * `source_tree` (or NULL) is a checkout of that compiler, which the user has named.
  *
  * The path "example:NAME" is a built-in example. Fails on bad input. A compilation that fails still
  * gives a document: see trace_failure(). */
@@ -24,9 +24,9 @@ Document *document_compile(const Recipe *recipe, const Call *call, GError **erro
 /* Whether opening with these options starts with --opt search. */
 gboolean document_would_search(const Recipe *options);
 
-/* A kernel of another compiler's trace, read as ours. TRACE_NONE picks the only one. */
-Document *document_extract(Document *document, guint32 kernel, const Recipe *options,
-                           const Call *call, GError **error);
+/* A kernel's text, as document_read() would give it. */
+Document *document_from_text(const char *name, GBytes *text, const Recipe *options,
+                             const Call *call, GError **error);
 
 Document *document_ref(Document *document);
 void document_unref(Document *document);
@@ -42,10 +42,8 @@ const char *document_warning(const Document *document);
 /* Whether its trace was read from a saved one, and not compiled again. */
 gboolean document_is_saved_trace(const Document *document);
 
-/* Runs a command of app/commands. `document` may be NULL if the command needs none. `arguments` is
- * an a{sv} or NULL, and is sunk. A run's report is kept as the trace's attachment "run". */
-Report *document_ask(Document *document, const char *command, GVariant *arguments, const Call *call,
-                     GError **error);
+/* The report of --opt search, or NULL. */
+const Report *document_search(const Document *document);
 
 /* Atomic. */
 gboolean document_save(Document *document, const char *path, gboolean with_inputs, GError **error);

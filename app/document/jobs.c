@@ -65,18 +65,10 @@ Trace *job_compile(const Recipe *recipe, const Call *call, GError **error) {
   return trace;
 }
 
-Report *job_ask(const Command *command, const Recipe *recipe, Trace *trace, GVariant *arguments,
-                const Call *call, GError **error) {
-  trace = (command->needs & NEEDS_TRACE) != 0 ? trace : NULL;
-  if ((command->needs & NEEDS_WORKER) == 0) {
-    g_autoptr(GVariantDict) dictionary = g_variant_dict_new(arguments);
-    g_autoptr(Report) report = report_new();
-    Request request = {recipe, trace, dictionary, call != NULL ? call->progress : NULL, call};
-    return command->function(&request, report, error) ? g_steal_pointer(&report) : NULL;
-  }
-  g_autofree char *activity = g_strconcat("the ", command->name, NULL);
-  g_autoptr(GVariant) reply =
-      send_request(new_request(command->name, recipe, trace, arguments), activity,
-                   (command->needs & NEEDS_PATIENCE) != 0, call, NULL, error);
+Report *job_ask(const char *name, gboolean patient, const Recipe *recipe, Trace *trace,
+                GVariant *arguments, const Call *call, GError **error) {
+  g_autofree char *activity = g_strconcat("the ", name, NULL);
+  g_autoptr(GVariant) reply = send_request(new_request(name, recipe, trace, arguments), activity,
+                                           patient, call, NULL, error);
   return reply != NULL ? report_from_variant(reply, error) : NULL;
 }

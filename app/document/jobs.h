@@ -1,19 +1,31 @@
-/* The work that a document sends to the compile worker, and the worker's side of it. */
+/* Rules, LLVM, Z3 and generated code can hang or crash, so they run in another process: the compile
+ * worker. These calls send it a job and block until it answers. app/commands/worker.c is its side.
+ */
 #pragma once
 
-#include "app/document/document.h"
+#include "app/document/report.h"
+#include "core/base/progress.h"
+#include "core/base/worker.h"
+#include "core/program/recipe.h"
+
+/* How to reach the worker, and how long to wait for it. */
+typedef struct {
+  Worker *worker; /* from worker_new_for_role("compile") */
+  GCancellable *cancellable;
+  const Progress *progress; /* called on the calling thread */
+  guint timeout_seconds;    /* 0 for the default */
+  guint search_seconds;     /* the budget of --opt search; 0 for the default */
+  guint search_threads;     /* what it times candidates on; likewise */
+} Call;
 
 enum { DEFAULT_TIMEOUT_SECONDS = 120, PATIENT_TIMEOUT_SECONDS = 1800 };
 
 /* If the worker crashes or runs out of time, the trace holds what came before, and the failure. */
 Trace *job_compile(const Recipe *recipe, const Call *call, GError **error);
 
-/* In the worker if the command needs it, else here. `recipe` and `trace` may be NULL. */
-Report *job_ask(const Command *command, const Recipe *recipe, Trace *trace, GVariant *arguments,
-                const Call *call, GError **error);
-
-/* What `uopviz --worker=compile` serves. */
-GVariant *compile_worker_handle(GVariant *request, WorkerChannel *channel, GError **error);
+/* Has the worker run the command `name`. `recipe` and `trace` may be NULL. */
+Report *job_ask(const char *name, gboolean patient, const Recipe *recipe, Trace *trace,
+                GVariant *arguments, const Call *call, GError **error);
 
 /* A request is (command, recipe, trace, arguments), with empty bytes for what it lacks. A notice is
  * either bytes of the trace, or progress. */

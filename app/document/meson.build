@@ -1,2 +1,2 @@
-sources = files('compile_worker.c', 'document.c', 'jobs.c', 'outputs.c')
+sources = files('document.c', 'jobs.c', 'outputs.c', 'report.c')
 needs = [json_glib]

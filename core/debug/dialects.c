@@ -10,3 +10,10 @@ const Dialect *dialect_of(const Trace *trace) {
       return dialects[i];
   return &own_dialect;
 }
+
+const Dialect *dialect_of_file(GBytes *bytes) {
+  for (guint i = 0; i < G_N_ELEMENTS(dialects); i++)
+    if (dialects[i]->recognize != NULL && dialects[i]->recognize(bytes))
+      return dialects[i];
+  return NULL;
+}

@@ -86,6 +86,15 @@ struct Dialect {
   /* A rule may change a node wherever the gates of its users hide that. */
   gboolean rules_rely_on_gates;
 
+  /* Its own files; both NULL if it writes ours. `source_tree` (or NULL) is a checkout of the
+   * producer, which gives rules their text. `warning` says what is in doubt. */
+  gboolean (*recognize)(GBytes *bytes);
+  Trace *(*read)(const char *name, GBytes *bytes, const char *source_tree, char **warning,
+                 GError **error);
+  /* GtkSourceView's name for the language of its rules; NULL for ours. Such rules are code, and are
+   * named by their file and line. */
+  const char *rule_language;
+
   ChainList *(*find_chains)(Trace *trace);
   /* Whether a pass within a chain's firing must keep the value of the expression that it is given.
    * NULL if such firings are judged alone, like any other. */

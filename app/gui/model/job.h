@@ -4,7 +4,7 @@
  *   "progress"  it has run long enough to mention, has got further, or has ended */
 #pragma once
 
-#include "app/document/document.h"
+#include "app/commands/command.h"
 #include "app/gui/model/worker_pool.h"
 
 #define UOPVIZ_TYPE_JOB (uopviz_job_get_type())

@@ -1,5 +1,5 @@
 /* Reports, and their form between processes. */
-#include "app/commands/command.h"
+#include "app/document/report.h"
 #include "core/base/error.h"
 #include "core/base/variant.h"
 
@@ -30,6 +30,12 @@ void report_add_file(Report *report, const char *name, GBytes *contents) {
 char *report_json_text(const Report *report, gboolean pretty) {
   g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), report->json);
   return json_to_string(root, pretty);
+}
+
+void report_attach(const Report *report, Trace *trace, const char *key) {
+  char *text = report_json_text(report, FALSE);
+  g_autoptr(GBytes) bytes = g_bytes_new_take(text, strlen(text));
+  trace_set_attachment(trace, key, bytes);
 }
 
 JsonObject *json_array_add_new_object(JsonArray *array) {

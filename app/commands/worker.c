@@ -1,5 +1,5 @@
 /* The compile worker: everything that rules, LLVM, Z3 or generated code could bring down. */
-#include "app/document/jobs.h"
+#include "app/commands/command.h"
 #include "backends/registry.h"
 #include "core/compiler/pipeline/compile.h"
 #include "core/trace/file.h"

@@ -1,0 +1,82 @@
+/* Takes a question to its command, with what that needs of the document. */
+#include "app/commands/command.h"
+#include "core/base/error.h"
+
+Report *command_ask(const Command *command, const Recipe *recipe, Trace *trace, GVariant *arguments,
+                    const Call *call, GError **error) {
+  trace = (command->needs & NEEDS_TRACE) != 0 ? trace : NULL;
+  if ((command->needs & NEEDS_WORKER) != 0)
+    return job_ask(command->name, (command->needs & NEEDS_PATIENCE) != 0, recipe, trace, arguments,
+                   call, error);
+  g_autoptr(GVariantDict) dictionary = g_variant_dict_new(arguments);
+  g_autoptr(Report) report = report_new();
+  Request request = {recipe, trace, dictionary, call != NULL ? call->progress : NULL, call};
+  return command->function(&request, report, error) ? g_steal_pointer(&report) : NULL;
+}
+
+/* What to compile for a trace from a file: its own recipe, or, if this release cannot work with its
+ * built-in rules any more, the recipe without them. */
+static Recipe *recipe_for_rerun(Document *document, GString *warnings, const Call *call,
+                                GError **error) {
+  g_autoptr(Report) report = command_ask(command_find("compare"), document_recipe(document),
+                                         document_trace(document), NULL, call, error);
+  if (report == NULL)
+    return NULL;
+  Recipe *recipe = recipe_copy(document_recipe(document));
+  if (!json_object_get_boolean_member(report->json, "compiles") &&
+      trace_failure(document_trace(document)) == NULL) {
+    g_ptr_array_set_size(recipe->builtin_rules, 0);
+    g_string_append_printf(
+        warnings, "%s: its built-in rules do not suit this release, whose own are used instead\n",
+        document_name(document));
+  } else if (report->found) {
+    g_string_append_printf(warnings, "%s: compiled again, it parts from the recording at step %u\n",
+                           document_name(document),
+                           (guint)json_object_get_int_member(report->json, "parts_at"));
+  }
+  return recipe;
+}
+
+static gboolean check_needs(const Document *document, const Command *command, GError **error) {
+  if ((command->needs & NEEDS_TRACE) != 0 && (document == NULL || document_trace(document) == NULL))
+    return fail(error, ERROR_INPUT, "%s needs a trace", command->name);
+  if ((command->needs & NEEDS_RECIPE) != 0 &&
+      (document == NULL || document_recipe(document) == NULL))
+    return fail(error, ERROR_INPUT,
+                "%s: %s needs the kernel's source and rules, which this trace does not hold",
+                document != NULL ? document_name(document) : "uopviz", command->name);
+  return TRUE;
+}
+
+/* The trace keeps the run, and the report gains the candidates of the search that preceded it. */
+static void complete_run(Document *document, Report *report) {
+  if (document_trace(document) != NULL)
+    report_attach(report, document_trace(document), "run");
+  if (document_search(document) != NULL)
+    json_object_set_member(report->json, "search",
+                           json_object_dup_member(document_search(document)->json, "kernels"));
+}
+
+Report *document_ask(Document *document, const char *command, GVariant *arguments, const Call *call,
+                     GError **error) {
+  g_autoptr(GVariant) owned = arguments != NULL ? g_variant_ref_sink(arguments) : NULL;
+  const Command *found = command_find(command);
+  g_return_val_if_fail(found != NULL, NULL);
+  if (!check_needs(document, found, error))
+    return NULL;
+  if (document == NULL)
+    return command_ask(found, NULL, NULL, owned, call, error);
+  g_autoptr(GString) warnings = g_string_new(NULL);
+  g_autoptr(Recipe) rerun = NULL;
+  if (document_is_saved_trace(document) && (found->needs & NEEDS_RECIPE) != 0 &&
+      (rerun = recipe_for_rerun(document, warnings, call, error)) == NULL)
+    return NULL;
+  Report *report = command_ask(found, rerun != NULL ? rerun : document_recipe(document),
+                               document_trace(document), owned, call, error);
+  if (report == NULL)
+    return NULL;
+  g_string_prepend(report->warnings, warnings->str);
+  if (found->function == command_run)
+    complete_run(document, report);
+  return report;
+}
