@@ -1,7 +1,7 @@
 #include "app/gui/saver.h"
 
 #include "app/document/outputs.h"
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/dialog.h"
 #include "core/base/file.h"
 
 struct _UopvizSaver {

@@ -1,8 +1,8 @@
 #include "app/gui/tab.h"
 
+#include "app/gui/imported_trace.h"
 #include "app/gui/model/markdown.h"
-#include "app/gui/tinygrad_actions.h"
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
 #include "app/gui/widgets/progress.h"
 
 struct _UopvizTab {
@@ -102,7 +102,7 @@ static void attach(UopvizPane *pane, UopvizState *state) {
       {"view", show_view, "s"}, {"tools", toggle_tools}, {"copy-markdown", copy_markdown}};
   UopvizTab *self = UOPVIZ_TAB(pane);
   uopviz_pane_add_actions(self, actions, G_N_ELEMENTS(actions));
-  tinygrad_actions_add(self);
+  imported_trace_add_actions(self);
   bind_layout(self, uopviz_state_settings(state));
   uopviz_saver_set_loader(self->saver, self->loader);
   uopviz_progress_watch(self->progress, uopviz_loader_job(self->loader), "Loading");

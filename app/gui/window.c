@@ -4,7 +4,8 @@
 #include "app/gui/model/load.h"
 #include "app/gui/model/stepping.h"
 #include "app/gui/welcome.h"
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/dialog.h"
+#include "app/gui/widgets/label.h"
 
 struct _UopvizWindow {
   AdwApplicationWindow parent;

@@ -116,7 +116,7 @@ static void on_opened(gpointer owner, gpointer data, const GError *error) {
                        g_str_has_suffix(self->path, ".uoptrace");
   uopviz_state_open(self->state, load->document, draft, self->step);
   if (draft != NULL && self->source_tree != NULL)
-    uopviz_state_toast(self->state, "--source was not used: it is for tinygrad’s own traces");
+    uopviz_state_toast(self->state, "--source was not used: it is for another compiler’s traces");
   if (error != NULL)
     uopviz_state_set_problem(self->state, error->message);
   else if (is_file)

@@ -24,5 +24,5 @@ GPtrArray *uopviz_loader_list_inputs(UopvizLoader *self);
 const Recipe *uopviz_loader_options(UopvizLoader *self);
 UopvizJob *uopviz_loader_job(UopvizLoader *self);
 
-/* Opens the file again, reading rule text from that tinygrad checkout. */
+/* Opens the file again, reading rule text from that checkout of its producer. */
 void uopviz_loader_use_source_tree(UopvizLoader *self, const char *folder);

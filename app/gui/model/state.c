@@ -2,6 +2,7 @@
 
 #include "app/gui/model/follow.h"
 #include "app/gui/model/stepping.h"
+#include "core/debug/dialects.h"
 
 enum { MAX_TRAIL = 200 };
 
@@ -149,9 +150,12 @@ const char *uopviz_state_why_no_recipe(UopvizState *self) {
     return "Nothing has been compiled yet.";
   if (document_recipe(self->document) != NULL)
     return NULL;
-  if (g_str_equal(trace_producer(uopviz_state_trace(self)), "tinygrad"))
-    return "tinygrad recorded this trace, and its rules are Python that uopviz does not run.";
-  return "This trace has lost the kernel and options that made it.";
+  const Dialect *dialect = dialect_of(uopviz_state_trace(self));
+  if (dialect == &own_dialect)
+    return "This trace has lost the kernel and options that made it.";
+  g_autofree char *reason = g_strconcat(
+      dialect->producer, " recorded this trace, and uopviz cannot run its rules.", NULL);
+  return g_intern_string(reason);
 }
 
 gboolean uopviz_state_is_unsaved(UopvizState *self) {

@@ -1,7 +1,7 @@
 /* What is wrong with the tab's file: an error in a text, a failed compilation or a damaged trace.
  */
 #include "app/gui/panes/panes.h"
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
 
 struct _UopvizBanner {
   UopvizPane parent;

@@ -3,7 +3,8 @@
 #include "app/gui/model/stepping.h"
 #include "app/gui/panes/mark_row.h"
 #include "app/gui/panes/panes.h"
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
+#include "app/gui/widgets/lists.h"
 #include "app/gui/widgets/progress.h"
 
 struct _UopvizBreakpointsPane {

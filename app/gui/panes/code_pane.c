@@ -3,8 +3,9 @@
 #include "app/gui/model/follow.h"
 #include "app/gui/model/stepping.h"
 #include "app/gui/panes/panes.h"
-#include "app/gui/widgets/chores.h"
 #include "app/gui/widgets/code_view.h"
+#include "app/gui/widgets/label.h"
+#include "app/gui/widgets/lists.h"
 #include "app/gui/widgets/progress.h"
 
 static const struct {

@@ -1,11 +1,13 @@
 /* Edits the kernel or, if "for-rules", any file of rules. Every edit goes to the draft at once. */
 #include "app/document/outputs.h"
+#include "app/gui/imported_trace.h"
 #include "app/gui/model/fields.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/tab.h"
-#include "app/gui/tinygrad_actions.h"
-#include "app/gui/widgets/chores.h"
 #include "app/gui/widgets/code_view.h"
+#include "app/gui/widgets/dialog.h"
+#include "app/gui/widgets/label.h"
+#include "app/gui/widgets/lists.h"
 #include "app/gui/wording.h"
 #include "core/base/file.h"
 
@@ -223,7 +225,7 @@ static void on_save(UopvizEditor *self) {
 
 static void show_reason(UopvizEditor *self, UopvizState *state) {
   label_show(self->reason, uopviz_state_why_no_recipe(state));
-  gtk_widget_set_visible(self->extract_button, tinygrad_actions_can_extract(state));
+  gtk_widget_set_visible(self->extract_button, imported_trace_can_extract(state));
   gtk_stack_set_visible_child_name(self->stack, "reason");
 }
 

@@ -1,7 +1,6 @@
 /* The graph at the step or, if "paired", the graphs before and after it side by side. */
 #include "app/gui/graph/graph_view.h"
 #include "app/gui/panes/panes.h"
-#include "app/gui/widgets/chores.h"
 
 #define ZOOM_FACTOR 1.25
 

@@ -1,6 +1,6 @@
 #include "app/gui/panes/mark_row.h"
 
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
 
 GtkBuilder *mark_row_append(GtkListBox *list, const char *name, GCallback on_remove,
                             gpointer pane) {

@@ -2,7 +2,9 @@
  * what it becomes. */
 #include "app/gui/model/fields.h"
 #include "app/gui/panes/panes.h"
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
+#include "app/gui/widgets/lists.h"
+#include "app/gui/widgets/progress.h"
 #include "core/trace/infix.h"
 
 enum { INFIX_LIMIT = 160, MAX_EVENTS = 25 };

@@ -1,7 +1,8 @@
 /* The bookmarks, each with a line of its own, and notes on the whole trace. */
 #include "app/gui/panes/mark_row.h"
 #include "app/gui/panes/panes.h"
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
+#include "app/gui/widgets/lists.h"
 
 struct _UopvizNotesPane {
   UopvizPane parent;

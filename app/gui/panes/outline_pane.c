@@ -1,7 +1,7 @@
 /* The tree of passes and firings, which follows the step. */
 #include "app/gui/model/outline.h"
 #include "app/gui/panes/panes.h"
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
 #include "app/gui/widgets/long_list.h"
 
 enum { INDENT = 12, MAX_INDENTS = 6 };

@@ -2,7 +2,8 @@
  * From here the user asks what would happen without it. */
 #include "app/gui/model/fields.h"
 #include "app/gui/panes/panes.h"
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
+#include "app/gui/widgets/progress.h"
 #include "app/gui/widgets/snippet.h"
 #include "core/trace/infix.h"
 

@@ -1,7 +1,7 @@
 /* Finds the next or previous firing by rule, pass, op, type, node, pattern or plain text. */
 #include "app/gui/model/finder.h"
 #include "app/gui/panes/panes.h"
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
 #include "app/gui/widgets/progress.h"
 
 struct _UopvizSearchBar {

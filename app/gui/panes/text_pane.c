@@ -1,7 +1,7 @@
 /* The graph at the step as IR text, with the step's result and the selection marked. */
 #include "app/gui/panes/panes.h"
-#include "app/gui/widgets/chores.h"
 #include "app/gui/widgets/code_view.h"
+#include "app/gui/widgets/progress.h"
 #include "core/trace/infix.h"
 #include "core/trace/replay.h"
 

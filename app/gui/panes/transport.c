@@ -2,7 +2,7 @@
 #include "app/gui/model/fields.h"
 #include "app/gui/model/stepping.h"
 #include "app/gui/panes/panes.h"
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
 #include "app/gui/wording.h"
 
 enum { PLAY_INTERVAL_MS = 500 };

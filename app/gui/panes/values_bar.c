@@ -1,7 +1,8 @@
 /* Chooses the values of variables and loop indices, at which the graph shows every node's value. */
 #include "app/gui/model/fields.h"
 #include "app/gui/panes/panes.h"
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
+#include "app/gui/widgets/progress.h"
 
 enum { MAX_VARIABLES = 16 };
 

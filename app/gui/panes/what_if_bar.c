@@ -3,7 +3,7 @@
 #include "app/gui/model/comparison.h"
 #include "app/gui/model/timing.h"
 #include "app/gui/panes/panes.h"
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
 
 /* Typing recompiles at once, but runs only in a pause. */
 enum { RUN_DELAY_MS = 300 };

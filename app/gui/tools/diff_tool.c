@@ -2,8 +2,9 @@
  * sides. */
 #include "app/gui/model/fields.h"
 #include "app/gui/tools/tool.h"
-#include "app/gui/widgets/chores.h"
 #include "app/gui/widgets/code_view.h"
+#include "app/gui/widgets/dialog.h"
+#include "app/gui/widgets/label.h"
 #include "app/gui/widgets/table.h"
 #include "core/trace/file.h"
 

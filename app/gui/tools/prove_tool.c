@@ -3,8 +3,8 @@
 #include "app/gui/model/fields.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/tools/tool.h"
-#include "app/gui/widgets/chores.h"
 #include "app/gui/widgets/code_view.h"
+#include "app/gui/widgets/lists.h"
 #include "app/gui/widgets/table.h"
 
 /* In the order that they are offered. */

@@ -2,8 +2,9 @@
  * keeps earlier runs for comparison. */
 #include "app/gui/model/fields.h"
 #include "app/gui/tools/tool.h"
-#include "app/gui/widgets/chores.h"
 #include "app/gui/widgets/heat_map.h"
+#include "app/gui/widgets/label.h"
+#include "app/gui/widgets/lists.h"
 #include "app/gui/widgets/table.h"
 #include "backends/registry.h"
 #include "core/program/target.h"

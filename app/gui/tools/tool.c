@@ -1,7 +1,7 @@
 #include "app/gui/tools/tool.h"
 
-#include "app/gui/tinygrad_actions.h"
-#include "app/gui/widgets/chores.h"
+#include "app/gui/imported_trace.h"
+#include "app/gui/widgets/label.h"
 #include "app/gui/widgets/progress.h"
 
 typedef struct {
@@ -137,7 +137,7 @@ static void take_document(UopvizTool *self, UopvizState *state) {
   gtk_widget_set_sensitive(GTK_WIDGET(private->start_button), reason == NULL);
   gtk_widget_set_visible(GTK_WIDGET(private->controls), reason == NULL);
   gtk_widget_set_visible(private->extract_button,
-                         reason != NULL && tinygrad_actions_can_extract(state));
+                         reason != NULL && imported_trace_can_extract(state));
   if (reason == NULL && UOPVIZ_TOOL_GET_CLASS(self)->prepare != NULL)
     UOPVIZ_TOOL_GET_CLASS(self)->prepare(self, state);
   if (reason == NULL && !gtk_widget_get_visible(GTK_WIDGET(private->start_button)))

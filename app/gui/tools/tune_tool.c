@@ -2,7 +2,6 @@
 #include "app/gui/model/fields.h"
 #include "app/gui/model/load.h"
 #include "app/gui/tools/tool.h"
-#include "app/gui/widgets/chores.h"
 #include "app/gui/widgets/table.h"
 
 typedef struct {

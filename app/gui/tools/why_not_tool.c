@@ -2,8 +2,8 @@
  * part of the rule that failed. */
 #include "app/gui/model/fields.h"
 #include "app/gui/tools/tool.h"
-#include "app/gui/widgets/chores.h"
 #include "app/gui/widgets/code_view.h"
+#include "app/gui/widgets/label.h"
 #include "app/gui/widgets/table.h"
 
 struct _UopvizWhyNotTool {

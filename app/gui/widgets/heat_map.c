@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
 #include "core/ir/value.h"
 #include "core/program/array.h"
 

@@ -1,6 +1,6 @@
 #include "app/gui/widgets/progress.h"
 
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
 
 struct _UopvizProgress {
   AdwBin parent;
@@ -35,6 +35,14 @@ void uopviz_progress_watch(UopvizProgress *self, UopvizJob *job, const char *act
   self->job = job;
   self->activity = activity;
   g_signal_connect_object(job, "progress", G_CALLBACK(on_progress), self, G_CONNECT_SWAPPED);
+}
+
+static void dim_if_slow(UopvizJob *job, GtkWidget *widget) {
+  gtk_widget_set_opacity(widget, uopviz_job_is_slow(job) ? 0.3 : 1);
+}
+
+void widget_dim_while_slow(gpointer widget, UopvizJob *job) {
+  g_signal_connect_object(job, "progress", G_CALLBACK(dim_if_slow), widget, 0);
 }
 
 static void uopviz_progress_class_init(UopvizProgressClass *class) {

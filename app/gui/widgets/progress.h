@@ -14,3 +14,6 @@ G_DECLARE_FINAL_TYPE(UopvizProgress, uopviz_progress, UOPVIZ, PROGRESS, AdwBin)
 
 /* `activity` is static, and is shown until the job names its own. */
 void uopviz_progress_watch(UopvizProgress *self, UopvizJob *job, const char *activity);
+
+/* So that what `job` is about to replace is not taken for current. */
+void widget_dim_while_slow(gpointer widget, UopvizJob *job);

@@ -1,6 +1,6 @@
 #include "app/gui/widgets/table.h"
 
-#include "app/gui/widgets/chores.h"
+#include "app/gui/widgets/label.h"
 #include "app/gui/wording.h"
 
 /* GTK makes widgets for 200 rows whatever is on view, so they are handed over a few at a time. */

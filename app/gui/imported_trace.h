@@ -1,10 +1,11 @@
-/* What only a trace of tinygrad's needs:
+/* A trace that another compiler recorded has no recipe, so it holds neither the text of its rules
+ * nor a kernel to edit. Two actions make up for that:
  *   "tab.choose-source"  reads the text of its rules from a folder that the user confirms
  *   "tab.extract"        opens the kernel at this step in a new tab, to compile and run here */
 #pragma once
 
 #include "app/gui/tab.h"
 
-void tinygrad_actions_add(UopvizTab *tab);
+void imported_trace_add_actions(UopvizTab *tab);
 /* Whether to offer "tab.extract". */
-gboolean tinygrad_actions_can_extract(UopvizState *state);
+gboolean imported_trace_can_extract(UopvizState *state);

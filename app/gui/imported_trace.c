@@ -1,15 +1,17 @@
-#include "app/gui/tinygrad_actions.h"
+#include "app/gui/imported_trace.h"
 
 #include "app/gui/model/fields.h"
 #include "app/gui/model/stepping.h"
-#include "app/gui/widgets/chores.h"
-#include "core/tinygrad/import/tinygrad.h"
+#include "app/gui/widgets/dialog.h"
+#include "core/debug/dialects.h"
 
 /* The source tree */
 
+/* An importer notes where its producer ran in the attachment "PRODUCER/folder". */
 static char *recorded_folder(UopvizTab *tab) {
-  g_autoptr(GBytes) bytes =
-      trace_get_attachment(uopviz_state_trace(uopviz_pane_state(tab)), TINYGRAD_FOLDER);
+  Trace *trace = uopviz_state_trace(uopviz_pane_state(tab));
+  g_autofree char *key = g_strconcat(trace_producer(trace), "/folder", NULL);
+  g_autoptr(GBytes) bytes = trace_get_attachment(trace, key);
   return bytes != NULL && g_bytes_get_size(bytes) < PATH_MAX ? bytes_to_text(bytes) : NULL;
 }
 
@@ -20,12 +22,13 @@ static void use_folder(gpointer tab, const char *folder, gboolean unused) {
 
 static void on_folder_response(UopvizTab *tab, const char *response) {
   g_autofree char *folder = recorded_folder(tab);
+  g_autofree char *title = g_strdup_printf(
+      "Choose a %s Checkout", trace_producer(uopviz_state_trace(uopviz_pane_state(tab))));
   if (g_str_equal(response, "recorded"))
     use_folder(tab, folder, FALSE);
   else if (g_str_equal(response, "choose"))
-    widget_choose_file(
-        tab, &(FileRequest){"Choose a tinygrad Checkout", GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER},
-        use_folder);
+    widget_choose_file(tab, &(FileRequest){title, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER},
+                       use_folder);
 }
 
 static void choose_source(GSimpleAction *action, GVariant *unused, gpointer tab) {
@@ -78,9 +81,9 @@ static guint32 nearest_kernel(const Trace *trace, guint32 step) {
   return kernel;
 }
 
-gboolean tinygrad_actions_can_extract(UopvizState *state) {
+gboolean imported_trace_can_extract(UopvizState *state) {
   const Trace *trace = uopviz_state_trace(state);
-  return trace != NULL && g_str_equal(trace_producer(trace), TINYGRAD_PRODUCER);
+  return trace != NULL && dialect_of(trace)->kernel_to_compile != NULL;
 }
 
 static void extract(GSimpleAction *action, GVariant *unused, gpointer tab) {
@@ -90,7 +93,7 @@ static void extract(GSimpleAction *action, GVariant *unused, gpointer tab) {
                  g_variant_new_parsed("{'kernel': <%u>}", kernel), on_extracted);
 }
 
-void tinygrad_actions_add(UopvizTab *tab) {
+void imported_trace_add_actions(UopvizTab *tab) {
   static const GActionEntry actions[] = {{"choose-source", choose_source}, {"extract", extract}};
   uopviz_pane_add_actions(tab, actions, G_N_ELEMENTS(actions));
   g_object_set_data(G_OBJECT(tab), "extractor",
