@@ -6,7 +6,7 @@
 
 typedef struct {
   Machine *machine;
-  const Step *step;
+  const Operation *operation;
   guint thread;
   const Address *address;
   Region *region;
@@ -17,16 +17,16 @@ static gboolean fault_at(const Access *access, Wide element, const char *problem
   g_autofree char *name = region_describe(access->machine, access->region);
   g_autoptr(GString) number = g_string_new(NULL);
   wide_append(number, element);
-  return machine_fault(access->machine, access->step, access->thread,
+  return machine_fault(access->machine, access->operation, access->thread,
                        "%s: it %s element %s of %s, whose size is %" G_GINT64_FORMAT, problem,
                        access->is_store ? "writes" : "reads", number->str, name,
                        access->region->size);
 }
 
 static gboolean is_open(const Access *access, guint lane) {
-  const Step *gate = access->address->gate;
+  const Operation *gate = access->address->gate;
   return gate == NULL ||
-         step_values(gate, access->thread)[gate->node->dtype.lanes > 1 ? lane : 0].i;
+         operation_values(gate, access->thread)[gate->node->dtype.lanes > 1 ? lane : 0].i;
 }
 
 /* The threads here run in lockstep, which would hide a missing barrier, so it is looked for.
@@ -74,17 +74,17 @@ static gboolean transfer(const Access *access, Wide element, Value *value) {
 
 /* The first element that an address reaches. FALSE for a pixel outside its image. */
 static gboolean locate(const Access *access, Wide *element) {
-  const Step *index = access->address->index;
+  const Operation *index = access->address->index;
   *element = 0;
   if (index == NULL)
     return TRUE;
-  const Step *offset = index->sources[1];
-  Wide column = step_integer(offset, access->thread, 0);
+  const Operation *offset = index->sources[1];
+  Wide column = operation_integer(offset, access->thread, 0);
   if (offset->node->dtype.lanes == 1) {
     *element = column * index->node->src[0]->dtype.width;
     return TRUE;
   }
-  Wide row = step_integer(offset, access->thread, 1);
+  Wide row = operation_integer(offset, access->thread, 1);
   gint64 columns = access->region->define->arg[ARG_COLUMNS];
   if (column < 0 || column >= columns || row < 0 ||
       row >= access->region->size / PIXEL_LANES / columns)
@@ -94,9 +94,9 @@ static gboolean locate(const Access *access, Wide *element) {
 }
 
 static gboolean fault_outside_image(const Access *access) {
-  const Value *position = step_values(access->address->index->sources[1], access->thread);
+  const Value *position = operation_values(access->address->index->sources[1], access->thread);
   g_autofree char *name = region_describe(access->machine, access->region);
-  return machine_fault(access->machine, access->step, access->thread,
+  return machine_fault(access->machine, access->operation, access->thread,
                        "out of bounds: it writes the pixel (%" G_GINT64_FORMAT ", %" G_GINT64_FORMAT
                        "), which is outside %s",
                        position[0].i, position[1].i, name);
@@ -107,11 +107,12 @@ static gboolean is_misaligned(const Access *access, Wide element, guint width) {
          access->region->define->op != OP_DEFINE_REG && is_open(access, 0) && element % width != 0;
 }
 
-gboolean machine_access(Machine *machine, const Step *step, guint thread) {
-  const Address *address = &step->sources[0]->address;
-  Access access = {machine, step, thread, address, address->region, step->node->op == OP_STORE};
-  guint width = step->node->src[0]->dtype.width;
-  Value *values = step_values(access.is_store ? step->sources[1] : step, thread);
+gboolean machine_access(Machine *machine, const Operation *operation, guint thread) {
+  const Address *address = &operation->sources[0]->address;
+  Access access = {machine, operation,       thread,
+                   address, address->region, operation->node->op == OP_STORE};
+  guint width = operation->node->src[0]->dtype.width;
+  Value *values = operation_values(access.is_store ? operation->sources[1] : operation, thread);
   Wide first = 0;
   gboolean inside = locate(&access, &first);
   if (!inside && access.is_store && is_open(&access, 0))
@@ -124,8 +125,9 @@ gboolean machine_access(Machine *machine, const Step *step, guint thread) {
       if (!transfer(&access, first + lane, &values[lane]))
         return FALSE;
     } else if (!access.is_store) {
-      gboolean alternative = !open && step->node->n_src > 1;
-      values[lane] = alternative ? step_values(step->sources[1], thread)[lane] : (Value){0};
+      gboolean alternative = !open && operation->node->n_src > 1;
+      values[lane] =
+          alternative ? operation_values(operation->sources[1], thread)[lane] : (Value){0};
     }
   }
   return TRUE;

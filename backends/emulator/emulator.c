@@ -14,15 +14,15 @@ typedef struct {
 
 /* Values */
 
-static void compute_elementwise(const Step *step, guint thread) {
-  Node *node = step->node;
+static void compute_elementwise(const Operation *operation, guint thread) {
+  Node *node = operation->node;
   ScalarType from = node_scalar(node->src[node->n_src - 1]);
   ScalarType to = node_scalar(node);
-  Value *result = step_values(step, thread);
+  Value *result = operation_values(operation, thread);
   for (guint lane = 0; lane < node->dtype.lanes; lane++) {
     Value operands[3];
     for (guint i = 0; i < node->n_src; i++)
-      operands[i] = step_values(step->sources[i], thread)[lane];
+      operands[i] = operation_values(operation->sources[i], thread)[lane];
     if (node->op == OP_CAST)
       result[lane] = value_cast(to, from, operands[0]);
     else if (node->op == OP_BITCAST)
@@ -32,64 +32,66 @@ static void compute_elementwise(const Step *step, guint thread) {
   }
 }
 
-static void compute_pick(const Step *step, guint thread) {
-  for (guint lane = 0; lane < step->node->dtype.lanes; lane++)
-    step_values(step, thread)[lane] = step_values(step->sources[0], thread)[step->node->arg[lane]];
+static void compute_pick(const Operation *operation, guint thread) {
+  for (guint lane = 0; lane < operation->node->dtype.lanes; lane++)
+    operation_values(operation, thread)[lane] =
+        operation_values(operation->sources[0], thread)[operation->node->arg[lane]];
 }
 
-static void compute_join(const Step *step, guint thread) {
-  Value *result = step_values(step, thread);
-  for (guint i = 0; i < step->node->n_src; i++)
-    result = mempcpy(result, step_values(step->sources[i], thread),
-                     step->node->src[i]->dtype.lanes * sizeof(Value));
+static void compute_join(const Operation *operation, guint thread) {
+  Value *result = operation_values(operation, thread);
+  for (guint i = 0; i < operation->node->n_src; i++)
+    result = mempcpy(result, operation_values(operation->sources[i], thread),
+                     operation->node->src[i]->dtype.lanes * sizeof(Value));
 }
 
-static void compute_special(const Machine *machine, const Step *step, guint thread) {
-  gint64 dim = step->node->arg[ARG_SPECIAL_DIM];
+static void compute_special(const Machine *machine, const Operation *operation, guint thread) {
+  gint64 dim = operation->node->arg[ARG_SPECIAL_DIM];
   gint64 rest = thread;
   for (gint64 faster = 0; faster < dim; faster++)
     rest /= machine->grid.local[faster];
-  gboolean local = step->node->arg[ARG_SPECIAL_AXIS] == AXIS_LOCAL;
-  step_values(step, thread)->i = local ? rest % machine->grid.local[dim] : machine->group[dim];
+  gboolean local = operation->node->arg[ARG_SPECIAL_AXIS] == AXIS_LOCAL;
+  operation_values(operation, thread)->i =
+      local ? rest % machine->grid.local[dim] : machine->group[dim];
 }
 
-static gboolean execute_thread(Machine *machine, const Step *step, guint thread) {
-  switch (step->node->op) {
+static gboolean execute_thread(Machine *machine, const Operation *operation, guint thread) {
+  switch (operation->node->op) {
   case OP_LOAD:
   case OP_STORE:
-    return machine_access(machine, step, thread);
+    return machine_access(machine, operation, thread);
   case OP_SPECIAL:
-    compute_special(machine, step, thread);
+    compute_special(machine, operation, thread);
     return TRUE;
   case OP_GEP:
-    compute_pick(step, thread);
+    compute_pick(operation, thread);
     return TRUE;
   case OP_VECTORIZE:
   case OP_CAT:
-    compute_join(step, thread);
+    compute_join(operation, thread);
     return TRUE;
   default:
-    compute_elementwise(step, thread);
+    compute_elementwise(operation, thread);
     return TRUE;
   }
 }
 
-static gboolean execute(Machine *machine, const Step *step) {
-  const Step *block = step->outer;
-  if (step->node->op == OP_WMMA)
-    return machine_multiply(machine, step);
-  if (step->node->op == OP_BARRIER) {
+static gboolean execute(Machine *machine, const Operation *operation) {
+  const Operation *block = operation->outer;
+  if (operation->node->op == OP_WMMA)
+    return machine_multiply(machine, operation);
+  if (operation->node->op == OP_BARRIER) {
     machine->phase++;
     return block->n_active == machine->threads ||
-           machine_fault(machine, step, block->active[0],
+           machine_fault(machine, operation, block->active[0],
                          "only %u of the work-group's %u threads reach the barrier",
                          block->n_active, machine->threads);
   }
-  if (step->node->op != OP_STORE &&
-      (step->values == NULL || node_is(step->node, OPS_CONSTANT | OPS(DEFINE_VAR))))
+  if (operation->node->op != OP_STORE &&
+      (operation->values == NULL || node_is(operation->node, OPS_CONSTANT | OPS(DEFINE_VAR))))
     return TRUE;
   for (guint i = 0; i < block->n_active; i++)
-    if (!execute_thread(machine, step, block->active[i]))
+    if (!execute_thread(machine, operation, block->active[i]))
       return FALSE;
   return TRUE;
 }
@@ -97,16 +99,16 @@ static gboolean execute(Machine *machine, const Step *step) {
 /* Control flow */
 
 /* Keeps those of `candidates` that take a turn of the block: each by its own count or condition. */
-static gboolean admit(Step *opener, const Step *candidates, gboolean first_turn) {
+static gboolean admit(Operation *opener, const Operation *candidates, gboolean first_turn) {
   guint admitted = 0;
   for (guint i = 0; i < candidates->n_active; i++) {
     guint thread = candidates->active[i];
     Wide turn = 0;
     if (opener->node->op == OP_RANGE) {
-      Value *counter = step_values(opener, thread);
+      Value *counter = operation_values(opener, thread);
       turn = counter->i = first_turn ? 0 : counter->i + 1;
     }
-    if (turn < step_integer(opener->sources[0], thread, 0))
+    if (turn < operation_integer(opener->sources[0], thread, 0))
       opener->active[admitted++] = thread;
   }
   opener->n_active = admitted;
@@ -114,18 +116,18 @@ static gboolean admit(Step *opener, const Step *candidates, gboolean first_turn)
 }
 
 static gboolean run_group(Machine *machine) {
-  for (guint position = 0; position < machine->n_steps; position++) {
-    Step *step = &machine->steps[position];
-    if (node_is(step->node, OPS(RANGE) | OPS(IF))) {
-      position = admit(step, step->outer, TRUE) ? position : step->end;
-    } else if (step->node->op == OP_END) {
-      Step *range = &machine->steps[step->outer->position];
+  for (guint position = 0; position < machine->n_operations; position++) {
+    Operation *operation = &machine->operations[position];
+    if (node_is(operation->node, OPS(RANGE) | OPS(IF))) {
+      position = admit(operation, operation->outer, TRUE) ? position : operation->end;
+    } else if (operation->node->op == OP_END) {
+      Operation *range = &machine->operations[operation->outer->position];
       position = admit(range, range, FALSE) ? range->position : position;
-    } else if (!execute(machine, step)) {
+    } else if (!execute(machine, operation)) {
       return FALSE;
     }
     if (machine->log != NULL)
-      machine_log(machine, &machine->steps[position]);
+      machine_log(machine, &machine->operations[position]);
   }
   return TRUE;
 }

@@ -1,4 +1,4 @@
-/* Turns a LINEAR into steps, with room for their values and the memory that they name. */
+/* Turns a LINEAR into operations, with room for their values and the memory that they name. */
 #include "backends/emulator/machine.h"
 #include "core/base/error.h"
 #include "core/ir/arg.h"
@@ -32,53 +32,54 @@ static Region *region_new(Machine *machine, Node *define) {
   return region;
 }
 
-static gboolean load_pointer(Machine *machine, Step *step) {
-  Node *node = step->node;
+static gboolean load_pointer(Machine *machine, Operation *operation) {
+  Node *node = operation->node;
   if (node_is(node, OPS_DEFINE)) {
-    step->address.region = region_new(machine, node);
+    operation->address.region = region_new(machine, node);
     return TRUE;
   }
-  step->address = step->sources[0]->address;
-  const Step *index = step->address.index;
-  const Step *gate = step->address.gate;
+  operation->address = operation->sources[0]->address;
+  const Operation *index = operation->address.index;
+  const Operation *gate = operation->address.gate;
   if (node->op == OP_INDEX && index == NULL) {
-    step->address.index = step;
-    step->address.gate = node->n_src > 2 ? step->sources[2] : NULL;
+    operation->address.index = operation;
+    operation->address.gate = node->n_src > 2 ? operation->sources[2] : NULL;
     return TRUE;
   }
   gboolean outgrows_mask = gate != NULL && gate->node->dtype.lanes > 1 && node->op == OP_CAST;
   return (node->op != OP_INDEX && !outgrows_mask) ||
          fail(machine->error, ERROR_COMPILE,
               "kernel %u, instruction %u: the address is not one INDEX into a buffer",
-              machine->kernel, step->position);
+              machine->kernel, operation->position);
 }
 
 /* Constants and variables get their values here, once. */
-static void load_value(Machine *machine, Step *step) {
-  Node *node = step->node;
-  step->values = allocate(machine, (Wide)machine->threads * node->dtype.lanes, sizeof(Value));
-  if (step->values == NULL || !node_is(node, OPS_CONSTANT | OPS(DEFINE_VAR)))
+static void load_value(Machine *machine, Operation *operation) {
+  Node *node = operation->node;
+  operation->values = allocate(machine, (Wide)machine->threads * node->dtype.lanes, sizeof(Value));
+  if (operation->values == NULL || !node_is(node, OPS_CONSTANT | OPS(DEFINE_VAR)))
     return;
   for (guint lane = 0; lane < node->dtype.lanes; lane++)
-    step->values[lane] =
+    operation->values[lane] =
         node->op == OP_DEFINE_VAR
             ? (Value){.i = machine->memory
                                ->variables[program_find_variable(machine->program, node->name)]}
             : node_lane_value(node, lane);
   for (guint thread = 1; thread < machine->threads; thread++)
-    memcpy(step_values(step, thread), step->values, node->dtype.lanes * sizeof(Value));
+    memcpy(operation_values(operation, thread), operation->values,
+           node->dtype.lanes * sizeof(Value));
 }
 
 /* Returns the block that the next instruction is in. */
-static const Step *load_block(Machine *machine, Step *step) {
-  if (node_is(step->node, OPS(RANGE) | OPS(IF))) {
-    step->active = allocate(machine, machine->threads, sizeof(guint));
-    return step;
+static const Operation *load_block(Machine *machine, Operation *operation) {
+  if (node_is(operation->node, OPS(RANGE) | OPS(IF))) {
+    operation->active = allocate(machine, machine->threads, sizeof(guint));
+    return operation;
   }
-  if (!node_is(step->node, OPS(END) | OPS(ENDIF)))
-    return step->outer;
-  machine->steps[step->outer->position].end = step->position;
-  return step->outer->outer;
+  if (!node_is(operation->node, OPS(END) | OPS(ENDIF)))
+    return operation->outer;
+  machine->operations[operation->outer->position].end = operation->position;
+  return operation->outer->outer;
 }
 
 static void load_root(Machine *machine) {
@@ -88,23 +89,24 @@ static void load_root(Machine *machine) {
 }
 
 gboolean machine_load(Machine *machine, Node *linear) {
-  g_autoptr(GHashTable) steps = g_hash_table_new(NULL, NULL);
-  machine->steps = arena_array(machine->arena, Step, linear->n_src);
-  machine->n_steps = linear->n_src;
+  g_autoptr(GHashTable) operations = g_hash_table_new(NULL, NULL);
+  machine->operations = arena_array(machine->arena, Operation, linear->n_src);
+  machine->n_operations = linear->n_src;
   load_root(machine);
-  const Step *block = &machine->root;
+  const Operation *block = &machine->root;
   for (guint i = 0; i < linear->n_src; i++) {
     Node *node = linear->src[i];
-    Step *step = &machine->steps[i];
-    *step = (Step){node, i, arena_array(machine->arena, const Step *, node->n_src), .outer = block};
+    Operation *operation = &machine->operations[i];
+    *operation = (Operation){node, i, arena_array(machine->arena, const Operation *, node->n_src),
+                             .outer = block};
     for (guint s = 0; s < node->n_src; s++)
-      step->sources[s] = g_hash_table_lookup(steps, node->src[s]);
-    g_hash_table_insert(steps, node_key(node), step);
-    if (dtype_is_pointer(node->dtype) && !load_pointer(machine, step))
+      operation->sources[s] = g_hash_table_lookup(operations, node->src[s]);
+    g_hash_table_insert(operations, node_key(node), operation);
+    if (dtype_is_pointer(node->dtype) && !load_pointer(machine, operation))
       return FALSE;
     if (!dtype_is_pointer(node->dtype) && node_scalar(node) != TYPE_VOID)
-      load_value(machine, step);
-    block = load_block(machine, step);
+      load_value(machine, operation);
+    block = load_block(machine, operation);
   }
   return machine->allocated <= MAX_MACHINE_BYTES ||
          fail(machine->error, ERROR_RUN,

@@ -22,25 +22,25 @@ typedef struct {
   Sharing *sharing; /* by element, of local memory */
 } Region;
 
-typedef struct Step Step;
+typedef struct Operation Operation;
 
 /* A pointer's parts. The last two are NULL if it has none. */
 typedef struct {
   Region *region;
-  const Step *index; /* the INDEX */
-  const Step *gate;
+  const Operation *index; /* the INDEX */
+  const Operation *gate;
 } Address;
 
-struct Step {
+struct Operation {
   Node *node;
   guint position;
-  const Step **sources;
+  const Operation **sources;
   Value *values;   /* each thread's lanes in turn; NULL for an effect or a pointer */
   Address address; /* of a pointer */
   guint end;       /* of a RANGE or an IF: the position of what closes it */
   guint *active;   /* of a RANGE or an IF: the threads that are in its block */
   guint n_active;
-  const Step *outer; /* the RANGE or IF around it, or the machine's root */
+  const Operation *outer; /* the RANGE or IF around it, or the machine's root */
 };
 
 typedef struct {
@@ -52,9 +52,9 @@ typedef struct {
   Grid grid;
   gint64 group[LAUNCH_DIMS];
   guint threads;
-  Step root; /* stands for the block of the whole kernel */
-  Step *steps;
-  guint n_steps;
+  Operation root; /* stands for the block of the whole kernel */
+  Operation *operations;
+  guint n_operations;
   GPtrArray *private_regions;
   guint64 phase; /* counts barriers and work-groups */
   Arena *arena;
@@ -62,28 +62,28 @@ typedef struct {
   GError **error;
 } Machine;
 
-static inline Value *step_values(const Step *step, guint thread) {
-  return step->values + (gsize)thread * step->node->dtype.lanes;
+static inline Value *operation_values(const Operation *operation, guint thread) {
+  return operation->values + (gsize)thread * operation->node->dtype.lanes;
 }
 
-static inline Wide step_integer(const Step *step, guint thread, guint lane) {
-  return value_to_wide(node_scalar(step->node), step_values(step, thread)[lane]);
+static inline Wide operation_integer(const Operation *operation, guint thread, guint lane) {
+  return value_to_wide(node_scalar(operation->node), operation_values(operation, thread)[lane]);
 }
 
-/* load.c: fills in the steps. */
+/* load.c: fills in the operations. */
 gboolean machine_load(Machine *machine, Node *linear);
 
 /* report.c */
 
 /* Fails with ERROR_RUN, naming the instruction and where `thread` has got to. */
-gboolean machine_fault(const Machine *machine, const Step *step, guint thread, const char *format,
-                       ...) G_GNUC_PRINTF(4, 5);
-void machine_log(Machine *machine, const Step *step);
+gboolean machine_fault(const Machine *machine, const Operation *operation, guint thread,
+                       const char *format, ...) G_GNUC_PRINTF(4, 5);
+void machine_log(Machine *machine, const Operation *operation);
 /* "the buffer 'x'", "local memory 0". Free it. */
 char *region_describe(const Machine *machine, const Region *region);
 
 /* access.c: a LOAD or a STORE by one thread. */
-gboolean machine_access(Machine *machine, const Step *step, guint thread);
+gboolean machine_access(Machine *machine, const Operation *operation, guint thread);
 
 /* warp.c: a WMMA by every warp. */
-gboolean machine_multiply(Machine *machine, const Step *step);
+gboolean machine_multiply(Machine *machine, const Operation *operation);

@@ -109,20 +109,20 @@ Place warp_place(const TensorCore *core, WmmaOperand operand, guint outer, guint
 /* One tile product by one warp. */
 typedef struct {
   Machine *machine;
-  const Step *step;
+  const Operation *operation;
   const TensorCore *core;
   const Family *family;
   guint first_thread, product, n_products;
 } Product;
 
-static Value *element_of(const Product *product, const Step *step, Place place) {
-  gsize held = step->node->dtype.lanes / product->n_products;
-  return step_values(step, product->first_thread + place.thread) + product->product * held +
-         place.element;
+static Value *element_of(const Product *product, const Operation *operation, Place place) {
+  gsize held = operation->node->dtype.lanes / product->n_products;
+  return operation_values(operation, product->first_thread + place.thread) +
+         product->product * held + place.element;
 }
 
 static gdouble operand_at(const Product *product, WmmaOperand operand, Place place) {
-  const Step *source = product->step->sources[operand];
+  const Operation *source = product->operation->sources[operand];
   Value value = *element_of(product, source, place);
   ScalarType type = operand == OPERAND_C ? product->core->output : product->core->input;
   return node_scalar(source->node) == type ? value.f : value_from_bits(type, value.u).f;
@@ -131,15 +131,15 @@ static gdouble operand_at(const Product *product, WmmaOperand operand, Place pla
 /* Gathers A or B from the warp, as rows of k. */
 static gboolean read_input(const Product *product, WmmaOperand operand, guint rows, gdouble *tile) {
   const TensorCore *core = product->core;
-  const Step *source = product->step->sources[operand];
+  const Operation *source = product->operation->sources[operand];
   for (guint i = 0; i < rows * core->k; i++) {
     Place place = product->family->layouts[operand](core, i / core->k, i % core->k);
     Place copy = {place.thread + product->family->copy_distance, place.element};
     if (!value_same(node_scalar(source->node), *element_of(product, source, place),
                     *element_of(product, source, copy)))
-      return machine_fault(product->machine, product->step, product->first_thread + copy.thread,
-                           "the two halves of the warp disagree on an element of %c",
-                           'A' + operand);
+      return machine_fault(
+          product->machine, product->operation, product->first_thread + copy.thread,
+          "the two halves of the warp disagree on an element of %c", 'A' + operand);
     tile[i] = operand_at(product, operand, place);
   }
   return TRUE;
@@ -159,25 +159,26 @@ static gboolean multiply(const Product *product) {
     for (guint k = 0; k < core->k; k++)
       sum += a[m * core->k + k] * b[n * core->k + k];
     Value result = value_from_double(core->output, sum);
-    if (node_scalar(product->step->node) != core->output)
+    if (node_scalar(product->operation->node) != core->output)
       result.u = value_to_bits(core->output, result);
-    *element_of(product, product->step, place) = result;
+    *element_of(product, product->operation, place) = result;
   }
   return TRUE;
 }
 
-gboolean machine_multiply(Machine *machine, const Step *step) {
-  const TensorCore *core = tensor_core_find(step->node->name);
-  const Step *block = step->outer;
-  Product product = {machine, step, core, family_of(core),
-                     .n_products = step->node->dtype.lanes / tensor_core_elements(core, OPERAND_C)};
+gboolean machine_multiply(Machine *machine, const Operation *operation) {
+  const TensorCore *core = tensor_core_find(operation->node->name);
+  const Operation *block = operation->outer;
+  Product product = {machine, operation, core, family_of(core),
+                     .n_products =
+                         operation->node->dtype.lanes / tensor_core_elements(core, OPERAND_C)};
   for (guint i = 0; i < block->n_active; i += core->threads) {
     guint last = i + core->threads - 1;
     product.first_thread = block->active[i];
     if (product.first_thread % core->threads != 0 || last >= block->n_active ||
         block->active[last] != product.first_thread + core->threads - 1)
-      return machine_fault(machine, step, product.first_thread, "%s needs all %u threads of a warp",
-                           core->name, core->threads);
+      return machine_fault(machine, operation, product.first_thread,
+                           "%s needs all %u threads of a warp", core->name, core->threads);
     for (product.product = 0; product.product < product.n_products; product.product++)
       if (!multiply(&product))
         return FALSE;

@@ -146,14 +146,14 @@ static Thread *start_thread(Evaluator *evaluator, World *world, const Launch *la
 static gboolean release(Thread *threads, guint count) {
   gboolean released = FALSE;
   for (guint i = 0; i < count;) {
-    gboolean multiplies = threads[i].step != NULL && threads[i].step->node->op == OP_WMMA;
+    gboolean multiplies = threads[i].task != NULL && threads[i].task->node->op == OP_WMMA;
     i += multiplies ? threads_multiply(&threads[i], count - i, count) : 1;
     released |= multiplies;
   }
   if (released)
     return TRUE;
   for (guint i = 0; i < count; i++) {
-    if (threads[i].step != NULL) {
+    if (threads[i].task != NULL) {
       thread_resume(&threads[i]);
       released = TRUE;
     }

@@ -9,7 +9,7 @@ typedef struct {
   const Viewpoint *viewpoint;
   Inspection *result;
   GHashTable *coordinate_names;
-  CellMap turns;        /* what each loop step is set to */
+  CellMap turns;        /* what each loop task is set to */
   GHashTable *gathered; /* the nodes that need every turn of some loop */
   gboolean has_shortened_loops;
   World earlier; /* in which earlier kernels' results are computed */
@@ -56,7 +56,7 @@ static Cell choose(const Unknown *unknown, gpointer data) {
   return choose_setting(unknown, data);
 }
 
-static gint64 chosen_turn(Inspector *inspector, const Step *loop) {
+static gint64 chosen_turn(Inspector *inspector, const Task *loop) {
   Place place = {loop->cell, 0};
   if (cell_map_find(&inspector->turns, place) == NULL) {
     g_autofree char *name = loop->node == NULL           ? unrolled_name(loop->axis)
@@ -68,8 +68,8 @@ static gint64 chosen_turn(Inspector *inspector, const Step *loop) {
   return cell_map_find(&inspector->turns, place)->value.i;
 }
 
-static gboolean is_at_chosen_turns(Inspector *inspector, const Thread *thread, const Step *step) {
-  for (const Step *loop = step->kind == STEP_LOOP ? step : step->loop; loop->loop != NULL;
+static gboolean is_at_chosen_turns(Inspector *inspector, const Thread *thread, const Task *task) {
+  for (const Task *loop = task->kind == TASK_LOOP ? task : task->loop; loop->loop != NULL;
        loop = loop->loop) {
     const Cell *state = thread_cells(thread, loop);
     if (state[0].value.i != MIN(chosen_turn(inspector, loop), state[1].value.i - 1))
@@ -83,14 +83,14 @@ static void keep(Inspector *inspector, Node *node, const Cell *cells, guint coun
   g_hash_table_insert(inspector->result->values, node_key(node), kept);
 }
 
-static void observe(const Thread *thread, const Step *step, gpointer data) {
+static void observe(const Thread *thread, const Task *task, gpointer data) {
   Inspector *inspector = data;
-  Node *node = step->node;
-  if (node == NULL || node_scalar(node) == TYPE_VOID || step->kind == STEP_TENSOR ||
-      inspector->earlier.outcome != OUTCOME_DONE || !is_at_chosen_turns(inspector, thread, step))
+  Node *node = task->node;
+  if (node == NULL || node_scalar(node) == TYPE_VOID || task->kind == TASK_TENSOR ||
+      inspector->earlier.outcome != OUTCOME_DONE || !is_at_chosen_turns(inspector, thread, task))
     return;
   if (!inspector->has_shortened_loops || !g_hash_table_contains(inspector->gathered, node))
-    keep(inspector, node, thread_cells(thread, step), step->lanes);
+    keep(inspector, node, thread_cells(thread, task), task->lanes);
 }
 
 static void find_gathered(Inspector *inspector, const GPtrArray *nodes) {

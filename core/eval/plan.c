@@ -10,20 +10,20 @@ enum { MAX_UNROLLED_AXES = 64, MAX_STEPS = 1 << 22 };
 
 typedef struct {
   guint64 axes; /* the unrolled axes that the node varies along, a bit for each */
-  Step *steps;
+  Task *tasks;
 } Facts;
 
 typedef struct {
   gint64 id, size;
-  Step *free;
+  Task *free;
 } UnrolledAxis;
 
-/* Finds or makes the step of `node` as seen from `loop`; or, without a node, appends `*step`. */
+/* Finds or makes the task of `node` as seen from `loop`; or, without a node, appends `*task`. */
 typedef struct {
   Node *node;
-  Step *loop;
-  Step **step;
-} Task;
+  Task *loop;
+  Task **task;
+} Job;
 
 typedef struct {
   EvalPlan *plan;
@@ -31,9 +31,9 @@ typedef struct {
   GPtrArray *surveyed; /* the nodes that a survey starts from */
   UnrolledAxis axes[MAX_UNROLLED_AXES];
   guint n_axes;
-  gsize n_steps;
+  gsize n_tasks;
   gboolean has_wmma;
-  GArray *fresh; /* the tasks of the node in hand, in their order */
+  GArray *fresh; /* the jobs of the node in hand, in their order */
 } Planner;
 
 static gboolean is_opaque(const Planner *planner, Node *node) {
@@ -135,36 +135,36 @@ static void survey(Planner *planner, Node *root) {
   }
 }
 
-/* Steps */
+/* Tasks */
 
-static Step *step_new(Planner *planner, StepKind kind, Node *node, Step *loop, guint n_operands) {
+static Task *task_new(Planner *planner, TaskKind kind, Node *node, Task *loop, guint n_operands) {
   EvalPlan *plan = planner->plan;
-  Step *step = arena_array(plan->arena, Step, 1);
-  *step = (Step){kind, node, arena_array(plan->arena, Step *, n_operands), n_operands};
-  step->loop = loop;
-  step->lanes = node != NULL ? dtype_pointee(node->dtype).lanes : 1;
-  step->cell = plan->n_cells;
-  plan->n_cells += kind == STEP_LOOP ? 2 : step->lanes;
-  if (++planner->n_steps > MAX_STEPS)
+  Task *task = arena_array(plan->arena, Task, 1);
+  *task = (Task){kind, node, arena_array(plan->arena, Task *, n_operands), n_operands};
+  task->loop = loop;
+  task->lanes = node != NULL ? dtype_pointee(node->dtype).lanes : 1;
+  task->cell = plan->n_cells;
+  plan->n_cells += kind == TASK_LOOP ? 2 : task->lanes;
+  if (++planner->n_tasks > MAX_STEPS)
     plan->problem = "its loops share their ranges in too many ways";
-  return step;
+  return task;
 }
 
-static void append(Step *step) {
-  Step *loop = step->loop;
-  *(loop->last != NULL ? &loop->last->next : &loop->first) = step;
-  loop->last = step;
+static void append(Task *task) {
+  Task *loop = task->loop;
+  *(loop->last != NULL ? &loop->last->next : &loop->first) = task;
+  loop->last = task;
 }
 
-static void remember(Planner *planner, Step *step) {
-  Facts *facts = facts_of(planner, step->node);
-  step->other = facts->steps;
-  facts->steps = step;
+static void remember(Planner *planner, Task *task) {
+  Facts *facts = facts_of(planner, task->node);
+  task->other = facts->tasks;
+  facts->tasks = task;
 }
 
-static void make_launch(Planner *planner, Step *step) {
+static void make_launch(Planner *planner, Task *task) {
   EvalPlan *plan = planner->plan;
-  Node *node = step->node;
+  Node *node = task->node;
   guint at = 0;
   while (at < plan->n_launch && (plan->launch[at]->op != node->op ||
                                  memcmp(plan->launch[at]->arg, node->arg, 2 * sizeof(gint64)) != 0))
@@ -175,7 +175,7 @@ static void make_launch(Planner *planner, Step *step) {
   }
   plan->launch[at] = node;
   plan->n_launch = MAX(plan->n_launch, at + 1);
-  step->axis = at;
+  task->axis = at;
 }
 
 gboolean launch_axis_is_local(Node *axis) {
@@ -188,58 +188,58 @@ static gboolean is_warp(Node *node) {
 
 /* Graphs */
 
-static void request(Planner *planner, Node *node, Step *loop, Step **step) {
-  Task task = {node, loop, step};
-  g_array_append_val(planner->fresh, task);
+static void request(Planner *planner, Node *node, Task *loop, Task **task) {
+  Job job = {node, loop, task};
+  g_array_append_val(planner->fresh, job);
 }
 
-static void request_append(Planner *planner, Step *step) {
-  Step **held = arena_copy(planner->plan->arena, &step, sizeof(Step *));
+static void request_append(Planner *planner, Task *task) {
+  Task **held = arena_copy(planner->plan->arena, &task, sizeof(Task *));
   request(planner, NULL, NULL, held);
 }
 
-static Step *step_with_sources(Planner *planner, StepKind kind, Node *node, Step *loop) {
-  Step *step = step_new(planner, kind, node, loop, node->n_src);
+static Task *task_with_sources(Planner *planner, TaskKind kind, Node *node, Task *loop) {
+  Task *task = task_new(planner, kind, node, loop, node->n_src);
   for (guint i = 0; i < node->n_src; i++)
-    request(planner, node->src[i], loop, &step->operands[i]);
-  return step;
+    request(planner, node->src[i], loop, &task->operands[i]);
+  return task;
 }
 
-static Step *axis_step(Planner *planner, StepKind kind, guint axis, Step *loop) {
-  Step *step = step_new(planner, kind, NULL, loop, 0);
-  step->axis = planner->axes[axis].id;
-  step->size = planner->axes[axis].size;
-  step->axis_bit = bit(axis);
-  return step;
+static Task *axis_task(Planner *planner, TaskKind kind, guint axis, Task *loop) {
+  Task *task = task_new(planner, kind, NULL, loop, 0);
+  task->axis = planner->axes[axis].id;
+  task->size = planner->axes[axis].size;
+  task->axis_bit = bit(axis);
+  return task;
 }
 
-/* The step that holds the current turn of an unrolled axis. */
-static Step *find_axis(Planner *planner, guint axis, Step *loop) {
+/* The task that holds the current turn of an unrolled axis. */
+static Task *find_axis(Planner *planner, guint axis, Task *loop) {
   for (; loop->loop != NULL; loop = loop->loop)
     if (loop->axis_bit == bit(axis))
       return loop;
   if (planner->axes[axis].free == NULL) {
-    planner->axes[axis].free = axis_step(planner, STEP_FREE, axis, loop);
+    planner->axes[axis].free = axis_task(planner, TASK_FREE, axis, loop);
     append(planner->axes[axis].free);
   }
   return planner->axes[axis].free;
 }
 
-static Step *open_listed_axes(Planner *planner, Node *node, Step *loop) {
+static Task *open_listed_axes(Planner *planner, Node *node, Task *loop) {
   for (guint i = 0; i < n_listed(node); i++)
-    loop = axis_step(planner, STEP_LOOP, listed_axis(planner, node, i), loop);
+    loop = axis_task(planner, TASK_LOOP, listed_axis(planner, node, i), loop);
   return loop;
 }
 
-static Step *open_scope(Planner *planner, Node *closer, Node *scope, Step *loop) {
+static Task *open_scope(Planner *planner, Node *closer, Node *scope, Task *loop) {
   /* The turns of a warp are threads, so its END closes nothing that a thread could see. */
   if (is_warp(scope) && planner->has_wmma && closer->op == OP_END)
     return loop;
-  return step_with_sources(planner, STEP_LOOP, scope, loop);
+  return task_with_sources(planner, TASK_LOOP, scope, loop);
 }
 
 /* Opens the loops of an END, an ENDIF or a REDUCE, and gives the innermost. */
-static Step *open_scopes(Planner *planner, Node *closer, Step *loop) {
+static Task *open_scopes(Planner *planner, Node *closer, Task *loop) {
   for (guint i = 1; i < closer->n_src; i++) {
     Node *source = closer->src[i];
     while (source->op == OP_CAST)
@@ -254,106 +254,106 @@ static Step *open_scopes(Planner *planner, Node *closer, Step *loop) {
   return loop;
 }
 
-static void close_loops(Planner *planner, Step *inner, Step *home) {
+static void close_loops(Planner *planner, Task *inner, Task *home) {
   for (; inner != home; inner = inner->loop)
     request_append(planner, inner);
 }
 
-/* A step whose operands are the first source, then the turns of the node's listed axes. */
-static Step *step_over_axes(Planner *planner, StepKind kind, Node *node, Step *loop) {
-  Step *step = step_new(planner, kind, node, loop, 1 + n_listed(node));
-  request(planner, node->src[0], loop, &step->operands[0]);
+/* A task whose operands are the first source, then the turns of the node's listed axes. */
+static Task *task_over_axes(Planner *planner, TaskKind kind, Node *node, Task *loop) {
+  Task *task = task_new(planner, kind, node, loop, 1 + n_listed(node));
+  request(planner, node->src[0], loop, &task->operands[0]);
   for (guint i = 0; i < n_listed(node); i++)
-    step->operands[1 + i] = find_axis(planner, listed_axis(planner, node, i), loop);
-  return step;
+    task->operands[1 + i] = find_axis(planner, listed_axis(planner, node, i), loop);
+  return task;
 }
 
-static Step *plan_contract(Planner *planner, Node *node, Step *home) {
-  Step *inner = open_listed_axes(planner, node, home);
-  Step *gather = step_over_axes(planner, STEP_GATHER, node, inner);
-  gather->target = step_new(planner, STEP_COMPUTE, node, home, 0);
+static Task *plan_contract(Planner *planner, Node *node, Task *home) {
+  Task *inner = open_listed_axes(planner, node, home);
+  Task *gather = task_over_axes(planner, TASK_GATHER, node, inner);
+  gather->target = task_new(planner, TASK_COMPUTE, node, home, 0);
   gather->lanes = dtype_pointee(node->src[0]->dtype).lanes;
   request_append(planner, gather);
   close_loops(planner, inner, home);
   return gather->target;
 }
 
-static Step *plan_closer(Planner *planner, Node *node, Step *home) {
-  Step *inner = open_scopes(planner, node, home);
-  Step *step = step_new(planner, STEP_COMPUTE, node, home, 1);
-  request(planner, node->src[0], inner, &step->operands[0]);
+static Task *plan_closer(Planner *planner, Node *node, Task *home) {
+  Task *inner = open_scopes(planner, node, home);
+  Task *task = task_new(planner, TASK_COMPUTE, node, home, 1);
+  request(planner, node->src[0], inner, &task->operands[0]);
   if (node->op == OP_REDUCE) {
-    Step *add = step_new(planner, STEP_ACCUMULATE, node, inner, 0);
-    add->target = step;
+    Task *add = task_new(planner, TASK_ACCUMULATE, node, inner, 0);
+    add->target = task;
     add->lanes = node->src[0]->dtype.lanes;
-    step->accumulator = planner->plan->n_accumulators;
-    planner->plan->n_accumulators += step->lanes;
+    task->accumulator = planner->plan->n_accumulators;
+    planner->plan->n_accumulators += task->lanes;
     request_append(planner, add);
   }
   close_loops(planner, inner, home);
-  return step;
+  return task;
 }
 
-static gboolean depends_on(Planner *planner, Node *node, const Step *loop) {
+static gboolean depends_on(Planner *planner, Node *node, const Task *loop) {
   if (loop->node != NULL)
     return node == loop->node || node_is_inside(node, loop->node);
   return (facts_of(planner, node)->axes & loop->axis_bit) != 0;
 }
 
-static void mark_output_loops(Planner *planner, const Step *store) {
+static void mark_output_loops(Planner *planner, const Task *store) {
   Node *address = store->node->src[0];
   if (address->dtype.space != SPACE_GLOBAL && address->dtype.space != SPACE_IMAGE)
     return;
-  for (Step *loop = store->loop; loop->loop != NULL; loop = loop->loop)
+  for (Task *loop = store->loop; loop->loop != NULL; loop = loop->loop)
     loop->spreads_output |= depends_on(planner, address, loop);
 }
 
-/* The step that stands for a store over unrolled axes has no operands, and does nothing. */
-static Step *plan_store(Planner *planner, Node *node, Step *home) {
-  Step *inner = home;
+/* The task that stands for a store over unrolled axes has no operands, and does nothing. */
+static Task *plan_store(Planner *planner, Node *node, Task *home) {
+  Task *inner = home;
   guint64 axes = source_axes(planner, node);
   for (guint axis = 0; axis < planner->n_axes; axis++)
     if (axes & bit(axis))
-      inner = axis_step(planner, STEP_LOOP, axis, inner);
-  Step *store = step_with_sources(planner, STEP_COMPUTE, node, inner);
+      inner = axis_task(planner, TASK_LOOP, axis, inner);
+  Task *store = task_with_sources(planner, TASK_COMPUTE, node, inner);
   mark_output_loops(planner, store);
   if (inner == home)
     return store;
   request_append(planner, store);
   close_loops(planner, inner, home);
-  return step_new(planner, STEP_COMPUTE, node, home, 0);
+  return task_new(planner, TASK_COMPUTE, node, home, 0);
 }
 
-static Step *plan_opaque(Planner *planner, Node *node, Step *home) {
-  Step *step = step_new(planner, STEP_OPAQUE, node, home, node->open->count);
+static Task *plan_opaque(Planner *planner, Node *node, Task *home) {
+  Task *task = task_new(planner, TASK_OPAQUE, node, home, node->open->count);
   for (guint i = 0; i < node->open->count; i++)
-    request(planner, node->open->scopes[i], home, &step->operands[i]);
-  return step;
+    request(planner, node->open->scopes[i], home, &task->operands[i]);
+  return task;
 }
 
-/* Tensors have no step of their own under these two, which ask for the elements that they need. */
-static Step *plan_tensor_user(Planner *planner, Node *node, Step *home) {
-  Step *step = step_new(planner, STEP_COMPUTE, node, home, node->n_src);
+/* Tensors have no task of their own under these two, which ask for the elements that they need. */
+static Task *plan_tensor_user(Planner *planner, Node *node, Task *home) {
+  Task *task = task_new(planner, TASK_COMPUTE, node, home, node->n_src);
   for (guint i = 0; i < node->n_src; i++)
     if (node->op == OP_ELEMENT ? i > 0 : !node_is_tensor(node->src[i]))
-      request(planner, node->src[i], home, &step->operands[i]);
-  return step;
+      request(planner, node->src[i], home, &task->operands[i]);
+  return task;
 }
 
-static Step *plan_node(Planner *planner, Node *node, Step *home) {
+static Task *plan_node(Planner *planner, Node *node, Task *home) {
   if (node_is_tensor(node))
-    return step_new(planner, STEP_TENSOR, node, home, 0);
+    return task_new(planner, TASK_TENSOR, node, home, 0);
   if (is_opaque(planner, node))
     return plan_opaque(planner, node, home);
   if (node->op == OP_SPECIAL || is_warp(node)) {
-    Step *step = step_with_sources(planner, STEP_LAUNCH, node, home);
-    make_launch(planner, step);
-    return step;
+    Task *task = task_with_sources(planner, TASK_LAUNCH, node, home);
+    make_launch(planner, task);
+    return task;
   }
   switch (node->op) {
   case OP_RANGE:
   case OP_IF:
-    return step_with_sources(planner, STEP_FREE, node, home);
+    return task_with_sources(planner, TASK_FREE, node, home);
   case OP_END:
   case OP_ENDIF:
   case OP_REDUCE:
@@ -361,46 +361,46 @@ static Step *plan_node(Planner *planner, Node *node, Step *home) {
   case OP_CONTRACT:
     return plan_contract(planner, node, home);
   case OP_UNROLL:
-    return step_over_axes(planner, STEP_COMPUTE, node, home);
+    return task_over_axes(planner, TASK_COMPUTE, node, home);
   case OP_STORE:
     return plan_store(planner, node, home);
   case OP_ELEMENT:
   case OP_SINK:
     return plan_tensor_user(planner, node, home);
   default:
-    return step_with_sources(planner, STEP_COMPUTE, node, home);
+    return task_with_sources(planner, TASK_COMPUTE, node, home);
   }
 }
 
-static Step *visit(Planner *planner, Node *node, Step *home) {
+static Task *visit(Planner *planner, Node *node, Task *home) {
   while (home->loop != NULL && !depends_on(planner, node, home))
     home = home->loop;
   if (home->node == node)
     return home;
-  for (Step *step = facts_of(planner, node)->steps; step != NULL; step = step->other)
-    if (step->loop == home)
-      return step;
-  Step *step = plan_node(planner, node, home);
-  remember(planner, step);
-  request_append(planner, step);
-  return step;
+  for (Task *task = facts_of(planner, node)->tasks; task != NULL; task = task->other)
+    if (task->loop == home)
+      return task;
+  Task *task = plan_node(planner, node, home);
+  remember(planner, task);
+  request_append(planner, task);
+  return task;
 }
 
 static void plan_graph(Planner *planner) {
   EvalPlan *plan = planner->plan;
-  g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
-  g_autoptr(GArray) fresh = planner->fresh = g_array_new(FALSE, FALSE, sizeof(Task));
+  g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+  g_autoptr(GArray) fresh = planner->fresh = g_array_new(FALSE, FALSE, sizeof(Job));
   request(planner, plan->root, &plan->top, &plan->result);
-  while (tasks->len + fresh->len > 0 && plan->problem == NULL) {
+  while (jobs->len + fresh->len > 0 && plan->problem == NULL) {
     for (guint i = fresh->len; i-- > 0;)
-      g_array_append_val(tasks, g_array_index(fresh, Task, i));
+      g_array_append_val(jobs, g_array_index(fresh, Job, i));
     g_array_set_size(fresh, 0);
-    Task task = g_array_index(tasks, Task, tasks->len - 1);
-    g_array_set_size(tasks, tasks->len - 1);
-    if (task.node != NULL)
-      *task.step = visit(planner, task.node, task.loop);
+    Job job = g_array_index(jobs, Job, jobs->len - 1);
+    g_array_set_size(jobs, jobs->len - 1);
+    if (job.node != NULL)
+      *job.task = visit(planner, job.node, job.loop);
     else
-      append(*task.step);
+      append(*job.task);
   }
 }
 
@@ -408,56 +408,56 @@ static void plan_graph(Planner *planner) {
 
 #define OPS_NOT_LINEAR (OPS(ELEMENT) | OPS(UNROLL) | OPS(CONTRACT) | OPS(REDUCE) | OPS(LINEAR))
 
-static gboolean is_open(const Step *outer, const Step *loop) {
+static gboolean is_open(const Task *outer, const Task *loop) {
   while (loop != NULL && loop != outer)
     loop = loop->loop;
   return loop != NULL;
 }
 
-static Step *plan_instruction(Planner *planner, Node *node, Step *loop) {
-  StepKind kind = node_is(node, OPS(RANGE) | OPS(IF)) ? STEP_LOOP : STEP_COMPUTE;
+static Task *plan_instruction(Planner *planner, Node *node, Task *loop) {
+  TaskKind kind = node_is(node, OPS(RANGE) | OPS(IF)) ? TASK_LOOP : TASK_COMPUTE;
   if (node->op == OP_SPECIAL || (is_warp(node) && planner->has_wmma))
-    kind = STEP_LAUNCH;
-  Step *step = step_new(planner, kind, node, loop, node->n_src);
+    kind = TASK_LAUNCH;
+  Task *task = task_new(planner, kind, node, loop, node->n_src);
   for (guint i = 0; i < node->n_src; i++) {
-    Step *source = step->operands[i] = facts_of(planner, node->src[i])->steps;
+    Task *source = task->operands[i] = facts_of(planner, node->src[i])->tasks;
     gboolean is_value = node_scalar(node->src[i]) != TYPE_VOID && (i == 0 || node->op != OP_AFTER);
     if (source == NULL)
       planner->plan->problem = "an instruction comes before its source";
     else if (is_value && !is_open(source->loop, loop))
       planner->plan->problem = "a value is used after the block that made it has ended";
   }
-  if (kind == STEP_LAUNCH)
-    make_launch(planner, step);
-  remember(planner, step);
-  append(step);
-  return step;
+  if (kind == TASK_LAUNCH)
+    make_launch(planner, task);
+  remember(planner, task);
+  append(task);
+  return task;
 }
 
 static void plan_linear(Planner *planner) {
   EvalPlan *plan = planner->plan;
-  Step *loop = &plan->top;
+  Task *loop = &plan->top;
   for (guint i = 0; i < plan->root->n_src && plan->problem == NULL; i++) {
     Node *node = plan->root->src[i];
     if (node_is_tensor(node) || node_is(node, OPS_NOT_LINEAR)) {
       plan->problem = "it has an op that a linear program cannot have";
       return;
     }
-    Step *step = plan_instruction(planner, node, loop);
+    Task *task = plan_instruction(planner, node, loop);
     if (node->op == OP_STORE)
-      mark_output_loops(planner, step);
-    if (step->kind == STEP_LOOP)
-      loop = step;
+      mark_output_loops(planner, task);
+    if (task->kind == TASK_LOOP)
+      loop = task;
     for (guint j = node->n_src; node_is(node, OPS(END) | OPS(ENDIF)) && j-- > 1;) {
       if (node->src[j] == loop->node)
         loop = loop->loop;
-      else if (step->operands[j] != NULL && step->operands[j]->kind == STEP_LOOP)
+      else if (task->operands[j] != NULL && task->operands[j]->kind == TASK_LOOP)
         plan->problem = "its blocks do not nest";
     }
   }
   if (loop != &plan->top && plan->problem == NULL)
     plan->problem = "a block is never closed";
-  plan->result = step_new(planner, STEP_COMPUTE, plan->root, &plan->top, 0);
+  plan->result = task_new(planner, TASK_COMPUTE, plan->root, &plan->top, 0);
 }
 
 EvalPlan *eval_plan_new(Node *root, GHashTable *opaque) {

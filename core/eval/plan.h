@@ -1,4 +1,4 @@
-/* A graph laid out as nested loops of steps, each node in the innermost loop that it is inside.
+/* A graph laid out as nested loops of tasks, each node in the innermost loop that it is inside.
  *
  * Unrolled axes are loops too: a CONTRACT or a STORE runs through them, and an UNROLL picks the
  * lanes of the current turn. A range that several nodes close is a loop for each of them. */
@@ -8,41 +8,41 @@
 #include "core/ir/arg.h"
 
 typedef enum {
-  STEP_COMPUTE,    /* a node, from its operands */
-  STEP_LOOP,       /* over a RANGE, an IF, or an unrolled axis if `node` is NULL */
-  STEP_FREE,       /* one of those that nothing closes; the world chooses the turn */
-  STEP_LAUNCH,     /* a SPECIAL, or a warp range whose turns are threads */
-  STEP_ACCUMULATE, /* adds a term to the REDUCE `target` */
-  STEP_GATHER,     /* puts lanes into the CONTRACT `target` */
-  STEP_TENSOR,     /* an element of a tensor */
-  STEP_OPAQUE,     /* a node that is not looked into; the operands are the loops around it */
-} StepKind;
+  TASK_COMPUTE,    /* a node, from its operands */
+  TASK_LOOP,       /* over a RANGE, an IF, or an unrolled axis if `node` is NULL */
+  TASK_FREE,       /* one of those that nothing closes; the world chooses the turn */
+  TASK_LAUNCH,     /* a SPECIAL, or a warp range whose turns are threads */
+  TASK_ACCUMULATE, /* adds a term to the REDUCE `target` */
+  TASK_GATHER,     /* puts lanes into the CONTRACT `target` */
+  TASK_TENSOR,     /* an element of a tensor */
+  TASK_OPAQUE,     /* a node that is not looked into; the operands are the loops around it */
+} TaskKind;
 
-typedef struct Step {
-  StepKind kind;
+typedef struct Task {
+  TaskKind kind;
   Node *node;
-  struct Step **operands;
+  struct Task **operands;
   guint n_operands;
   guint lanes;       /* a pointer has a cell for each element that it reaches */
   gsize cell;        /* where a thread keeps its lanes; a loop keeps its turn and its end */
   gsize accumulator; /* the same, for a REDUCE */
-  struct Step *target;
-  struct Step *loop, *next; /* the loop that holds it, and its successor there */
-  struct Step *other;       /* the same node, in another loop */
+  struct Task *target;
+  struct Task *loop, *next; /* the loop that holds it, and its successor there */
+  struct Task *other;       /* the same node, in another loop */
 
-  struct Step *first, *last; /* of a loop's body */
-  gint64 axis, size;         /* of an unrolled axis; `axis` is also a STEP_LAUNCH's position */
+  struct Task *first, *last; /* of a loop's body */
+  gint64 axis, size;         /* of an unrolled axis; `axis` is also a TASK_LAUNCH's position */
   guint64 axis_bit;
   gboolean spreads_output; /* its turns write to different places of a global buffer */
-} Step;
+} Task;
 
 enum { MAX_LAUNCH_AXES = 16 };
 
 typedef struct {
   Arena *arena;
   Node *root;
-  Step top; /* a loop of one turn around everything */
-  Step *result;
+  Task top; /* a loop of one turn around everything */
+  Task *result;
   gsize n_cells, n_accumulators;
   Node *launch[MAX_LAUNCH_AXES];
   guint n_launch;

@@ -9,15 +9,15 @@ typedef struct {
   guint product; /* which of the operands' products is in hand */
 } Warp;
 
-static Cell *lanes_in(const Warp *warp, guint thread, const Step *step, WmmaOperand operand) {
-  Cell *lanes = thread_cells(&warp->threads[thread % warp->count], step);
+static Cell *lanes_in(const Warp *warp, guint thread, const Task *task, WmmaOperand operand) {
+  Cell *lanes = thread_cells(&warp->threads[thread % warp->count], task);
   return &lanes[(gsize)warp->product * tensor_core_elements(warp->core, operand)];
 }
 
 /* Row by row along k. Where several threads hold a copy of an element, the first one's counts. */
 static void fill_tile(const Warp *warp, WmmaOperand operand, Cell *tile) {
   const TensorCore *core = warp->core;
-  const Step *source = warp->threads->step->operands[operand];
+  const Task *source = warp->threads->task->operands[operand];
   guint elements = tensor_core_elements(core, operand);
   for (guint thread = core->threads; thread-- > 0;) {
     const Cell *lanes = lanes_in(warp, thread, source, operand);
@@ -44,15 +44,15 @@ static Cell dot(const Warp *warp, const Cell *row, const Cell *column, const Cel
 
 static void multiply_once(const Warp *warp) {
   const TensorCore *core = warp->core;
-  const Step *step = warp->threads->step;
+  const Task *task = warp->threads->task;
   g_autofree Cell *a = g_new0(Cell, (gsize)core->m * core->k);
   g_autofree Cell *b = g_new0(Cell, (gsize)core->n * core->k);
   fill_tile(warp, OPERAND_A, a);
   fill_tile(warp, OPERAND_B, b);
   guint elements = tensor_core_elements(core, OPERAND_C);
   for (guint thread = 0; thread < warp->count; thread++) {
-    const Cell *c = lanes_in(warp, thread, step->operands[OPERAND_C], OPERAND_C);
-    Cell *d = lanes_in(warp, thread, step, OPERAND_C);
+    const Cell *c = lanes_in(warp, thread, task->operands[OPERAND_C], OPERAND_C);
+    Cell *d = lanes_in(warp, thread, task, OPERAND_C);
     for (guint element = 0; element < elements; element++) {
       TilePosition at = tensor_core_position(core, OPERAND_C, thread, element);
       d[element] = dot(warp, &a[(gsize)at.m * core->k], &b[(gsize)at.n * core->k], &c[element]);
@@ -61,24 +61,24 @@ static void multiply_once(const Warp *warp) {
   world_spend(warp->threads->world, 2 * (gint64)warp->count * elements * core->k);
 }
 
-static gboolean are_in_step(const Thread *threads, guint count) {
+static gboolean are_in_task(const Thread *threads, guint count) {
   for (guint i = 1; i < count; i++)
-    if (threads[i].step != threads->step)
+    if (threads[i].task != threads->task)
       return FALSE;
   return TRUE;
 }
 
 guint threads_multiply(Thread *threads, guint available, guint group_size) {
-  const Step *step = threads->step;
-  const TensorCore *core = tensor_core_find(step->node->name);
+  const Task *task = threads->task;
+  const TensorCore *core = tensor_core_find(task->node->name);
   Warp warp = {core, threads, group_size == 1 ? 1 : core->threads};
   if (warp.count > available || (group_size - available) % warp.count != 0 ||
-      !are_in_step(threads, warp.count)) {
+      !are_in_task(threads, warp.count)) {
     world_fail(threads->world, OUTCOME_MEANINGLESS, "only part of a warp of %u reaches a WMMA",
                core->threads);
     return available;
   }
-  for (; warp.product < step->lanes / tensor_core_elements(core, OPERAND_C); warp.product++)
+  for (; warp.product < task->lanes / tensor_core_elements(core, OPERAND_C); warp.product++)
     multiply_once(&warp);
   for (guint i = 0; i < warp.count; i++)
     thread_resume(&threads[i]);

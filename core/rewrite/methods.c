@@ -54,7 +54,7 @@ const Expr *expand_method(RuleParser *parser, const CallExpr *call, Span span) {
       continue;
     g_autoptr(Source) source = source_new(methods[i].name, methods[i].meaning);
     g_autoptr(Parser) tokens =
-        parser_new(source, (Span){0, source->length}, DIALECT_RULE, parser->arena);
+        parser_new(source, (Span){0, source->length}, GRAMMAR_RULE, parser->arena);
     return substitute(parser->arena, parse_expression(tokens, NULL), call, span);
   }
   return NULL;

@@ -191,7 +191,7 @@ gboolean parse_rule_body(RuleParser *parser, Span span, gboolean has_result) {
   Binding bindings[MAX_BINDINGS] = {{"root", OPS_ANY}};
   rule->bindings = bindings;
   rule->n_bindings = 1;
-  g_autoptr(Parser) tokens = parser_new(parser->source, span, DIALECT_RULE, parser->arena);
+  g_autoptr(Parser) tokens = parser_new(parser->source, span, GRAMMAR_RULE, parser->arena);
   gboolean parsed = parse_parts(parser, tokens, has_result);
   rule->bindings = arena_copy(parser->arena, bindings, rule->n_bindings * sizeof(Binding));
   if (!parsed || parser_peek(tokens).kind == TOKEN_END)

@@ -12,7 +12,7 @@ typedef char Word[sizeof(guint64) + 1];
 
 struct Parser {
   const Source *source;
-  Dialect dialect;
+  Grammar grammar;
   Arena *arena;
   Lexer lexer; /* just past `token` */
   Token token;
@@ -117,10 +117,10 @@ static void advance(Parser *parser) {
       may_be_operator ? find_operator(parser, OPERATOR_NOT, OPERATOR_INVERT) : NO_OPERATOR;
 }
 
-Parser *parser_new(const Source *source, Span span, Dialect dialect, Arena *arena) {
+Parser *parser_new(const Source *source, Span span, Grammar grammar, Arena *arena) {
   Parser *parser = g_new(Parser, 1);
-  *parser = (Parser){.source = source, .dialect = dialect, .arena = arena};
-  parser->lexer = (Lexer){source->text, span.start, span.end, 0, dialect == DIALECT_RULE};
+  *parser = (Parser){.source = source, .grammar = grammar, .arena = arena};
+  parser->lexer = (Lexer){source->text, span.start, span.end, 0, grammar == GRAMMAR_RULE};
   parser->previous_end = span.start;
   advance(parser);
   return parser;
@@ -177,7 +177,7 @@ static gboolean at_name_before(const Parser *parser, const char *symbol) {
 
 static char *describe_token(const Parser *parser, Token token) {
   if (token.kind == TOKEN_END || token.kind == TOKEN_NEWLINE)
-    return g_strdup(parser->dialect == DIALECT_RULE ? "nothing more" : "the end of the line");
+    return g_strdup(parser->grammar == GRAMMAR_RULE ? "nothing more" : "the end of the line");
   if (token.kind == TOKEN_STRING)
     return g_strdup("a string");
   const char *start = token_start(parser, token);
@@ -268,7 +268,7 @@ static const Expr *parse_level(Parser *parser, Level loosest, GError **error);
 static const Expr *parse_typed(Parser *parser, GError **error) {
   const Expr *value = parse_expression(parser, error);
   Expr head = {EXPR_TYPED, .focus = parser->token.span};
-  if (value == NULL || parser->dialect != DIALECT_RULE || !parser_accept(parser, ":"))
+  if (value == NULL || parser->grammar != GRAMMAR_RULE || !parser_accept(parser, ":"))
     return value;
   return make_pair(parser, head, value, parse_expression(parser, error), error);
 }
@@ -276,7 +276,7 @@ static const Expr *parse_typed(Parser *parser, GError **error) {
 static const Expr *parse_element(Parser *parser, GError **error) {
   guint32 start = parser->token.span.start;
   Expr head = {EXPR_STARRED};
-  if (parser->dialect == DIALECT_RULE && at_name_before(parser, ":=")) {
+  if (parser->grammar == GRAMMAR_RULE && at_name_before(parser, ":=")) {
     head = take_name(parser, EXPR_NAMED);
     parser_next(parser);
   } else if (!parser_accept(parser, "*")) {
@@ -380,7 +380,7 @@ static const Expr *take_text(Parser *parser, GString *text, guint32 start) {
 static const char *read_string(Parser *parser, Token token, GString *text, GPtrArray *parts) {
   const char *start = token_start(parser, token);
   StringBody body = string_body(start, token_length(token));
-  body.is_format &= parser->dialect == DIALECT_KERNEL;
+  body.is_format &= parser->grammar == GRAMMAR_KERNEL;
   for (;;) {
     Span span;
     const char *fault = literal_text(start, &body, text);

@@ -93,14 +93,14 @@ typedef struct Expr {
 } Expr;
 
 typedef enum {
-  DIALECT_KERNEL,
-  DIALECT_RULE, /* has EXPR_TYPED and EXPR_NAMED, and treats line ends as spaces */
-} Dialect;
+  GRAMMAR_KERNEL,
+  GRAMMAR_RULE, /* has EXPR_TYPED and EXPR_NAMED, and treats line ends as spaces */
+} Grammar;
 
 /* A cursor over `span` of a source. Expressions are allocated in `arena`. */
 typedef struct Parser Parser;
 
-Parser *parser_new(const Source *source, Span span, Dialect dialect, Arena *arena);
+Parser *parser_new(const Source *source, Span span, Grammar grammar, Arena *arena);
 void parser_free(Parser *parser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parser, parser_free)
 

@@ -42,7 +42,7 @@ static guint32 firing_on(const Resolver *resolver, TraceId node) {
 
 /* How many of a node's first sources the pass does not look into. */
 static guint32 opaque_sources(const Resolver *resolver, const TraceNode *node) {
-  if ((resolver->pass->habits & HABIT_SKIPS_CALLS) == 0 || node->n_src == 0)
+  if ((resolver->pass->flags & PASS_SKIPS_CALLS) == 0 || node->n_src == 0)
     return 0;
   /* A call of an address has no argument, and no body. */
   return g_str_equal(node->op, "FUNCTION") ||
@@ -103,8 +103,8 @@ static TraceId rebuild(Resolver *resolver, TraceId id) {
   }
   if (!changed)
     return id;
-  gboolean retyped = (resolver->pass->habits & HABIT_RETYPES) != 0 &&
-                     changes_a_type(resolver->trace, node, sources);
+  gboolean retyped =
+      (resolver->pass->flags & PASS_RETYPES) != 0 && changes_a_type(resolver->trace, node, sources);
   return trace_rebuild_node(resolver->trace, id, sources, retyped);
 }
 

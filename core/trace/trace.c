@@ -138,9 +138,9 @@ void trace_begin_pass(Trace *trace, const char *name, const char *rule_sets, Pas
   trace_open_pass(trace, keep(trace, name), keep(trace, rule_sets), order, input);
 }
 
-void trace_set_habits(Trace *trace, guint32 habits) {
+void trace_set_pass_flags(Trace *trace, guint32 flags) {
   g_return_if_fail(trace->open_pass != TRACE_NONE);
-  pass_at(trace, trace->open_pass)->habits = habits;
+  pass_at(trace, trace->open_pass)->flags = flags;
 }
 
 void trace_add_firing(Trace *trace, guint32 rule, TraceId before, TraceId after) {

@@ -59,15 +59,15 @@ typedef enum {
 
 /* Where another compiler's driver differs from ours. Flags. */
 typedef enum {
-  HABIT_RETYPES = 1 << 0,     /* a rebuilt node's type follows those of its sources */
-  HABIT_SKIPS_CALLS = 1 << 1, /* it leaves the first source of a CALL or a FUNCTION alone */
-} PassHabit;
+  PASS_RETYPES = 1 << 0,     /* a rebuilt node's type follows those of its sources */
+  PASS_SKIPS_CALLS = 1 << 1, /* it leaves the first source of a CALL or a FUNCTION alone */
+} PassFlags;
 
 typedef struct {
   const char *name;
   const char *rule_sets; /* the names of those that it ran, separated by spaces; may be empty */
   PassOrder order;
-  guint32 habits;
+  guint32 flags;
   guint32 group, parent, depth;
   TraceId input, output; /* a pass that never ended has the graph that it had reached */
   /* Steps first_step to end_step - 1 are its own firings and those of the passes inside it. */
@@ -113,7 +113,7 @@ void trace_begin_group(Trace *trace, const char *name, guint32 kernel);
 void trace_begin_pass(Trace *trace, const char *name, const char *rule_sets, PassOrder order,
                       TraceId input);
 /* Of the pass that is open. */
-void trace_set_habits(Trace *trace, guint32 habits);
+void trace_set_pass_flags(Trace *trace, guint32 flags);
 void trace_add_firing(Trace *trace, guint32 rule, TraceId before, TraceId after);
 /* An `output` of TRACE_NONE asks trace_finish() to find it by replay. */
 void trace_end_pass(Trace *trace, TraceId output, guint64 nanoseconds);

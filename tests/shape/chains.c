@@ -41,7 +41,7 @@ TEST("/shape/chains/merging") {
 }
 
 static void check_strides(const Model *model, const ShapeTracker *tracker) {
-  AxisStep steps[MAX_RANK];
+  AxisStride steps[MAX_RANK];
   tracker_real_strides(tracker, steps);
   gint64 distance = 1;
   for (guint axis = model->rank; axis-- > 0; distance *= model->shape[axis])

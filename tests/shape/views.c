@@ -48,7 +48,7 @@ TEST("/shape/views/strides_through_two_views") {
   model_apply(&model, OP_RESHAPE, 2, SIZES(6, 4), NULL);
   model_apply(&model, OP_PAD, 2, SIZES(7, 4), SIZES(1, 0));
   g_autoptr(ShapeTracker) tracker = tracker_of(store, model.node, NULL);
-  AxisStep steps[MAX_RANK];
+  AxisStride steps[MAX_RANK];
   tracker_real_strides(tracker, steps);
   g_assert_true(!steps[0].is_regular && steps[0].is_masked && !steps[1].is_masked);
   g_assert_true(steps[1].is_regular && dim_is(steps[1].stride, 1));

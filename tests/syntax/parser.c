@@ -25,10 +25,10 @@ static void print_tree(GString *out, const Expr *expr) {
 }
 
 /* The tree, or the error's message. */
-static char *parse(const char *text, Dialect dialect) {
+static char *parse(const char *text, Grammar grammar) {
   g_autoptr(Source) source = source_new("k", text);
   g_autoptr(Arena) arena = arena_new();
-  g_autoptr(Parser) parser = parser_new(source, (Span){0, source->length}, dialect, arena);
+  g_autoptr(Parser) parser = parser_new(source, (Span){0, source->length}, grammar, arena);
   g_autoptr(GError) error = NULL;
   const Expr *expr = parse_expression_list(parser, &error);
   if (expr == NULL)
@@ -38,9 +38,9 @@ static char *parse(const char *text, Dialect dialect) {
   return g_string_free(out, FALSE);
 }
 
-static void assert_trees(const char *const cases[][2], gsize count, Dialect dialect) {
+static void assert_trees(const char *const cases[][2], gsize count, Grammar grammar) {
   for (gsize i = 0; i < count; i++) {
-    g_autofree char *tree = parse(cases[i][0], dialect);
+    g_autofree char *tree = parse(cases[i][0], grammar);
     g_assert_cmpstr(tree, ==, cases[i][1]);
   }
 }
@@ -59,7 +59,7 @@ TEST("/syntax/parser/precedence") {
       {"(a), (b,), [c], ()", "(tuple a (tuple b) (list c) tuple)"},
       {"f(a, # one\n b,\n) + \\\n größe\n+ c", "(+ (call f a b) größe)"},
   };
-  assert_trees(CASES, G_N_ELEMENTS(CASES), DIALECT_KERNEL);
+  assert_trees(CASES, G_N_ELEMENTS(CASES), GRAMMAR_KERNEL);
 }
 
 TEST("/syntax/parser/literals") {
@@ -70,7 +70,7 @@ TEST("/syntax/parser/literals") {
       {"2., .5, 1e3, 1_0.5E-1", "(tuple 2f 0.5f 1000f 1.05f)"},
       {"'a\\x41\\u00e9\\101\\q' r'\\n' \"\"\"x\"\ny\"\"\"", "aAéA\\q\\nx\"\ny"},
   };
-  assert_trees(CASES, G_N_ELEMENTS(CASES), DIALECT_KERNEL);
+  assert_trees(CASES, G_N_ELEMENTS(CASES), GRAMMAR_KERNEL);
 }
 
 TEST("/syntax/parser/rules") {
@@ -79,7 +79,7 @@ TEST("/syntax/parser/rules") {
       {"F(x:int32, n := y + 1, *G(z), ...) if q",
        "(call F (: x int32) (n (+ y 1)) (* (call G z)) ...)"},
   };
-  assert_trees(CASES, G_N_ELEMENTS(CASES), DIALECT_RULE);
+  assert_trees(CASES, G_N_ELEMENTS(CASES), GRAMMAR_RULE);
 }
 
 TEST("/syntax/parser/errors") {
@@ -97,7 +97,7 @@ TEST("/syntax/parser/errors") {
       {"a < (b < c < d) < e", "nested too deeply"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(CASES); i++) {
-    g_autofree char *message = parse(CASES[i][0], DIALECT_KERNEL);
+    g_autofree char *message = parse(CASES[i][0], GRAMMAR_KERNEL);
     assert_contains(message, CASES[i][1]);
   }
 }
@@ -106,7 +106,7 @@ static char *parse_repeated(const char *piece, guint count) {
   g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; i < count; i++)
     g_string_append(text, piece);
-  return parse(g_string_append_c(text, 'a')->str, DIALECT_KERNEL);
+  return parse(g_string_append_c(text, 'a')->str, GRAMMAR_KERNEL);
 }
 
 TEST("/syntax/parser/depth") {

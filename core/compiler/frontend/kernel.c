@@ -60,7 +60,7 @@ static gboolean choose_result(Context *context, Candidates *candidates, Candidat
 static gboolean run_statements(Context *context, Candidate *result) {
   const Source *source = context->source;
   g_autoptr(Parser) parser =
-      parser_new(source, (Span){0, source->length}, DIALECT_KERNEL, context->arena);
+      parser_new(source, (Span){0, source->length}, GRAMMAR_KERNEL, context->arena);
   Reader reader = {context, source, parser, FALSE};
   g_auto(Candidates) candidates = {0};
   while (reader_has_more(&reader)) {

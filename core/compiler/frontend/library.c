@@ -76,7 +76,7 @@ static void read_file(Library *library, const char *name) {
       g_resource_lookup_data(library_get_resource(), path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
   g_autoptr(Source) source = source_new(path, g_bytes_get_data(bytes, NULL));
   g_autoptr(Parser) parser =
-      parser_new(source, (Span){0, source->length}, DIALECT_KERNEL, library->arena);
+      parser_new(source, (Span){0, source->length}, GRAMMAR_KERNEL, library->arena);
   Context context = {.arena = library->arena};
   Reader reader = {&context, source, parser, TRUE};
   for (Entry entry = {0}; reader_has_more(&reader) && read_entry(&reader, &entry);

@@ -44,7 +44,7 @@ static gboolean is_reading(const Expr *expr) {
 
 /* By its tokens, since it need not parse. */
 static gboolean calls_any(Context *context, Span span, const char *const *methods) {
-  g_autoptr(Parser) parser = parser_new(context->source, span, DIALECT_KERNEL, context->arena);
+  g_autoptr(Parser) parser = parser_new(context->source, span, GRAMMAR_KERNEL, context->arena);
   while (parser_peek(parser).kind != TOKEN_END) {
     if (!parser_accept(parser, "."))
       parser_next(parser);
@@ -62,7 +62,7 @@ static gboolean writes(Context *context, Span span) {
 
 /* Up to the comma before an assertion's message, if `may_go_on`. */
 static const Expr *parse_span(Context *context, Span span, gboolean may_go_on) {
-  g_autoptr(Parser) parser = parser_new(context->source, span, DIALECT_KERNEL, context->arena);
+  g_autoptr(Parser) parser = parser_new(context->source, span, GRAMMAR_KERNEL, context->arena);
   const Expr *expr =
       (may_go_on ? parse_expression : parse_expression_list)(parser, &context->error);
   gboolean is_whole =

@@ -59,17 +59,17 @@ static guint view_flags(Store *store, Node *node) {
   g_autoptr(ShapeTracker) tracker = tracker_of(store, node, node->src[0]);
   View view = view_of(store, node);
   Shape window = view_window(store, &view);
-  AxisStep steps[MAX_RANK];
-  tracker_real_strides(tracker, steps);
+  AxisStride strides[MAX_RANK];
+  tracker_real_strides(tracker, strides);
   for (guint axis = 0; axis < window.rank; axis++)
-    if (steps[axis].is_regular && dim_is(steps[axis].stride, 0) &&
+    if (strides[axis].is_regular && dim_is(strides[axis].stride, 0) &&
         dim_bounds(window.dims[axis]).max > 1)
       return ROUTE_REPEATS | ROUTE_BROADCASTS;
   return shape_largest_count(&window) > tracker_real_size(tracker) ? ROUTE_REPEATS : 0;
 }
 
 /* What a route gains in going from `node` to its `source`. */
-static guint step_flags(Store *store, Node *node, Node *source) {
+static guint edge_flags(Store *store, Node *node, Node *source) {
   if (node_is(node, OPS_VIEWING))
     return view_flags(store, node);
   if (node->op == OP_REDUCE_AXIS)
@@ -85,7 +85,7 @@ static void find_contents(Plan *plan, Node *node) {
     const Facts *source = facts_of(plan, node->src[i]);
     found.reads_memory |= source->reads_memory || source->reason != REASON_NONE;
     found.holds_reduction |= source->holds_reduction && source->reason == REASON_NONE &&
-                             (step_flags(plan->store, node, node->src[i]) & ROUTE_REPEATS) == 0;
+                             (edge_flags(plan->store, node, node->src[i]) & ROUTE_REPEATS) == 0;
     if (node->shape->rank > 0 || !node_is(node, OPS_ELEMENTWISE))
       found.formula_nodes = MIN(found.formula_nodes + source->formula_nodes, MAX_FORMULA_NODES + 1);
   }
@@ -139,7 +139,7 @@ static Route new_route(Plan *plan, Route flags) {
 
 static void pass_routes(Plan *plan, Node *node, Node *source) {
   const Facts *facts = facts_of(plan, node);
-  guint flags = step_flags(plan->store, node, source);
+  guint flags = edge_flags(plan->store, node, source);
   for (guint i = 0; i < MIN(facts->n_routes, MAX_ROUTES); i++) {
     Route route = facts->routes[i] | flags;
     add_route(facts_of(plan, source),

@@ -156,35 +156,36 @@ ShapeTracker *tracker_inverse_of(Store *store, Node *node, Node *base) {
 
 /* Strides and size */
 
-/* Adds to `step` a move of `distance` positions within a run of axes, whose own steps are `below`.
+/* Adds to `along` a move of `distance` positions within a run of axes, whose own strides are
+ * `below`.
  */
-static void move_within(Store *store, AxisStep *step, Dim distance, const AxisRun *run,
-                        const AxisStep *below) {
+static void move_within(Store *store, AxisStride *along, Dim distance, const AxisRun *run,
+                        const AxisStride *below) {
   if (dim_is(distance, 0))
     return;
-  step->is_regular &= run->end == run->first + 1 && below[run->first].is_regular;
-  step->stride =
-      dim_add(store, step->stride, dim_multiply(store, distance, below[run->first].stride));
+  along->is_regular &= run->end == run->first + 1 && below[run->first].is_regular;
+  along->stride =
+      dim_add(store, along->stride, dim_multiply(store, distance, below[run->first].stride));
   for (guint axis = run->first; axis < run->end; axis++)
-    step->is_masked |= below[axis].is_masked;
+    along->is_masked |= below[axis].is_masked;
 }
 
-void tracker_real_strides(const ShapeTracker *tracker, AxisStep *steps) {
+void tracker_real_strides(const ShapeTracker *tracker, AxisStride *strides) {
   Store *store = tracker->store;
   Shape source = {1, {shape_count(store, &tracker->source)}};
-  AxisStep below[MAX_RANK] = {{TRUE, dim_number(1), FALSE}};
+  AxisStride below[MAX_RANK] = {{TRUE, dim_number(1), FALSE}};
   for (guint i = 0; i < tracker->views->len; i++) {
     gboolean is_last = i + 1 == tracker->views->len;
     View view = is_last ? *view_at(tracker, i) : view_minify(store, view_at(tracker, i));
     AxisRun runs[MAX_RANK];
     guint n_runs = view_project(store, &view, &source, runs);
-    AxisStep here[MAX_RANK];
+    AxisStride here[MAX_RANK];
     for (guint axis = 0; axis < view.shape.rank; axis++) {
-      here[axis] = (AxisStep){TRUE, dim_number(0), view_axis_is_masked(store, &view, axis)};
+      here[axis] = (AxisStride){TRUE, dim_number(0), view_axis_is_masked(store, &view, axis)};
       for (guint run = 0; run < n_runs; run++)
         move_within(store, &here[axis], runs[run].position.strides[axis], &runs[run], below);
     }
-    memcpy(is_last ? steps : below, here, view.shape.rank * sizeof *here);
+    memcpy(is_last ? strides : below, here, view.shape.rank * sizeof *here);
     source = view.shape;
   }
 }

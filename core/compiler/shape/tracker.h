@@ -30,14 +30,14 @@ ShapeTracker *view_invert(Store *store, const View *view, const Shape *source);
 /* The same for the movement ops and VIEWs from `base` up to `node`. */
 ShapeTracker *tracker_inverse_of(Store *store, Node *node, Node *base);
 
-/* What a step along one axis of the result does. */
+/* What a move along one axis of the result does. */
 typedef struct {
   gboolean is_regular; /* it moves through the source by `stride`, wherever both ends are read */
   Dim stride;
   gboolean is_masked; /* it may cross the edge of a mask */
-} AxisStep;
+} AxisStride;
 
-/* Fills `steps`, one for each axis. */
-void tracker_real_strides(const ShapeTracker *tracker, AxisStep *steps);
+/* Fills `strides`, one for each axis. */
+void tracker_real_strides(const ShapeTracker *tracker, AxisStride *strides);
 /* How long the source must be: past the last element that the first view can read. */
 Wide tracker_real_size(const ShapeTracker *tracker);

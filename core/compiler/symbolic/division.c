@@ -1,4 +1,4 @@
-/* Division and remainder by a constant. Each step is an identity of floor division; a truncating
+/* Division and remainder by a constant. Each method is an identity of floor division; a truncating
  * one takes part when the sign of its dividend is known. */
 #include "core/compiler/symbolic/algebra.h"
 #include "core/compiler/symbolic/helpers.h"
@@ -14,7 +14,7 @@ typedef struct {
 } Division;
 
 /* Adds an equal form, without the sign, to the empty `result`. */
-typedef gboolean (*Step)(const Division *division, Linear *result);
+typedef gboolean (*Method)(const Division *division, Linear *result);
 
 static gboolean mirror_truncation(Division *division) {
   Bounds bounds = gate_linear_bounds(division->gate, &division->dividend);
@@ -111,7 +111,7 @@ static gboolean split(const Division *division, gint64 base, Digits *digits) {
   return FALSE;
 }
 
-/* Steps */
+/* Methods */
 
 static gboolean by_congruence(const Division *division, Linear *result) {
   Digits digits;
@@ -218,10 +218,10 @@ static gboolean with_signs_flipped(const Division *division, Linear *result) {
   return TRUE;
 }
 
-static Node *take_step(const Division *division, Step step) {
+static Node *try_method(const Division *division, Method method) {
   Linear result;
   linear_init(&result, division->dividend.dtype);
-  if (!step(division, &result))
+  if (!method(division, &result))
     return NULL;
   linear_scale(&result, division->sign);
   return linear_build(division->store, &result);
@@ -231,18 +231,18 @@ Node *division_under(Store *store, const Gate *gate, Node *node) {
   Division division;
   if (!read_division(&division, store, gate, node))
     return NULL;
-  Node *folded = take_step(&division, by_congruence);
-  return folded != NULL ? folded : take_step(&division, in_stages);
+  Node *folded = try_method(&division, by_congruence);
+  return folded != NULL ? folded : try_method(&division, in_stages);
 }
 
 /* Helpers */
 
-static Node *fold_division(Rewriter *rewriter, Node *node, Step step, const char *reason) {
+static Node *fold_division(Rewriter *rewriter, Node *node, Method method, const char *reason) {
   Division division;
   if (!read_division(&division, rewriter_store(rewriter), NULL, node))
     return decline(rewriter,
                    "it needs a constant divisor and, to truncate, a dividend of one sign");
-  return changed_or_decline(rewriter, node, take_step(&division, step), reason);
+  return changed_or_decline(rewriter, node, try_method(&division, method), reason);
 }
 
 Node *fold_by_congruence(Rewriter *rewriter, Node *const *arguments) {

@@ -84,7 +84,7 @@ static gboolean ends_statement(const Parser *parser) {
 /* What is not an expression, such as an import, can only be cut whole. */
 static void read_statements(Draft *draft) {
   g_autoptr(Parser) parser =
-      parser_new(draft->source, (Span){0, draft->source->length}, DIALECT_KERNEL, draft->arena);
+      parser_new(draft->source, (Span){0, draft->source->length}, GRAMMAR_KERNEL, draft->arena);
   for (guint32 start = 0; parser_peek(parser).kind != TOKEN_END;) {
     const Expr *value = ends_statement(parser) ? NULL : parse_expression_list(parser, NULL);
     while (value != NULL && parser_accept(parser, "="))

@@ -104,7 +104,7 @@ guint32 version_of(const Trace *trace) {
   }
   if ((flags & VERSION_SIZED_WINDOWS) && !has_old_axes)
     flags |= VERSION_LEADING_AXES;
-  if (trace_n_passes(trace) > 0 && (trace_pass(trace, 0)->habits & HABIT_RETYPES))
+  if (trace_n_passes(trace) > 0 && (trace_pass(trace, 0)->flags & PASS_RETYPES))
     flags |= VERSION_DERIVED_TYPES;
   return flags;
 }

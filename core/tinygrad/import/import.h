@@ -50,4 +50,4 @@ guint32 import_rule(Import *import, PyValue location, gboolean bottom_up);
 void import_note_folder(Import *import, PyValue location);
 
 /* passes.c: one group, with its passes, their firings and its generated source. */
-void import_group(Import *import, PyValue key, PyValue passes, guint32 habits, guint32 *n_kernels);
+void import_group(Import *import, PyValue key, PyValue passes, guint32 flags, guint32 *n_kernels);

@@ -159,7 +159,7 @@ static PassOrder order_of(PyValue pass, const char *name) {
   return once ? ORDER_POST_ONCE : ORDER_POST;
 }
 
-static void begin_pass(Sequence *sequence, PyValue pass, guint32 habits) {
+static void begin_pass(Sequence *sequence, PyValue pass, guint32 flags) {
   Import *import = sequence->import;
   PyValue depth = py_field(pass, "depth"), sink = py_field(pass, "sink");
   OpenPass open = {.matches = py_field(pass, "matches"),
@@ -180,8 +180,8 @@ static void begin_pass(Sequence *sequence, PyValue pass, guint32 habits) {
                      "the trace has more passes, or nests them deeper, than the limit"))
     return;
   trace_begin_pass(import->trace, name, "", order_of(pass, name), input);
-  trace_set_habits(import->trace,
-                   habits | (has_flag(pass, "enter_calls", name) ? 0 : HABIT_SKIPS_CALLS));
+  trace_set_pass_flags(import->trace,
+                       flags | (has_flag(pass, "enter_calls", name) ? 0 : PASS_SKIPS_CALLS));
   sequence->clock = MAX(sequence->clock, time_of(import, sink));
   look_for_code(sequence, input, sink);
   g_array_append_val(sequence->open, open);
@@ -226,7 +226,7 @@ static void attach_origin(Import *import, PyValue stack) {
   }
 }
 
-void import_group(Import *import, PyValue key, PyValue passes, guint32 habits, guint32 *n_kernels) {
+void import_group(Import *import, PyValue key, PyValue passes, guint32 flags, guint32 *n_kernels) {
   g_autofree char *name =
       import_plain_text(import, key.kind == PY_STR ? key : py_field(key, "display_name"));
   if (!import_expect(import, py_is_sequence(passes),
@@ -241,7 +241,7 @@ void import_group(Import *import, PyValue key, PyValue passes, guint32 habits, g
   g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenPass));
   Sequence sequence = {import, open, 0, py_field(py_field(key, "ret"), "src")};
   for (guint32 i = 0; i < py_count(passes) && import->error == NULL; i++)
-    begin_pass(&sequence, py_item(passes, i), habits);
+    begin_pass(&sequence, py_item(passes, i), flags);
   end_passes_from(&sequence, G_MININT64);
   attach_origin(import, py_field(key, "tb"));
   if (kernel != TRACE_NONE)

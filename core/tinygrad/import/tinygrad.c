@@ -54,11 +54,11 @@ static gboolean check_parts(PyValue root, GError **error) {
 }
 
 /* Types have followed from sources since casts have carried theirs as an argument. */
-static guint32 habits_of_version(const UopTable *table) {
+static guint32 flags_of_version(const UopTable *table) {
   Uop uop;
   for (guint32 i = 0; i < uop_table_size(table); i++)
     if (uop_table_at(table, i, &uop) && uop_is_type(uop.arg))
-      return HABIT_RETYPES;
+      return PASS_RETYPES;
   return 0;
 }
 
@@ -149,9 +149,9 @@ static Trace *convert(const Pickle *pickle, SourceTree *tree, GPtrArray *notes, 
       .rule_times = g_array_new(FALSE, TRUE, sizeof(guint64)),
       .budget = BUDGET_ALLOWANCE + (gint64)pickle_size(pickle) * BUDGET_PER_BYTE,
   };
-  guint32 habits = habits_of_version(table), n_kernels = 0;
+  guint32 flags = flags_of_version(table), n_kernels = 0;
   for (guint32 i = 0; i < py_count(parts.rewrites) && import.error == NULL; i++)
-    import_group(&import, py_item(parts.keys, i), py_item(parts.rewrites, i), habits, &n_kernels);
+    import_group(&import, py_item(parts.keys, i), py_item(parts.rewrites, i), flags, &n_kernels);
   if (!import_expect(&import, trace_n_passes(import.trace) > 0,
                      "tinygrad recorded no rewrite in it")) {
     g_propagate_error(error, g_steal_pointer(&import.error));

@@ -180,7 +180,7 @@ static void read_pass_begin(Reader *reader) {
   const char *name = get_string(reader, COLUMN_EVENTS);
   const char *rule_sets = get_string(reader, COLUMN_EVENTS);
   PassOrder order = get_below(reader, COLUMN_EVENTS, ORDER_PRE_ONCE + 1);
-  guint32 habits = get_word(reader, COLUMN_EVENTS);
+  guint32 flags = get_word(reader, COLUMN_EVENTS);
   TraceId input = get_node_id(reader, COLUMN_BEFORES);
   guint32 depth =
       trace->open_pass == TRACE_NONE ? 0 : trace_pass(trace, trace->open_pass)->depth + 1;
@@ -189,7 +189,7 @@ static void read_pass_begin(Reader *reader) {
       !has_room(reader, depth, MAX_TRACE_DEPTH))
     return;
   trace_open_pass(trace, name, rule_sets, order, input);
-  trace_set_habits(trace, habits);
+  trace_set_pass_flags(trace, flags);
 }
 
 static void read_pass_end(Reader *reader) {

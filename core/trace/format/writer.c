@@ -135,7 +135,7 @@ static void put_mark(TraceWriter *writer, const Mark *mark) {
     put_string(writer, COLUMN_EVENTS, pass->name);
     put_string(writer, COLUMN_EVENTS, pass->rule_sets);
     put_number(writer, COLUMN_EVENTS, pass->order);
-    put_number(writer, COLUMN_EVENTS, pass->habits);
+    put_number(writer, COLUMN_EVENTS, pass->flags);
     put_node_id(writer, COLUMN_BEFORES, pass->input);
   } else {
     put_number(writer, COLUMN_EVENTS, EVENT_END_PASS);
