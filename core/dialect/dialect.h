@@ -24,6 +24,8 @@ typedef struct {
   GArray *passes;   /* guint32, in order */
   guint32 version;  /* the dialect's own note of which forms the trace uses */
   gboolean is_part; /* it runs within a firing of another chain, which also answers for it */
+  /* Its last pass starts from the first graph again, and puts in what the others have made. */
+  gboolean ends_by_substitution;
 } Chain;
 
 /* Something that could not be judged. */
@@ -63,6 +65,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Meaning, meaning_free)
 typedef struct {
   Node *before, *after;
   const char *subject; /* what they are, unless that is the rewritten node's value */
+  gboolean is_firm;    /* it holds even in a pass whose half-finished graphs mean nothing */
 } Claim;
 
 typedef struct Dialect Dialect;

@@ -7,7 +7,8 @@
 struct Call {
   Node *node;
   Evaluator *evaluator;
-  Node *offset; /* at which the kernel's one store to the buffer writes; else NULL */
+  Node *offset;  /* at which the kernel's one store to the buffer writes; else NULL */
+  guint n_loops; /* that this store changes with */
 
   Tensors *tensors;
   World *outer, inner;
@@ -50,14 +51,31 @@ gboolean kernel_has_separate_turns(Node *kernel) {
   return TRUE;
 }
 
+/* Those of more than one turn that no reduction closes. */
+static guint count_loops(Node *store) {
+  g_autoptr(GPtrArray) nodes = graph_toposort(store);
+  g_autoptr(GHashTable) loops = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < nodes->len; i++) {
+    Node *node = nodes_at(nodes, i);
+    if (node->op == OP_RANGE && node->bounds.max > 0)
+      g_hash_table_add(loops, node_key(node));
+    for (guint j = 1; j < node->n_src && node_is(node, OPS(REDUCE) | OPS(END)); j++)
+      g_hash_table_remove(loops, node->src[j]);
+  }
+  return g_hash_table_size(loops);
+}
+
 Call *call_new(Node *node) {
   Call *call = g_new0(Call, 1);
   call->node = node;
   call->evaluator = evaluator_new(node->src[0], NULL);
   const GPtrArray *stores = evaluator_plan(call->evaluator)->stores;
-  for (guint i = 0; i < stores->len; i++)
-    if (slot_of(nodes_at(stores, i)) == node->arg[ARG_SLOT])
-      call->offset = offset_of(nodes_at(stores, i));
+  for (guint i = 0; i < stores->len; i++) {
+    if (slot_of(nodes_at(stores, i)) != node->arg[ARG_SLOT])
+      continue;
+    call->offset = offset_of(nodes_at(stores, i));
+    call->n_loops = MAX(call->n_loops, count_loops(nodes_at(stores, i)));
+  }
   if (!kernel_has_separate_turns(node->src[0]))
     call->offset = NULL;
   return call;
@@ -105,7 +123,9 @@ void call_begin(Call *call, Tensors *tensors, World *world) {
   call->inner = (World){.choose = choose, .chooser_data = call, .errors = world->errors};
   if (call->offset != NULL)
     slopes_measure(&call->slopes, call->offset, NULL, world);
-  call->is_by_turns = call->offset != NULL && call->slopes.is_exact;
+  /* Where the address does not tell a loop's turn, any of them may be the one to write. */
+  call->is_by_turns =
+      call->offset != NULL && call->slopes.is_exact && call->slopes.n_loops >= call->n_loops;
 }
 
 static void run(Call *call, Extent extent) {

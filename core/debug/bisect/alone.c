@@ -77,6 +77,19 @@ Judgement chain_judge_firing(ChainCheck *check, guint32 step, Counterexample **c
   return judge_claims(check, &judge, trace_firing(trace, step), counterexample, NULL);
 }
 
+Counterexample *chain_break_firm_claim(ChainCheck *check, guint32 step) {
+  const TraceFiring *firing = trace_firing(check->job->trace, step);
+  g_autoptr(GArray) claims = g_array_new(FALSE, FALSE, sizeof(Claim));
+  if (!check->job->dialect->claims(check->translator, firing->before, firing->after, claims, NULL))
+    return NULL;
+  Judge judge = judge_of_rule(check, NULL);
+  Counterexample *found = NULL;
+  for (guint i = 0; i < claims->len && found == NULL; i++)
+    if (g_array_index(claims, Claim, i).is_firm)
+      judge_claim(check, &judge, &g_array_index(claims, Claim, i), firing->rule, &found);
+  return found;
+}
+
 Comparison chain_judge_nodes(ChainCheck *check, TraceId before, TraceId after) {
   Judge judge = judge_of_rule(check, NULL);
   solver_allow(check->solver, 2);

@@ -52,7 +52,9 @@ Comparison chain_compare(ChainCheck *check, TraceId root, const Counterexample *
 
 /* Judges a firing by itself. A contextual one is held to be exact. */
 Judgement chain_judge_firing(ChainCheck *check, guint32 step, Counterexample **counterexample);
-/* The same of any two nodes, as closely as can be. */
+/* NULL unless a claim that holds in any context fails. */
+Counterexample *chain_break_firm_claim(ChainCheck *check, guint32 step);
+/* Judges any two nodes, as closely as can be. */
 Comparison chain_judge_nodes(ChainCheck *check, TraceId before, TraceId after);
 /* Judges each firing, and adds the findings. One that relies on its context is no finding, but its
  * counterexample is tried on the whole graph, and replaces `comparison` if it shows there. */

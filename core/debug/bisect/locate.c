@@ -102,6 +102,19 @@ static void note_other_rules(Finding *finding, const Trace *trace, const GArray 
   }
 }
 
+/* A pass that works from the root down may leave a graph without meaning until its last firing. */
+static gboolean find_wrong_alone(const Search *search, Finding *finding, const GArray *doubtful) {
+  for (guint i = 0; i < MIN(doubtful->len, MAX_FIRINGS_TRIED); i++) {
+    guint32 step = ids_at(doubtful, i);
+    if (step > finding->step &&
+        (finding->alone = chain_break_firm_claim(search->check, step)) != NULL) {
+      finding->step = step;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 /* In a pass whose input is right and whose output is not. */
 static void find_step(Search *search, Finding *finding) {
   guint32 pass = finding->pass;
@@ -122,7 +135,8 @@ static void find_step(Search *search, Finding *finding) {
       first = last = step;
   }
   finding->step = halve(search, pass, steps, first, last);
-  if (chain_judge_firing(search->check, finding->step, &finding->alone) != JUDGED_WRONG)
+  Judgement alone = chain_judge_firing(search->check, finding->step, &finding->alone);
+  if (alone != JUDGED_WRONG && !find_wrong_alone(search, finding, doubtful))
     note_other_rules(finding, search->trace, doubtful);
 }
 
@@ -176,10 +190,14 @@ Finding *chain_locate(ChainCheck *check) {
   guint wrong = 2 * check->chain->passes->len - 1, right = wrong;
   id_map_set(judgements, boundary_at(&search, wrong).root, JUDGED_WRONG);
   id_map_set(judgements, boundary_at(&search, 0).root, JUDGED_RIGHT);
+  guint last = wrong;
+  right -= check->chain->ends_by_substitution && last > 1 ? 2 : 0;
   for (Judgement judgement;
        (judgement = judge_graph(&search, boundary_at(&search, right).root)) != JUDGED_RIGHT;
        right--)
     wrong = judgement == JUDGED_WRONG ? right : wrong;
+  if (check->chain->ends_by_substitution && wrong == last && right + 2 < last)
+    wrong = right + 1;
 
   Boundary boundary = boundary_at(&search, wrong);
   Finding *finding = finding_new(boundary.pass, 0);

@@ -138,6 +138,10 @@ static void compare_result(SchedulePair *pair, guint result, gint64 share) {
   if (!is_going(pair))
     return;
   pair->total += wanted.count;
+  /* What is not known has no shape either. */
+  if (wanted.count != got.count &&
+      (pairing->reference->unknown != NULL || pairing->graph->unknown != NULL))
+    return;
   if (wanted.count != got.count) {
     pairing->result.counterexample = counterexample_new(
         pairing->sampler, pairing->judge->program,

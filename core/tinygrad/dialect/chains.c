@@ -144,6 +144,7 @@ static gboolean add_to_schedule(Survey *survey, guint32 index) {
     survey->schedule = begin_chain(survey, CHAIN_SCHEDULE, index);
   else if (role != ROLE_ENDS)
     ids_add(survey->schedule->passes, index);
+  survey->schedule->ends_by_substitution = role == ROLE_IS_LAST;
   survey->has_schedule = TRUE;
   survey->crosses_groups =
       role == ROLE_BEGINS_BUFFERS || (survey->crosses_groups && role == ROLE_CONTINUES);
@@ -247,8 +248,13 @@ static void find_missing_kernels(Survey *survey) {
             count, count == 1 ? " was" : "s were"));
 }
 
-/* tinygrad catches some errors, and then its group goes on. */
+/* An error may be caught. Then its group goes on, or the program schedules something else. */
 static char *find_failure(const Trace *trace) {
+  guint32 last_schedule = 0;
+  for (guint32 i = 0; i < trace_n_groups(trace); i++)
+    if (starts_with_any(trace_group(trace, i)->name, SCHEDULE_GROUPS,
+                        G_N_ELEMENTS(SCHEDULE_GROUPS)))
+      last_schedule = trace_group(trace, i)->first_pass;
   for (guint32 step = 1; step <= trace_n_steps(trace); step++) {
     const TraceFiring *firing = trace_firing(trace, step);
     const TraceNode *after = trace_node(trace, firing->after);
@@ -256,7 +262,7 @@ static char *find_failure(const Trace *trace) {
     guint32 outermost = group->first_pass + group->n_passes - 1;
     while (trace_pass(trace, outermost)->parent != TRACE_NONE)
       outermost = trace_pass(trace, outermost)->parent;
-    if (g_str_equal(after->op, "REWRITE_ERROR") && firing->pass >= outermost)
+    if (g_str_equal(after->op, "REWRITE_ERROR") && firing->pass >= MAX(outermost, last_schedule))
       return g_strdup_printf("the rule at %s raised an error at step %u: %s",
                              trace_rule(trace, firing->rule)->name, step,
                              after->arg != NULL ? after->arg : "");

@@ -103,22 +103,54 @@ static gboolean is_unseen(Node *node, gpointer seen) {
   return !id_map_has(seen, node->id);
 }
 
-static gboolean brings_in_leaves(const Claim *claim) {
-  g_autoptr(GPtrArray) old = graph_toposort(claim->before);
+typedef gboolean (*LeafTest)(const Converter *converter, Node *node);
+
+static gboolean is_input(const Converter *converter, Node *node) {
+  return node_is(node, OPS(DEFINE_VAR) | OPS_DEFINE | OPS(BUFFER));
+}
+
+/* A judge takes what is read through a pointer for free, which a computed tensor is not. */
+static gboolean points_to_computed(const Converter *converter, Node *node) {
+  Node *tensor =
+      node->op == OP_DEFINE_GLOBAL ? g_hash_table_lookup(converter->pointers, node) : NULL;
+  return tensor != NULL && tensor->op != OP_BUFFER;
+}
+
+/* Whether `root` has such a leaf, and `other` lacks it. */
+static gboolean has_own_leaf(const Converter *converter, Node *root, Node *other, LeafTest test) {
+  g_autoptr(GPtrArray) shared = graph_toposort(other);
   g_autoptr(IdMap) seen = id_map_new();
-  for (guint i = 0; i < old->len; i++)
-    id_map_set(seen, nodes_at(old, i)->id, i);
-  g_autoptr(GPtrArray) new = graph_toposort_where(claim->after, is_unseen, seen);
-  for (guint i = 0; i < new->len; i++)
-    if (node_is(nodes_at(new, i), OPS(DEFINE_VAR) | OPS_DEFINE | OPS(BUFFER)))
+  for (guint i = 0; i < shared->len; i++)
+    id_map_set(seen, nodes_at(shared, i)->id, i);
+  g_autoptr(GPtrArray) own = graph_toposort_where(root, is_unseen, seen);
+  for (guint i = 0; i < own->len; i++)
+    if (test(converter, nodes_at(own, i)))
       return TRUE;
   return FALSE;
+}
+
+/* When a PAD is given loops, it becomes a choice between its source and the padding. Nothing else
+ * can be said of that pass's half-finished nodes. */
+static gboolean claim_padding(Ref before, Ref after, GArray *claims) {
+  if (facts_of(before)->form != FORM_PAD || !g_str_equal(ref_node(after)->op, "WHERE") ||
+      facts_of(after)->form != FORM_ALU || facts_of(ref_source(after, 0))->n_open == 0 ||
+      facts_of(before)->type == TYPE_VOID)
+    return FALSE;
+  Store *store = ref_store(before);
+  ScalarType type = facts_of(before)->type;
+  Claim claim = {build_int(store, dtype_scalar(type), 0),
+                 fold_cast(store, element_at(ref_source(after, 2), 0).value, type), "the padding",
+                 .is_firm = TRUE};
+  g_array_append_val(claims, claim);
+  return TRUE;
 }
 
 gboolean converter_claims(Translator *translator, TraceId before, TraceId after, GArray *claims,
                           GError **error) {
   Converter *converter = (Converter *)translator;
   Ref old = {converter->top, before}, new = {converter->top, after};
+  if (claim_padding(old, new, claims))
+    return TRUE;
   gboolean is_list = facts_of(old)->form == FORM_SINK && facts_of(new)->form == FORM_SINK &&
                      ref_node(old)->n_src == ref_node(new)->n_src &&
                      translator->kind == CHAIN_EXPRESSION;
@@ -131,8 +163,13 @@ gboolean converter_claims(Translator *translator, TraceId before, TraceId after,
     const char *unknown = converter_find_unknown(converter, claim->after);
     if (unknown != NULL || (unknown = converter_find_unknown(converter, claim->before)) != NULL)
       return decline(error, unknown);
-    if (translator->kind == CHAIN_EXPRESSION && brings_in_leaves(claim))
+    if (translator->kind == CHAIN_EXPRESSION &&
+        has_own_leaf(converter, claim->after, claim->before, is_input))
       return decline(error, "it brings in a new variable or buffer");
+    if (translator->kind == CHAIN_SCHEDULE && claim->before->shape->rank == 0 &&
+        (has_own_leaf(converter, claim->after, claim->before, points_to_computed) ||
+         has_own_leaf(converter, claim->before, claim->after, points_to_computed)))
+      return decline(error, "it changes which tensors are kept in memory");
   }
   return TRUE;
 }

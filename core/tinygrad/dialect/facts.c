@@ -312,6 +312,13 @@ static void adopt_facts(Ref ref, Facts *facts, const Facts *other, TypeForm type
     facts->dims = own.dims;
 }
 
+/* A call of a copy once had the type of what it copies. */
+static gboolean calls_copy(Ref call) {
+  CallForm form = call_form(ref_trace(call), call.id);
+  Form body = form.body != TRACE_NONE ? form_of(ref_node(ref_to(call, form.body))) : FORM_UNKNOWN;
+  return (body == FORM_COPY || body == FORM_SLICE) && form.n_arguments >= 2;
+}
+
 static void find_facts(Ref ref, Facts *facts) {
   const TraceNode *node = ref_node(ref);
   Converter *converter = ref.scope->converter;
@@ -319,9 +326,17 @@ static void find_facts(Ref ref, Facts *facts) {
   *facts = (Facts){form_of(node), type.scalar, type.is_weak};
   for (guint32 i = first_own_source(node); i < node->n_src; i++)
     facts->height = MAX(facts->height, facts_of(ref_source(ref, i))->height + 1);
+  /* Before there was AFTER, a kernel was assigned to its output. */
+  if (facts->form == FORM_ASSIGN && g_str_equal(ref_node(ref_source(ref, 1))->op, "KERNEL"))
+    facts->form = FORM_AFTER;
+  /* A STORE once had the type of what it stores. */
+  if ((facts->form == FORM_CALL && calls_copy(ref)) ||
+      (facts->form == FORM_STORE && ref.scope->kind != SCOPE_SCHEDULE))
+    facts->type = TYPE_VOID;
   Ref other = ref;
   gboolean crosses_scopes = facts->form == FORM_PARAM || facts->form == FORM_VARIABLE ||
-                            facts->form == FORM_GETTUPLE || facts->form == FORM_CALL;
+                            facts->form == FORM_GETTUPLE ||
+                            (facts->form == FORM_CALL && !calls_copy(ref));
   if (crosses_scopes && forward_as(&other, facts->form, FALSE)) {
     adopt_facts(ref, facts, facts_of(other), type);
     return;

@@ -4,6 +4,7 @@
  * Two instructions may share a node that tinygrad has twice, so what was listed inside a block is
  * forgotten when the block ends, and listed again if it is needed. */
 #include "core/base/error.h"
+#include "core/ir/arg.h"
 #include "core/ir/graph.h"
 #include "core/tinygrad/dialect/converter.h"
 
@@ -121,6 +122,24 @@ static TraceId find_late_source(Ref ref, const IdMap *positions, guint position)
   return TRACE_NONE;
 }
 
+/* The renderers declare a kernel's buffers in the order of the list, and its caller passes them in
+ * the order of their slots. */
+static gboolean check_signature(Ref root, const GArray *instructions, GError **error) {
+  gint64 latest = -1;
+  for (guint i = 0; i < instructions->len; i++) {
+    Ref ref = ref_to(root, ids_at(instructions, i));
+    Node *pointer = facts_of(ref)->form == FORM_PARAM ? pointer_of(ref) : NULL;
+    if (pointer == NULL || pointer->op != OP_DEFINE_GLOBAL)
+      continue;
+    if (pointer->arg[ARG_SLOT] < latest)
+      return fail(error, ERROR_COMPILE,
+                  "data%u is declared after data%u, so each is given the other's buffer",
+                  (guint)pointer->arg[ARG_SLOT], (guint)latest);
+    latest = pointer->arg[ARG_SLOT];
+  }
+  return TRUE;
+}
+
 Node *linear_of(Ref root, const GArray *instructions, GError **error) {
   g_autoptr(GPtrArray) program = g_ptr_array_new();
   g_autoptr(GPtrArray) visible = g_ptr_array_new();
@@ -128,6 +147,8 @@ Node *linear_of(Ref root, const GArray *instructions, GError **error) {
   g_autoptr(GArray) blocks = ids_new();
   g_autoptr(IdMap) positions = id_map_new();
   Listing listing = {ref_store(root), program, listed, visible, blocks};
+  if (!check_signature(root, instructions, error))
+    return NULL;
   for (guint i = instructions->len; i-- > 0;)
     id_map_set(positions, ids_at(instructions, i), i);
   for (guint i = 0; i < instructions->len; i++) {

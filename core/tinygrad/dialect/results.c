@@ -91,10 +91,43 @@ static void find_results(Converter *converter) {
   add_buffers(converter, reference, kind);
 }
 
+/* What has taken the place of `wanted` in a graph that a substitution made of `before`. */
+static TraceId find_counterpart(const Trace *trace, TraceId before, TraceId after, TraceId wanted) {
+  g_autoptr(IdMap) seen = id_map_new();
+  g_autoptr(GArray) pairs = ids_new();
+  ids_add(pairs, before);
+  ids_add(pairs, after);
+  for (guint i = 0; i < pairs->len; i += 2) {
+    if (ids_at(pairs, i) == wanted)
+      return ids_at(pairs, i + 1);
+    const TraceNode *old = trace_node(trace, ids_at(pairs, i)),
+                    *new = trace_node(trace, ids_at(pairs, i + 1));
+    for (guint32 j = 0; j < old->n_src && old->n_src == new->n_src &&g_str_equal(old->op, new->op);
+         j++) {
+      if (id_map_has(seen, old->src[j]))
+        continue;
+      id_map_set(seen, old->src[j], 0);
+      ids_add(pairs, old->src[j]);
+      ids_add(pairs, new->src[j]);
+    }
+  }
+  return TRACE_NONE;
+}
+
 /* Before there were calls, the SINK was for a time made anew, of tagged nodes in any order. */
 static TraceId find_source(Ref root, const Result *result) {
   Trace *trace = ref_trace(root);
   const TraceNode *sink = ref_node(root);
+  const Translator *translator = &root.scope->converter->base;
+  const Chain *chain = translator->chain;
+  const TracePass *last = trace_pass(trace, chain_pass(chain, chain->passes->len - 1));
+  TraceId counterpart =
+      chain->ends_by_substitution && root.id == last->output
+          ? find_counterpart(trace, last->input, root.id,
+                             trace_node(trace, translator->reference)->src[result->position])
+          : TRACE_NONE;
+  if (counterpart != TRACE_NONE)
+    return counterpart;
   for (guint32 i = 0; i < sink->n_src && form_of(sink) == FORM_SINK; i++) {
     g_autoptr(GArray) tags = form_numbers(trace_node(trace, sink->src[i]), "tag");
     for (guint j = 0; j < tags->len; j++)

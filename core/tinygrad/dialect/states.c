@@ -87,6 +87,9 @@ static gboolean run_write(Snapshot *snapshot, Ref effect) {
   Ref inner = effect;
   while (facts_of(inner)->form == FORM_END || (form == FORM_STAGE && inner.id == effect.id))
     inner = ref_source(inner, 0);
+  if (form == FORM_STAGE && facts_of(inner)->form == FORM_AFTER && ref_node(inner)->n_src == 2 &&
+      !facts_are_closed(facts_of(ref_source(inner, 1))))
+    inner = ref_source(inner, 1);
   Form of_inner = facts_of(inner)->form;
   if (of_inner == FORM_CALL && form != FORM_STAGE && facts_of(inner)->type == TYPE_VOID)
     snapshot_call(snapshot, inner);
