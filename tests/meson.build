@@ -8,7 +8,7 @@ unsanitized = [
   '/backends/ptx/every-op-assembles',
   '/backends/ptx/a-full-block-fits-its-registers',
 ]
-slowest = ['gui', 'backends', 'symbolic', 'rewrite', 'eval', 'cli']
+slowest = ['gui', 'backends', 'symbolic', 'rewrite', 'eval', 'cli', 'cases']
 
 add_test_setup(
   'sanitized',
@@ -34,6 +34,7 @@ foreach area : [
   'frontend',
   'decompose',
   'lower',
+  'cases',
   'eval',
   'tinygrad',
   'debug',
@@ -50,6 +51,7 @@ foreach area : [
     test(
       area,
       executable('test-' + area, sources, dependencies: [core, test_support, needs]),
+      args: '--keep-going',
       depends: uopviz,
       protocol: 'tap',
       # Meson's default has every allocation filled, which the sanitized run does better.

@@ -1,70 +1,6 @@
-/* Where programs are split into kernels, and what those kernels read. */
-#include "core/ir/graph.h"
+/* Schedules of generated programs. */
 #include "tests/frontend/run.h"
 #include "tests/support/test.h"
-
-#define GIVEN "a = Tensor.empty(8, 8); b = Tensor.empty(8, 8)\n"
-
-static guint count_op(const Program *program, Op op) {
-  guint count = 0;
-  for (guint number = 0; number < program->kernels->len; number++) {
-    g_autoptr(GPtrArray) nodes = graph_toposort(program_kernel(program, number)->graph);
-    for (guint i = 0; i < nodes->len; i++)
-      count += nodes_at(nodes, i)->op == op;
-  }
-  return count;
-}
-
-TEST("/frontend/schedule/kernels") {
-  static const struct {
-    const char *kernel;
-    guint count;
-  } CASES[] = {
-      {GIVEN "(a @ b + a).relu().T", 1},
-      {GIVEN "a.sum(1) + a.max(1)", 1},
-      {GIVEN "a.half() @ b.half()", 1},
-      {GIVEN "(a * Tensor.eye(8)).tril() @ b", 2},
-      {GIVEN "a.softmax()", 3},
-      {GIVEN "a.layernorm()", 3},
-      {GIVEN "(a @ b * 0.5).softmax() @ a", 5},
-      {GIVEN "(a @ b).sum()", 2},
-      {GIVEN "a.T.contiguous()", 1},
-      {GIVEN "a.T.contiguous() + 1", 2},
-      {GIVEN "a[Tensor([1, -1])]", 1},
-      {GIVEN "a.assign(a * b)", 1},
-      {GIVEN "a.assign(a.T)", 2},
-      {"Tensor.empty(512, 512).sum()", 2},
-      {"Tensor.arange(9).sin().sum() * Tensor.empty(4)", 2},
-  };
-  for (gsize i = 0; i < G_N_ELEMENTS(CASES); i++) {
-    g_autoptr(Compilation) compilation = test_compile(CASES[i].kernel, "--stop-after indices");
-    if (compilation->program->kernels->len != CASES[i].count)
-      g_error("%s\nhas %u kernels", CASES[i].kernel, compilation->program->kernels->len);
-  }
-}
-
-TEST("/frontend/schedule/loops_fold_away") {
-  static const char *const KERNELS[] = {
-      "Tensor.ones(100000).cumsum(0)",
-      "Tensor.arange(5, 100000, 3)",
-      "Tensor.empty(50000, 8)[Tensor.empty(4, dtype=dtypes.int32)]",
-      "Tensor.empty(9, 8).gather(1, Tensor.empty(9, 3, dtype=dtypes.int64))",
-      "Tensor.empty(9, 8)[[1, 2], [3, 4]]",
-      "Tensor.empty(9, 9).tril() + Tensor.eye(9) + Tensor.rand(9, 9)",
-  };
-  for (gsize i = 0; i < G_N_ELEMENTS(KERNELS); i++) {
-    g_autoptr(Compilation) compilation = test_compile(KERNELS[i], "--stop-after symbolic");
-    if (count_op(compilation->program, OP_REDUCE) > 0)
-      g_error("%s\nkeeps a reduction", KERNELS[i]);
-  }
-}
-
-TEST("/frontend/schedule/windows_need_no_division") {
-  g_autoptr(Compilation) compilation = test_compile(
-      "Tensor.empty(2, 3, 9, 9).relu().conv2d(Tensor.empty(4, 3, 3, 3), stride=2, padding=1)",
-      "--stop-after indices");
-  g_assert_cmpuint(count_op(compilation->program, OP_FLOORDIV), ==, 0);
-}
 
 /* Inlined, each step would double the kernel. The result is the last row of Pascal's triangle. */
 TEST("/frontend/schedule/stencil") {
@@ -74,17 +10,6 @@ TEST("/frontend/schedule/stencil") {
   g_autoptr(Array) result = run_kernel(kernel->str, "--opt none");
   assert_ends_with("stencil", result, "91390 9880 780 40 1", 0, 1);
   g_assert_cmpfloat(element_at(result, 20), ==, 137846528820.0);
-}
-
-/* Past 2^31, both the offset and the comparisons of its mask need 64 bits; its condition stays a
- * bool. */
-TEST("/frontend/schedule/indices_past_int32") {
-  const char *kernel =
-      "x = Tensor([1, 2]).reshape(2, 1, 1).expand(2, 50000, 50000).flatten().pad((0, 9))\n"
-      "n = Variable('n', 0, 4999999999).bind(4999999998)\n"
-      "x[2499999999:2500000001].cat(x[n:n + 4])";
-  g_autoptr(Array) result = run_kernel(kernel, "");
-  assert_ends_with(kernel, result, "1 2 2 2 0 0", 0, 1);
 }
 
 /* Random programs of assignments, against the same steps on plain arrays. */

@@ -51,38 +51,3 @@ TEST("/frontend/random") {
   g_assert_cmpfloat(scalar_result("Tensor.rand()", "--seed 1"), !=,
                     scalar_result("Tensor.rand()", "--seed 2"));
 }
-
-TEST("/frontend/library/refuses what it would otherwise ignore or wrap") {
-  static const char *const CASES[][2] = {
-      {"a.to(dtypes.int32)", "expected a device"},
-      {"a.to('float16')", "expected a device"},
-      {"Tensor.ones(2, device=dtypes.int8)", "expected a device"},
-      {"Tensor.uniform(2, high=1000, dtype=dtypes.uint8)", "does not fit uint8"},
-      {"a.to(a)", "expected a device"},
-      {"Tensor([1, 2], dtypes.int8)", "expected a device"},
-      {"a.scaled_dot_product_attention(a, a, a, is_causal=True)", "attn_mask cannot"},
-      {"a.scaled_dot_product_attention(a, a, None, True)", "dropout_p"},
-      {"Tensor.full((2,), 256, dtypes.uint8)", "256 does not fit uint8"},
-      {"Tensor.full((2,), 1e10, dtypes.int32)", "does not fit int32"},
-      {"Tensor.full((2,), Variable('n', 0, 300), dtypes.uint8)", "fit uint8"},
-      {"a.int().full_like(nan)", "does not fit int32"},
-      {"Tensor(-1, dtype=dtypes.uint32)", "does not fit uint32"},
-      {"Tensor.randint(2, high=300, dtype=dtypes.uint8)", "299 does not fit uint8"},
-      {"Tensor.linspace(0, 300, 4, dtypes.int8)", "does not fit int8"},
-      {"Tensor.arange(0.0, 300.0, dtype=dtypes.int8)", "does not fit int8"},
-      {"Tensor.arange(0, 5, 0.5, dtypes.int32)", "a step of 0.5"},
-      {"x = Variable('x', 0, 2**40).bind(2**40); x * x > 5", "64 bits"},
-      {"x = Variable('x', 0, 2**40).bind(2**32); x * x // 7", "64 bits"},
-      {"x = Variable('x', -90, 90).bind(-80); x ** 11", "64 bits"},
-      {"x = Variable('x', 0, 90).bind(63); 1 << x", "64 bits"},
-  };
-  for (gsize i = 0; i < G_N_ELEMENTS(CASES); i++) {
-    g_autofree char *kernel = g_strconcat("a = Tensor.empty(2, 2)\n", CASES[i][0], NULL);
-    g_autoptr(Recipe) recipe = test_recipe(kernel, "");
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Compilation) compilation = compile(recipe, NULL, &error);
-    if (error == NULL || !g_regex_match_simple(":2:\\d+: ", error->message, 0, 0) ||
-        strstr(error->message, CASES[i][1]) == NULL)
-      g_error("%s\n%s", CASES[i][0], error != NULL ? error->message : "is accepted");
-  }
-}

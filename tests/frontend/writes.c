@@ -132,7 +132,7 @@ static void add_write(Model *model, guint name) {
   guint choice = pick(model, 4);
   gint64 old[MAX_BYTES];
   gint64 others[MAX_BYTES];
-  gint64 values[MAX_BYTES];
+  gint64 values[MAX_BYTES] = {0};
   g_string_append_printf(model->kernel, "x%u", name);
   if (choice == 0 || (choice == 1 && pick(model, 2)))
     target = add_subscript(model, &target);

@@ -7,14 +7,9 @@
 
 /* Fails the test unless the evaluator gets the right result from the graphs at every pass boundary,
  * and so do the emulator and, on a CPU target, LLVM. */
-Compilation *check_lowering(const char *kernel, const char *options);
+void assert_lowers(const char *kernel, const char *options);
 /* The same without the pass boundaries, for a kernel too large for that. */
 Compilation *check_program(const char *kernel, const char *options);
-/* check_lowering(), where the compilation itself is of no further use. */
-void assert_lowers(const char *kernel, const char *options);
-/* Fails the test unless the options are turned down as bad input, with `reason` in the message. */
-void assert_misfit(const char *kernel, const char *options, const char *reason);
 
 /* The instructions of that op in all the linear programs. */
 GPtrArray *instructions_of(const Compilation *compilation, Op op);
-guint count_instructions(const Compilation *compilation, Op op);

@@ -39,22 +39,3 @@ TEST("/lower/long sums/are accurate at every length") {
   }
   assert_sums_tenths("a.expand(5, -1).flatten()[:10000007].sum()", "--opt none", 10000007);
 }
-
-TEST("/lower/long sums/take each term once") {
-  assert_lowers("Tensor.empty(4099).sum()", "--opt none");
-  assert_lowers("Tensor.empty(14, 301)[:, 1:].sum()", "--opt none");
-  assert_lowers("Tensor.empty(1400, 4)[:, 1:].sum()", "--opt none");
-  assert_lowers("Tensor.empty(8198).sum()", "--target opencl --opt group:0:2");
-  assert_lowers("Tensor.empty(2, 4099) @ Tensor.empty(4099, 2)", "--opt upcast:1:0,pack:1:1");
-  static const guint LENGTHS[] = {0, 1, 512, 513, 5000};
-  for (gsize i = 0; i < G_N_ELEMENTS(LENGTHS); i++) {
-    g_autofree char *options = g_strdup_printf("--opt none --set n=%u", LENGTHS[i]);
-    assert_lowers("Tensor.empty(5000)[:Variable('n', 0, 5000)].sum()", options);
-  }
-}
-
-TEST("/lower/long sums/siblings share their blocks") {
-  g_autoptr(Compilation) compilation =
-      check_lowering("a = Tensor.empty(4099); a.sum() + a.square().sum()", "--opt none");
-  g_assert_cmpuint(count_instructions(compilation, OP_RANGE), ==, 2);
-}

@@ -1,9 +1,8 @@
 sources = files(
   'check.c',
-  'features.c',
-  'ir_text.c',
+  'limits.c',
   'long_sums.c',
-  'options.c',
+  'packing.c',
   'property.c',
   'search.c',
   'tensor_cores.c',

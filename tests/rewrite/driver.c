@@ -1,4 +1,4 @@
-/* Orders, nested passes, endless rules, and that a trace replays. */
+/* Helpers, nested passes, endless rules, and that a trace replays. */
 #include "core/base/error.h"
 #include "core/ir/build.h"
 #include "core/ir/text.h"
@@ -39,7 +39,7 @@ static void outcome_clear(Outcome *outcome) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
 
 /* Runs the set "outer" on (x * 2) * 3. */
-static Outcome rewrite(const char *rules, PassOrder order, guint32 skipped_step) {
+static Outcome rewrite(const char *rules) {
   Outcome outcome = {.trace = trace_new("uopviz")};
   g_autoptr(RuleBook) book = rule_book_new((const Helper *[]){helpers, NULL});
   g_autofree char *text = g_strconcat("[outer]\n", rules, NULL);
@@ -49,8 +49,7 @@ static Outcome rewrite(const char *rules, PassOrder order, guint32 skipped_step)
   Node *x = build_variable(store, "x", TYPE_INDEX, 0, 9);
   Node *root = build_binary_int(store, OP_MUL, build_binary_int(store, OP_MUL, x, 2), 3);
   g_autoptr(Rewriter) rewriter = rewriter_new(store, book, NULL);
-  rewriter_skip_step(rewriter, skipped_step);
-  Node *output = rewriter_run(rewriter, "outer", "outer", order, root, &outcome.error);
+  Node *output = rewriter_run(rewriter, "outer", "outer", ORDER_POST, root, &outcome.error);
   outcome.output = output != NULL ? node_describe(output) : NULL;
   g_autoptr(Recorder) recorder = recorder_new(outcome.trace, store, book);
   trace_begin_group(outcome.trace, "test", 0);
@@ -62,27 +61,14 @@ static Outcome rewrite(const char *rules, PassOrder order, guint32 skipped_step)
   return outcome;
 }
 
-static void assert_gives(const char *rules, PassOrder order, const char *expected) {
-  g_auto(Outcome) outcome = rewrite(rules, order, 0);
+static void assert_gives(const char *rules, const char *expected) {
+  g_auto(Outcome) outcome = rewrite(rules);
   g_assert_no_error(outcome.error);
   g_assert_cmpstr(outcome.output, ==, expected);
 }
 
-TEST("/rewrite/driver/the-order-decides-which-rule-meets-a-node-first") {
-  const char *rules = "inner: a * 2 => a + a\nboth: (a * 2) * 3 => a * 6";
-  assert_gives(rules, ORDER_POST, "(x + x) * 3");
-  assert_gives(rules, ORDER_PRE, "x * 6");
-  assert_gives("inner: a * 2 => a + a\nlater: (a + a) * 3 => a * 6", ORDER_PRE, "x * 6");
-}
-
-TEST("/rewrite/driver/once-means-that-a-result-is-final") {
-  assert_gives("wrap: a * C => a * C + 1", ORDER_POST_ONCE, "(((x * 2) + 1) * 3) + 1");
-  assert_gives("wrap: a * C => a * C + 1", ORDER_PRE_ONCE, "((x * 2) * 3) + 1");
-}
-
 TEST("/rewrite/driver/a-helper-starts-a-nested-pass") {
-  g_auto(Outcome) outcome =
-      rewrite("call: a * 3 => run_inner(a)\n[inner]\ntwice: a * 2 => a + a", ORDER_POST, 0);
+  g_auto(Outcome) outcome = rewrite("call: a * 3 => run_inner(a)\n[inner]\ntwice: a * 2 => a + a");
   g_assert_cmpstr(outcome.output, ==, "x + x");
   g_assert_cmpuint(trace_n_passes(outcome.trace), ==, 2);
   g_assert_cmpuint(trace_pass(outcome.trace, 1)->parent, ==, 0);
@@ -91,8 +77,8 @@ TEST("/rewrite/driver/a-helper-starts-a-nested-pass") {
 }
 
 TEST("/rewrite/driver/a-declining-helper-lets-the-next-rule-try") {
-  assert_gives("no: a * C => refuse(C)\nyes: a * 3 => a", ORDER_POST, "x * 2");
-  assert_gives("guarded: a * C => a if not refuse(C)", ORDER_POST, "x");
+  assert_gives("no: a * C => refuse(C)\nyes: a * 3 => a", "x * 2");
+  assert_gives("guarded: a * C => a if not refuse(C)", "x");
 }
 
 TEST("/rewrite/driver/a-helpers-signature-is-checked-at-load") {
@@ -100,11 +86,6 @@ TEST("/rewrite/driver/a-helpers-signature-is-checked-at-load") {
   g_autoptr(GError) error = NULL;
   g_assert_false(rule_book_load(book, "rules", "r: a * b => refuse(b)", FALSE, &error));
   assert_contains(error->message, "rules:1:20: refuse takes CONST here");
-}
-
-TEST("/rewrite/driver/one-firing-can-be-left-out") {
-  g_auto(Outcome) outcome = rewrite("sum: a * C => a + C", ORDER_POST, 1);
-  g_assert_cmpstr(outcome.output, ==, "(x * 2) + 3");
 }
 
 TEST("/rewrite/driver/endless-rules-are-named-and-their-trace-kept") {
@@ -115,7 +96,7 @@ TEST("/rewrite/driver/endless-rules-are-named-and-their-trace-kept") {
       {"first: a * 2 => a + a\ndive: a * 3 => run_itself(root)", "dive", "limit"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-    g_auto(Outcome) outcome = rewrite(cases[i][0], ORDER_POST, 0);
+    g_auto(Outcome) outcome = rewrite(cases[i][0]);
     g_assert_error(outcome.error, UOPVIZ_ERROR, ERROR_COMPILE);
     assert_contains(outcome.error->message, cases[i][1]);
     assert_contains(outcome.error->message, cases[i][2]);

@@ -4,17 +4,26 @@
 
 typedef struct {
   const char *path;
-  GTestFunc function;
+  GTestFunc function; /* or NULL, and then these: */
+  GTestDataFunc data_function;
+  gconstpointer data;
 } Enlisted;
 
 /* Constructors run before g_test_init() may be called, so tests wait here. */
 static GArray *enlisted;
 
-void test_enlist(const char *path, GTestFunc function) {
+static void enlist(Enlisted test) {
   if (enlisted == NULL)
     enlisted = g_array_new(FALSE, FALSE, sizeof(Enlisted));
-  Enlisted test = {path, function};
   g_array_append_val(enlisted, test);
+}
+
+void test_enlist(const char *path, GTestFunc function) {
+  enlist((Enlisted){path, function});
+}
+
+void test_enlist_with_data(const char *path, GTestDataFunc function, gconstpointer data) {
+  enlist((Enlisted){path, .data_function = function, .data = data});
 }
 
 static guint number_from_environment(const char *name, guint fallback) {
@@ -56,9 +65,12 @@ int main(int argc, char **argv) {
   g_auto(GStrv) skipped = g_strsplit(list != NULL ? list : "", ":", -1);
   for (guint i = 0; enlisted != NULL && i < enlisted->len; i++) {
     const Enlisted *test = &g_array_index(enlisted, Enlisted, i);
-    g_test_add_func(test->path, g_strv_contains((const char *const *)skipped, test->path)
-                                    ? skip
-                                    : test->function);
+    if (g_strv_contains((const char *const *)skipped, test->path))
+      g_test_add_func(test->path, skip);
+    else if (test->function != NULL)
+      g_test_add_func(test->path, test->function);
+    else
+      g_test_add_data_func(test->path, test->data, test->data_function);
   }
   return g_test_run();
 }

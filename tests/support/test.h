@@ -17,6 +17,8 @@
   static void name(void)
 
 void test_enlist(const char *path, GTestFunc function);
+/* For a constructor that finds its tests as it runs. `path` and `data` must last. */
+void test_enlist_with_data(const char *path, GTestDataFunc function, gconstpointer data);
 
 /* Property tests draw from this. The seed is fixed unless UOPVIZ_TEST_SEED is set. */
 GRand *test_random(void);

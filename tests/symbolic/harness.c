@@ -1,7 +1,5 @@
 #include "tests/symbolic/harness.h"
 
-#include <string.h>
-
 #include "core/eval/eval.h"
 #include "core/ir/graph.h"
 #include "core/ir/text.h"
@@ -37,14 +35,6 @@ Node *bench_rewrite(Bench *bench, const char *rule_sets, Node *root) {
     g_printerr("%s", ir_text(root));
   g_assert_no_error(error);
   return result;
-}
-
-Node *bench_parse(Bench *bench, const char *text) {
-  g_autoptr(GError) error = NULL;
-  g_autoptr(Source) source = source_new("test", text);
-  Node *root = ir_text_parse(bench->store, source, (Span){0, (guint32)strlen(text)}, &error);
-  g_assert_no_error(error);
-  return root;
 }
 
 static Value assigned(Node *leaf, guint lane, gpointer data) {

@@ -18,8 +18,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bench, bench_free)
 /* Starts again on an empty store, so that a long run stays small. */
 void bench_reset(Bench *bench);
 Node *bench_rewrite(Bench *bench, const char *rule_sets, Node *root);
-/* IR text. */
-Node *bench_parse(Bench *bench, const char *text);
 
 enum { MAX_ASSIGNED = 8 };
 

@@ -1,8 +1,7 @@
 sources = files(
   'generator.c',
   'harness.c',
-  'test_faults.c',
-  'test_kernels.c',
+  'test_graphs.c',
   'test_properties.c',
   'test_prove.c',
   'test_simplify.c',

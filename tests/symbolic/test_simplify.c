@@ -6,9 +6,6 @@
 #include "tests/support/sandbox.h"
 #include "tests/symbolic/generator.h"
 
-#define VARIABLES \
-  "i = Variable(\"i\", 0, 99)\nj = Variable(\"j\", 0, 3)\nk = Variable(\"k\", -9, 9)\nn = Variable(\"n\", 1, 9)\n"
-
 static char *printed(const Program *program, Node *root, gboolean factor_out) {
   g_autoptr(GError) error = NULL;
   PrintedKernel kernel = {NULL};
@@ -16,37 +13,6 @@ static char *printed(const Program *program, Node *root, gboolean factor_out) {
                       &error);
   g_assert_no_error(error);
   return g_string_free(kernel.text, FALSE);
-}
-
-TEST("/symbolic/simplify/results") {
-  static const char *const cases[][2] = {
-      {"3 + k + i * 2 - k - 5", "i * 2 - 2"},
-      {"k * i - i * k", "0"},
-      {"(i * 4 + j) // 8", "i // 2"},
-      {"(i * 4 + j) % 12", "j + i % 3 * 4"},
-      {"(k * 6 + 2) // -4", "(k * 3 - 1) // -2 - 1"},
-      {"k // 5 % 3 * 5 + k % 5 + k // 15 * 15", "k"},
-      {"(i * 15 + k) // 10 * 10 + (i * 15 + k) % 10", "i * 15 + k"},
-      {"k - k // 4 * 4", "k % 4"},
-      {"k // 4 + (k + 1) // 4 + (k + 2) // 4 + (k + 3) // 4", "k"},
-      {"(i * n * 6 + k) // (n * 2)", "i * 3 + k // (n * 2)"},
-      {"cdiv(k * 6, 4)", "cdiv(k * 3, 2)"},
-      {"cmod(i * -8 - j, 4)", "-j"},
-      {"i * 4 + j >= 12", "i >= 3"},
-      {"5 - i < k - i", "k > 5"},
-      {"i * 6 == 15", "False"},
-      {"(i < 9) & (i < 5) & (k > 0)", "(i < 5) & (k > 0)"},
-      {"(i < 9) | (i > 5)", "True"},
-      {"where(i < 8, i % 8, min(i, 3))", "where(i < 8, i, 3)"},
-      {"j * 7 - k * 7", "(j - k) * 7"},
-  };
-  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-    g_autofree char *kernel = g_strconcat(VARIABLES, cases[i][0], NULL);
-    g_autofree char *expected = g_strconcat(VARIABLES "out = ", cases[i][1], "\n", NULL);
-    g_auto(Simplified) simplified = simplify_kernel(kernel, "", "full");
-    g_autofree char *text = printed(simplified.compilation->program, simplified.result, TRUE);
-    g_assert_cmpstr(text, ==, expected);
-  }
 }
 
 static Assignment same_point_in(Node *root, const Assignment *point) {
