@@ -1,4 +1,7 @@
-/* What a lowered kernel costs, counted from its instructions. */
+/* What a lowered kernel costs, counted from its instructions: each counts once for every turn of
+ * the loops around it. A cost is a node, since it may depend on variables. Its sum is not a Linear,
+ * which gives up on too many terms or too large a number: an estimate must always answer, so it
+ * saturates. */
 #pragma once
 
 #include "core/program/memory.h"

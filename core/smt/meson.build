@@ -1,2 +1,2 @@
-sources = files('query.c')
+sources = files('formula.c', 'guard_formula.c', 'lemmas.c', 'query.c')
 needs = [dependency('z3')]

@@ -3,6 +3,14 @@
 /* An interrupt that comes before the check has begun is lost, so it is repeated. */
 #define INTERRUPT_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
 
+Z3_context query_context_new(void) {
+  Z3_config config = Z3_mk_config();
+  Z3_context z3 = Z3_mk_context(config);
+  Z3_del_config(config);
+  Z3_set_error_handler(z3, NULL);
+  return z3;
+}
+
 static Z3_solver new_bit_solver(Z3_context z3) {
   Z3_tactic tactic = Z3_mk_tactic(z3, "qffpbv");
   Z3_tactic_inc_ref(z3, tactic);
@@ -12,7 +20,7 @@ static Z3_solver new_bit_solver(Z3_context z3) {
   return query;
 }
 
-Z3_solver query_new(Z3_context z3, QueryKind kind, guint steps) {
+static Z3_solver new_solver(Z3_context z3, QueryKind kind, guint steps) {
   Z3_solver query = kind == QUERY_BITS ? new_bit_solver(z3) : Z3_mk_simple_solver(z3);
   if (kind != QUERY_BITS)
     Z3_solver_inc_ref(z3, query);
@@ -50,7 +58,7 @@ static gpointer watch(gpointer data) {
   return NULL;
 }
 
-Z3_lbool query_check(Z3_context z3, Z3_solver query, guint milliseconds) {
+static Z3_lbool check_in_time(Z3_context z3, Z3_solver query, guint milliseconds) {
   Watchdog watchdog = {z3, query, g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND};
   g_mutex_init(&watchdog.lock);
   g_cond_init(&watchdog.changed);
@@ -63,5 +71,22 @@ Z3_lbool query_check(Z3_context z3, Z3_solver query, guint milliseconds) {
   g_thread_join(thread);
   g_cond_clear(&watchdog.changed);
   g_mutex_clear(&watchdog.lock);
+  return answer;
+}
+
+Z3_lbool query_ask(Z3_context z3, QueryKind kind, Z3_ast claim, guint steps, guint milliseconds,
+                   Z3_model *model) {
+  Z3_solver query = new_solver(z3, kind, steps);
+  Z3_solver_assert(z3, query, claim);
+  Z3_lbool answer =
+      Z3_get_error_code(z3) == Z3_OK ? check_in_time(z3, query, milliseconds) : Z3_L_UNDEF;
+  if (answer == Z3_L_TRUE && model != NULL) {
+    *model = Z3_solver_get_model(z3, query);
+    if (*model != NULL)
+      Z3_model_inc_ref(z3, *model);
+    else
+      answer = Z3_L_UNDEF;
+  }
+  Z3_solver_dec_ref(z3, query);
   return answer;
 }

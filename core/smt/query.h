@@ -11,8 +11,11 @@ typedef enum {
   QUERY_LINEAR, /* takes each product of unknowns as one more unknown, so it finds no model */
 } QueryKind;
 
-/* Release it with Z3_solver_dec_ref(). `steps` is Z3's measure of work, the same on every machine.
- */
-Z3_solver query_new(Z3_context z3, QueryKind kind, guint steps);
-/* Gives up after `milliseconds`, if the steps have not run out by then. */
-Z3_lbool query_check(Z3_context z3, Z3_solver query, guint milliseconds);
+/* Release it with Z3_del_context(), which frees every term that was made in it. */
+Z3_context query_context_new(void);
+
+/* Whether `claim` can be true. It gives up after `steps`, which are Z3's measure of work and the
+ * same on every machine, or else after `milliseconds`. If it can, `model` (which may be NULL) gets
+ * values that make it so, to be released with Z3_model_dec_ref(). */
+Z3_lbool query_ask(Z3_context z3, QueryKind kind, Z3_ast claim, guint steps, guint milliseconds,
+                   Z3_model *model);

@@ -1,24 +1,25 @@
+/* A symbolic Dim is a node. To compute with it, it is multiplied out into a polynomial, whose
+ * sorted terms are built into a node again; equal polynomials thus give the very same node.
+ * Whatever is not a sum or a product, or would pass a limit, is one opaque factor.
+ *
+ * This is not the Linear of the symbolic rules, which keeps `n * (m + 1)` as it is written and
+ * minds sized types. Here products must be multiplied out, or a reshape could not see that two
+ * counts of elements are equal. */
 #include "core/compiler/shape/dim.h"
 
+#include "core/compiler/shape/monomial.h"
 #include "core/ir/arg.h"
-#include "core/ir/build.h"
 #include "core/ir/text.h"
 
 /* An expression that would pass one of these is kept whole, as a single factor. */
-enum { MAX_FACTORS = 6, MAX_TERMS = 12, MAX_EXPANDED_HEIGHT = 24, MAX_EXPANDED_NODES = 200 };
+enum { MAX_DEGREE = 6, MAX_TERMS = 12, MAX_EXPANDED_HEIGHT = 24, MAX_EXPANDED_NODES = 200 };
 
 /* How many minima and maxima deep a comparison looks. */
 enum { MAX_COMPARISON_DEPTH = 4 };
 
 typedef struct {
-  gint64 coefficient;
-  guint n_factors;
-  Node *factors[MAX_FACTORS]; /* sorted */
-} Term;
-
-typedef struct {
   guint n_terms;
-  Term terms[MAX_TERMS]; /* sorted, the constant last; none is zero */
+  Monomial terms[MAX_TERMS]; /* sorted, the constant last; none is zero */
 } Polynomial;
 
 static gboolean fits(Wide value) {
@@ -27,7 +28,7 @@ static gboolean fits(Wide value) {
 
 /* Polynomials. A function that returns FALSE has met a limit. */
 
-static gint compare_terms(const Term *a, const Term *b) {
+static gint compare_terms(const Monomial *a, const Monomial *b) {
   if (a->n_factors != b->n_factors)
     return a->n_factors > b->n_factors ? -1 : 1;
   for (guint i = 0; i < a->n_factors; i++)
@@ -36,11 +37,11 @@ static gint compare_terms(const Term *a, const Term *b) {
   return 0;
 }
 
-static gboolean add_term(Polynomial *sum, const Term *term) {
+static gboolean add_term(Polynomial *sum, const Monomial *term) {
   guint at = 0;
   while (at < sum->n_terms && compare_terms(&sum->terms[at], term) < 0)
     at++;
-  Term *place = &sum->terms[at];
+  Monomial *place = &sum->terms[at];
   if (at < sum->n_terms && compare_terms(place, term) == 0) {
     if (!fits((Wide)place->coefficient + term->coefficient))
       return FALSE;
@@ -56,32 +57,21 @@ static gboolean add_term(Polynomial *sum, const Term *term) {
   return TRUE;
 }
 
-static gboolean multiply_term(Term *product, const Term *by) {
-  if (product->n_factors + by->n_factors > MAX_FACTORS ||
+static gboolean multiply_term(Monomial *product, const Monomial *by) {
+  if (product->n_factors + by->n_factors > MAX_DEGREE ||
       !fits((Wide)product->coefficient * by->coefficient))
     return FALSE;
   product->coefficient *= by->coefficient;
-  for (guint i = 0; i < by->n_factors; i++) {
-    guint at = product->n_factors++;
-    for (; at > 0 && node_compare(by->factors[i], product->factors[at - 1]) < 0; at--)
-      product->factors[at] = product->factors[at - 1];
-    product->factors[at] = by->factors[i];
-  }
+  for (guint i = 0; i < by->n_factors; i++)
+    monomial_add_factor(product, by->factors[i]);
   return TRUE;
 }
 
-/* FALSE unless it divides exactly. */
-static gboolean divide_term(Term *term, const Term *by) {
-  guint kept = 0;
-  guint matched = 0;
-  for (guint i = 0; i < term->n_factors; i++)
-    if (matched < by->n_factors && term->factors[i] == by->factors[matched])
-      matched++;
-    else
-      term->factors[kept++] = term->factors[i];
-  if (matched < by->n_factors || (term->n_factors > 0 && term->coefficient % by->coefficient != 0))
+/* FALSE unless it divides exactly, or both are numbers. */
+static gboolean divide_term(Monomial *term, const Monomial *by) {
+  if ((term->n_factors > 0 && term->coefficient % by->coefficient != 0) ||
+      !monomial_remove_factors(term, by))
     return FALSE;
-  term->n_factors = kept;
   term->coefficient = (gint64)floor_div(term->coefficient, by->coefficient);
   return TRUE;
 }
@@ -93,7 +83,7 @@ static gboolean combine(Op op, const Polynomial *a, const Polynomial *b, Polynom
     if (op == OP_ADD && !add_term(result, &b->terms[j]))
       return FALSE;
     for (guint i = 0; op == OP_MUL && i < a->n_terms; i++) {
-      Term product = a->terms[i];
+      Monomial product = a->terms[i];
       if (!multiply_term(&product, &b->terms[j]) || !add_term(result, &product))
         return FALSE;
     }
@@ -103,7 +93,7 @@ static gboolean combine(Op op, const Polynomial *a, const Polynomial *b, Polynom
 
 static void set_constant(Polynomial *polynomial, gint64 value) {
   polynomial->n_terms = value != 0;
-  polynomial->terms[0] = (Term){value};
+  polynomial->terms[0] = (Monomial){value};
 }
 
 static void expand(Node *node, guint *budget, Polynomial *result) {
@@ -120,7 +110,7 @@ static void expand(Node *node, guint *budget, Polynomial *result) {
       return;
   }
   result->n_terms = 1;
-  result->terms[0] = (Term){1, 1, {node}};
+  result->terms[0] = (Monomial){1, 1, {node}};
 }
 
 static Polynomial polynomial_of(Dim dim) {
@@ -133,14 +123,8 @@ static Polynomial polynomial_of(Dim dim) {
   return result;
 }
 
-static Node *term_node(Store *store, const Term *term) {
-  if (term->n_factors == 0)
-    return build_size(store, term->coefficient);
-  Node *product = term->factors[0];
-  for (guint i = 1; i < term->n_factors; i++)
-    product = build_binary(store, OP_MUL, product, term->factors[i]);
-  return term->coefficient == 1 ? product
-                                : build_binary_int(store, OP_MUL, product, term->coefficient);
+static Node *term_node(Store *store, const Monomial *term) {
+  return monomial_build(store, term, dtype_scalar(TYPE_INDEX));
 }
 
 static Dim polynomial_dim(Store *store, const Polynomial *polynomial) {
@@ -244,7 +228,7 @@ gboolean dim_same(Store *store, Dim a, Dim b) {
 static gboolean is_never_positive(Store *store, Dim dim, guint depth);
 
 /* A term `c * min(p, q)` or `c * max(p, q)` of `dim` is one of its two cases. */
-static gboolean holds_by_cases(Store *store, Dim dim, const Term *term, guint depth) {
+static gboolean holds_by_cases(Store *store, Dim dim, const Monomial *term, guint depth) {
   Node *choice = term->factors[0];
   Dim rest = dim_subtract(store, dim, (Dim){0, term_node(store, term)});
   gboolean holds[2];
@@ -262,7 +246,7 @@ static gboolean is_never_positive(Store *store, Dim dim, guint depth) {
     return bounds.max <= 0;
   Polynomial polynomial = polynomial_of(dim);
   for (guint i = 0; i < polynomial.n_terms; i++) {
-    const Term *term = &polynomial.terms[i];
+    const Monomial *term = &polynomial.terms[i];
     if (term->n_factors == 1 && node_is(term->factors[0], OPS(MIN) | OPS(MAX)))
       return holds_by_cases(store, dim, term, depth);
   }

@@ -1,1 +1,1 @@
-sources = files('dim.c', 'indexing.c', 'merge.c', 'tracker.c', 'view.c')
+sources = files('dim.c', 'indexing.c', 'merge.c', 'monomial.c', 'tracker.c', 'view.c')

@@ -1,5 +1,10 @@
-/* The linear form of an integer expression: a constant plus whole multiples of other nodes. Sums,
- * divisions, comparisons and loops are all simplified on it. It lives on the stack. */
+/* The linear form of an integer expression: a constant plus whole multiples of other nodes. A rule
+ * about sums, divisions, comparisons or loops reads a node into one, edits it, and builds it again.
+ *
+ * A form is the node's exact value as a mathematical integer: an ADD or a MUL that may wrap stays
+ * one term. So does a product of two variables; a rule that needs its factors reads a Monomial from
+ * it. Nothing is multiplied out, as it is for a Dim, since that would make a kernel compute
+ * more. */
 #pragma once
 
 #include "core/ir/node.h"

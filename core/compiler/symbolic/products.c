@@ -1,84 +1,50 @@
 /* Products of `index` values, and division by something other than a constant. */
-#include <string.h>
-
+#include "core/compiler/shape/monomial.h"
 #include "core/compiler/symbolic/helpers.h"
 #include "core/compiler/symbolic/linear.h"
-#include "core/ir/build.h"
 #include "core/ir/graph.h"
-
-enum { MAX_FACTORS = 8 };
-
-typedef struct {
-  Wide coefficient;
-  guint count;
-  Node *factors[MAX_FACTORS + 1]; /* in the order of node_compare(); they may repeat */
-} Product;
 
 static gboolean is_index(Node *node) {
   return is_plain_integer(node) && node_scalar(node) == TYPE_INDEX;
 }
 
-static gboolean read_product(Product *product, Node *node, gint64 coefficient) {
-  Node *leaves[MAX_FACTORS + 1];
+static gboolean read_product(Monomial *product, Node *node, gint64 coefficient) {
+  Node *leaves[MAX_FACTORS];
   guint count = 0;
   if (!graph_split(node, OP_MUL, leaves, G_N_ELEMENTS(leaves), &count))
     return FALSE;
   product->coefficient = coefficient;
-  product->count = 0;
+  product->n_factors = 0;
   for (guint i = 0; i < count; i++) {
-    if (leaves[i]->op == OP_CONST) {
-      product->coefficient *= node_integer(leaves[i]);
-      if (wide_abs(product->coefficient) > G_MAXINT64)
-        return FALSE;
+    if (leaves[i]->op != OP_CONST) {
+      monomial_add_factor(product, leaves[i]);
       continue;
     }
-    guint at = product->count++;
-    for (; at > 0 && node_compare(product->factors[at - 1], leaves[i]) > 0; at--)
-      product->factors[at] = product->factors[at - 1];
-    product->factors[at] = leaves[i];
+    Wide scaled = product->coefficient * node_integer(leaves[i]);
+    if (wide_abs(scaled) > G_MAXINT64)
+      return FALSE;
+    product->coefficient = (gint64)scaled;
   }
   return product->coefficient != 0;
 }
 
-static Node *build_product(Store *store, const Product *product, DType dtype) {
-  if (product->count == 0)
-    return build_int(store, dtype, product->coefficient);
-  Node *node = product->factors[0];
-  for (guint i = 1; i < product->count; i++)
-    node = build_binary(store, OP_MUL, node, product->factors[i]);
-  return product->coefficient == 1 ? node
-                                   : build_binary_int(store, OP_MUL, node, product->coefficient);
-}
-
-static gboolean remove_factor(Product *product, Node *factor) {
-  for (guint i = 0; i < product->count; i++)
-    if (product->factors[i] == factor) {
-      memmove(&product->factors[i], &product->factors[i + 1],
-              (--product->count - i) * sizeof(Node *));
-      return TRUE;
-    }
-  return FALSE;
-}
-
 /* `factor * node / divisor`, or NULL if that does not divide exactly. */
-static Node *divide_exactly(Store *store, Node *node, gint64 factor, const Product *divisor) {
-  Product product;
-  if (!read_product(&product, node, factor) || product.coefficient % divisor->coefficient != 0)
+static Node *divide_exactly(Store *store, Node *node, gint64 factor, const Monomial *divisor) {
+  Monomial product;
+  if (!read_product(&product, node, factor) || product.coefficient % divisor->coefficient != 0 ||
+      !monomial_remove_factors(&product, divisor))
     return NULL;
-  for (guint i = 0; i < divisor->count; i++)
-    if (!remove_factor(&product, divisor->factors[i]))
-      return NULL;
   product.coefficient /= divisor->coefficient;
-  return build_product(store, &product, node->dtype);
+  return monomial_build(store, &product, node->dtype);
 }
 
 Node *sort_product(Rewriter *rewriter, Node *const *arguments) {
   Node *node = arguments[0];
-  Product product;
+  Monomial product;
   if (node->src[1]->op == OP_CONST || !is_index(node) || !read_product(&product, node, 1))
     return decline(rewriter, "it is not a short product of variable indices");
   return changed_or_decline(rewriter, node,
-                            build_product(rewriter_store(rewriter), &product, node->dtype),
+                            monomial_build(rewriter_store(rewriter), &product, node->dtype),
                             "the factors are in order");
 }
 
@@ -128,7 +94,7 @@ Node *fold_single_quotient(Rewriter *rewriter, Node *const *arguments) {
 /* Moves the multiples of `divisor` out of `rest`, and says whether there were any. */
 static gboolean move_multiples(Store *store, Linear *rest, Node *divisor, Linear *quotient) {
   Linear terms;
-  Product product;
+  Monomial product;
   linear_read(&terms, divisor);
   gint64 multiple = linear_multiple_of(rest, &terms);
   linear_add(rest, &terms, -multiple);
@@ -172,22 +138,23 @@ Node *extract_divisor_multiples(Rewriter *rewriter, Node *const *arguments) {
                             "the numbers grow too large");
 }
 
-static void keep_shared_factors(Product *common, const Linear *form) {
-  common->coefficient = wide_gcd(wide_gcd(common->coefficient, linear_gcd(form)), form->constant);
+static void keep_shared_factors(Monomial *common, const Linear *form) {
+  common->coefficient =
+      (gint64)wide_gcd(wide_gcd(common->coefficient, linear_gcd(form)), form->constant);
   if (form->constant != 0)
-    common->count = 0;
-  for (guint i = 0; i < form->count && common->count > 0; i++) {
-    Product term;
+    common->n_factors = 0;
+  for (guint i = 0; i < form->count && common->n_factors > 0; i++) {
+    Monomial term;
     guint kept = 0;
     gboolean readable = read_product(&term, form->terms[i].node, 1);
-    for (guint j = 0; j < common->count && readable; j++)
-      if (remove_factor(&term, common->factors[j]))
+    for (guint j = 0; j < common->n_factors && readable; j++)
+      if (monomial_remove_factor(&term, common->factors[j]))
         common->factors[kept++] = common->factors[j];
-    common->count = kept;
+    common->n_factors = kept;
   }
 }
 
-static Node *divide_sum(Store *store, const Linear *form, const Product *common) {
+static Node *divide_sum(Store *store, const Linear *form, const Monomial *common) {
   Linear result;
   linear_init(&result, form->dtype);
   linear_add_constant(&result, form->constant / common->coefficient);
@@ -197,21 +164,22 @@ static Node *divide_sum(Store *store, const Linear *form, const Product *common)
   return linear_build_exact(store, &result);
 }
 
-static gboolean find_common_factor(Product *common, const Linear *dividend, const Linear *divisor) {
-  common->count = 0;
+static gboolean find_common_factor(Monomial *common, const Linear *dividend,
+                                   const Linear *divisor) {
+  common->n_factors = 0;
   if (is_zero(divisor) || (divisor->count > 0 && !read_product(common, divisor->terms[0].node, 1)))
     return FALSE;
   common->coefficient = 0;
   keep_shared_factors(common, divisor);
   keep_shared_factors(common, dividend);
-  return common->coefficient > 1 || common->count > 0;
+  return common->coefficient > 1 || common->n_factors > 0;
 }
 
 Node *cancel_common_factor(Rewriter *rewriter, Node *const *arguments) {
   Store *store = rewriter_store(rewriter);
   Node *division = arguments[0];
   Linear dividend, divisor;
-  Product common;
+  Monomial common;
   if (!is_index(division) || !linear_read(&dividend, division->src[0]) ||
       !linear_read(&divisor, division->src[1]) || !find_common_factor(&common, &dividend, &divisor))
     return decline(rewriter, "the operands are not indices with a factor in common");
@@ -221,5 +189,5 @@ Node *cancel_common_factor(Rewriter *rewriter, Node *const *arguments) {
   Node *reduced = build_binary(store, division->op, top, bottom);
   if (!is_remainder(division))
     return reduced;
-  return build_binary(store, OP_MUL, reduced, build_product(store, &common, division->dtype));
+  return build_binary(store, OP_MUL, reduced, monomial_build(store, &common, division->dtype));
 }

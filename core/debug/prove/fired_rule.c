@@ -232,44 +232,17 @@ static PointOutcome compare_lane(const FiredRule *fired, guint lane, Value expec
              : POINT_DIFFERS;
 }
 
-/* The evaluator also counts a division in a branch that is not taken. That would excuse a rule for
- * dropping the very check that guards against it. */
-static gboolean divides_by_zero(Node *root, guint lane, Evaluation *evaluation) {
-  g_autoptr(GPtrArray) nodes = graph_toposort(root);
-  g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
-  g_hash_table_add(needed, node_key(root));
-  gboolean divides = FALSE;
-  for (guint at = nodes->len; at-- > 0 && !divides;) {
-    Node *node = nodes_at(nodes, at);
-    if (!g_hash_table_contains(needed, node))
-      continue;
-    if (!node_is(node, OPS_ELEMENTWISE)) {
-      eval_expression(node, lane, value_of_leaf, evaluation, &divides);
-      continue;
-    }
-    guint skipped = G_MAXUINT;
-    if (node->op == OP_WHERE)
-      skipped = eval_expression(node->src[0], lane, value_of_leaf, evaluation, NULL).i != 0 ? 2 : 1;
-    for (guint i = 0; i < node->n_src; i++)
-      if (i != skipped)
-        g_hash_table_add(needed, node_key(node->src[i]));
-    divides = node_is(node, OPS_DIVISION) &&
-              eval_expression(node->src[1], lane, value_of_leaf, evaluation, NULL).i == 0;
-  }
-  return divides;
-}
-
 static PointOutcome judge_lane(const FiredRule *fired, guint lane, Evaluation *evaluation,
                                Proof *proof) {
   gboolean undefined = FALSE;
   Value expected = eval_expression(fired->before, lane, value_of_leaf, evaluation, &undefined);
-  if (undefined && divides_by_zero(fired->before, lane, evaluation))
+  if (undefined)
     return POINT_EXCUSED;
   gboolean divides = FALSE;
   Value got = eval_expression(fired->after, lane, value_of_leaf, evaluation, &divides);
   if (evaluation->impossible)
     return POINT_EXCUSED;
-  if (divides && !undefined && divides_by_zero(fired->after, lane, evaluation))
+  if (divides)
     return refute(fired, evaluation->point, expected, g_strdup("a division by zero"), proof);
   PointOutcome outcome = compare_lane(fired, lane, expected, got, evaluation);
   return outcome == POINT_DIFFERS

@@ -10,10 +10,15 @@ enum { SMALL_INDEX = 1 << 15, MODERATE_FLOAT = 1 << 14 };
 
 static const Bounds no_bounds = {-UNBOUNDED, UNBOUNDED};
 
+static void begin_formula(RuleSolver *solver) {
+  formula_init(&solver->formula, solver->z3, ENCODING_MIXED);
+  solver->formula.bindings = solver->bindings;
+  solver->formula.constants = solver->constants;
+}
+
 RuleSolver *rule_solver_new(const Prover *prover, const Rule *rule, Proof *proof) {
   RuleSolver *solver = g_new(RuleSolver, 1);
   Store *store = store_new();
-  Z3_config config = Z3_mk_config();
   *solver = (RuleSolver){
       .typings.maker.store = store,
       .rule = rule,
@@ -21,13 +26,11 @@ RuleSolver *rule_solver_new(const Prover *prover, const Rule *rule, Proof *proof
       .proof = proof,
       .share = 1,
       .rewriter = rewriter_new(store, prover->book, NULL),
-      .z3 = Z3_mk_context(config),
+      .z3 = query_context_new(),
       .deadline = g_get_monotonic_time() + prover->effort->ms_per_rule * G_TIME_SPAN_MILLISECOND,
       .constants = g_hash_table_new(NULL, NULL),
   };
-  Z3_del_config(config);
-  Z3_set_error_handler(solver->z3, NULL);
-  formula_init(&solver->formula, solver->z3, solver->bindings, solver->constants);
+  begin_formula(solver);
   return solver;
 }
 
@@ -71,8 +74,7 @@ static Node *unknown_number(Attempt *attempt, const Term *term, DType wanted) {
   g_autofree char *name = g_strdup_printf("number %u", builder->n_numbers++);
   DType dtype = dtype_vector(TYPE_INDEX, MAX(wanted.lanes, 1));
   Node *number = build_unknown(attempt->store, name, dtype, no_bounds);
-  g_hash_table_insert(builder->formula->values, node_key(number),
-                      formula_of_number(builder->formula, term));
+  formula_bind(builder->formula, number, formula_of_number(builder->formula, term), NULL);
   return wanted.lanes != 0 ? build_cast(attempt->store, number, wanted.scalar) : number;
 }
 
@@ -104,7 +106,7 @@ gboolean rule_solver_next_typing(RuleSolver *solver) {
   } while (solver->before == NULL);
   memcpy(solver->bindings, typings->maker.bindings, sizeof solver->bindings);
   formula_clear(&solver->formula);
-  formula_init(&solver->formula, solver->z3, solver->bindings, solver->constants);
+  begin_formula(solver);
   solver->after = build_result(solver);
   return TRUE;
 }
@@ -123,8 +125,7 @@ Z3_ast rule_solver_applies(RuleSolver *solver) {
   formula_of_node(formula, solver->before);
   Z3_ast applies = z3_and(z3, formula_is_defined(formula, solver->before),
                           formula_of_guard(formula, solver->rule->guard));
-  for (guint i = 0; i < formula->facts->len; i++)
-    applies = z3_and(z3, applies, g_ptr_array_index(formula->facts, i));
+  applies = z3_and(z3, applies, formula_facts(formula));
   if (formula->lanes != NULL && !pattern_admits_vectors(solver->rule->pattern))
     applies = z3_and(z3, applies, is_below(z3, formula->lanes, 2));
   if (formula->lanes != NULL && solver->before->dtype.lanes > 1)
@@ -228,22 +229,16 @@ static void try_model(RuleSolver *solver, Z3_model model) {
 Answer rule_solver_ask(RuleSolver *solver, Z3_ast claim) {
   if (rule_solver_is_spent(solver))
     return ANSWER_UNKNOWN;
-  Z3_context z3 = solver->z3;
-  Z3_solver query = query_new(z3, solver->formula.has_integers ? QUERY_ANY : QUERY_BITS,
-                              solver->effort->steps_per_query / solver->share);
-  Z3_solver_assert(z3, query, claim);
-  Z3_lbool found = Z3_get_error_code(z3) == Z3_OK
-                       ? query_check(z3, query, solver->effort->ms_per_query / solver->share)
-                       : Z3_L_UNDEF;
-  Z3_model model = found == Z3_L_TRUE ? Z3_solver_get_model(z3, query) : NULL;
-  if (model != NULL) {
-    Z3_model_inc_ref(z3, model);
+  Z3_model model = NULL;
+  Z3_lbool found = query_ask(solver->z3, solver->formula.has_integers ? QUERY_ANY : QUERY_BITS,
+                             claim, solver->effort->steps_per_query / solver->share,
+                             solver->effort->ms_per_query / solver->share, &model);
+  if (found == Z3_L_TRUE) {
     try_model(solver, model);
-    Z3_model_dec_ref(z3, model);
+    Z3_model_dec_ref(solver->z3, model);
   }
-  Z3_solver_dec_ref(z3, query);
-  if (found == Z3_L_FALSE || model != NULL)
-    return model != NULL ? ANSWER_MODEL : ANSWER_NEVER;
+  if (found != Z3_L_UNDEF)
+    return found == Z3_L_TRUE ? ANSWER_MODEL : ANSWER_NEVER;
   solver->steps += solver->effort->steps_per_query;
   return ANSWER_UNKNOWN;
 }

@@ -3,10 +3,9 @@
  * decides nothing by itself: it becomes an instance, on which the rule is run. */
 #pragma once
 
-#include "core/debug/prove/formula.h"
 #include "core/debug/prove/methods.h"
 #include "core/rewrite/instance.h"
-#include "core/smt/query.h"
+#include "core/smt/formula.h"
 
 enum { MAX_LEAVES = 32 };
 

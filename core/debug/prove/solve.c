@@ -20,16 +20,6 @@ static const char *allowance_of(const Rule *rule) {
   return rule->promise == PROMISE_APPROXIMATE ? "it is held to its bound" : NULL;
 }
 
-/* That the rule applies, and its result is undefined or differs. */
-static Z3_ast failure_of(RuleSolver *solver) {
-  Z3_context z3 = solver->z3;
-  Formula *formula = &solver->formula;
-  Z3_ast same = Z3_mk_eq(z3, formula_of_node(formula, solver->before),
-                         formula_of_node(formula, solver->after));
-  Z3_ast fails = Z3_mk_not(z3, z3_and(z3, same, formula_is_defined(formula, solver->after)));
-  return z3_and(z3, rule_solver_applies(solver), fails);
-}
-
 /* That the sides are further apart than the rule's mark is likely to excuse. */
 static Z3_ast differs_widely(RuleSolver *solver) {
   Z3_context z3 = solver->z3;
@@ -63,18 +53,16 @@ static gboolean holds_by_lemmas(RuleSolver *solver, Z3_ast failure) {
     if (node_scalar(solver->leaves[i].unknown) == TYPE_INDEX)
       g_ptr_array_add(others, formula_of_node(formula, solver->leaves[i].unknown));
   Z3_ast claim = multiplied_out(z3, z3_and(z3, failure, formula_product_lemmas(formula, others)));
-  Z3_solver query = query_new(z3, QUERY_LINEAR, solver->effort->steps_per_query);
-  Z3_solver_assert(z3, query, claim);
-  gboolean holds = query_check(z3, query, solver->effort->ms_per_query) == Z3_L_FALSE;
-  Z3_solver_dec_ref(z3, query);
-  return holds;
+  return query_ask(z3, QUERY_LINEAR, claim, solver->effort->steps_per_query,
+                   solver->effort->ms_per_query, NULL) == Z3_L_FALSE;
 }
 
 static gboolean typing_holds(RuleSolver *solver) {
   Z3_context z3 = solver->z3;
   if (solver->after == NULL)
     return !solver->formula.unsupported;
-  Z3_ast failure = failure_of(solver);
+  Z3_ast differs = formula_differs(&solver->formula, solver->before, solver->after);
+  Z3_ast failure = z3_and(z3, rule_solver_applies(solver), differs);
   if (solver->formula.unsupported)
     return FALSE;
   if (Z3_get_bool_value(z3, multiplied_out(z3, failure)) == Z3_L_FALSE ||

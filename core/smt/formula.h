@@ -1,11 +1,22 @@
-/* Graphs and guards as Z3 terms: `index` as an integer, sized types as bit-vectors, floats as IEEE
- * floats. What Z3 has no theory for is an unknown function. That can hide a proof but never fake
- * one, and a model that leans on it fails to be confirmed. */
+/* The one translation of graphs, and of rules' guards, to Z3's terms. The prover and bisect both
+ * ask their questions through it.
+ *
+ * A node's term means what the evaluator computes for it. Bools are Z3's bools and floats its IEEE
+ * floats; the Encoding says what integers are. An op that Z3 has no theory of is an unknown
+ * function. That can hide a proof but never fake one, and a model that leans on it is not confirmed
+ * when the caller evaluates it. Terms may bring in unknowns of their own, so every claim must be
+ * asked together with formula_facts(), taken after the last term was made. */
 #pragma once
 
-#include <z3.h>
-
 #include "core/rewrite/rule.h"
+#include "core/smt/query.h"
+
+typedef enum {
+  ENCODING_MIXED,    /* `index` is an integer, and a sized type a bit-vector: best for proofs */
+  ENCODING_INTEGERS, /* all are integers, and wrap by a remainder: quick to divide, but no bit ops
+                      */
+  ENCODING_BITS,     /* all are bit-vectors. `index` has 64 bits, so this one is not for proofs */
+} Encoding;
 
 /* A division of integers. */
 typedef struct {
@@ -14,13 +25,14 @@ typedef struct {
 
 typedef struct {
   Z3_context z3;
+  Encoding encoding;
   GHashTable *values;  /* a node's term */
   GPtrArray *facts;    /* what holds of the unknowns, such as their bounds */
   GHashTable *defined; /* a node's formula_is_defined() */
   GArray *quotients;   /* QuotientTerms */
   gboolean has_integers;
 
-  /* For guards. */
+  /* For guards. The caller sets the first two. */
   Node *const *bindings;
   GHashTable *constants;   /* the leaves that stand for constants */
   GHashTable *bounds[2];   /* a node's vmin and vmax, in its own sort, once they were asked for */
@@ -29,18 +41,25 @@ typedef struct {
   gboolean unsupported;
 } Formula;
 
-void formula_init(Formula *formula, Z3_context z3, Node *const *bindings, GHashTable *constants);
+void formula_init(Formula *formula, Z3_context z3, Encoding encoding);
 void formula_clear(Formula *formula);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Formula, formula_clear)
 
-/* One lane of an arithmetic graph. */
+/* One lane of an arithmetic graph. Any other node is an unknown, unless it has been bound. */
 Z3_ast formula_of_node(Formula *formula, Node *node);
+/* Makes `node` a leaf that stands for `term`, and is defined wherever `source` is, if not NULL. */
+void formula_bind(Formula *formula, Node *node, Z3_ast term, Node *source);
+/* An integer or a bool within `bounds`. One name is one number, whatever its type. */
+Z3_ast formula_named(Formula *formula, const char *name, ScalarType type, Bounds bounds);
+Z3_ast formula_facts(const Formula *formula);
 /* That no integer is divided by zero, except in a branch of a WHERE that is not taken. */
 Z3_ast formula_is_defined(Formula *formula, Node *node);
-Z3_ast formula_less(Formula *formula, ScalarType type, Z3_ast a, Z3_ast b);
-/* Of an integer or a signed bit-vector. */
-Z3_ast formula_divide(Formula *formula, Op op, Z3_ast a, Z3_ast b);
-Z3_ast formula_float_op(Formula *formula, Op op, const Z3_ast *x);
+/* That `after` is undefined, or has other bits than `before`. */
+Z3_ast formula_differs(Formula *formula, Node *before, Node *after);
+/* An op of two terms of `type`, not rounded or wrapped; or NULL if Z3 has no theory of it. Only the
+ * kind of the type counts, so INT64 serves for a signed bit-vector of any width. */
+Z3_ast formula_apply(Formula *formula, Op op, ScalarType type, Z3_ast a, Z3_ast b);
+Z3_ast formula_cast(Formula *formula, ScalarType to, ScalarType from, Z3_ast term);
 Z3_ast formula_unknown_function(Formula *formula, const char *name, Z3_sort result,
                                 const Z3_ast *operands, guint count);
 Z3_ast formula_whole(Formula *formula, Wide number, Z3_sort sort);

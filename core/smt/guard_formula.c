@@ -1,8 +1,10 @@
-/* Guards as Z3 terms. Their numbers never overflow, so a bit-vector grows with each operation. */
+/* Guards as Z3 terms. A guard computes with Python's numbers, which never overflow. If it reads an
+ * `index`, its whole numbers are integers. Otherwise they are signed bit-vectors that grow with
+ * each operation, since Z3 is slow to reason across the two. */
 #include <math.h>
 
-#include "core/debug/prove/formula.h"
 #include "core/ir/graph.h"
+#include "core/smt/formula.h"
 
 /* A guard that needs wider numbers than this is left to the search. */
 enum { MAX_NUMBER_BITS = 512, MAX_EXACT_DOUBLE_BITS = 53, MAX_EXPONENT = 4, MAX_SHIFT = 64 };
@@ -82,19 +84,15 @@ static void align(Formula *formula, Op op, Z3_ast *a, Z3_ast *b) {
   }
 }
 
-static Z3_ast compare(Formula *formula, Op op, Z3_ast a, Z3_ast b) {
-  Z3_context z3 = formula->z3;
+/* NULL if Z3 has no theory of it. */
+static Z3_ast compute(Formula *formula, Op op, Z3_ast a, Z3_ast b) {
   align(formula, op, &a, &b);
-  gboolean reals = is_real(formula, a);
-  if (op == OP_CMPLT)
-    return formula_less(
-        formula, reals ? TYPE_FLOAT64 : (formula->counts_in_bits ? TYPE_INT64 : TYPE_INDEX), a, b);
-  Z3_ast equal = reals ? Z3_mk_fpa_eq(z3, a, b) : Z3_mk_eq(z3, a, b);
-  return op == OP_CMPEQ ? equal : Z3_mk_not(z3, equal);
+  ScalarType whole_type = formula->counts_in_bits ? TYPE_INT64 : TYPE_INDEX;
+  return formula_apply(formula, op, is_real(formula, a) ? TYPE_FLOAT64 : whole_type, a, b);
 }
 
 static Z3_ast is_true(Formula *formula, Z3_ast number) {
-  return compare(formula, OP_CMPNE, number, whole(formula, 0));
+  return compute(formula, OP_CMPNE, number, whole(formula, 0));
 }
 
 static Z3_ast choose(Formula *formula, Z3_ast condition, Z3_ast a, Z3_ast b) {
@@ -104,37 +102,19 @@ static Z3_ast choose(Formula *formula, Z3_ast condition, Z3_ast a, Z3_ast b) {
 
 /* Operators */
 
-static Z3_ast whole_operation(Formula *formula, Op op, Z3_ast a, Z3_ast b) {
-  Z3_context z3 = formula->z3;
-  const Z3_ast both[] = {a, b};
-  if (op_in(op, OPS_DIVISION))
-    return formula_divide(formula, op, a, b);
-  if (op == OP_MAX || op == OP_MIN)
-    return Z3_mk_ite(z3, compare(formula, OP_CMPLT, a, b), both[op == OP_MAX], both[op == OP_MIN]);
-  if (op == OP_ADD)
-    return formula->counts_in_bits ? Z3_mk_bvadd(z3, a, b) : Z3_mk_add(z3, 2, both);
-  if (op == OP_MUL)
-    return formula->counts_in_bits ? Z3_mk_bvmul(z3, a, b) : Z3_mk_mul(z3, 2, both);
-  if (!op_in(op, OPS_BETWEEN(AND, SHR)))
-    return give_up(formula);
-  if (!formula->counts_in_bits)
-    return formula_unknown_function(formula, op_name(op), Z3_mk_int_sort(z3), both, 2);
-  if (op == OP_SHL || op == OP_SHR)
-    return op == OP_SHR ? Z3_mk_bvashr(z3, a, b) : give_up(formula);
-  return (op == OP_AND ? Z3_mk_bvand : (op == OP_OR ? Z3_mk_bvor : Z3_mk_bvxor))(z3, a, b);
-}
-
 static Quantity apply(Formula *formula, Op op, Quantity a, Quantity b) {
   Z3_context z3 = formula->z3;
   Z3_ast computable = z3_and(z3, a.computable, b.computable);
   if (op_in(op, OPS_COMPARISON))
-    return (Quantity){from_truth(formula, compare(formula, op, a.value, b.value)), computable};
+    return (Quantity){from_truth(formula, compute(formula, op, a.value, b.value)), computable};
   if (op_in(op, OPS_DIVISION | OPS(FDIV)))
     computable = z3_and(z3, computable, is_true(formula, b.value));
-  align(formula, op, &a.value, &b.value);
-  Z3_ast value = is_real(formula, a.value)
-                     ? formula_float_op(formula, op, (Z3_ast[]){a.value, b.value})
-                     : whole_operation(formula, op, a.value, b.value);
+  /* No width has room for every shift to the left. */
+  Z3_ast value = op == OP_SHL ? NULL : compute(formula, op, a.value, b.value);
+  if (op_in(op, OPS_BETWEEN(AND, SHR)) && kind_of(formula, a.value) == Z3_INT_SORT &&
+      kind_of(formula, b.value) == Z3_INT_SORT)
+    value = formula_unknown_function(formula, op_name(op), Z3_mk_int_sort(z3),
+                                     (Z3_ast[]){a.value, b.value}, 2);
   return (Quantity){value != NULL ? value : give_up(formula), computable};
 }
 
@@ -247,8 +227,9 @@ static Z3_ast bound_of(Formula *formula, Node *node, gboolean upper) {
   if (bound == NULL) {
     bound = Z3_mk_fresh_const(z3, "bound", Z3_get_sort(z3, value));
     g_hash_table_insert(formula->bounds[upper], node_key(node), bound);
-    g_ptr_array_add(formula->facts, Z3_mk_not(z3, formula_less(formula, type, upper ? bound : value,
-                                                               upper ? value : bound)));
+    g_ptr_array_add(formula->facts,
+                    Z3_mk_not(z3, formula_apply(formula, OP_CMPLT, type, upper ? bound : value,
+                                                upper ? value : bound)));
   }
   return number_of(formula, type, bound);
 }
@@ -266,7 +247,7 @@ static Z3_ast any_lanes(Formula *formula) {
   Z3_sort sort = Z3_get_sort(formula->z3, whole(formula, MAX_LANES));
   if (formula->lanes == NULL || Z3_get_sort(formula->z3, formula->lanes) != sort) {
     formula->lanes = Z3_mk_fresh_const(formula->z3, "lanes", sort);
-    g_ptr_array_add(formula->facts, compare(formula, OP_CMPLT, whole(formula, 0), formula->lanes));
+    g_ptr_array_add(formula->facts, compute(formula, OP_CMPLT, whole(formula, 0), formula->lanes));
   }
   return formula->lanes;
 }

@@ -1,4 +1,4 @@
-#include "core/debug/prove/formula.h"
+#include "core/smt/formula.h"
 
 #include <math.h>
 
@@ -9,15 +9,14 @@
  * harmless, and each result is rounded to the format by hand. */
 enum { FP8_CARRIER_EXPONENT = 8, FP8_CARRIER_PRECISION = 11 };
 
-void formula_init(Formula *formula, Z3_context z3, Node *const *bindings, GHashTable *constants) {
+void formula_init(Formula *formula, Z3_context z3, Encoding encoding) {
   *formula = (Formula){
       .z3 = z3,
+      .encoding = encoding,
       .values = g_hash_table_new(NULL, NULL),
       .facts = g_ptr_array_new(),
       .defined = g_hash_table_new(NULL, NULL),
       .quotients = g_array_new(FALSE, FALSE, sizeof(QuotientTerms)),
-      .bindings = bindings,
-      .constants = constants,
       .bounds = {g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)},
   };
 }
@@ -32,6 +31,13 @@ void formula_clear(Formula *formula) {
 }
 
 /* Sorts and constants */
+
+/* The type whose sort holds a value of `type`. Where that is INDEX, the sort is Z3's integers. */
+static ScalarType held_as(const Formula *formula, ScalarType type) {
+  if (formula->encoding == ENCODING_INTEGERS && scalar_is_integer(type))
+    return TYPE_INDEX;
+  return formula->encoding == ENCODING_BITS && type == TYPE_INDEX ? TYPE_INT64 : type;
+}
 
 static gboolean is_fp8(ScalarType type) {
   return type == TYPE_FP8E4M3 || type == TYPE_FP8E5M2;
@@ -73,9 +79,9 @@ static Z3_ast constant(Formula *formula, ScalarType type, Value value) {
   Z3_context z3 = formula->z3;
   if (type == TYPE_BOOL)
     return value.i != 0 ? Z3_mk_true(z3) : Z3_mk_false(z3);
-  return scalar_is_float(type)
-             ? z3_real(z3, value.f, sort_of(z3, type))
-             : formula_whole(formula, value_to_wide(type, value), sort_of(z3, type));
+  Z3_sort sort = sort_of(z3, held_as(formula, type));
+  return scalar_is_float(type) ? z3_real(z3, value.f, sort)
+                               : formula_whole(formula, value_to_wide(type, value), sort);
 }
 
 Z3_ast formula_unknown_function(Formula *formula, const char *name, Z3_sort result,
@@ -115,8 +121,7 @@ static Z3_ast float_extreme(Z3_context z3, gboolean greater, Z3_ast a, Z3_ast b)
   return Z3_mk_ite(z3, z3_or(z3, Z3_mk_fpa_is_nan(z3, a), wins), a, b);
 }
 
-Z3_ast formula_float_op(Formula *formula, Op op, const Z3_ast *x) {
-  Z3_context z3 = formula->z3;
+static Z3_ast float_op(Z3_context z3, Op op, const Z3_ast *x) {
   Z3_ast even = Z3_mk_fpa_rne(z3);
   switch (op) {
   case OP_ADD:
@@ -141,8 +146,16 @@ Z3_ast formula_float_op(Formula *formula, Op op, const Z3_ast *x) {
 
 /* Integers */
 
-static gboolean is_integer_term(Z3_context z3, Z3_ast term) {
-  return Z3_get_sort_kind(z3, Z3_get_sort(z3, term)) == Z3_INT_SORT;
+/* Brings an integer into the range of a sized type, as dropping its high bits would. */
+static Z3_ast wrap(Formula *formula, ScalarType type, Z3_ast a) {
+  if (type == TYPE_INDEX || held_as(formula, type) != TYPE_INDEX)
+    return a;
+  Z3_context z3 = formula->z3;
+  Z3_sort sort = Z3_mk_int_sort(z3);
+  Z3_ast least = formula_whole(formula, scalar_min(type), sort);
+  Z3_ast above = Z3_mk_mod(z3, Z3_mk_sub(z3, 2, (Z3_ast[]){a, least}),
+                           formula_whole(formula, (Wide)1 << bits_of(type), sort));
+  return Z3_mk_add(z3, 2, (Z3_ast[]){above, least});
 }
 
 /* The quotient is an unknown, named after its operands, that the size and the sign of the remainder
@@ -167,10 +180,9 @@ static Z3_ast divide_integers(Formula *formula, Op op, Z3_ast a, Z3_ast b) {
   return op == OP_FLOORDIV || op == OP_CDIV ? quotient : rest;
 }
 
-Z3_ast formula_divide(Formula *formula, Op op, Z3_ast a, Z3_ast b) {
-  Z3_context z3 = formula->z3;
-  if (is_integer_term(z3, a))
-    return divide_integers(formula, op, a, b);
+static Z3_ast divide_bit_vectors(Z3_context z3, Op op, ScalarType type, Z3_ast a, Z3_ast b) {
+  if (!scalar_is_signed(type))
+    return op == OP_FLOORDIV || op == OP_CDIV ? Z3_mk_bvudiv(z3, a, b) : Z3_mk_bvurem(z3, a, b);
   if (op == OP_CDIV)
     return Z3_mk_bvsdiv(z3, a, b);
   if (op != OP_FLOORDIV)
@@ -180,15 +192,6 @@ Z3_ast formula_divide(Formula *formula, Op op, Z3_ast a, Z3_ast b) {
                    Z3_mk_bvsub(z3, quotient, one));
 }
 
-static Z3_ast division(Formula *formula, Op op, ScalarType type, Z3_ast a, Z3_ast b) {
-  Z3_context z3 = formula->z3;
-  if (type == TYPE_BOOL)
-    return NULL;
-  if (scalar_is_signed(type))
-    return formula_divide(formula, op, a, b);
-  return op == OP_FLOORDIV || op == OP_CDIV ? Z3_mk_bvudiv(z3, a, b) : Z3_mk_bvurem(z3, a, b);
-}
-
 /* Z3 reads a shift's amount as unsigned, so a negative one shifts every bit out, as it should. */
 static Z3_ast bit_vector_op(Z3_context z3, Op op, ScalarType type, const Z3_ast *x) {
   switch (op) {
@@ -196,8 +199,6 @@ static Z3_ast bit_vector_op(Z3_context z3, Op op, ScalarType type, const Z3_ast 
     return Z3_mk_bvadd(z3, x[0], x[1]);
   case OP_MUL:
     return Z3_mk_bvmul(z3, x[0], x[1]);
-  case OP_MULACC:
-    return Z3_mk_bvadd(z3, Z3_mk_bvmul(z3, x[0], x[1]), x[2]);
   case OP_AND:
     return Z3_mk_bvand(z3, x[0], x[1]);
   case OP_OR:
@@ -209,7 +210,7 @@ static Z3_ast bit_vector_op(Z3_context z3, Op op, ScalarType type, const Z3_ast 
   case OP_SHR:
     return scalar_is_signed(type) ? Z3_mk_bvashr(z3, x[0], x[1]) : Z3_mk_bvlshr(z3, x[0], x[1]);
   default:
-    return NULL;
+    return op_in(op, OPS_DIVISION) ? divide_bit_vectors(z3, op, type, x[0], x[1]) : NULL;
   }
 }
 
@@ -217,6 +218,10 @@ static Z3_ast bit_vector_op(Z3_context z3, Op op, ScalarType type, const Z3_ast 
 static Z3_ast index_bit_op(Formula *formula, Node *node, Z3_ast a) {
   Z3_context z3 = formula->z3;
   Z3_sort sort = Z3_mk_int_sort(z3);
+  if (node_is(node, OPS_BETWEEN(AND, XOR)) && node->src[0] == node->src[1])
+    return node->op == OP_XOR ? formula_whole(formula, 0, sort) : a;
+  if (node->src[1]->op != OP_CONST)
+    return NULL;
   Wide b = node_integer(node->src[1]);
   if ((node->op == OP_SHL || node->op == OP_SHR) && b >= 0 && b < 64) {
     Z3_ast scale = formula_whole(formula, (Wide)1 << b, sort);
@@ -229,16 +234,10 @@ static Z3_ast index_bit_op(Formula *formula, Node *node, Z3_ast a) {
   return (node->op == OP_XOR || node->op == OP_OR) && b == 0 ? a : NULL;
 }
 
-static Z3_ast index_op(Formula *formula, Node *node, const Z3_ast *x) {
-  Z3_context z3 = formula->z3;
-  if (node->op == OP_ADD || node->op == OP_MUL)
-    return node->op == OP_ADD ? Z3_mk_add(z3, 2, x) : Z3_mk_mul(z3, 2, x);
-  if (node->op == OP_MULACC)
-    return Z3_mk_add(z3, 2, (Z3_ast[]){Z3_mk_mul(z3, 2, x), x[2]});
-  if (node_is(node, OPS_BETWEEN(AND, XOR)) && node->src[0] == node->src[1])
-    return node->op == OP_XOR ? constant(formula, TYPE_INDEX, (Value){0}) : x[0];
-  return node->n_src == 2 && node->src[1]->op == OP_CONST ? index_bit_op(formula, node, x[0])
-                                                          : NULL;
+static Z3_ast index_op(Formula *formula, Op op, const Z3_ast *x) {
+  if (op == OP_ADD || op == OP_MUL)
+    return (op == OP_ADD ? Z3_mk_add : Z3_mk_mul)(formula->z3, 2, x);
+  return op_in(op, OPS_DIVISION) ? divide_integers(formula, op, x[0], x[1]) : NULL;
 }
 
 static Z3_ast bool_op(Z3_context z3, Op op, const Z3_ast *x) {
@@ -251,8 +250,7 @@ static Z3_ast bool_op(Z3_context z3, Op op, const Z3_ast *x) {
 
 /* Comparisons and casts */
 
-Z3_ast formula_less(Formula *formula, ScalarType type, Z3_ast a, Z3_ast b) {
-  Z3_context z3 = formula->z3;
+static Z3_ast less(Z3_context z3, ScalarType type, Z3_ast a, Z3_ast b) {
   if (type == TYPE_BOOL)
     return z3_and(z3, Z3_mk_not(z3, a), b);
   if (type == TYPE_INDEX)
@@ -262,15 +260,28 @@ Z3_ast formula_less(Formula *formula, ScalarType type, Z3_ast a, Z3_ast b) {
   return scalar_is_signed(type) ? Z3_mk_bvslt(z3, a, b) : Z3_mk_bvult(z3, a, b);
 }
 
-static Z3_ast comparison(Formula *formula, Op op, ScalarType type, Z3_ast a, Z3_ast b) {
+Z3_ast formula_apply(Formula *formula, Op op, ScalarType type, Z3_ast a, Z3_ast b) {
   Z3_context z3 = formula->z3;
+  const Z3_ast x[] = {a, b};
+  type = held_as(formula, type);
   if (op == OP_CMPLT)
-    return formula_less(formula, type, a, b);
-  Z3_ast equal = scalar_is_float(type) ? Z3_mk_fpa_eq(z3, a, b) : Z3_mk_eq(z3, a, b);
-  return op == OP_CMPEQ ? equal : Z3_mk_not(z3, equal);
+    return less(z3, type, a, b);
+  if (op_in(op, OPS_COMPARISON)) {
+    Z3_ast equal = scalar_is_float(type) ? Z3_mk_fpa_eq(z3, a, b) : Z3_mk_eq(z3, a, b);
+    return op == OP_CMPEQ ? equal : Z3_mk_not(z3, equal);
+  }
+  if (scalar_is_float(type))
+    return float_op(z3, op, x);
+  if (op == OP_MAX || op == OP_MIN)
+    return Z3_mk_ite(z3, less(z3, type, a, b), x[op == OP_MAX], x[op == OP_MIN]);
+  if (type == TYPE_INDEX)
+    return index_op(formula, op, x);
+  return type == TYPE_BOOL ? bool_op(z3, op, x) : bit_vector_op(z3, op, type, x);
 }
 
 static Z3_ast integer_cast(Z3_context z3, ScalarType to, ScalarType from, Z3_ast a) {
+  if (to == from)
+    return a;
   if (from == TYPE_INDEX)
     return Z3_mk_int2bv(z3, bits_of(to), a);
   if (to == TYPE_INDEX)
@@ -281,17 +292,20 @@ static Z3_ast integer_cast(Z3_context z3, ScalarType to, ScalarType from, Z3_ast
                                                                     a);
 }
 
-static Z3_ast cast(Formula *formula, ScalarType to, ScalarType from, Z3_ast a) {
+Z3_ast formula_cast(Formula *formula, ScalarType to, ScalarType from, Z3_ast a) {
   Z3_context z3 = formula->z3;
+  if (to == from)
+    return a;
   if (to == TYPE_BOOL)
-    return comparison(formula, OP_CMPNE, from, a, constant(formula, from, (Value){0}));
+    return formula_apply(formula, OP_CMPNE, from, a, constant(formula, from, (Value){0}));
   if (from == TYPE_BOOL)
     return Z3_mk_ite(z3, a, constant(formula, to, value_from_wide(to, 1)),
                      constant(formula, to, (Value){0}));
-  if (!scalar_is_float(to))
-    return scalar_is_float(from) ? NULL : integer_cast(z3, to, from, a);
   if (scalar_is_float(from))
-    return round_to_type(z3, a, to);
+    return scalar_is_float(to) ? round_to_type(z3, a, to) : NULL;
+  from = held_as(formula, from);
+  if (!scalar_is_float(to))
+    return wrap(formula, to, integer_cast(z3, held_as(formula, to), from, a));
   if (from == TYPE_INDEX || is_fp8(to))
     return NULL;
   return (scalar_is_signed(from) ? Z3_mk_fpa_to_fp_signed : Z3_mk_fpa_to_fp_unsigned)(
@@ -301,7 +315,8 @@ static Z3_ast cast(Formula *formula, ScalarType to, ScalarType from, Z3_ast a) {
 /* Z3 has one NaN, so a float that was made from bits may not give them back. */
 static Z3_ast bitcast(Formula *formula, ScalarType to, ScalarType from, Z3_ast a) {
   Z3_context z3 = formula->z3;
-  if (to == TYPE_BOOL || from == TYPE_BOOL || is_fp8(to) || is_fp8(from))
+  if (to == TYPE_BOOL || from == TYPE_BOOL || is_fp8(to) || is_fp8(from) ||
+      formula->encoding == ENCODING_INTEGERS)
     return NULL;
   Z3_ast bits = a;
   if (scalar_is_float(from))
@@ -319,32 +334,36 @@ static Z3_ast float_operation(Formula *formula, Node *node, const Z3_ast *x) {
   if ((op == OP_MUL || op == OP_FDIV) &&
       (node_is_number(node->src[1], 1) || node_is_number(node->src[1], -1)))
     return node_is_number(node->src[1], 1) ? x[0] : Z3_mk_fpa_neg(formula->z3, x[0]);
-  Z3_ast result = formula_float_op(formula, op, x);
+  Z3_ast result = float_op(formula->z3, op, x);
   if (result == NULL || op == OP_MAX || op == OP_MIN)
     return result;
   return round_to_type(formula->z3, result, node_scalar(node));
 }
 
+static Z3_ast integer_operation(Formula *formula, Node *node, const Z3_ast *x) {
+  ScalarType type = node_scalar(node);
+  Z3_ast result = NULL;
+  if (node->op == OP_MULACC && type != TYPE_BOOL)
+    result = formula_apply(formula, OP_ADD, type, formula_apply(formula, OP_MUL, type, x[0], x[1]),
+                           x[2]);
+  else if (held_as(formula, type) == TYPE_INDEX && node_is(node, OPS_BETWEEN(AND, SHR)))
+    result = index_bit_op(formula, node, x[0]);
+  else if (node->n_src == 2)
+    result = formula_apply(formula, node->op, type, x[0], x[1]);
+  return result == NULL || node_is(node, OPS(MAX) | OPS(MIN)) ? result
+                                                              : wrap(formula, type, result);
+}
+
 /* NULL for an op that Z3 has no theory of. */
 static Z3_ast operation(Formula *formula, Node *node, const Z3_ast *x) {
-  Z3_context z3 = formula->z3;
   ScalarType type = node_scalar(node->src[node->n_src - 1]), to = node_scalar(node);
-  Op op = node->op;
-  if (op == OP_WHERE)
-    return Z3_mk_ite(z3, x[0], x[1], x[2]);
-  if (op == OP_CAST || op == OP_BITCAST)
-    return to == type ? x[0] : (op == OP_CAST ? cast : bitcast)(formula, to, type, x[0]);
-  if (op_in(op, OPS_COMPARISON))
-    return comparison(formula, op, type, x[0], x[1]);
-  if (scalar_is_float(type))
-    return float_operation(formula, node, x);
-  if (op == OP_MAX || op == OP_MIN)
-    return Z3_mk_ite(z3, formula_less(formula, type, x[0], x[1]), x[op == OP_MAX], x[op == OP_MIN]);
-  if (op_in(op, OPS_DIVISION))
-    return division(formula, op, type, x[0], x[1]);
-  if (type == TYPE_INDEX)
-    return index_op(formula, node, x);
-  return type == TYPE_BOOL ? bool_op(z3, op, x) : bit_vector_op(z3, op, type, x);
+  if (node->op == OP_WHERE)
+    return Z3_mk_ite(formula->z3, x[0], x[1], x[2]);
+  if (node_is(node, OPS(CAST) | OPS(BITCAST)))
+    return (node->op == OP_CAST || to == type ? formula_cast : bitcast)(formula, to, type, x[0]);
+  if (node_is(node, OPS_COMPARISON))
+    return formula_apply(formula, node->op, type, x[0], x[1]);
+  return (scalar_is_float(type) ? float_operation : integer_operation)(formula, node, x);
 }
 
 /* A value of the IEEE format with the same fields; where that has infinity, a format without one
@@ -366,19 +385,15 @@ static Z3_ast unknown_fp8(Z3_context z3, ScalarType type) {
   return Z3_mk_ite(z3, Z3_mk_fpa_is_infinite(z3, ieee), top, to_sort(z3, ieee, sort));
 }
 
-static Z3_ast unknown_leaf(Formula *formula, Node *leaf) {
-  ScalarType type = node_scalar(leaf);
-  return is_fp8(type) ? unknown_fp8(formula->z3, type)
-                      : Z3_mk_fresh_const(formula->z3, "leaf", sort_of(formula->z3, type));
-}
-
 static Z3_ast translate(Formula *formula, Node *node) {
-  formula->has_integers |= node_scalar(node) == TYPE_INDEX;
+  Z3_context z3 = formula->z3;
+  ScalarType type = node_scalar(node), held = held_as(formula, type);
+  formula->has_integers |= held == TYPE_INDEX;
   if (node->op == OP_CONST)
-    return constant(formula, node_scalar(node), node_value(node));
+    return constant(formula, type, node_value(node));
   if (!node_is(node, OPS_ELEMENTWISE)) {
     formula->unsupported |= node->op != OP_DEFINE_VAR;
-    return unknown_leaf(formula, node);
+    return is_fp8(type) ? unknown_fp8(z3, type) : Z3_mk_fresh_const(z3, "leaf", sort_of(z3, held));
   }
   Z3_ast operands[3];
   for (guint i = 0; i < node->n_src; i++)
@@ -387,17 +402,40 @@ static Z3_ast translate(Formula *formula, Node *node) {
   if (term != NULL)
     return term;
   g_autofree char *name = g_strjoin(" ", op_name(node->op), scalar_name(node_scalar(node->src[0])),
-                                    scalar_name(node_scalar(node)), NULL);
-  return formula_unknown_function(formula, name, sort_of(formula->z3, node_scalar(node)), operands,
-                                  node->n_src);
+                                    scalar_name(type), NULL);
+  return formula_unknown_function(formula, name, sort_of(z3, held), operands, node->n_src);
 }
 
-/* The recursion is as deep as the rule's text. */
+/* The recursion is as deep as the graph, which callers keep small. */
 Z3_ast formula_of_node(Formula *formula, Node *node) {
   Z3_ast term = g_hash_table_lookup(formula->values, node);
   if (term == NULL)
     g_hash_table_insert(formula->values, node_key(node), term = translate(formula, node));
   return term;
+}
+
+void formula_bind(Formula *formula, Node *node, Z3_ast term, Node *source) {
+  g_hash_table_insert(formula->values, node_key(node), term);
+  g_hash_table_insert(formula->defined, node_key(node),
+                      source != NULL ? formula_is_defined(formula, source)
+                                     : Z3_mk_true(formula->z3));
+}
+
+Z3_ast formula_named(Formula *formula, const char *name, ScalarType type, Bounds bounds) {
+  Z3_context z3 = formula->z3;
+  ScalarType widest = held_as(formula, type == TYPE_UINT64 ? type : TYPE_INDEX);
+  Z3_sort sort = sort_of(z3, widest);
+  Z3_ast term = Z3_mk_const(z3, Z3_mk_string_symbol(z3, name), sort);
+  Z3_ast outside = z3_or(z3, less(z3, widest, term, formula_whole(formula, bounds.min, sort)),
+                         less(z3, widest, formula_whole(formula, bounds.max, sort), term));
+  g_ptr_array_add(formula->facts, Z3_mk_not(z3, outside));
+  return held_as(formula, type) == widest ? term : formula_cast(formula, type, widest, term);
+}
+
+Z3_ast formula_facts(const Formula *formula) {
+  return formula->facts->len == 0
+             ? Z3_mk_true(formula->z3)
+             : Z3_mk_and(formula->z3, formula->facts->len, (Z3_ast *)formula->facts->pdata);
 }
 
 static Z3_ast definedness(Formula *formula, Node *node) {
@@ -407,9 +445,10 @@ static Z3_ast definedness(Formula *formula, Node *node) {
                   Z3_mk_ite(z3, formula_of_node(formula, node->src[0]),
                             formula_is_defined(formula, node->src[1]),
                             formula_is_defined(formula, node->src[2])));
-  Z3_ast defined = node_is(node, OPS_DIVISION) ? cast(formula, TYPE_BOOL, node_scalar(node),
-                                                      formula_of_node(formula, node->src[1]))
-                                               : Z3_mk_true(z3);
+  Z3_ast defined = node_is(node, OPS_DIVISION)
+                       ? formula_cast(formula, TYPE_BOOL, node_scalar(node),
+                                      formula_of_node(formula, node->src[1]))
+                       : Z3_mk_true(z3);
   for (guint i = 0; i < node->n_src; i++)
     defined = z3_and(z3, defined, formula_is_defined(formula, node->src[i]));
   return defined;
@@ -420,6 +459,12 @@ Z3_ast formula_is_defined(Formula *formula, Node *node) {
   if (term == NULL)
     g_hash_table_insert(formula->defined, node_key(node), term = definedness(formula, node));
   return term;
+}
+
+Z3_ast formula_differs(Formula *formula, Node *before, Node *after) {
+  Z3_context z3 = formula->z3;
+  Z3_ast same = Z3_mk_eq(z3, formula_of_node(formula, before), formula_of_node(formula, after));
+  return Z3_mk_not(z3, z3_and(z3, same, formula_is_defined(formula, after)));
 }
 
 gboolean formula_read(Formula *formula, Z3_model model, Z3_ast term, ScalarType type,
@@ -439,9 +484,9 @@ gboolean formula_read(Formula *formula, Z3_model model, Z3_ast term, ScalarType 
     value->i = Z3_get_bool_value(z3, found) == Z3_L_TRUE;
     return TRUE;
   }
-  if (!Z3_is_numeral_ast(z3, found) ||
-      !(type == TYPE_INDEX ? Z3_get_numeral_int64(z3, found, &value->i)
-                           : Z3_get_numeral_uint64(z3, found, &value->u)))
+  gboolean has_sign = held_as(formula, type) == TYPE_INDEX && scalar_is_signed(type);
+  if (!Z3_is_numeral_ast(z3, found) || !(has_sign ? Z3_get_numeral_int64(z3, found, &value->i)
+                                                  : Z3_get_numeral_uint64(z3, found, &value->u)))
     return FALSE;
   if (type != TYPE_INDEX && !scalar_is_float(type))
     *value = value_from_wide(type, value->u);

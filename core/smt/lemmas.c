@@ -1,6 +1,6 @@
 /* A proof about division by hand multiplies the limits of one remainder by another divisor, and
  * argues that two quotients cannot be a whole step apart. Z3 rarely finds those products itself. */
-#include "core/debug/prove/formula.h"
+#include "core/smt/formula.h"
 
 /* The number of lemmas grows as the square of this. */
 enum { MAX_LEMMA_QUOTIENTS = 8 };
