@@ -11,7 +11,6 @@
 #include "core/compiler/pipeline/compile.h"
 #include "core/debug/dialects.h"
 #include "core/ir/text.h"
-#include "core/trace/infix.h"
 
 enum { TEXT_LIMIT = 80, MOST_SEARCHED = 4096 };
 

@@ -15,7 +15,7 @@
 #include "core/base/error.h"
 #include "core/compiler/pipeline/compile.h"
 #include "core/debug/bisect/final.h"
-#include "core/trace/infix.h"
+#include "core/debug/dialects.h"
 
 enum { LONGEST_NODE = 160, MOST_LISTED = 10 };
 /* Arithmetic operations and bytes moved. */

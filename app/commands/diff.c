@@ -7,8 +7,8 @@
 #include "core/debug/history/diff.h"
 #include "app/commands/command.h"
 #include "core/base/error.h"
+#include "core/debug/dialects.h"
 #include "core/trace/file.h"
-#include "core/trace/infix.h"
 #include "core/trace/replay.h"
 
 enum { TEXT_LIMIT = 90, MAX_PASSES_LISTED = 40 };

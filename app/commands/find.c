@@ -3,8 +3,8 @@
  * Arguments: what (s), a query as core/debug/explain/pattern_search.h describes.
  * JSON: steps: [{step, pass, rule, before, after}]. */
 #include "app/commands/command.h"
+#include "core/debug/dialects.h"
 #include "core/debug/explain/pattern_search.h"
-#include "core/trace/infix.h"
 
 enum { TEXT_LIMIT = 50 };
 

@@ -8,8 +8,8 @@
 
 #include "app/commands/command.h"
 #include "core/base/error.h"
+#include "core/debug/dialects.h"
 #include "core/debug/history/history.h"
-#include "core/trace/infix.h"
 
 /* Only a runaway rule makes a longer list. Its first and last events are shown. */
 enum { MAX_EVENTS = 1000, TEXT_LIMIT = 70 };

@@ -12,7 +12,6 @@
 #include "core/eval/inspection.h"
 #include "core/ir/build.h"
 #include "core/ir/graph.h"
-#include "core/trace/infix.h"
 #include "core/trace/replay.h"
 
 enum { MAX_INPUT_ELEMENTS = 8 << 20, SHOWN_LANES = 8, LONGEST_NODE = 60 };

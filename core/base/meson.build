@@ -2,6 +2,7 @@ sources = files(
   'arena.c',
   'error.c',
   'file.c',
+  'id_map.c',
   'out_of_memory.c',
   'spelling.c',
   'wide.c',

@@ -1,14 +1,16 @@
 /* A dialect tells the debugger what a producer's traces mean.
  *
  * A trace holds ops, types and arguments as text, and the debugger does not know whose they are. It
- * asks the trace's dialect two things. Which passes carry one program from its first graph to its
- * last? Those form a *chain*. And what does a graph mean? The dialect answers by *translating* it
- * into our IR, so that one evaluator serves every producer.
+ * asks the trace's dialect three things. What sort of op is this? Its *traits* say, in traits.h.
+ * Which passes carry one program from its first graph to its last? Those form a *chain*. And what
+ * does a graph mean? The dialect answers by *translating* it into our IR, so that one evaluator
+ * serves every producer.
  *
  * A translation is total. A node that the dialect does not know becomes an UNKNOWN, and only what
  * depends on that goes unjudged. */
 #pragma once
 
+#include "core/dialect/traits.h"
 #include "core/program/program.h"
 #include "core/trace/trace.h"
 
@@ -83,6 +85,9 @@ typedef struct {
 
 struct Dialect {
   const char *producer;
+  OpTable *ops;
+  /* An op in a few words, or NULL. The function may be NULL too. */
+  const char *(*op_summary)(const char *op);
   /* Its compiler takes floats for real numbers, and assumes that signed integers do not overflow.
    */
   gboolean assumes_fast_math;

@@ -1,1 +1,1 @@
-sources = files('dialect.c', 'own.c')
+sources = files('dialect.c', 'infix.c', 'own.c', 'traits.c')

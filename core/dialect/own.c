@@ -5,7 +5,7 @@
 #include "core/ir/build.h"
 #include "core/ir/graph.h"
 #include "core/ir/verify.h"
-#include "core/trace/id_map.h"
+#include "core/trace/walk.h"
 
 typedef struct {
   Translator base;
@@ -129,8 +129,15 @@ static ChainList *find_chains(Trace *trace) {
   return list;
 }
 
+static const char *op_summary(const char *name) {
+  Op op;
+  return op_from_name(name, &op) ? op_info(op)->summary : NULL;
+}
+
 const Dialect own_dialect = {
     .producer = "uopviz",
+    .ops = &own_ops,
+    .op_summary = op_summary,
     .find_chains = find_chains,
     .translator_size = sizeof(OwnTranslator),
     .init = init,

@@ -4,13 +4,10 @@
 
 enum { DEEPEST = 3, MOST_SOURCES = 4, LONGEST_ARGUMENT = 48 };
 
-static const char *const symbols[N_OPS] = {
-    [OP_ADD] = "+",  [OP_MUL] = "*",   [OP_FDIV] = "/",   [OP_FLOORDIV] = "//", [OP_FLOORMOD] = "%",
-    [OP_POW] = "**", [OP_AND] = "&",   [OP_OR] = "|",     [OP_XOR] = "^",       [OP_SHL] = "<<",
-    [OP_SHR] = ">>", [OP_CMPLT] = "<", [OP_CMPNE] = "!=", [OP_CMPEQ] = "==",
-};
-
-static void describe(GString *out, Node *node, guint depth);
+typedef struct {
+  InfixPrinter base;
+  guint depth;
+} Describer;
 
 static void describe_argument(GString *out, Node *node) {
   gsize start = out->len;
@@ -21,11 +18,12 @@ static void describe_argument(GString *out, Node *node) {
   }
 }
 
-static void describe_call(GString *out, Node *node, guint depth) {
+static void describe_call(InfixPrinter *printer, Node *node) {
+  GString *out = printer->out;
   g_string_append_printf(out, "%s(", op_name(node->op));
   for (guint i = 0; i < MIN(node->n_src, MOST_SOURCES); i++) {
     g_string_append(out, i > 0 ? ", " : "");
-    describe(out, node->src[i], depth + 1);
+    infix_append_operand(printer, node->src[i], LEVEL_ATOM);
   }
   g_string_append(out, node->n_src > MOST_SOURCES ? ", …" : "");
   if (node->n_arg > 0) {
@@ -35,29 +33,33 @@ static void describe_call(GString *out, Node *node, guint depth) {
   g_string_append_c(out, ')');
 }
 
-static void describe(GString *out, Node *node, guint depth) {
+/* A message is about the graph's structure, so each operator says that it needs brackets. */
+static Level describe(InfixPrinter *printer, gconstpointer operand) {
+  Describer *describer = (Describer *)printer;
+  Node *node = operand;
+  Level level = LEVEL_ATOM;
+  guint depth = describer->depth++;
   if (node_is(node, OPS_CONSTANT)) {
-    describe_argument(out, node);
+    describe_argument(printer->out, node);
   } else if (node_is(node, OPS(DEFINE_VAR) | OPS(BUFFER))) {
-    g_string_append(out, node->name);
+    g_string_append(printer->out, node->name);
   } else if (node->op == OP_RANGE) {
-    g_string_append_c(out, axis_info(range_axis(node))->letter);
-    wide_append(out, node->arg[ARG_ID]);
+    g_string_append_c(printer->out, axis_info(range_axis(node))->letter);
+    wide_append(printer->out, node->arg[ARG_ID]);
   } else if (depth > DEEPEST) {
-    g_string_append(out, "…");
-  } else if (symbols[node->op] != NULL && node->n_src == 2) {
-    g_string_append(out, depth > 0 ? "(" : "");
-    describe(out, node->src[0], depth + 1);
-    g_string_append_printf(out, " %s ", symbols[node->op]);
-    describe(out, node->src[1], depth + 1);
-    g_string_append(out, depth > 0 ? ")" : "");
+    g_string_append(printer->out, "…");
+  } else if (op_operator(node->op) != NO_OPERATOR && node->n_src == 2) {
+    infix_append(printer, op_operator(node->op), node->src[0], node->src[1]);
+    level = LEVEL_OR;
   } else {
-    describe_call(out, node, depth);
+    describe_call(printer, node);
   }
+  describer->depth--;
+  return level;
 }
 
 char *node_describe(Node *node) {
-  GString *out = g_string_new(NULL);
-  describe(out, node, 0);
-  return g_string_free(out, FALSE);
+  Describer describer = {{g_string_new(NULL), describe}};
+  describe(&describer.base, node);
+  return g_string_free(describer.base.out, FALSE);
 }

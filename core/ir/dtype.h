@@ -89,7 +89,7 @@ static inline gboolean scalar_is_float(ScalarType type) {
 }
 
 const char *scalar_name(ScalarType type);
-/* Knows tinygrad's aliases too, such as `half` and `uchar`. */
+/* Knows the usual aliases too, such as `half` and `uchar`. */
 gboolean scalar_from_name(const char *name, ScalarType *type);
 /* Bytes in memory; 8 for `index`. */
 guint scalar_size(ScalarType type);
@@ -98,7 +98,8 @@ Wide scalar_min(ScalarType type);
 Wide scalar_max(ScalarType type);
 /* The sized integer type of 1, 2, 4 or 8 bytes. */
 ScalarType scalar_integer(guint size, gboolean is_signed);
-/* The type in which two operands meet, by tinygrad's lattice. `index` yields to a sized type. */
+/* The type in which two operands meet, by the lattice of promotions. `index` yields to a sized
+ * type. */
 ScalarType scalar_promote(ScalarType a, ScalarType b);
 
 /* "float32", "int32x4", "global<float32x4>", "image<float32>x2". */

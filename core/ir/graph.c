@@ -1,5 +1,6 @@
 #include "core/ir/graph.h"
 
+#include "core/base/id_map.h"
 #include "core/ir/build.h"
 
 typedef struct {
@@ -7,41 +8,11 @@ typedef struct {
   guint next_source;
 } Visit;
 
-/* An open-addressed set of nodes. Walks are frequent enough for GHashTable's calls to show. */
-typedef struct {
-  Node **slots;
-  guint capacity, count;
-} NodeSet;
-
-static gboolean set_insert(NodeSet *set, Node *node) {
-  guint slot = (guint)node->hash & (set->capacity - 1);
-  for (; set->slots[slot] != NULL; slot = (slot + 1) & (set->capacity - 1))
-    if (set->slots[slot] == node)
-      return FALSE;
-  set->slots[slot] = node;
-  set->count++;
-  return TRUE;
-}
-
-/* Whether `node` is new. */
-static gboolean set_add(NodeSet *set, Node *node) {
-  if (set->count >= set->capacity / 2) {
-    guint capacity = MAX(set->capacity * 4, 64);
-    NodeSet larger = {g_new0(Node *, capacity), capacity, 0};
-    for (guint slot = 0; slot < set->capacity; slot++)
-      if (set->slots[slot] != NULL)
-        set_insert(&larger, set->slots[slot]);
-    g_free(set->slots);
-    *set = larger;
-  }
-  return set_insert(set, node);
-}
-
 GPtrArray *graph_toposort_where(Node *root, NodeFilter enter, gpointer data) {
   GPtrArray *order = g_ptr_array_sized_new(32);
   if (enter != NULL && !enter(root, data))
     return order;
-  NodeSet seen = {0};
+  g_autoptr(IdMap) seen = id_map_new();
   g_autofree Visit *path = g_new(Visit, root->height + 1);
   guint depth = 0;
   path[depth++] = (Visit){root, 0};
@@ -52,10 +23,9 @@ GPtrArray *graph_toposort_where(Node *root, NodeFilter enter, gpointer data) {
       continue;
     }
     Node *source = visit->node->src[visit->next_source++];
-    if (set_add(&seen, source) && (enter == NULL || enter(source, data)))
+    if (id_map_add(seen, source->id, TRUE) && (enter == NULL || enter(source, data)))
       path[depth++] = (Visit){source, 0};
   }
-  g_free(seen.slots);
   return order;
 }
 

@@ -34,6 +34,16 @@ static const struct {
     {"ANY", OPS_ANY},
 };
 
+static const Operator operators[N_OPS] = {
+    [OP_ADD] = OPERATOR_ADD,         [OP_MUL] = OPERATOR_MULTIPLY,
+    [OP_FDIV] = OPERATOR_DIVIDE,     [OP_FLOORDIV] = OPERATOR_FLOOR_DIVIDE,
+    [OP_FLOORMOD] = OPERATOR_MODULO, [OP_POW] = OPERATOR_POWER,
+    [OP_AND] = OPERATOR_BIT_AND,     [OP_OR] = OPERATOR_BIT_OR,
+    [OP_XOR] = OPERATOR_BIT_XOR,     [OP_SHL] = OPERATOR_SHIFT_LEFT,
+    [OP_SHR] = OPERATOR_SHIFT_RIGHT, [OP_CMPLT] = OPERATOR_LESS,
+    [OP_CMPNE] = OPERATOR_NOT_EQUAL, [OP_CMPEQ] = OPERATOR_EQUAL,
+};
+
 static const AxisInfo axes[N_AXIS_TYPES] = {
     [AXIS_GLOBAL] = {"global", 'g', "#3584e4"},
     [AXIS_THREAD] = {"thread", 't', "#62a0ea"},
@@ -63,6 +73,17 @@ gboolean op_from_name(const char *name, Op *op) {
     }
   }
   return FALSE;
+}
+
+Operator op_operator(Op op) {
+  return operators[op];
+}
+
+Op op_of_operator(Operator symbol) {
+  Op op = 0;
+  while (op < N_OPS && operators[op] != symbol)
+    op++;
+  return op;
 }
 
 OpSet op_set_from_name(const char *name) {

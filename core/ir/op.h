@@ -1,7 +1,11 @@
-/* Ops, sets of ops, stages and axis types. */
+/* Ops, sets of ops, stages and axis types.
+ *
+ * ops.def is the one list of ops: it gives the enum and the table behind op_info(). A set of ops is
+ * a word with a bit for each. Most classes are runs of that list, so its order matters. */
 #pragma once
 
 #include "core/base/wide.h"
+#include "core/syntax/operator.h"
 
 typedef enum {
 #define OP(name, ...) OP_##name,
@@ -74,6 +78,9 @@ typedef struct {
 const OpInfo *op_info(Op op);
 const char *op_name(Op op);
 gboolean op_from_name(const char *name, Op *op);
+/* The operator that is exactly this op, or NO_OPERATOR; and back, or N_OPS. */
+Operator op_operator(Op op);
+Op op_of_operator(Operator symbol);
 /* An op's name, or a class such as ALU. Empty if the name is unknown. */
 OpSet op_set_from_name(const char *name);
 /* "ADD|MUL", or the name of a class. */

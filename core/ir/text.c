@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/id_map.h"
 #include "core/base/spelling.h"
 #include "core/ir/arg.h"
 #include "core/ir/graph.h"
@@ -9,13 +10,11 @@
 
 /* Printing */
 
-static void append_line(GString *out, Node *node, GHashTable *numbers) {
-  guint number = g_hash_table_size(numbers);
-  g_hash_table_insert(numbers, node_key(node), GUINT_TO_POINTER(number));
-  g_string_append_printf(out, "%%%u = %s", number, op_name(node->op));
+static void append_line(GString *out, Node *node, const IdMap *numbers) {
+  g_string_append_printf(out, "%%%u = %s", id_map_get(numbers, node->id), op_name(node->op));
   for (guint i = 0; i < node->n_src; i++)
     g_string_append_printf(out, "%s%%%u", i == 0 ? "(" : ", ",
-                           GPOINTER_TO_UINT(g_hash_table_lookup(numbers, node->src[i])));
+                           id_map_get(numbers, node->src[i]->id));
   g_string_append(out, node->n_src > 0 ? ") : " : " : ");
   dtype_append(out, node->dtype);
   if (op_info(node->op)->layout != LAYOUT_NONE) {
@@ -28,13 +27,14 @@ static void append_line(GString *out, Node *node, GHashTable *numbers) {
 void ir_text_append(GString *out, Node *root) {
   /* A LINEAR lists each instruction after its sources, so this is also its own order. */
   g_autoptr(GPtrArray) nodes = graph_toposort(root);
-  g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+  g_autoptr(IdMap) numbers = id_map_new();
   gint depth = 0;
   for (guint i = 0; i < nodes->len; i++) {
     Node *node = nodes_at(nodes, i);
     depth -= node_is(node, OPS(END) | OPS(ENDIF));
     if (root->op == OP_LINEAR && depth > 0)
       g_string_append_printf(out, "%*s", 2 * depth, "");
+    id_map_set(numbers, node->id, i);
     append_line(out, node, numbers);
     depth += node_is(node, OPS(RANGE) | OPS(IF));
   }

@@ -31,19 +31,9 @@ gint rule_find_binding(const Rule *rule, const char *name) {
 /* Operators and numbers */
 
 gboolean operator_as_op(Operator symbol, Op *op, gboolean *swapped) {
-  static const Op ops[] = {
-      [OPERATOR_ADD] = OP_ADD,         [OPERATOR_MULTIPLY] = OP_MUL,
-      [OPERATOR_DIVIDE] = OP_FDIV,     [OPERATOR_FLOOR_DIVIDE] = OP_FLOORDIV,
-      [OPERATOR_MODULO] = OP_FLOORMOD, [OPERATOR_POWER] = OP_POW,
-      [OPERATOR_SHIFT_LEFT] = OP_SHL,  [OPERATOR_SHIFT_RIGHT] = OP_SHR,
-      [OPERATOR_BIT_AND] = OP_AND,     [OPERATOR_BIT_OR] = OP_OR,
-      [OPERATOR_BIT_XOR] = OP_XOR,     [OPERATOR_LESS] = OP_CMPLT,
-      [OPERATOR_GREATER] = OP_CMPLT,   [OPERATOR_EQUAL] = OP_CMPEQ,
-      [OPERATOR_NOT_EQUAL] = OP_CMPNE,
-  };
   *swapped = symbol == OPERATOR_GREATER || symbol == OPERATOR_GREATER_EQUAL;
-  *op = symbol < G_N_ELEMENTS(ops) ? ops[symbol] : OP_CONST;
-  return *op != OP_CONST;
+  *op = op_of_operator(symbol == OPERATOR_GREATER ? OPERATOR_LESS : symbol);
+  return *op != N_OPS;
 }
 
 static gboolean is_name(const Expr *expr, const char *name) {

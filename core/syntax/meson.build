@@ -1,1 +1,1 @@
-sources = files('decode.c', 'lexer.c', 'literal.c', 'parser.c', 'source.c')
+sources = files('decode.c', 'lexer.c', 'literal.c', 'operator.c', 'parser.c', 'source.c')

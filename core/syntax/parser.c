@@ -5,8 +5,6 @@
 /* How much of a token a message quotes. */
 enum { MAX_QUOTED_CHARACTERS = 40 };
 
-#define NO_OPERATOR ((Operator)(OPERATOR_INVERT + 1))
-
 /* Padded with zeros, so that it compares with a token as one integer. */
 typedef char Word[sizeof(guint64) + 1];
 
@@ -23,53 +21,6 @@ struct Parser {
   guint chains; /* how many chained comparisons have been read */
 };
 
-/* Python's levels of precedence, loosest first. */
-typedef enum {
-  LEVEL_OR,
-  LEVEL_AND,
-  LEVEL_NOT,
-  LEVEL_COMPARISON,
-  LEVEL_BIT_OR,
-  LEVEL_BIT_XOR,
-  LEVEL_BIT_AND,
-  LEVEL_SHIFT,
-  LEVEL_SUM,
-  LEVEL_PRODUCT,
-  LEVEL_SIGN,
-  LEVEL_POWER,
-} Level;
-
-static const struct {
-  Word text;
-  Level level;
-} OPERATORS[] = {
-    [OPERATOR_ADD] = {"+", LEVEL_SUM},
-    [OPERATOR_SUBTRACT] = {"-", LEVEL_SUM},
-    [OPERATOR_MULTIPLY] = {"*", LEVEL_PRODUCT},
-    [OPERATOR_DIVIDE] = {"/", LEVEL_PRODUCT},
-    [OPERATOR_FLOOR_DIVIDE] = {"//", LEVEL_PRODUCT},
-    [OPERATOR_MODULO] = {"%", LEVEL_PRODUCT},
-    [OPERATOR_POWER] = {"**", LEVEL_POWER},
-    [OPERATOR_MATMUL] = {"@", LEVEL_PRODUCT},
-    [OPERATOR_SHIFT_LEFT] = {"<<", LEVEL_SHIFT},
-    [OPERATOR_SHIFT_RIGHT] = {">>", LEVEL_SHIFT},
-    [OPERATOR_BIT_AND] = {"&", LEVEL_BIT_AND},
-    [OPERATOR_BIT_OR] = {"|", LEVEL_BIT_OR},
-    [OPERATOR_BIT_XOR] = {"^", LEVEL_BIT_XOR},
-    [OPERATOR_LESS] = {"<", LEVEL_COMPARISON},
-    [OPERATOR_LESS_EQUAL] = {"<=", LEVEL_COMPARISON},
-    [OPERATOR_GREATER] = {">", LEVEL_COMPARISON},
-    [OPERATOR_GREATER_EQUAL] = {">=", LEVEL_COMPARISON},
-    [OPERATOR_EQUAL] = {"==", LEVEL_COMPARISON},
-    [OPERATOR_NOT_EQUAL] = {"!=", LEVEL_COMPARISON},
-    [OPERATOR_AND] = {"and", LEVEL_AND},
-    [OPERATOR_OR] = {"or", LEVEL_OR},
-    [OPERATOR_NOT] = {"not", LEVEL_NOT},
-    [OPERATOR_NEGATE] = {"-", LEVEL_SIGN},
-    [OPERATOR_PLUS] = {"+", LEVEL_SIGN},
-    [OPERATOR_INVERT] = {"~", LEVEL_SIGN},
-};
-
 static const Word KEYWORDS[] = {
     "and",    "as",   "assert", "async",  "await",  "break",   "class",    "continue",
     "def",    "del",  "elif",   "else",   "except", "finally", "for",      "from",
@@ -84,10 +35,6 @@ static const struct {
     {"for", "loops and comprehensions"}, {"lambda", "functions"},   {"{", "dictionaries and sets"},
     {"in", "tests with 'in'"},           {"is", "tests with 'is'"},
 };
-
-const char *operator_text(Operator op) {
-  return OPERATORS[op].text;
-}
 
 /* Tokens */
 

@@ -4,6 +4,7 @@
 
 #include "core/base/arena.h"
 #include "core/base/wide.h"
+#include "core/syntax/operator.h"
 #include "core/syntax/source.h"
 
 enum {
@@ -51,34 +52,6 @@ typedef enum {
   EXPR_NAMED, /* (`text` := items[0]), in rules only */
 } ExprKind;
 
-typedef enum {
-  OPERATOR_ADD,
-  OPERATOR_SUBTRACT,
-  OPERATOR_MULTIPLY,
-  OPERATOR_DIVIDE,
-  OPERATOR_FLOOR_DIVIDE,
-  OPERATOR_MODULO,
-  OPERATOR_POWER,
-  OPERATOR_MATMUL,
-  OPERATOR_SHIFT_LEFT,
-  OPERATOR_SHIFT_RIGHT,
-  OPERATOR_BIT_AND,
-  OPERATOR_BIT_OR,
-  OPERATOR_BIT_XOR,
-  OPERATOR_LESS,
-  OPERATOR_LESS_EQUAL,
-  OPERATOR_GREATER,
-  OPERATOR_GREATER_EQUAL,
-  OPERATOR_EQUAL,
-  OPERATOR_NOT_EQUAL,
-  OPERATOR_AND,
-  OPERATOR_OR,
-  OPERATOR_NOT,
-  OPERATOR_NEGATE,
-  OPERATOR_PLUS,
-  OPERATOR_INVERT,
-} Operator;
-
 typedef struct Expr {
   ExprKind kind;
   Operator op;
@@ -118,5 +91,3 @@ gboolean parser_fail(const Parser *parser, const char *wanted, GError **error);
 const Expr *parse_expression(Parser *parser, GError **error);
 /* The same, but commas make a tuple. */
 const Expr *parse_expression_list(Parser *parser, GError **error);
-
-const char *operator_text(Operator op);

@@ -1,6 +1,6 @@
 #include "core/trace/difference.h"
 
-#include "core/trace/id_map.h"
+#include "core/trace/walk.h"
 
 typedef enum { UNDER_BEFORE = 1, UNDER_AFTER = 2, UNDER_BOTH = 3 } Sides;
 

@@ -1,7 +1,7 @@
 /* Trace nodes as lines of IR text. */
 #include "core/trace/difference.h"
-#include "core/trace/id_map.h"
-#include "core/trace/infix.h"
+#include "core/trace/text.h"
+#include "core/trace/walk.h"
 
 static void append_on_one_line(GString *out, const char *text) {
   for (; *text != '\0'; text++)

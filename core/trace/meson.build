@@ -1,10 +1,9 @@
 sources = files(
+  'argument.c',
   'difference.c',
   'format/chunk.c',
   'format/reader.c',
   'format/writer.c',
-  'id_map.c',
-  'infix.c',
   'listing.c',
   'node_table.c',
   'replay.c',

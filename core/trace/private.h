@@ -1,8 +1,8 @@
 /* The inside of a trace, for this folder alone. */
 #pragma once
 
-#include "core/trace/id_map.h"
 #include "core/trace/node_table.h"
+#include "core/trace/walk.h"
 
 typedef enum { MARK_GROUP, MARK_BEGIN_PASS, MARK_END_PASS } MarkKind;
 

@@ -1,6 +1,5 @@
 #include "core/trace/replay.h"
 
-#include "core/trace/id_map.h"
 #include "core/trace/resolver.h"
 
 TraceId replay_pass(Trace *trace, guint32 pass, guint32 step) {
@@ -26,8 +25,8 @@ TraceId replay_step(Trace *trace, guint32 step) {
 /* One firing */
 
 static void note_renaming(Change *change, TraceId from, TraceId to) {
-  if (from != to && !g_hash_table_contains(change->renamed, GUINT_TO_POINTER(from)))
-    g_hash_table_insert(change->renamed, GUINT_TO_POINTER(from), GUINT_TO_POINTER(to));
+  if (from != to)
+    id_map_add(change->renamed, from, to);
 }
 
 static void note_rebuilds(Trace *trace, Change *change, const Resolver *old, const Resolver *new) {
@@ -49,8 +48,8 @@ Change *replay_change(Trace *trace, guint32 step) {
   g_autoptr(Resolver) new = resolver_new(trace, firing->pass, step);
 
   Change *change = g_new(Change, 1);
-  *change = (Change){resolver_root(old), resolver_root(new), firing->before, firing->after,
-                     g_hash_table_new(NULL, NULL)};
+  *change =
+      (Change){resolver_root(old), resolver_root(new), firing->before, firing->after, id_map_new()};
   if (order != ORDER_POST_ONCE) {
     change->old_node = resolver_resolve(old, firing->before);
     change->new_node = resolver_resolve(new, firing->before);
@@ -61,7 +60,7 @@ Change *replay_change(Trace *trace, guint32 step) {
 }
 
 void change_free(Change *change) {
-  g_hash_table_unref(change->renamed);
+  id_map_free(change->renamed);
   g_free(change);
 }
 

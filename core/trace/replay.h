@@ -2,7 +2,7 @@
  * costs about the size of its graph, wherever in the trace it is. */
 #pragma once
 
-#include "core/trace/trace.h"
+#include "core/trace/walk.h"
 
 /* The graph of `pass` once those of its firings up to and including `step` have happened. */
 TraceId replay_pass(Trace *trace, guint32 pass, guint32 step);
@@ -19,8 +19,7 @@ typedef struct {
   TraceId old_root, new_root;
   /* What was replaced and its replacement, as they appear in those graphs. */
   TraceId old_node, new_node;
-  /* TraceId to TraceId: for each node that the step replaced or rebuilt, what it became. */
-  GHashTable *renamed;
+  IdMap *renamed; /* each node that the step replaced or rebuilt, to what it became */
 } Change;
 
 /* `step` is at least 1. */

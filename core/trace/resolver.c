@@ -40,7 +40,8 @@ static guint32 firing_on(const Resolver *resolver, TraceId node) {
   return TRACE_NONE;
 }
 
-/* How many of a node's first sources the pass does not look into. */
+/* How many of a node's first sources the pass does not look into. The file format names these two
+ * ops, so that a trace replays the same whether or not its producer has a dialect here. */
 static guint32 opaque_sources(const Resolver *resolver, const TraceNode *node) {
   if ((resolver->pass->flags & PASS_SKIPS_CALLS) == 0 || node->n_src == 0)
     return 0;

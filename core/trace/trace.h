@@ -1,5 +1,10 @@
 /* A trace: every firing of every pass of a compilation, as plain data.
  *
+ * A trace is *groups*, one for each kernel or stage of scheduling. A group is *passes*, which may
+ * nest. A pass is an input graph and *firings*, each of which says that a rule replaced one node by
+ * another. A firing's number, from 1 across the whole trace, is its *step*. The graphs between a
+ * pass's input and its output are not stored: replay.h derives them.
+ *
  * It knows nothing of our IR. Ops, types and arguments are text, so traces of other releases and of
  * other compilers have the same form. One thread builds a trace; once trace_finish() is called, any
  * number may read it. Strings and structs belong to the trace and are valid UTF-8. */
@@ -57,7 +62,7 @@ typedef enum {
   ORDER_PRE_ONCE,  /* a substitution: a node as it was; a result or a rebuilt node is final */
 } PassOrder;
 
-/* Where another compiler's driver differs from ours. Flags. */
+/* Where another compiler's driver differs from ours. Saved files hold these numbers. */
 typedef enum {
   PASS_RETYPES = 1 << 0,     /* a rebuilt node's type follows those of its sources */
   PASS_SKIPS_CALLS = 1 << 1, /* it leaves the first source of a CALL or a FUNCTION alone */
@@ -67,7 +72,7 @@ typedef struct {
   const char *name;
   const char *rule_sets; /* the names of those that it ran, separated by spaces; may be empty */
   PassOrder order;
-  guint32 flags;
+  guint32 flags; /* PassFlags */
   guint32 group, parent, depth;
   TraceId input, output; /* a pass that never ended has the graph that it had reached */
   /* Steps first_step to end_step - 1 are its own firings and those of the passes inside it. */
@@ -93,7 +98,7 @@ typedef struct {
   guint32 line, column, length;
 } TraceOrigin;
 
-/* Reference counted. `producer` is "uopviz" or "tinygrad". */
+/* Reference counted. `producer` names the compiler, and so the dialect that explains the nodes. */
 Trace *trace_new(const char *producer);
 Trace *trace_ref(Trace *trace);
 void trace_unref(Trace *trace);

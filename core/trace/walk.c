@@ -1,5 +1,4 @@
-/* Walks over the graph under a trace node. */
-#include "core/trace/id_map.h"
+#include "core/trace/walk.h"
 
 static gboolean is_known(const IdMap *known, TraceId id) {
   return known != NULL && id_map_has(known, id);

@@ -11,7 +11,6 @@
 #include "core/program/array.h"
 #include "core/tinygrad/import/tinygrad.h"
 #include "core/trace/file.h"
-#include "core/trace/infix.h"
 #include "core/trace/replay.h"
 
 /* Only small graphs go on to be compiled, since a large one rightly takes its time. */

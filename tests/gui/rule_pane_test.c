@@ -1,6 +1,6 @@
 /* The rule and its change, beside the graph. */
 #include "app/gui/widgets/snippet.h"
-#include "core/trace/infix.h"
+#include "core/trace/text.h"
 #include "tests/gui/desk.h"
 #include "tests/gui/screen.h"
 

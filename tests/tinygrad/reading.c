@@ -1,8 +1,8 @@
 #include <gio/gio.h>
 #include <string.h>
 
+#include "core/debug/dialects.h"
 #include "core/tinygrad/import/tinygrad.h"
-#include "core/trace/infix.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/test.h"
 #include "tests/tinygrad/pickler.h"

@@ -1,7 +1,7 @@
 #include "core/trace/file.h"
 
+#include "core/debug/dialects.h"
 #include "core/trace/format/layout.h"
-#include "core/trace/infix.h"
 #include "core/trace/replay.h"
 #include "tests/support/test.h"
 #include "tests/trace/sample.h"

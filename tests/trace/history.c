@@ -1,6 +1,6 @@
 #include "core/debug/history/history.h"
 
-#include "core/trace/id_map.h"
+#include "core/trace/walk.h"
 #include "tests/support/kernel.h"
 #include "tests/support/test.h"
 #include "tests/trace/sample.h"

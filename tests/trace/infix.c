@@ -1,4 +1,4 @@
-#include "core/trace/infix.h"
+#include "core/debug/dialects.h"
 
 #include "tests/support/test.h"
 #include "tests/trace/sample.h"

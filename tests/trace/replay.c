@@ -1,7 +1,7 @@
 #include "core/trace/replay.h"
 
-#include "core/trace/id_map.h"
-#include "core/trace/infix.h"
+#include "core/debug/dialects.h"
+#include "core/trace/walk.h"
 #include "tests/support/test.h"
 #include "tests/trace/sample.h"
 
@@ -52,9 +52,11 @@ TEST("/trace/replay/change-and-follow") {
   g_autoptr(Change) change = replay_change(trace, 1);
   g_assert_cmpuint(change->old_node, ==, scene.sum);
   g_assert_cmpuint(change->new_node, ==, scene.x);
-  g_assert_cmpuint(g_hash_table_size(change->renamed), ==, 2);
-  g_assert_true(g_hash_table_lookup(change->renamed, GUINT_TO_POINTER(scene.root)) ==
-                GUINT_TO_POINTER(scene.product));
+  guint n_renamed = 0;
+  for (TraceId id = 0; trace_has_node(scene.trace, id); id++)
+    n_renamed += id_map_has(change->renamed, id);
+  g_assert_cmpuint(n_renamed, ==, 2);
+  g_assert_cmpuint(id_map_get(change->renamed, scene.root), ==, scene.product);
 
   g_assert_cmpuint(replay_follow(trace, scene.root, 0, 2), ==, scene.shift);
   g_assert_cmpuint(replay_follow(trace, scene.shift, 2, 0), ==, scene.root);
@@ -107,9 +109,8 @@ static void check_changes(Trace *trace) {
     g_autoptr(IdMap) old = id_map_of_graph(trace, change->old_root);
     g_assert_true(id_map_has(old, change->old_node));
     g_assert_cmpuint(change->new_root, ==, replay_step(trace, step));
-    gpointer renamed = GUINT_TO_POINTER(change->old_root);
-    g_hash_table_lookup_extended(change->renamed, renamed, NULL, &renamed);
-    g_assert_cmpuint(GPOINTER_TO_UINT(renamed), ==, change->new_root);
+    TraceId renamed = id_map_get(change->renamed, change->old_root);
+    g_assert_cmpuint(renamed != TRACE_NONE ? renamed : change->old_root, ==, change->new_root);
   }
 }
 

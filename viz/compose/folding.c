@@ -9,34 +9,30 @@ enum {
 };
 
 typedef struct {
-  Family family;
   guint formula_size; /* 0 unless it is a formula */
   guint64 form;       /* equal for lanes that are alike */
   gboolean foldable;  /* can be text in its users */
   gboolean boxed;     /* but is not to be */
   gboolean on_path;   /* from the focus or the selection to the root */
-} Traits;
+} Facts;
 
 typedef struct {
   Subject *subject;
-  Traits *traits;
+  Facts *facts;
   Fold *folds;
 } Folder;
 
-static gboolean is_constant(const Vertex *vertex) {
-  return vertex_is(vertex, "CONST") || vertex_is(vertex, "VCONST");
-}
-
 /* Classifying, sources first */
 
-static guint formula_size(const Folder *folder, const Vertex *vertex, Family family) {
+static guint formula_size(const Folder *folder, const Vertex *vertex) {
+  Family family = vertex->traits->family;
   if (family == FAMILY_INDEX)
     return 1;
   if (family != FAMILY_ARITHMETIC && family != FAMILY_LANES)
     return 0;
   guint size = 1;
   for (guint i = 0; i < vertex->node->n_src; i++) {
-    guint part = folder->traits[vertex->src[i]].formula_size;
+    guint part = folder->facts[vertex->src[i]].formula_size;
     if (part == 0)
       return 0;
     if (i == 0 || family != FAMILY_LANES || vertex->src[i] != vertex->src[i - 1])
@@ -47,7 +43,7 @@ static guint formula_size(const Folder *folder, const Vertex *vertex, Family fam
 
 static gboolean has_foldable_sources(const Folder *folder, const Vertex *vertex) {
   for (guint i = 0; i < vertex->node->n_src; i++)
-    if (!folder->traits[vertex->src[i]].foldable)
+    if (!folder->facts[vertex->src[i]].foldable)
       return FALSE;
   return TRUE;
 }
@@ -55,47 +51,45 @@ static gboolean has_foldable_sources(const Folder *folder, const Vertex *vertex)
 /* A kernel's buffer lies outside all of its loops, so a wire from it would cross the picture. */
 static gboolean is_addressed(const Folder *folder, const Vertex *leaf) {
   const Vertex *user = leaf->n_users > 0 ? &folder->subject->vertices[leaf->users[0]] : NULL;
-  return g_str_has_prefix(leaf->node->op, "DEFINE_") ||
-         (user != NULL && vertex_is(user, "INDEX") && !vertex_is(leaf, "BUFFER"));
+  return vertex_is(leaf, ROLE_DEFINITION) ||
+         (user != NULL && vertex_is(user, ROLE_INDEX) && !vertex_is(leaf, ROLE_BUFFER));
 }
 
-static gboolean is_foldable(const Folder *folder, const Vertex *vertex, const Traits *traits) {
-  if (is_constant(vertex) || vertex_is(vertex, "DEVICE") || vertex_is(vertex, "UNIQUE") ||
-      vertex_is(vertex, "LUNIQUE"))
+static gboolean is_foldable(const Folder *folder, const Vertex *vertex, const Facts *facts) {
+  if (vertex_is(vertex, ROLE_CONSTANT) || vertex_is(vertex, ROLE_LABEL))
     return TRUE;
   /* A loop that waits for other effects is the only way to reach them. */
-  if (traits->family == FAMILY_INDEX)
+  if (vertex->traits->family == FAMILY_INDEX)
     return has_foldable_sources(folder, vertex);
-  if (traits->formula_size > 0)
-    return traits->formula_size <= MAX_FORMULA_SIZE;
-  gboolean is_leaf =
-      vertex->node->n_src == 0 || ((vertex_is(vertex, "PARAM") || vertex_is(vertex, "BUFFER")) &&
-                                   has_foldable_sources(folder, vertex));
+  if (facts->formula_size > 0)
+    return facts->formula_size <= MAX_FORMULA_SIZE;
+  gboolean is_leaf = vertex->node->n_src == 0 ||
+                     ((vertex_is(vertex, ROLE_PARAMETER) || vertex_is(vertex, ROLE_BUFFER)) &&
+                      has_foldable_sources(folder, vertex));
   return is_leaf && (vertex->n_users >= MIN_SHARED_USERS || is_addressed(folder, vertex));
 }
 
 /* Lanes differ in their indices and in which lane they pick, so neither counts. */
-static guint64 form_of(const Folder *folder, const Vertex *vertex, const Traits *traits) {
-  if (traits->formula_size > 0)
+static guint64 form_of(const Folder *folder, const Vertex *vertex, const Facts *facts) {
+  if (facts->formula_size > 0)
     return 1;
   guint64 form = hash_add(g_str_hash(vertex->node->op), g_str_hash(vertex->node->dtype));
-  if (vertex->node->arg != NULL && !vertex_is(vertex, "GEP"))
+  if (vertex->node->arg != NULL && !vertex_is(vertex, ROLE_PICK))
     form = hash_add(form, GPOINTER_TO_SIZE(vertex->node->arg));
   for (guint i = 0; i < vertex->node->n_src; i++)
-    form = hash_add(form, folder->traits[vertex->src[i]].form);
+    form = hash_add(form, folder->facts[vertex->src[i]].form);
   return form;
 }
 
 static void classify(Folder *folder, guint at) {
   const Vertex *vertex = &folder->subject->vertices[at];
-  Traits *traits = &folder->traits[at];
-  traits->family = family_of_op(vertex->node->op);
-  traits->formula_size = formula_size(folder, vertex, traits->family);
-  traits->foldable = is_foldable(folder, vertex, traits);
-  traits->form = form_of(folder, vertex, traits);
-  traits->boxed =
-      vertex->mark != MARK_NONE && !is_constant(vertex) && !moment_is_pass(folder->subject->moment);
-  folder->folds[at].is_formula = traits->formula_size > 0;
+  Facts *facts = &folder->facts[at];
+  facts->formula_size = formula_size(folder, vertex);
+  facts->foldable = is_foldable(folder, vertex, facts);
+  facts->form = form_of(folder, vertex, facts);
+  facts->boxed = vertex->mark != MARK_NONE && !vertex_is(vertex, ROLE_CONSTANT) &&
+                 !moment_is_pass(folder->subject->moment);
+  folder->folds[at].is_formula = facts->formula_size > 0;
 }
 
 /* Keeping nodes out of the text */
@@ -109,7 +103,7 @@ static guint user_towards_root(const Folder *folder, const Vertex *vertex) {
 
 static void box_path_to_root(Folder *folder, guint at) {
   for (; at != NO_INDEX; at = user_towards_root(folder, &folder->subject->vertices[at]))
-    folder->traits[at].boxed = folder->traits[at].on_path = TRUE;
+    folder->facts[at].boxed = folder->facts[at].on_path = TRUE;
 }
 
 /* Arithmetic that is the graph's very result, and no index into something, is worth its boxes. */
@@ -119,11 +113,11 @@ static void box_results(Folder *folder) {
   is_result[count - 1] = TRUE;
   for (guint at = count; at-- > 0;) {
     const Vertex *vertex = &folder->subject->vertices[at];
-    Traits *traits = &folder->traits[at];
-    gboolean computes = traits->formula_size > 0 && traits->family != FAMILY_INDEX;
-    if (!is_result[at] || !(computes || vertex_is(vertex, "SINK")))
+    Facts *facts = &folder->facts[at];
+    gboolean computes = facts->formula_size > 0 && vertex->traits->family != FAMILY_INDEX;
+    if (!is_result[at] || !(computes || vertex_is(vertex, ROLE_SINK)))
       continue;
-    traits->boxed = TRUE;
+    facts->boxed = TRUE;
     for (guint i = 0; i < vertex->node->n_src; i++)
       is_result[vertex->src[i]] = TRUE;
   }
@@ -134,9 +128,9 @@ static void apply_openings(Folder *folder, const SceneRequest *request) {
     guint at = subject_find(folder->subject, request->openings[i].node);
     if (at == NO_INDEX)
       continue;
-    Traits *traits = &folder->traits[at];
-    if (request->openings[i].kind == OPEN_NODE && traits->foldable && !traits->boxed)
-      traits->boxed = folder->folds[at].is_unfolded = TRUE;
+    Facts *facts = &folder->facts[at];
+    if (request->openings[i].kind == OPEN_NODE && facts->foldable && !facts->boxed)
+      facts->boxed = folder->folds[at].is_unfolded = TRUE;
     if (request->openings[i].kind == OPEN_OPERANDS)
       folder->folds[at].times_opened++;
   }
@@ -146,21 +140,15 @@ static void apply_openings(Folder *folder, const SceneRequest *request) {
 
 static OperandForm operand_form(const Folder *folder, guint user, guint source) {
   const Vertex *from = &folder->subject->vertices[source], *to = &folder->subject->vertices[user];
-  const Traits *traits = &folder->traits[source];
-  if (vertex_is(to, "LINEAR") && from->users[0] != user)
+  const Facts *facts = &folder->facts[source];
+  if (vertex_is(to, ROLE_LISTING) && from->users[0] != user)
     return OPERAND_LISTED;
-  if (!traits->foldable)
+  if (!facts->foldable)
     return OPERAND_WIRE;
   /* When a firing gives a constant that was there already, its earlier users are no part of it. */
   gboolean is_bystander = source == folder->subject->focus && !from->changed && !to->changed &&
-                          !folder->traits[user].on_path;
-  return traits->boxed && !is_bystander ? OPERAND_WIRE : OPERAND_TEXT;
-}
-
-static gboolean gathers_lanes(const Vertex *vertex) {
-  static const char *const OPS[] = {"VECTORIZE", "STACK", "CAT",   "VCAT",   "PTRCAT",
-                                    "GROUP",     "SINK",  "AFTER", "LINEAR", NULL};
-  return vertex->node->n_src >= MIN_ALIKE_LANES && g_strv_contains(OPS, vertex->node->op);
+                          !folder->facts[user].on_path;
+  return facts->boxed && !is_bystander ? OPERAND_WIRE : OPERAND_TEXT;
 }
 
 typedef struct {
@@ -168,7 +156,7 @@ typedef struct {
 } Likeness;
 
 static Likeness *likeness_of(Folder *folder, GHashTable *likenesses, guint lane) {
-  guint64 *form = &folder->traits[lane].form;
+  guint64 *form = &folder->facts[lane].form;
   Likeness *likeness = g_hash_table_lookup(likenesses, form);
   if (likeness == NULL) {
     likeness = g_new0(Likeness, 1);
@@ -186,11 +174,11 @@ static void fold_lanes(Folder *folder, Operand *operands, guint count) {
       continue;
     Likeness *likeness = likeness_of(folder, likenesses, lane->vertex);
     likeness->count++;
-    if (folder->traits[lane->vertex].on_path && !folder->traits[likeness->example].on_path)
+    if (folder->facts[lane->vertex].on_path && !folder->facts[likeness->example].on_path)
       likeness->example = lane->vertex;
   }
   for (Operand *lane = operands; lane < operands + count; lane++) {
-    if (lane->form != OPERAND_WIRE || folder->traits[lane->vertex].on_path)
+    if (lane->form != OPERAND_WIRE || folder->facts[lane->vertex].on_path)
       continue;
     const Likeness *likeness = likeness_of(folder, likenesses, lane->vertex);
     if (likeness->count >= MIN_ALIKE_LANES && likeness->example != lane->vertex)
@@ -204,7 +192,7 @@ static void fold_operands(Folder *folder, guint at) {
   Operand *operands = arena_array(folder->subject->arena, Operand, count);
   for (guint i = 0; i < count; i++)
     operands[i] = (Operand){operand_form(folder, at, vertex->src[i]), vertex->src[i]};
-  if (folder->folds[at].times_opened == 0 && gathers_lanes(vertex))
+  if (folder->folds[at].times_opened == 0 && vertex->traits->gathers && count >= MIN_ALIKE_LANES)
     fold_lanes(folder, operands, count);
   for (guint i = 0; i < count; i++)
     if (operands[i].form == OPERAND_WIRE)
@@ -214,8 +202,8 @@ static void fold_operands(Folder *folder, guint at) {
 
 const Fold *fold_graph(Subject *subject, const SceneRequest *request) {
   guint count = subject->n_vertices;
-  g_autofree Traits *traits = g_new0(Traits, count);
-  Folder folder = {subject, traits, arena_array(subject->arena, Fold, count)};
+  g_autofree Facts *facts = g_new0(Facts, count);
+  Folder folder = {subject, facts, arena_array(subject->arena, Fold, count)};
   for (guint at = 0; at < count; at++)
     classify(&folder, at);
   box_results(&folder);

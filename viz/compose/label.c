@@ -1,6 +1,6 @@
 #include "viz/compose/label.h"
 
-#include "core/trace/infix.h"
+#include "core/debug/dialects.h"
 #include "viz/compose/argument_text.h"
 
 enum {
@@ -108,10 +108,10 @@ static void add_argument(Label *label) {
   const Vertex *vertex = label->vertex;
   if (vertex->node->arg == NULL)
     return;
-  g_auto(GStrv) table = view_table(vertex_is(vertex, "VIEW") ? vertex->node->arg : "");
+  g_auto(GStrv) table = view_table(vertex_is(vertex, ROLE_VIEW) ? vertex->node->arg : "");
   for (guint i = 0; table[i] != NULL && i < 2 * MAX_TABLE_LINES; i += 2)
     add_line(label, (Row){ROW_PLAIN, table[i], table[i + 1], vertex->id}, TABLE_COLUMNS);
-  gboolean lists_lanes = vertex_is(vertex, "GEP") || vertex_is(vertex, "VCONST");
+  gboolean lists_lanes = vertex_is(vertex, ROLE_PICK) || vertex_is(vertex, ROLE_CONSTANT);
   g_autofree char *text = lists_lanes ? shorten_runs(vertex->node->arg) : NULL;
   if (table[0] == NULL)
     add_wrapped(label, (Row){ROW_PLAIN, "", lists_lanes ? text : vertex->node->arg, vertex->id});
@@ -120,7 +120,7 @@ static void add_argument(Label *label) {
 /* The name by which other boxes' text knows a counter or a buffer. */
 static void add_name(Label *label) {
   const Vertex *vertex = label->vertex;
-  g_autofree char *name = trace_node_name(vertex->node);
+  g_autofree char *name = infix_name(label->labeller->subject->ops, vertex->node);
   if (name != NULL && (vertex->node->arg == NULL || strstr(vertex->node->arg, name) == NULL))
     add_line(label, (Row){ROW_PLAIN, "=", name, vertex->id}, LINE_COLUMNS);
 }
@@ -129,7 +129,7 @@ static void add_name(Label *label) {
 static void add_formula(Label *label) {
   const Vertex *vertex = label->vertex;
   gboolean is_focus = vertex->mark >= MARK_RESULT;
-  if (!label->fold->is_formula || family_of_op(vertex->node->op) != FAMILY_ARITHMETIC ||
+  if (!label->fold->is_formula || vertex->traits->family != FAMILY_ARITHMETIC ||
       (label->ports->len == 0 && !is_focus))
     return;
   guint room = room_in_lines(is_focus ? MAX_LINES : 2);
@@ -255,7 +255,7 @@ static void add_operands(Label *label) {
   }
   add_count(label, ROW_MORE_OPERANDS, n_alike, "more alike", "more alike");
   add_count(label, ROW_MORE_OPERANDS, n_left_out, "more operand", "more operands");
-  if (vertex_is(label->vertex, "LINEAR"))
+  if (vertex_is(label->vertex, ROLE_LISTING))
     add_count(label, ROW_PLAIN, label->vertex->node->n_src, "instruction", "instructions");
 }
 
@@ -292,9 +292,9 @@ static void write_header(Scene *scene, Box *box, const Vertex *vertex) {
 }
 
 static Family family_of(const Label *label) {
-  if (vertex_is(label->vertex, "CAST") && strchr(label->vertex->node->dtype, '<') != NULL)
+  if (vertex_is(label->vertex, ROLE_CAST) && strchr(label->vertex->node->dtype, '<') != NULL)
     return FAMILY_BUFFER;
-  return label->fold->is_formula ? FAMILY_INDEX : family_of_op(label->vertex->node->op);
+  return label->fold->is_formula ? FAMILY_INDEX : label->vertex->traits->family;
 }
 
 void label_box(const Labeller *labeller, guint at) {

@@ -32,8 +32,7 @@ static void put_vertex(GString *out, const Vertex *vertex, const Theme *theme) {
     g_string_append(out, "\\n");
     put_escaped(out, vertex->node->arg);
   }
-  g_string_append_printf(out, "\", fillcolor=\"#%06x\"",
-                         theme->families[family_of_op(vertex->node->op)]);
+  g_string_append_printf(out, "\", fillcolor=\"#%06x\"", theme->families[vertex->traits->family]);
   if (vertex->mark != MARK_NONE)
     g_string_append_printf(out, ", color=\"#%06x\", penwidth=3, xlabel=\"%s\"",
                            theme_mark_colour(theme, vertex->mark), mark_name(vertex->mark));
@@ -45,7 +44,7 @@ static void put_operands(GString *out, const Vertex *vertex) {
     g_string_append_printf(out, "  n%u -> n%u", vertex->node->src[i], vertex->id);
     if (vertex->node->n_src > 1)
       g_string_append_printf(out, " [headlabel=\"%u\"%s]", i,
-                             vertex_is(vertex, "LINEAR") ? ", style=invis, weight=0" : "");
+                             vertex_is(vertex, ROLE_LISTING) ? ", style=invis, weight=0" : "");
     g_string_append(out, ";\n");
   }
 }

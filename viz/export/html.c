@@ -4,7 +4,7 @@
 #include "viz/scene/theme.h"
 
 static GBytes *read_part(const char *name) {
-  g_autofree char *path = g_strconcat("/org/uopviz/export/page/", name, NULL);
+  g_autofree char *path = g_strconcat("/org/uopviz/page/", name, NULL);
   return g_resource_lookup_data(page_get_resource(), path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
 }
 

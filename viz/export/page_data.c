@@ -1,6 +1,6 @@
 /* The trace as the HTML page's script reads it (viz/export/page/model.js). Nodes and firings are
  * arrays of numbers, with their text in tables, so that a long trace stays small. */
-#include "core/trace/infix.h"
+#include "core/debug/dialects.h"
 #include "viz/export/formats.h"
 #include "viz/scene/escape.h"
 #include "viz/scene/theme.h"
@@ -86,7 +86,7 @@ static void put_nodes(Writer *writer) {
   put_raw(writer, "\"nodes\":[");
   for (TraceId id = 0; id < trace_n_nodes(writer->trace); id++) {
     const TraceNode *node = trace_node(writer->trace, id);
-    g_autofree char *name = trace_node_name(node);
+    g_autofree char *name = infix_name(dialect_of(writer->trace)->ops, node);
     begin_node(writer, node);
     put_number(writer, table_number(&writer->strings, node->arg));
     put_number(writer, table_number(&writer->strings, name));
@@ -218,7 +218,8 @@ static void put_tables(Writer *writer) {
   for (guint i = 0; i < writer->ops.entries->len; i++) {
     put_raw(writer, "[");
     put_text(writer, writer->ops.entries->pdata[i]);
-    put_number(writer, family_of_op(writer->ops.entries->pdata[i]));
+    put_number(writer,
+               op_traits(dialect_of(writer->trace)->ops, writer->ops.entries->pdata[i])->family);
     end_array(writer);
   }
   end_array(writer);

@@ -1,4 +1,4 @@
-#include "core/trace/infix.h"
+#include "core/debug/dialects.h"
 #include "viz/export/formats.h"
 #include "viz/scene/escape.h"
 

@@ -1,7 +1,7 @@
 #include "viz/scene/loops.h"
 
+#include "core/debug/dialects.h"
 #include "core/ir/op.h"
-#include "core/trace/infix.h"
 
 /* A set of loops is one word. A graph with more than this is drawn without regions. */
 enum { MAX_LOOPS = 64, MAX_TITLE_COLUMNS = 60 };
@@ -23,24 +23,15 @@ typedef struct {
   LoopSet *inside; /* for each vertex */
 } Nest;
 
-/* The position from which a node's sources are loops that it closes. STORE and the ops after it do
- * so only in tinygrad. */
+/* The position from which a node's sources are loops that it closes. */
 static guint first_closed_source(const Vertex *vertex) {
-  static const struct {
-    const char *op;
-    guint first;
-  } CLOSERS[] = {{"END", 1},       {"REDUCE", 1}, {"ENDIF", 0},   {"STORE", 2},
-                 {"BUFFERIZE", 1}, {"STAGE", 1},  {"ENDRANGE", 0}};
-  for (guint i = 0; i < G_N_ELEMENTS(CLOSERS); i++)
-    if (vertex_is(vertex, CLOSERS[i].op))
-      return CLOSERS[i].first;
-  return NO_INDEX;
+  return vertex->traits->closes_loops ? vertex->traits->first_closed : NO_INDEX;
 }
 
 static gboolean find_loops(Nest *nest) {
   for (guint at = 0; at < nest->subject->n_vertices; at++) {
     const Vertex *vertex = &nest->subject->vertices[at];
-    gboolean opens = vertex_is(vertex, "RANGE") || vertex_is(vertex, "IF");
+    gboolean opens = vertex_is(vertex, ROLE_LOOP) || vertex_is(vertex, ROLE_IF);
     if (opens && nest->n_loops == MAX_LOOPS)
       return FALSE;
     nest->loop_at[at] = opens ? nest->n_loops : NO_INDEX;
@@ -57,7 +48,7 @@ static LoopSet loop_opened_by(const Nest *nest, guint vertex) {
 static LoopSet loops_around(const Nest *nest, guint at) {
   const Vertex *vertex = &nest->subject->vertices[at];
   LoopSet inside = loop_opened_by(nest, at);
-  if (vertex_is(vertex, "LINEAR"))
+  if (vertex_is(vertex, ROLE_LISTING))
     return 0;
   for (guint i = 0; i < vertex->node->n_src; i++)
     inside |= nest->inside[vertex->src[i]];
@@ -114,7 +105,7 @@ static Colour colour_of_counter(const char *name) {
 static char *loop_title(const Subject *subject, const Vertex *opener) {
   g_autofree char *first =
       opener->node->n_src > 0 ? trace_infix(subject->trace, opener->node->src[0], 24) : NULL;
-  if (vertex_is(opener, "IF"))
+  if (vertex_is(opener, ROLE_IF))
     return g_strjoin(" ", "if", first, NULL);
   g_autofree char *name = trace_infix(subject->trace, opener->id, 16);
   return g_strjoin("<", name, first, NULL);
@@ -142,7 +133,7 @@ static void add_region(Scene *scene, Nest *nest, Loop *loop) {
   g_autofree char *title = loop_title(nest->subject, opener);
   add_to_title(scene, &scene->regions[loop->region], title);
   scene->regions[loop->region].colour =
-      vertex_is(opener, "IF") ? colour_of_counter("I") : colour_of_counter(title);
+      vertex_is(opener, ROLE_IF) ? colour_of_counter("I") : colour_of_counter(title);
 }
 
 static void add_regions(Scene *scene, Nest *nest, const guint *vertices) {

@@ -98,9 +98,9 @@ Camera camera_opening(const Scene *scene, gdouble scale, Rect viewport) {
 /* Transitions */
 
 /* Takes the box filed under `node`, so that no two boxes have one origin. */
-static guint claim(GHashTable *boxes, TraceId node, gboolean *is_claimed) {
-  guint box = GPOINTER_TO_UINT(g_hash_table_lookup(boxes, GUINT_TO_POINTER(node))) - 1;
-  if (node == TRACE_NONE || box == NO_INDEX || is_claimed[box])
+static guint claim(const IdMap *boxes, TraceId node, gboolean *is_claimed) {
+  guint box = id_map_get(boxes, node);
+  if (box == NO_INDEX || is_claimed[box])
     return NO_INDEX;
   is_claimed[box] = TRUE;
   return box;
@@ -109,11 +109,12 @@ static guint claim(GHashTable *boxes, TraceId node, gboolean *is_claimed) {
 /* For each box of `to`, the box of `from` that it was. One of the two scenes is of the step between
  * them, and so knows its nodes' twins; which one depends on the direction. */
 static guint *find_origins(const Scene *from, const Scene *to, gboolean *is_claimed) {
-  g_autoptr(GHashTable) by_node = g_hash_table_new(NULL, NULL);
-  g_autoptr(GHashTable) by_twin = g_hash_table_new(NULL, NULL);
+  g_autoptr(IdMap) by_node = id_map_new();
+  g_autoptr(IdMap) by_twin = id_map_new();
   for (guint i = 0; i < from->n_boxes; i++) {
-    g_hash_table_insert(by_node, GUINT_TO_POINTER(from->boxes[i].node), GUINT_TO_POINTER(i + 1));
-    g_hash_table_insert(by_twin, GUINT_TO_POINTER(from->boxes[i].twin), GUINT_TO_POINTER(i + 1));
+    id_map_set(by_node, from->boxes[i].node, i);
+    if (from->boxes[i].twin != TRACE_NONE)
+      id_map_set(by_twin, from->boxes[i].twin, i);
   }
   guint *origins = g_new(guint, to->n_boxes);
   for (guint i = 0; i < to->n_boxes; i++)

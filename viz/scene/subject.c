@@ -1,26 +1,27 @@
 #include "viz/scene/subject.h"
 
+#include "core/debug/dialects.h"
 #include "core/trace/replay.h"
 
 guint subject_find(const Subject *subject, TraceId id) {
-  return GPOINTER_TO_UINT(g_hash_table_lookup(subject->positions, GUINT_TO_POINTER(id))) - 1;
+  return id_map_get(subject->positions, id);
 }
 
 static void add_vertex(Subject *subject, TraceId id) {
   Vertex *vertex = &subject->vertices[subject->n_vertices++];
   *vertex = (Vertex){.node = trace_node(subject->trace, id), .id = id, .twin = id};
+  vertex->traits = op_traits(subject->ops, vertex->node->op);
   vertex->src = arena_array(subject->arena, guint, vertex->node->n_src);
   for (guint i = 0; i < vertex->node->n_src; i++) {
     vertex->src[i] = subject_find(subject, vertex->node->src[i]);
     subject->vertices[vertex->src[i]].n_users++;
   }
-  g_hash_table_insert(subject->positions, GUINT_TO_POINTER(id),
-                      GUINT_TO_POINTER(subject->n_vertices));
+  id_map_set(subject->positions, id, subject->n_vertices - 1);
 }
 
 static void add_user(Subject *subject, guint user) {
   const Vertex *vertex = &subject->vertices[user];
-  gboolean is_listing = vertex_is(vertex, "LINEAR");
+  gboolean is_listing = vertex_is(vertex, ROLE_LISTING);
   for (guint i = 0; i < vertex->node->n_src; i++) {
     Vertex *source = &subject->vertices[vertex->src[i]];
     if (source->n_users == 0 || (!is_listing && source->users[source->n_users - 1] != user))
@@ -32,7 +33,7 @@ static void read_graph(Subject *subject, TraceId root) {
   g_autoptr(GArray) order = trace_toposort(subject->trace, root);
   subject->vertices = arena_array(subject->arena, Vertex, order->len);
   for (guint i = 0; i < order->len; i++)
-    add_vertex(subject, g_array_index(order, TraceId, i));
+    add_vertex(subject, ids_at(order, i));
   for (guint i = 0; i < subject->n_vertices; i++) {
     Vertex *vertex = &subject->vertices[i];
     vertex->users = arena_array(subject->arena, guint, vertex->n_users);
@@ -42,14 +43,14 @@ static void read_graph(Subject *subject, TraceId root) {
   subject->focus = subject->n_vertices - 1;
 }
 
-static void find_changed(Subject *subject, TraceId other_root) {
+/* A node that is on both sides is its own twin. `others` is the graph on the other side. */
+static void find_changed(Subject *subject, const GArray *others) {
   for (guint i = 0; i < subject->n_vertices; i++) {
     subject->vertices[i].changed = TRUE;
     subject->vertices[i].twin = TRACE_NONE;
   }
-  g_autoptr(GArray) others = trace_toposort(subject->trace, other_root);
   for (guint i = 0; i < others->len; i++) {
-    guint at = subject_find(subject, g_array_index(others, TraceId, i));
+    guint at = subject_find(subject, ids_at(others, i));
     if (at != NO_INDEX) {
       subject->vertices[at].changed = FALSE;
       subject->vertices[at].twin = subject->vertices[at].id;
@@ -63,17 +64,15 @@ static Mark mark_of_difference(const Subject *subject) {
 
 /* One firing */
 
-static void pair_renamed(Subject *subject, GHashTable *renamed) {
+/* Of several nodes that became one, the oldest is its twin. */
+static void pair_renamed(Subject *subject, const IdMap *renamed, const GArray *others) {
   gboolean is_before = moment_is_before(subject->moment);
-  GHashTableIter pairs;
-  gpointer old_id, new_id;
-  g_hash_table_iter_init(&pairs, renamed);
-  while (g_hash_table_iter_next(&pairs, &old_id, &new_id)) {
-    guint at = subject_find(subject, GPOINTER_TO_UINT(is_before ? old_id : new_id));
-    /* Of several nodes that became one, the choice must not depend on the table's order. */
+  for (guint i = 0; i < (is_before ? subject->n_vertices : others->len); i++) {
+    TraceId old = is_before ? subject->vertices[i].id : ids_at(others, i);
+    TraceId new = id_map_get(renamed, old);
+    guint at = is_before ? i : subject_find(subject, new);
     if (at != NO_INDEX && subject->vertices[at].changed)
-      subject->vertices[at].twin =
-          MIN(subject->vertices[at].twin, GPOINTER_TO_UINT(is_before ? new_id : old_id));
+      subject->vertices[at].twin = MIN(subject->vertices[at].twin, is_before ? new : old);
   }
 }
 
@@ -91,8 +90,10 @@ static void read_step(Subject *subject, guint32 step) {
   g_autoptr(Change) change = replay_change(subject->trace, step);
   gboolean is_before = moment_is_before(subject->moment);
   read_graph(subject, is_before ? change->old_root : change->new_root);
-  find_changed(subject, is_before ? change->new_root : change->old_root);
-  pair_renamed(subject, change->renamed);
+  g_autoptr(GArray) others =
+      trace_toposort(subject->trace, is_before ? change->new_root : change->old_root);
+  find_changed(subject, others);
+  pair_renamed(subject, change->renamed, others);
   guint focus = subject_find(subject, is_before ? change->old_node : change->new_node);
   if (focus == NO_INDEX)
     return;
@@ -135,7 +136,8 @@ static void read_pass(Subject *subject, const TracePass *pass) {
   gboolean is_before = moment_is_before(subject->moment);
   TraceId other_root = is_before ? pass->output : pass->input;
   read_graph(subject, is_before ? pass->input : pass->output);
-  find_changed(subject, other_root);
+  g_autoptr(GArray) others = trace_toposort(subject->trace, other_root);
+  find_changed(subject, others);
   mark_by_comparison(subject, other_root);
 }
 
@@ -155,9 +157,10 @@ guint32 moment_step(const Trace *trace, guint32 step, Moment moment) {
 Subject *subject_new(Trace *trace, guint32 step, Moment moment) {
   Subject *subject = g_new(Subject, 1);
   *subject = (Subject){.trace = trace_ref(trace),
+                       .ops = dialect_of(trace)->ops,
                        .moment = moment,
                        .focus = NO_INDEX,
-                       .positions = g_hash_table_new(NULL, NULL),
+                       .positions = id_map_new(),
                        .arena = arena_new()};
   if (trace_n_passes(trace) == 0)
     return subject;
@@ -171,7 +174,7 @@ Subject *subject_new(Trace *trace, guint32 step, Moment moment) {
 }
 
 void subject_free(Subject *subject) {
-  g_hash_table_unref(subject->positions);
+  id_map_free(subject->positions);
   arena_free(subject->arena);
   trace_unref(subject->trace);
   g_free(subject);

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "core/base/arena.h"
+#include "core/base/id_map.h"
+#include "core/dialect/traits.h"
 #include "core/trace/trace.h"
 
 /* No vertex, box, loop or other position in an array. */
-#define NO_INDEX G_MAXUINT
+#define NO_INDEX ID_NONE
 
 typedef enum {
   MOMENT_AFTER_STEP,
@@ -25,6 +27,7 @@ typedef enum {
 /* A node of the graph. Vertices are numbered sources first, so the root is the last. */
 typedef struct {
   const TraceNode *node;
+  const OpTraits *traits;
   TraceId id;
   TraceId twin; /* what it is on the other side of the change; TRACE_NONE if nothing */
   guint *src;   /* node->n_src of them */
@@ -36,11 +39,12 @@ typedef struct {
 
 typedef struct {
   Trace *trace;
+  OpTable *ops;
   Moment moment;
   Vertex *vertices;
   guint n_vertices;
-  guint focus; /* where the change is; the root if there is none */
-  GHashTable *positions;
+  guint focus;      /* where the change is; the root if there is none */
+  IdMap *positions; /* of the vertices, by TraceId */
   Arena *arena;
 } Subject;
 
@@ -63,6 +67,6 @@ static inline gboolean moment_is_pass(Moment moment) {
   return moment == MOMENT_AFTER_PASS || moment == MOMENT_BEFORE_PASS;
 }
 
-static inline gboolean vertex_is(const Vertex *vertex, const char *op) {
-  return g_str_equal(vertex->node->op, op);
+static inline gboolean vertex_is(const Vertex *vertex, Role role) {
+  return vertex->traits->role == role;
 }

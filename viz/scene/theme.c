@@ -1,7 +1,5 @@
 #include "viz/scene/theme.h"
 
-#include <string.h>
-
 /* Green and red are kept for the change, so no family has them. */
 static const Theme LIGHT = {
     .background = 0xfafafa,
@@ -31,46 +29,15 @@ static const Theme DARK = {
                  0x4a423a},
 };
 
-/* Each op has a space on both sides. */
-static const struct {
-  const char *name, *ops;
-} FAMILIES[N_FAMILIES] = {
-    [FAMILY_OTHER] = {"other", ""},
-    [FAMILY_ARITHMETIC] = {"arithmetic",
-                           " ADD MUL WHERE CAST CMPLT CMPNE CMPEQ AND OR XOR MAX MIN FLOORDIV "
-                           "FLOORMOD CDIV CMOD IDIV MOD FDIV SHL SHR SUB NEG POW MULACC EXP2 LOG2 "
-                           "SIN SQRT RECIPROCAL RECIP TRUNC THREEFRY BITCAST "},
-    [FAMILY_INDEX] = {"index", " CONST VCONST RANGE SPECIAL DEFINE_VAR BIND "},
-    [FAMILY_BUFFER] = {"buffer", " INDEX BUFFER DEFINE_GLOBAL DEFINE_LOCAL DEFINE_REG DEFINE_ACC "
-                                 "PARAM AFTER PTRCAT BUFFER_VIEW GETADDR "},
-    [FAMILY_ACCESS] = {"load, store",
-                       " LOAD STORE ASSIGN ELEMENT CONTIGUOUS COPY BUFFERIZE STAGE "},
-    [FAMILY_SHAPE] = {"shape", " VIEW RESHAPE EXPAND PAD SHRINK PERMUTE FLIP VALID "},
-    [FAMILY_LANES] = {"lanes", " GEP VECTORIZE STACK CAT VCAT UNROLL CONTRACT "},
-    [FAMILY_REDUCTION] = {"reduction", " REDUCE REDUCE_AXIS WMMA ALLREDUCE "},
-    [FAMILY_CONTROL] = {"control", " END SINK GROUP IF ENDIF BARRIER NOOP LINEAR ENDRANGE KERNEL "
-                                   "CALL FUNCTION PROGRAM BLOCK BLOCKSTART BLOCKEND BLOCKFINAL "},
-};
-
 const Theme *theme_get(gboolean dark) {
   return dark ? &DARK : &LIGHT;
 }
 
-Family family_of_op(const char *op) {
-  char word[24] = " ";
-  gsize length = strlen(op);
-  if (length + 3 > sizeof word)
-    return FAMILY_OTHER;
-  memcpy(word + 1, op, length);
-  word[length + 1] = ' ';
-  for (Family family = 0; family < N_FAMILIES; family++)
-    if (strstr(FAMILIES[family].ops, word) != NULL)
-      return family;
-  return FAMILY_OTHER;
-}
-
 const char *family_name(Family family) {
-  return FAMILIES[family].name;
+  static const char *const NAMES[N_FAMILIES] = {"other",  "arithmetic",  "index",
+                                                "buffer", "load, store", "shape",
+                                                "lanes",  "reduction",   "control"};
+  return NAMES[family];
 }
 
 Colour theme_mark_colour(const Theme *theme, Mark mark) {

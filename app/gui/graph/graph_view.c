@@ -3,7 +3,7 @@
 
 #include "app/gui/graph/frame_memory.h"
 #include "app/gui/graph/private.h"
-#include "core/trace/infix.h"
+#include "core/debug/dialects.h"
 
 /* A scene that takes longer than this is announced, and the earlier one is veiled. Any sooner, and
  * stepping would flicker. */

@@ -1,8 +1,7 @@
 #include <math.h>
 
 #include "app/gui/graph/private.h"
-#include "core/ir/op.h"
-#include "core/trace/infix.h"
+#include "core/debug/dialects.h"
 
 enum { DRAG_THRESHOLD = 4, WHEEL_PIXELS = 60, KEY_PIXELS = 80 };
 enum { TOOLTIP_COLUMNS = 60, TOOLTIP_INFIX_COLUMNS = 300, TOOLTIP_ARG_CHARACTERS = 600 };
@@ -242,9 +241,10 @@ static char *describe_node(const Trace *trace, TraceId id) {
   const TraceNode *node = trace_node(trace, id);
   GString *text = g_string_new(NULL);
   g_string_printf(text, "%%%u = %s : %s", id, node->op, node->dtype);
-  Op op;
-  if (g_str_equal(trace_producer(trace), "uopviz") && op_from_name(node->op, &op))
-    g_string_append_printf(text, "\n%s", op_info(op)->summary);
+  const Dialect *dialect = dialect_of(trace);
+  const char *summary = dialect->op_summary != NULL ? dialect->op_summary(node->op) : NULL;
+  if (summary != NULL)
+    g_string_append_printf(text, "\n%s", summary);
   if (node->arg != NULL) {
     gboolean is_long = g_utf8_strlen(node->arg, -1) > TOOLTIP_ARG_CHARACTERS;
     g_autofree char *arg = g_utf8_substring(node->arg, 0, is_long ? TOOLTIP_ARG_CHARACTERS : -1);

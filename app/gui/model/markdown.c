@@ -1,6 +1,6 @@
 #include "app/gui/model/markdown.h"
 
-#include "core/trace/infix.h"
+#include "core/debug/dialects.h"
 
 enum { INFIX_LIMIT = 200 };
 

@@ -10,6 +10,7 @@
 #include "app/gui/widgets/lists.h"
 #include "app/gui/wording.h"
 #include "core/base/file.h"
+#include "core/debug/dialects.h"
 
 #define NEW_RULES_TEXT                                                                \
   "# Rules written here run first, and the trace follows as you type. For example:\n" \
@@ -156,7 +157,7 @@ static TraceId node_written_at(const Trace *trace, Position position) {
     const TraceOrigin *origin = trace_origin(trace, g_array_index(nodes, TraceId, i));
     if (origin == NULL || origin->line != position.line ||
         distance_to(origin, position.column) > nearest ||
-        g_str_equal(trace_node(trace, g_array_index(nodes, TraceId, i))->op, "SINK"))
+        trace_traits(trace, g_array_index(nodes, TraceId, i))->role == ROLE_SINK)
       continue;
     best = g_array_index(nodes, TraceId, i);
     nearest = distance_to(origin, position.column);

@@ -5,7 +5,7 @@
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/lists.h"
 #include "app/gui/widgets/progress.h"
-#include "core/trace/infix.h"
+#include "core/debug/dialects.h"
 
 enum { INFIX_LIMIT = 160, MAX_EVENTS = 25 };
 

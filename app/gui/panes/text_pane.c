@@ -2,8 +2,8 @@
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/code_view.h"
 #include "app/gui/widgets/progress.h"
-#include "core/trace/infix.h"
 #include "core/trace/replay.h"
+#include "core/trace/text.h"
 
 struct _UopvizTextPane {
   UopvizPane parent;

@@ -4,7 +4,7 @@
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/code_view.h"
 #include "app/gui/widgets/table.h"
-#include "core/trace/infix.h"
+#include "core/debug/dialects.h"
 
 enum { INFIX_LIMIT = 160 };
 

@@ -3,26 +3,6 @@
 #include "core/compiler/frontend/tensor.h"
 #include "core/ir/build.h"
 
-/* The op whose operands each operator takes. */
-static const Op OPS_OF_OPERATORS[] = {
-    [OPERATOR_ADD] = OP_ADD,
-    [OPERATOR_SUBTRACT] = OP_ADD,
-    [OPERATOR_MULTIPLY] = OP_MUL,
-    [OPERATOR_DIVIDE] = OP_FDIV,
-    [OPERATOR_FLOOR_DIVIDE] = OP_FLOORDIV,
-    [OPERATOR_MODULO] = OP_FLOORMOD,
-    [OPERATOR_POWER] = OP_POW,
-    [OPERATOR_SHIFT_LEFT] = OP_SHL,
-    [OPERATOR_SHIFT_RIGHT] = OP_SHR,
-    [OPERATOR_BIT_AND] = OP_AND,
-    [OPERATOR_BIT_OR] = OP_OR,
-    [OPERATOR_BIT_XOR] = OP_XOR,
-    [OPERATOR_LESS] = OP_CMPLT,
-    [OPERATOR_LESS_EQUAL] = OP_CMPLT,
-    [OPERATOR_EQUAL] = OP_CMPEQ,
-    [OPERATOR_NOT_EQUAL] = OP_CMPNE,
-};
-
 /* The IR divides only integers with a remainder, so the library does it for floats. */
 static const char *const FLOAT_DIVISIONS[N_OPS] = {
     [OP_FLOORDIV] = "_float_floor_divide",
@@ -89,7 +69,8 @@ static Object *apply_compound(Context *context, Operator op, Object *a, Object *
     return negated == NULL ? NULL : compute_on_numbers(context, OP_ADD, a, negated);
   }
   Operands operands;
-  if (!prepare_operands(context, OPS_OF_OPERATORS[op], (Object *[]){a, b}, &operands))
+  if (!prepare_operands(context, op == OPERATOR_SUBTRACT ? OP_ADD : OP_CMPLT, (Object *[]){a, b},
+                        &operands))
     return NULL;
   Node *result = (op == OPERATOR_SUBTRACT ? build_subtract : build_less_equal)(
       context->store, operands.nodes[0], operands.nodes[1]);
@@ -126,9 +107,8 @@ static Object *apply_to_list(Context *context, Operator op, Object *a, Object *b
   Object *none = object_new(context, (Object){OBJECT_NONE});
   if (is_list(a) && is_list(b) && is_equality(op)) {
     Object *equal = call_library(context, "_lists_equal", a, b);
-    return equal != NULL
-               ? apply_op(context, OPS_OF_OPERATORS[op], equal, object_bool(context, TRUE))
-               : NULL;
+    return equal != NULL ? apply_op(context, op_of_operator(op), equal, object_bool(context, TRUE))
+                         : NULL;
   }
   if (!object_has_form(a, FORM_ARRAY) && !object_has_form(b, FORM_ARRAY))
     return reject_operands(context, op, a, b);
@@ -167,6 +147,6 @@ Object *apply_binary(Context *context, Operator op, Object *a, Object *b) {
   case OPERATOR_SUBTRACT:
     return apply_compound(context, op, a, b);
   default:
-    return apply_op(context, OPS_OF_OPERATORS[op], a, b);
+    return apply_op(context, op_of_operator(op), a, b);
   }
 }

@@ -1,3 +1,7 @@
+/* Each node is read as a *phrase*: one operation as a person would write it, such as `a - b` for
+ * `a + b * -1`. A first walk, users first, counts how often the phrases mention each node. A
+ * second, sources first, builds each node's text from its operands', and gives a line and a name to
+ * any that is shared or long. The result must compile to a graph of the same value and type. */
 #include "core/compiler/symbolic/print.h"
 
 #include <math.h>
@@ -10,88 +14,37 @@
 /* A longer expression gets a name, which keeps lines readable and nesting shallow. */
 enum { MAX_EXPRESSION_LENGTH = 80 };
 
-/* Python's, loosest first. */
-typedef enum {
-  BINDS_COMPARISON,
-  BINDS_OR,
-  BINDS_XOR,
-  BINDS_AND,
-  BINDS_SHIFT,
-  BINDS_SUM,
-  BINDS_PRODUCT,
-  BINDS_PREFIX,
-  BINDS_POWER,
-  BINDS_ATOM,
-} Binding;
-
-typedef enum { FORM_NONE, FORM_INFIX, FORM_PREFIX, FORM_FUNCTION, FORM_METHOD } Form;
-
-typedef struct {
-  Form form;
-  const char *word;
-  Binding binding;
-} Notation;
-
-static const Notation notations[N_OPS] = {
-    [OP_EXP2] = {FORM_METHOD, "exp2", BINDS_ATOM},
-    [OP_LOG2] = {FORM_METHOD, "log2", BINDS_ATOM},
-    [OP_SIN] = {FORM_METHOD, "sin", BINDS_ATOM},
-    [OP_SQRT] = {FORM_METHOD, "sqrt", BINDS_ATOM},
-    [OP_RECIPROCAL] = {FORM_METHOD, "reciprocal", BINDS_ATOM},
-    [OP_TRUNC] = {FORM_METHOD, "trunc", BINDS_ATOM},
-    [OP_CAST] = {FORM_METHOD, "cast", BINDS_ATOM},
-    [OP_BITCAST] = {FORM_METHOD, "bitcast", BINDS_ATOM},
-    [OP_ADD] = {FORM_INFIX, "+", BINDS_SUM},
-    [OP_MUL] = {FORM_INFIX, "*", BINDS_PRODUCT},
-    [OP_FDIV] = {FORM_INFIX, "/", BINDS_PRODUCT},
-    [OP_FLOORDIV] = {FORM_INFIX, "//", BINDS_PRODUCT},
-    [OP_FLOORMOD] = {FORM_INFIX, "%", BINDS_PRODUCT},
-    [OP_POW] = {FORM_INFIX, "**", BINDS_POWER},
-    [OP_AND] = {FORM_INFIX, "&", BINDS_AND},
-    [OP_OR] = {FORM_INFIX, "|", BINDS_OR},
-    [OP_XOR] = {FORM_INFIX, "^", BINDS_XOR},
-    [OP_SHL] = {FORM_INFIX, "<<", BINDS_SHIFT},
-    [OP_SHR] = {FORM_INFIX, ">>", BINDS_SHIFT},
-    [OP_CMPLT] = {FORM_INFIX, "<", BINDS_COMPARISON},
-    [OP_CMPNE] = {FORM_INFIX, "!=", BINDS_COMPARISON},
-    [OP_CMPEQ] = {FORM_INFIX, "==", BINDS_COMPARISON},
-    [OP_CDIV] = {FORM_FUNCTION, "cdiv", BINDS_ATOM},
-    [OP_CMOD] = {FORM_FUNCTION, "cmod", BINDS_ATOM},
-    [OP_MAX] = {FORM_FUNCTION, "max", BINDS_ATOM},
-    [OP_MIN] = {FORM_FUNCTION, "min", BINDS_ATOM},
-    [OP_WHERE] = {FORM_FUNCTION, "where", BINDS_ATOM},
-};
+/* Ops that are written `max(a, b)` and `a.sin()`, by their names in lower case. */
+#define OPS_FUNCTION (OPS(CDIV) | OPS(CMOD) | OPS(MAX) | OPS(MIN) | OPS(WHERE))
+#define OPS_METHOD (OPS_UNARY | OPS(CAST) | OPS(BITCAST))
 
 /* One operation of the text, which may stand for two nodes. */
 typedef struct {
-  Notation notation;
-  guint count;
+  Operator symbol; /* NO_OPERATOR for a call */
+  guint count;     /* 0 if the node is no operation */
   Node *operands[3];
 } Phrase;
 
 /* Choosing phrases */
-
-static Phrase infix(const char *word, Binding binding, Node *left, Node *right) {
-  return (Phrase){{FORM_INFIX, word, binding}, 2, {left, right}};
-}
 
 static Node *negated_number(Node *node) {
   return node->op == OP_MUL && node_is_number(node->src[1], -1) ? node->src[0] : NULL;
 }
 
 static Phrase comparison_phrase(Node *less, gboolean holds) {
-  if (less->src[0]->op == OP_CONST)
-    return infix(holds ? ">" : "<=", BINDS_COMPARISON, less->src[1], less->src[0]);
-  return infix(holds ? "<" : ">=", BINDS_COMPARISON, less->src[0], less->src[1]);
+  Node *a = less->src[0], *b = less->src[1];
+  if (a->op == OP_CONST)
+    return (Phrase){holds ? OPERATOR_GREATER : OPERATOR_LESS_EQUAL, 2, {b, a}};
+  return (Phrase){holds ? OPERATOR_LESS : OPERATOR_GREATER_EQUAL, 2, {a, b}};
 }
 
 static Phrase negation_phrase(Node *condition) {
   if (condition->op == OP_CMPLT && !scalar_is_float(node_scalar(condition->src[0])))
     return comparison_phrase(condition, FALSE);
+  Operator opposite = condition->op == OP_CMPNE ? OPERATOR_EQUAL : OPERATOR_NOT_EQUAL;
   if (condition->op == OP_CMPNE || condition->op == OP_CMPEQ)
-    return infix(condition->op == OP_CMPNE ? "==" : "!=", BINDS_COMPARISON, condition->src[0],
-                 condition->src[1]);
-  return (Phrase){{FORM_PREFIX, "~", BINDS_PREFIX}, 1, {condition}};
+    return (Phrase){opposite, 2, {condition->src[0], condition->src[1]}};
+  return (Phrase){OPERATOR_INVERT, 1, {condition}};
 }
 
 static Phrase phrase_of(Node *node) {
@@ -100,13 +53,14 @@ static Phrase phrase_of(Node *node) {
   if (node->op == OP_CMPLT)
     return comparison_phrase(node, TRUE);
   if (negated_number(node) != NULL)
-    return (Phrase){{FORM_PREFIX, "-", BINDS_PREFIX}, 1, {node->src[0]}};
+    return (Phrase){OPERATOR_NEGATE, 1, {node->src[0]}};
   for (guint side = 2; node->op == OP_ADD && side-- > 0;)
     if (negated_number(node->src[side]) != NULL)
-      return infix("-", BINDS_SUM, node->src[1 - side], node->src[side]->src[0]);
-  Phrase phrase = {notations[node->op]};
-  for (; phrase.notation.form != FORM_NONE && phrase.count < node->n_src; phrase.count++)
-    phrase.operands[phrase.count] = node->src[phrase.count];
+      return (Phrase){OPERATOR_SUBTRACT, 2, {node->src[1 - side], node->src[side]->src[0]}};
+  Phrase phrase = {op_operator(node->op)};
+  if (phrase.symbol != NO_OPERATOR || node_is(node, OPS_FUNCTION | OPS_METHOD))
+    for (; phrase.count < node->n_src; phrase.count++)
+      phrase.operands[phrase.count] = node->src[phrase.count];
   return phrase;
 }
 
@@ -115,7 +69,7 @@ static Phrase phrase_of(Node *node) {
 typedef struct {
   guint uses;
   char *text;
-  Binding binding;
+  Level level;
 } Entry;
 
 typedef struct {
@@ -192,24 +146,21 @@ static void append_constant(GString *out, Node *constant) {
     g_string_append(out, ".0");
 }
 
-static void append_operand(const Printer *printer, GString *out, Node *node, Binding least) {
-  const Entry *entry = &printer->entries[node->id];
-  g_string_append_printf(out, entry->binding < least ? "(%s)" : "%s", entry->text);
+static Level append_entry(InfixPrinter *text, gconstpointer operand) {
+  const Entry *entry = operand;
+  g_string_append(text->out, entry->text);
+  return entry->level;
 }
 
-static void append_infix(const Printer *printer, GString *out, const Phrase *phrase) {
-  Binding binding = phrase->notation.binding;
-  gboolean chains = binding != BINDS_COMPARISON && binding != BINDS_POWER;
-  const char *right = printer->entries[phrase->operands[1]->id].text;
-  append_operand(printer, out, phrase->operands[0], chains ? binding : binding + 1);
-  if (strcmp(phrase->notation.word, "+") == 0 && phrase->operands[1]->op == OP_CONST &&
-      scalar_is_signed(node_scalar(phrase->operands[1])) && right[0] == '-' &&
-      node_integer(phrase->operands[1]) > scalar_min(node_scalar(phrase->operands[1]))) {
-    g_string_append_printf(out, " - %s", right + 1);
-    return;
-  }
-  g_string_append_printf(out, " %s ", phrase->notation.word);
-  append_operand(printer, out, phrase->operands[1], binding + 1);
+/* A sum with a negative constant is written as a difference. */
+static Level append_infix(InfixPrinter *text, const Entry *entries, const Phrase *phrase) {
+  Node *term = phrase->operands[1];
+  const Entry *left = &entries[phrase->operands[0]->id], *right = &entries[term->id];
+  if (phrase->symbol == OPERATOR_ADD && term->op == OP_CONST && right->text[0] == '-' &&
+      scalar_is_signed(node_scalar(term)) && node_integer(term) > scalar_min(node_scalar(term)))
+    return infix_append(text, OPERATOR_SUBTRACT, left,
+                        &(Entry){.text = right->text + 1, .level = LEVEL_ATOM});
+  return infix_append(text, phrase->symbol, left, right);
 }
 
 /* Plain numbers as both branches would give the choice a default type. */
@@ -219,32 +170,33 @@ static gboolean needs_type(Node *node) {
          type != TYPE_INDEX && type != TYPE_BOOL && type != TYPE_FLOAT32;
 }
 
-static void append_call(const Printer *printer, GString *out, Node *node, const Phrase *phrase) {
-  g_string_append_printf(out, "%s(", phrase->notation.word);
-  for (guint i = 0; i < phrase->count; i++) {
-    g_string_append(out, i > 0 ? ", " : "");
-    append_operand(printer, out, phrase->operands[i], BINDS_COMPARISON);
+static void append_call(InfixPrinter *text, const Entry *entries, Node *node) {
+  g_autofree char *name = g_ascii_strdown(op_name(node->op), -1);
+  if (node_is(node, OPS_METHOD)) {
+    infix_append_operand(text, &entries[node->src[0]->id], LEVEL_ATOM);
+    g_string_append_c(text->out, '.');
   }
-  g_string_append_c(out, ')');
+  g_string_append_printf(text->out, "%s(", name);
+  for (guint i = 0; i < node->n_src && node_is(node, OPS_FUNCTION); i++)
+    g_string_append_printf(text->out, "%s%s", i > 0 ? ", " : "", entries[node->src[i]->id].text);
   if (needs_type(node))
-    g_string_append_printf(out, ".cast(dtypes.%s)", scalar_name(node_scalar(node)));
+    g_string_append(text->out, ").cast(");
+  if (needs_type(node) || node->op == OP_CAST || node->op == OP_BITCAST)
+    g_string_append_printf(text->out, "dtypes.%s", scalar_name(node_scalar(node)));
+  g_string_append_c(text->out, ')');
 }
 
-static void append_phrase(const Printer *printer, GString *out, Node *node, const Phrase *phrase) {
-  if (phrase->notation.form == FORM_INFIX) {
-    append_infix(printer, out, phrase);
-  } else if (phrase->notation.form == FORM_PREFIX) {
-    g_string_append(out, phrase->notation.word);
-    append_operand(printer, out, phrase->operands[0], BINDS_POWER);
-  } else if (phrase->notation.form == FORM_FUNCTION) {
-    append_call(printer, out, node, phrase);
-  } else {
-    append_operand(printer, out, phrase->operands[0], BINDS_ATOM);
-    g_string_append_printf(out, ".%s(", phrase->notation.word);
-    if (node->op == OP_CAST || node->op == OP_BITCAST)
-      g_string_append_printf(out, "dtypes.%s", scalar_name(node_scalar(node)));
-    g_string_append_c(out, ')');
+static Level append_phrase(GString *out, const Entry *entries, Node *node, const Phrase *phrase) {
+  InfixPrinter text = {out, append_entry};
+  if (phrase->symbol == NO_OPERATOR) {
+    append_call(&text, entries, node);
+    return LEVEL_ATOM;
   }
+  if (phrase->count == 2)
+    return append_infix(&text, entries, phrase);
+  g_string_append(out, operator_text(phrase->symbol));
+  infix_append_operand(&text, &entries[phrase->operands[0]->id], LEVEL_POWER);
+  return LEVEL_SIGN;
 }
 
 static const char *variable_name(const Printer *printer, Node *node) {
@@ -255,12 +207,12 @@ static gboolean print_node(Printer *printer, Node *node, gboolean is_root, GErro
   Entry *entry = &printer->entries[node->id];
   Phrase phrase = phrase_of(node);
   g_autoptr(GString) text = g_string_new(variable_name(printer, node));
-  entry->binding = phrase.count > 0 ? phrase.notation.binding : BINDS_ATOM;
+  entry->level = LEVEL_ATOM;
   if (node->op == OP_CONST) {
     append_constant(text, node);
-    entry->binding = text->str[0] == '-' ? BINDS_PREFIX : BINDS_POWER;
+    entry->level = text->str[0] == '-' ? LEVEL_SIGN : LEVEL_POWER;
   } else if (phrase.count > 0) {
-    append_phrase(printer, text, node, &phrase);
+    entry->level = append_phrase(text, printer->entries, node, &phrase);
   } else if (text->len == 0) {
     return fail(error, ERROR_INPUT,
                 "only arithmetic on Variables can be simplified, and this kernel has a %s",
@@ -268,7 +220,7 @@ static gboolean print_node(Printer *printer, Node *node, gboolean is_root, GErro
   }
   if (phrase.count > 0 && !is_root && (entry->uses > 1 || text->len > MAX_EXPRESSION_LENGTH)) {
     entry->text = invent_name(printer);
-    entry->binding = BINDS_ATOM;
+    entry->level = LEVEL_ATOM;
     g_string_append_printf(printer->out, "%s = %s\n", entry->text, text->str);
   } else {
     entry->text = g_strdup(text->str);

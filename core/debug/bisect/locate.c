@@ -6,8 +6,8 @@
  * cleared alone are candidates. If a rewrite inside the blamed firing is wrong by itself, the blame
  * passes on to it. */
 #include "core/debug/bisect/chain.h"
-#include "core/trace/id_map.h"
 #include "core/trace/replay.h"
+#include "core/trace/walk.h"
 
 enum { MAX_GRAPHS_TRIED = 64, MAX_FIRINGS_TRIED = 4000, MAX_INNER_PASSES = 400 };
 

@@ -1,6 +1,6 @@
 /* Following a node back to where it came from. */
+#include "core/debug/dialects.h"
 #include "core/debug/history/walks.h"
-#include "core/trace/infix.h"
 
 typedef struct {
   Trace *trace;
@@ -62,13 +62,12 @@ static void back_into_replaced(Walk *walk, guint32 step) {
 /* One element of a tensor owes more to that tensor than to the element that asked for it. */
 static TraceId subscripted_tensor(const Trace *trace, TraceId id) {
   const TraceNode *node = trace_node(trace, id);
-  gboolean subscripts = g_str_equal(node->op, "ELEMENT") || g_str_equal(node->op, "INDEX");
-  if (!subscripts || node->n_src == 0)
+  Role role = trace_traits(trace, id)->role;
+  if ((role != ROLE_ELEMENT && role != ROLE_INDEX) || node->n_src == 0)
     return TRACE_NONE;
-  const TraceNode *tensor = trace_node(trace, node->src[0]);
-  g_autofree char *name = trace_node_name(tensor);
-  gboolean is_memory = name != NULL || g_str_equal(tensor->op, "AFTER");
-  return g_str_equal(node->op, "INDEX") && is_memory ? TRACE_NONE : node->src[0];
+  g_autofree char *name = infix_name(dialect_of(trace)->ops, trace_node(trace, node->src[0]));
+  gboolean is_memory = name != NULL || trace_traits(trace, node->src[0])->role == ROLE_AFTER;
+  return role == ROLE_INDEX && is_memory ? TRACE_NONE : node->src[0];
 }
 
 /* A firing that only hands on what its nested pass made, under the same rule, says nothing new. */

@@ -1,6 +1,6 @@
 #include "core/debug/history/story.h"
 
-#include "core/trace/id_map.h"
+#include "core/trace/walk.h"
 
 /* In `known`, for a node that no firing brought in. Steps count from 1. */
 #define FROM_INPUT 0

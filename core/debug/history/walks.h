@@ -4,7 +4,7 @@
 #include "core/debug/history/history.h"
 #include "core/debug/history/story.h"
 #include "core/trace/difference.h"
-#include "core/trace/id_map.h"
+#include "core/trace/walk.h"
 
 /* A node, in a pass, once `step` has happened. */
 typedef struct {

@@ -17,11 +17,11 @@ typedef enum {
   ROLE_IS_LAST,
   ROLE_ENDS,  /* it is no longer part of the chain */
   ROLE_ASIDE, /* it works on another graph */
-} Role;
+} PassRole;
 
 static const struct {
   const char *name;
-  Role role;
+  PassRole role;
 } ROLES[] = {
     {"multi_pm", ROLE_BEGINS},
     {"number the uops", ROLE_BEGINS},
@@ -43,7 +43,7 @@ static const char *const CONTEXTUAL_PASSES[] = {"contiguous_view_offset", "kerne
 /* Groups that must have a chain. */
 static const char *const SCHEDULE_GROUPS[] = {"Schedule", "Callify", "Process"};
 
-static Role role_of(const TracePass *pass) {
+static PassRole role_of(const TracePass *pass) {
   for (guint i = 0; i < G_N_ELEMENTS(ROLES); i++)
     if (g_str_equal(pass->name, ROLES[i].name))
       return ROLES[i].role;
@@ -58,7 +58,7 @@ static gboolean starts_with_any(const char *name, const char *const *prefixes, g
 }
 
 ResultKind chain_result_kind(const Trace *trace, const Chain *chain) {
-  Role role = role_of(trace_pass(trace, chain_pass(chain, 0)));
+  PassRole role = role_of(trace_pass(trace, chain_pass(chain, 0)));
   return role == ROLE_PLANS                       ? RESULTS_BY_SURVIVORS
          : role == ROLE_BEGINS && !chain->is_part ? RESULTS_BY_POSITION
                                                   : RESULTS_BY_BUFFER;
@@ -135,7 +135,7 @@ static Chain *begin_chain(Survey *survey, ChainKind kind, guint32 pass) {
 }
 
 static gboolean add_to_schedule(Survey *survey, guint32 index) {
-  Role role = role_of(trace_pass(survey->trace, index));
+  PassRole role = role_of(trace_pass(survey->trace, index));
   gboolean may_begin = role == ROLE_BEGINS_IF_NONE || role == ROLE_PLANS;
   if (role == ROLE_ASIDE || (survey->schedule == NULL && !may_begin && role != ROLE_BEGINS &&
                              role != ROLE_BEGINS_BUFFERS))

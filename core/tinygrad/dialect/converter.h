@@ -21,7 +21,7 @@
 #include "core/ir/build.h"
 #include "core/tinygrad/dialect/forms.h"
 #include "core/tinygrad/dialect/gated.h"
-#include "core/trace/id_map.h"
+#include "core/trace/walk.h"
 
 /* A level takes a few kilobytes of stack. */
 enum { MAX_RECURSION = 600 };

@@ -51,6 +51,7 @@ static Node *kernel_to_compile(Translator *translator, GError **error) {
 
 const Dialect tinygrad_dialect = {
     .producer = TINYGRAD_PRODUCER,
+    .ops = &tinygrad_ops,
     .assumes_fast_math = TRUE,
     .rules_rely_on_gates = TRUE,
     .recognize = tinygrad_recognize,

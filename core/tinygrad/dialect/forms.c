@@ -2,10 +2,11 @@
 
 #include <string.h>
 
+#include "core/dialect/infix.h"
 #include "core/tinygrad/dialect/gated.h"
+#include "core/tinygrad/import/tinygrad.h"
 #include "core/tinygrad/names/words.h"
-#include "core/trace/id_map.h"
-#include "core/trace/infix.h"
+#include "core/trace/walk.h"
 
 /* clang-format off */
 static const struct {
@@ -170,7 +171,7 @@ static char *first_word(const TraceNode *node) {
 
 void variable_form(const Trace *trace, const TraceNode *node, VariableForm *form) {
   if (node->n_src < VARIABLE_PARAM_SOURCES) {
-    *form = (VariableForm){trace_node_name(node), trace_arg_field(node->arg, "min"),
+    *form = (VariableForm){infix_name(&tinygrad_ops, node), trace_arg_field(node->arg, "min"),
                            trace_arg_field(node->arg, "max")};
     form->name = form->name != NULL ? form->name : g_strdup("");
     return;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "core/tinygrad/dialect/converter.h"
-#include "core/trace/infix.h"
+#include "core/trace/text.h"
 
 enum { FIRST_SPARE_LOOP = 1000 };
 

@@ -1,6 +1,6 @@
 sources = files(
   'arguments.c',
-  'nodes.c',
+  'nodes.c', 'ops.c',
   'passes.c',
   'repr.c',
   'rules.c',

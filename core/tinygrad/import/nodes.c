@@ -1,6 +1,6 @@
 /* tinygrad's nodes as a trace's. Equal ones that it numbered twice become one. */
 #include "core/tinygrad/import/import.h"
-#include "core/trace/id_map.h"
+#include "core/trace/walk.h"
 
 enum { COST_OF_NODE = 32, COST_OF_SOURCE = 4 };
 #define IN_PROGRESS TRACE_NONE

@@ -1,9 +1,10 @@
 /* Python values as text. */
 #include <string.h>
 
+#include "core/dialect/infix.h"
 #include "core/ir/arg.h"
 #include "core/tinygrad/import/import.h"
-#include "core/trace/infix.h"
+#include "core/tinygrad/import/tinygrad.h"
 
 enum { MAX_NESTING = 40, MAX_VALUE_BYTES = 256 * 1024, MAX_NAME_BYTES = 1000 };
 enum { MAX_STRING_SHOWN = 400, MAX_INFIX_SHOWN = 80, CHECKSUM_DIGITS = 8 };
@@ -94,7 +95,7 @@ static void append_node(Import *import, GString *out, PyValue reference) {
     g_string_append_printf(out, "%%%u", id);
     return;
   }
-  g_autofree char *formula = trace_infix(import->trace, id, MAX_INFIX_SHOWN);
+  g_autofree char *formula = infix_text(&tinygrad_ops, import->trace, id, MAX_INFIX_SHOWN);
   g_string_append_printf(out, "(%s)", formula);
 }
 

@@ -1,12 +1,11 @@
-#include "core/trace/id_map.h"
+#include "core/base/id_map.h"
 
 #include <string.h>
 
 enum { INITIAL_BITS = 7 };
 
 typedef struct {
-  TraceId key;
-  guint32 value;
+  guint32 key, value;
 } Slot;
 
 struct IdMap {
@@ -36,9 +35,9 @@ void id_map_free(IdMap *map) {
 }
 
 /* The key's slot, or the empty one where it belongs. */
-static Slot *find_slot(const IdMap *map, TraceId key) {
+static Slot *find_slot(const IdMap *map, guint32 key) {
   gsize at = (key * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15)) >> (64 - map->bits);
-  while (map->slots[at].key != key && map->slots[at].key != TRACE_NONE)
+  while (map->slots[at].key != key && map->slots[at].key != ID_NONE)
     at = (at + 1) & (capacity(map) - 1);
   return &map->slots[at];
 }
@@ -48,18 +47,29 @@ static void grow(IdMap *map) {
   gsize count = capacity(map);
   allocate(map, map->bits + 2);
   for (gsize i = 0; i < count; i++)
-    if (old[i].key != TRACE_NONE)
+    if (old[i].key != ID_NONE)
       *find_slot(map, old[i].key) = old[i];
 }
 
-guint32 id_map_get(const IdMap *map, TraceId key) {
+guint32 id_map_get(const IdMap *map, guint32 key) {
   return find_slot(map, key)->value;
 }
 
-void id_map_set(IdMap *map, TraceId key, guint32 value) {
-  Slot *slot = find_slot(map, key);
-  map->used += slot->key == TRACE_NONE;
-  *slot = (Slot){key, value};
+static void fill(IdMap *map, Slot *slot, Slot entry) {
+  map->used += slot->key == ID_NONE;
+  *slot = entry;
   if (map->used * 2 > capacity(map))
     grow(map);
+}
+
+void id_map_set(IdMap *map, guint32 key, guint32 value) {
+  fill(map, find_slot(map, key), (Slot){key, value});
+}
+
+gboolean id_map_add(IdMap *map, guint32 key, guint32 value) {
+  Slot *slot = find_slot(map, key);
+  if (slot->value != ID_NONE)
+    return FALSE;
+  fill(map, slot, (Slot){key, value});
+  return TRUE;
 }

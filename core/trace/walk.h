@@ -1,22 +1,10 @@
-/* A small, fast map from trace ids to 32-bit values, for walks that touch a few of a trace's
- * millions of nodes. TRACE_NONE is not a key. */
+/* Walks over the graph under a trace node, and the lists of ids that they give. None recurses. */
 #pragma once
 
+#include "core/base/id_map.h"
 #include "core/trace/trace.h"
 
-typedef struct IdMap IdMap;
-
-IdMap *id_map_new(void);
-void id_map_free(IdMap *map);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(IdMap, id_map_free)
-
-/* TRACE_NONE if the key is absent. */
-guint32 id_map_get(const IdMap *map, TraceId key);
-void id_map_set(IdMap *map, TraceId key, guint32 value);
-
-static inline gboolean id_map_has(const IdMap *map, TraceId key) {
-  return id_map_get(map, key) != TRACE_NONE;
-}
+G_STATIC_ASSERT(ID_NONE == TRACE_NONE);
 
 /* As trace_toposort(), without the keys of `known` or anything reached only through them. */
 GArray *trace_toposort_beyond(const Trace *trace, TraceId root, const IdMap *known);

@@ -1,19 +1,14 @@
-/* Trace nodes as people read them. */
+/* The text of trace nodes, in so far as it needs no knowledge of their ops. */
 #pragma once
 
 #include "core/trace/trace.h"
-
-/* `(L0 * 16 + R1) // 4`, `x[L0 + 1]`: one line of at most about `limit` characters, in which what
- * lies too deep is `%id`. Free it. */
-char *trace_infix(const Trace *trace, TraceId node, guint limit);
 
 /* The value of `key` in an argument such as `name="x" min=0 axes=(0,1)`, without any quotes. NULL
  * if there is none. Free it. */
 char *trace_arg_field(const char *arg, const char *key);
 
-/* What infix text calls a constant, a variable, a loop or a buffer: `4`, `x`, `R1`, `data0`. NULL
- * for any other node. Free it. */
-char *trace_node_name(const TraceNode *node);
+/* What an argument starts with, such as a constant's value. NULL gives NULL. Free it. */
+char *trace_arg_value(const char *arg);
 
 /* `%3 = ADD(%1, %2) : float32` and the argument, with no line end. */
 void trace_append_node_line(GString *out, const Trace *trace, TraceId id);
