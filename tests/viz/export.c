@@ -209,9 +209,9 @@ TEST("/viz/export/an-empty-trace") {
 
 /* The page */
 
-/* The page's document, once tests/viz/export/page_driver.js has used it. */
+/* The page's document, once tests/viz/page_driver.js has used it. */
 static char *drive_page(GString *html) {
-  g_autofree char *driver_path = test_source_path("tests/viz/export/page_driver.js");
+  g_autofree char *driver_path = test_source_path("tests/viz/page_driver.js");
   g_autofree char *driver = NULL;
   g_assert_true(g_file_get_contents(driver_path, &driver, NULL, NULL));
   g_string_append_printf(html, "<script>%s</script>", driver);
