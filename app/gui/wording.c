@@ -16,8 +16,7 @@ char *wording_first_line(const char *text) {
 
 char *wording_quote(const char *text) {
   g_autoptr(GRegex) quoted = g_regex_new("`([^`]*)`", 0, 0, NULL);
-  g_autofree char *valid = g_utf8_make_valid(text, -1);
-  return g_regex_replace(quoted, valid, -1, 0, "“\\1”", 0, NULL);
+  return g_regex_replace(quoted, text, -1, 0, "“\\1”", 0, NULL);
 }
 
 const char *wording_language_of(const char *kernel) {

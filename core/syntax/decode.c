@@ -1,72 +1,30 @@
-/* From the bytes of a file, as editors and pastes leave them, to clean text on the same lines. */
+/* From the bytes of a file, as editors and pastes leave them, to clean text on the same lines.
+ *
+ * This is the one place where a kernel, a rule file or IR text is made valid UTF-8. Then whatever
+ * surrounds pasted code is blanked: the prose and the output of a Markdown report, and Python's
+ * prompts. */
 #include "core/base/error.h"
 #include "core/syntax/source.h"
 
-/* Encodings */
+/* Characters */
 
-static const struct {
-  const char *mark;
-  gsize length;
-  const char *encoding;
-} BYTE_ORDER_MARKS[] = {
-    {"\xff\xfe\0\0", 4, "UTF-32LE"},
-    {"\0\0\xfe\xff", 4, "UTF-32BE"},
-    {"\xff\xfe", 2, "UTF-16LE"},
-    {"\xfe\xff", 2, "UTF-16BE"},
-};
-
-/* Mostly ASCII text in UTF-16 has a zero in every other byte. */
-static const char *guess_unmarked_utf16(const char *data, gsize size) {
-  gsize zeros[2] = {0, 0};
+static gboolean is_binary(const char *data, gsize size) {
   for (gsize i = 0; i < size; i++)
-    zeros[i % 2] += data[i] == '\0';
-  if (size % 2 != 0 || MAX(zeros[0], zeros[1]) <= size / 4)
-    return NULL;
-  return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
+    if ((guchar)data[i] < ' ' && (data[i] == '\0' || strchr("\t\n\r\f\v\033", data[i]) == NULL))
+      return TRUE;
+  return FALSE;
 }
 
-/* NULL for an encoding with ASCII as it is. */
-static const char *find_wide_encoding(const char *data, gsize size) {
-  for (gsize i = 0; i < G_N_ELEMENTS(BYTE_ORDER_MARKS); i++)
-    if (size >= BYTE_ORDER_MARKS[i].length &&
-        memcmp(data, BYTE_ORDER_MARKS[i].mark, BYTE_ORDER_MARKS[i].length) == 0)
-      return BYTE_ORDER_MARKS[i].encoding;
-  return guess_unmarked_utf16(data, size);
-}
-
-static gboolean is_binary(gunichar character) {
-  return character < ' ' && (character == 0 || strchr("\t\n\r\f\v\033", (int)character) == NULL);
-}
-
-/* Reads UTF-8, and any byte that is not as Latin-1. NULL for binary data. */
-static char *clean_characters(const char *data, gsize size) {
-  const gunichar byte_order_mark = 0xfeff;
-  const char dos_end_of_file = '\032';
-  g_autoptr(GString) text = g_string_sized_new(size);
-  const char *end = data + size - (size > 0 && data[size - 1] == dos_end_of_file);
-  for (const char *at = data; at < end;) {
-    gunichar character = g_utf8_get_char_validated(at, end - at);
-    gboolean valid = g_unichar_validate(character);
-    character = valid ? character : (guchar)*at;
-    at = valid ? g_utf8_next_char(at) : at + 1;
-    if (is_binary(character))
-      return NULL;
-    if (character == '\r' && (at == end || *at != '\n'))
-      g_string_append_c(text, '\n');
-    else if (character != '\r' && character != byte_order_mark)
-      g_string_append_unichar(text, character);
+/* Drops byte-order marks, and makes every line end "\n". */
+static void drop_marks_and_returns(char *text) {
+  char *kept = text;
+  for (const char *at = text; *at != '\0'; at++) {
+    if (strncmp(at, "\ufeff", 3) == 0)
+      at += 2;
+    else if (at[0] != '\r' || at[1] != '\n')
+      *kept++ = (char)(*at == '\r' ? '\n' : *at);
   }
-  return g_string_free(g_steal_pointer(&text), FALSE);
-}
-
-static char *decode_characters(const char *data, gsize size) {
-  const char *encoding = find_wide_encoding(data, size);
-  if (encoding == NULL)
-    return clean_characters(data, size);
-  gsize length = 0;
-  g_autofree char *converted =
-      g_convert(data, (gssize)size, "UTF-8", encoding, NULL, &length, NULL);
-  return converted == NULL ? NULL : clean_characters(converted, length);
+  *kept = '\0';
 }
 
 /* What surrounds pasted code. Lines are blanked with spaces, so that positions stay as they were.
@@ -231,11 +189,16 @@ Source *source_decode(const char *name, GBytes *bytes, GError **error) {
          MAX_SOURCE_BYTES >> 20);
     return NULL;
   }
-  g_autofree char *text = decode_characters(size > 0 ? data : "", size);
-  if (text == NULL) {
-    fail(error, ERROR_INPUT, "%s: not a text file: it holds binary data", name);
+  size -= size > 0 && data[size - 1] == '\032'; /* how DOS ends a file */
+  if (is_binary(data, size)) {
+    fail(error, ERROR_INPUT,
+         "%s: not a text file in UTF-8. If it is UTF-16, convert it with "
+         "`iconv -f UTF-16 -t UTF-8 OLD > NEW`",
+         name);
     return NULL;
   }
+  g_autofree char *text = g_utf8_make_valid(size > 0 ? data : "", (gssize)size);
+  drop_marks_and_returns(text);
   strip_markdown(text);
   strip_prompts(text, text + strlen(text));
   return source_new(name, text);

@@ -170,6 +170,8 @@ char *lexer_complaint(const char *text, Token token) {
     return g_strdup("this string is never closed");
   if (character >= 0x2018 && character <= 0x201f)
     return g_strdup("this is a typographic quote; use ' or \"");
+  if (character == 0xfffd)
+    return g_strdup("this byte is not UTF-8; save the file as UTF-8");
   if (!g_unichar_isgraph(character))
     return g_strdup_printf("unexpected character U+%04X", character);
   return g_strdup_printf("unexpected character '%.*s' (U+%04X)",

@@ -327,6 +327,10 @@ static const Expr *take_text(Parser *parser, GString *text, guint32 start) {
 static const char *read_string(Parser *parser, Token token, GString *text, GPtrArray *parts) {
   const char *start = token_start(parser, token);
   StringBody body = string_body(start, token_length(token));
+  /* Two names that differ only in stray bytes would be one. A docstring is as good as a comment. */
+  gboolean is_triple_quoted = token_length(token) - body.end == 3;
+  if (!is_triple_quoted && memmem(start, token_length(token), "\ufffd", 3) != NULL)
+    return "this string has a byte that is not UTF-8; save the file as UTF-8";
   body.is_format &= parser->grammar == GRAMMAR_KERNEL;
   for (;;) {
     Span span;

@@ -88,6 +88,8 @@ TEST("/syntax/parser/errors") {
       {"f(a, b\nc = 1", "k:1:2: this '(' is never closed"},
       {"[i for i in x]", "k:1:4: loops and comprehensions are not supported"},
       {"é + 'open", "k:1:5: this string is never closed"},
+      {"a + \ufffd", "k:1:5: this byte is not UTF-8"},
+      {"f('\ufffd')", "k:1:3: this string has a byte that is not UTF-8"},
       {"“x”", "typographic quote"},
       {"1__0", "not a valid number"},
       {"3j", "not a valid number"},

@@ -14,23 +14,28 @@ static void assert_decodes(const char *data, gsize size, const char *expected) {
   g_assert_cmpstr(source->text, ==, expected);
 }
 
-TEST("/syntax/source/encodings") {
-  static const char *const ENCODINGS[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"};
+TEST("/syntax/source/UTF-8 may have a byte-order mark and any line ends") {
+  const char *text = "\ufeffé = 1\r\nb\rc\r\n\032";
+  assert_decodes(text, strlen(text), "é = 1\nb\nc\n");
+  assert_decodes("", 0, "");
+}
+
+TEST("/syntax/source/UTF-16 is refused with the way to convert it") {
+  static const char *const ENCODINGS[] = {"UTF-16", "UTF-16LE", "UTF-16BE"};
   for (gsize i = 0; i < G_N_ELEMENTS(ENCODINGS); i++) {
     gsize size = 0;
-    g_autofree char *data =
-        g_convert("\ufeffé = 1\r\nb", -1, ENCODINGS[i], "UTF-8", NULL, &size, NULL);
-    assert_decodes(data, size, "é = 1\nb");
+    g_autofree char *data = g_convert("é = 1", -1, ENCODINGS[i], "UTF-8", NULL, &size, NULL);
+    g_autoptr(GError) error = NULL;
+    g_assert_null(decode(data, size, &error));
+    assert_contains(error->message, "iconv -f UTF-16 -t UTF-8");
   }
-  assert_decodes("a\0=\0b\0", 6, "a=b");
-  assert_decodes("", 0, "");
 }
 
 TEST("/syntax/source/pastes") {
   static const char *const CASES[][2] = {
       {"# gr\xf6\xdf"
        "e\ra\r",
-       "# größe\na\n"},
+       "# gr\ufffd\ufffde\na\n"},
       {"See:\n```py\na\n```\nok", "    \n     \na\n   \n  "},
       {"```sh\npip\n```\n```py\na\n```\nso\n```\n>>> b\n1\n```",
        "     \n   \n   \n     \na\n   \n  \n   \n    b\n \n   "},

@@ -236,7 +236,7 @@ void uopviz_graph_view_set_covered(UopvizGraphView *self, int pixels) {
 }
 
 static void copy_note(gpointer node, gpointer text, gpointer notes) {
-  g_hash_table_insert(notes, node, g_utf8_make_valid(text, -1));
+  g_hash_table_insert(notes, node, g_strdup(text));
 }
 
 void uopviz_graph_view_set_notes(UopvizGraphView *self, GHashTable *notes) {

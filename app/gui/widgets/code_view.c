@@ -159,7 +159,7 @@ void uopviz_code_view_set_text(UopvizCodeView *self, const char *text) {
   for (MarkKind kind = 0; kind < N_MARK_KINDS; kind++)
     clear_marks(self, kind);
   g_free(self->text);
-  self->text = g_utf8_make_valid(text, -1);
+  self->text = g_strdup(text);
   self->rest = self->text;
   self->follows_marks = TRUE;
   gtk_text_buffer_begin_irreversible_action(self->buffer);
@@ -170,13 +170,12 @@ void uopviz_code_view_set_text(UopvizCodeView *self, const char *text) {
 }
 
 void uopviz_code_view_replace_text(UopvizCodeView *self, const char *text) {
-  g_autofree char *valid = g_utf8_make_valid(text, -1);
   GtkTextIter start;
   GtkTextIter end;
   gtk_text_buffer_get_bounds(self->buffer, &start, &end);
   gtk_text_buffer_begin_user_action(self->buffer);
   gtk_text_buffer_delete(self->buffer, &start, &end);
-  gtk_text_buffer_insert(self->buffer, &start, valid, -1);
+  gtk_text_buffer_insert(self->buffer, &start, text, -1);
   gtk_text_buffer_end_user_action(self->buffer);
 }
 

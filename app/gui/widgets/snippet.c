@@ -122,7 +122,7 @@ static void set_text(UopvizSnippet *self, const char *language, const char *text
     return;
   highlight_set_language(self->highlighter, language);
   g_free(self->text);
-  self->text = g_utf8_make_valid(text, -1);
+  self->text = g_strdup(text);
   self->is_diff = is_diff;
   self->anchor = self->caret = 0;
   g_array_set_size(self->lines, 0);
@@ -145,9 +145,8 @@ void uopviz_snippet_show_diff(UopvizSnippet *self, const char *language, const c
 }
 
 void uopviz_snippet_prepare(UopvizSnippet *self, const char *text) {
-  g_autofree char *valid = g_utf8_make_valid(text, -1);
   g_hash_table_remove_all(self->prepared);
-  const char *start = valid;
+  const char *start = text;
   for (int y = 0; *start != '\0' && y < gtk_widget_get_height(GTK_WIDGET(self));) {
     Line line = {.layout = lay_out(self, start)};
     y += height_of(&line);
