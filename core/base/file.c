@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gio/gio.h>
-#include <glib/gstdio.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base/error.h"
@@ -15,15 +15,13 @@ enum { MAX_LINKS = 40 };
 
 GResource *data_get_resource(void);
 
-static gboolean fail_on(const char *path, const char *action, int code, GError **error) {
+static gboolean fail_on(const char *path, const char *action, const char *cause, GError **error) {
   g_autofree char *name = g_filename_display_name(path);
-  if (code == ENOMEM)
-    return fail(error, ERROR_MEMORY, "%s: cannot %s: ran out of memory", name, action);
-  return fail(error, ERROR_INPUT, "%s: cannot %s: %s", name, action, g_strerror(code));
+  return fail(error, ERROR_INPUT, "%s: cannot %s: %s", name, action, cause);
 }
 
-/* Both return 0 or an errno. A file too large for memory must not end the window, so this does not
- * grow a GString. `room` is a first guess, and a NUL follows the data. */
+/* Returns 0 or an errno. g_file_get_contents() cannot stop at a limit, so an endless pipe or device
+ * would take all of the machine's memory. `room` is a first guess, and a NUL follows the data. */
 static int read_all(int descriptor, gsize room, GBytes **contents) {
   g_autofree char *data = NULL;
   for (gsize size = 0; size <= MAX_FILE_BYTES;) {
@@ -47,23 +45,10 @@ static int read_all(int descriptor, gsize room, GBytes **contents) {
   return EFBIG;
 }
 
-static int write_all(int descriptor, GBytes *contents) {
-  gsize left = 0;
-  const char *data = g_bytes_get_data(contents, &left);
-  while (left > 0) {
-    gssize count = write(descriptor, data, left);
-    if (count < 0 && errno != EINTR)
-      return errno;
-    data += MAX(count, 0);
-    left -= (gsize)MAX(count, 0);
-  }
-  return 0;
-}
-
 GBytes *file_read(const char *path, GError **error) {
   int descriptor = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) {
-    fail_on(path, "read", errno, error);
+    fail_on(path, "read", g_strerror(errno), error);
     return NULL;
   }
   struct stat status;
@@ -71,55 +56,70 @@ GBytes *file_read(const char *path, GError **error) {
   GBytes *contents = NULL;
   int code = expected > MAX_FILE_BYTES ? EFBIG : read_all(descriptor, expected + BUFSIZ, &contents);
   close(descriptor);
-  if (code != 0)
-    fail_on(path, "read", code, error);
+  g_autofree char *name = g_filename_display_name(path);
+  if (code == ENOMEM)
+    fail(error, ERROR_MEMORY, "%s: cannot read: ran out of memory", name);
+  else if (code != 0)
+    fail_on(path, "read", code == EFBIG ? "the limit is 4 GiB" : g_strerror(code), error);
   return contents;
 }
 
-static int write_in_place(const char *path, GBytes *contents) {
-  int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-  if (descriptor < 0)
-    return errno;
-  int code = write_all(descriptor, contents);
-  close(descriptor);
-  return code;
+/* Returns 0 or an errno. */
+static int write_stream(FILE *stream, GBytes *contents) {
+  gsize size = g_bytes_get_size(contents);
+  gboolean whole = size == 0 || fwrite(g_bytes_get_data(contents, NULL), size, 1, stream) == 1;
+  return whole && fflush(stream) == 0 ? 0 : errno;
 }
 
-/* `existing` is what `path` was, or NULL. */
-static int replace(const char *path, const struct stat *existing, GBytes *contents) {
-  if (existing != NULL && access(path, W_OK) != 0)
-    return errno;
-  g_autofree char *folder = g_path_get_dirname(path);
-  g_autofree char *temporary = g_build_filename(folder, ".uopviz-XXXXXX", NULL);
-  int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
-  if (descriptor < 0)
-    return errno;
-  if (existing != NULL)
-    fchmod(descriptor, existing->st_mode & 0777);
-  int code = write_all(descriptor, contents);
-  /* Syncing matters only if a power cut could cost an earlier file. */
-  if (code == 0 && existing != NULL && fsync(descriptor) != 0)
-    code = errno;
-  if (close(descriptor) != 0 && code == 0)
-    code = errno;
-  if (code == 0 && g_rename(temporary, path) != 0)
-    code = errno;
-  if (code != 0)
-    g_unlink(temporary);
-  return code;
+static gboolean write_in_place(const char *path, GBytes *contents, GError **error) {
+  FILE *stream = fopen(path, "we");
+  int code = stream != NULL ? write_stream(stream, contents) : errno;
+  if (stream != NULL)
+    fclose(stream);
+  return code == 0 || fail_on(path, "write", g_strerror(code), error);
 }
 
-/* Holds back Ctrl+C, which would leave the temporary file behind. */
-static int replace_uninterrupted(const char *path, const struct stat *existing, GBytes *contents) {
-  sigset_t held;
-  sigset_t previous;
+/* GLib writes a file beside `target` and renames it. Ctrl+C would leave that file behind, so it is
+ * held back. */
+static gboolean replace(const char *path, const char *target, int mode, GBytes *contents,
+                        GError **error) {
+  sigset_t held, previous;
   sigemptyset(&held);
   sigaddset(&held, SIGINT);
   sigaddset(&held, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &held, &previous);
-  int code = replace(path, existing, contents);
+  g_autoptr(GError) cause = NULL;
+  g_file_set_contents_full(
+      target, g_bytes_get_data(contents, NULL), (gssize)g_bytes_get_size(contents),
+      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, mode, &cause);
   pthread_sigmask(SIG_SETMASK, &previous, NULL);
-  return code;
+  if (cause == NULL)
+    return TRUE;
+  /* The message names the temporary file before it gives the reason. */
+  const char *reason = g_strrstr(cause->message, ": ");
+  return fail_on(path, "write", reason != NULL ? reason + 2 : cause->message, error);
+}
+
+gboolean file_write(const char *path, GBytes *contents, GError **error) {
+  if (g_str_equal(path, "-")) {
+    int code = write_stream(stdout, contents);
+    /* A reader such as `head` has seen all that it wants. */
+    return code == 0 || code == EPIPE ||
+           fail_on("standard output", "write", g_strerror(code), error);
+  }
+  struct stat status;
+  if (stat(path, &status) != 0)
+    return replace(path, path, 0666, contents, error);
+  if (!S_ISREG(status.st_mode))
+    return write_in_place(path, contents, error);
+  /* A symbolic link stays one, and the permissions stay whatever the umask. */
+  g_autofree char *real = realpath(path, NULL);
+  if (real == NULL || access(real, W_OK) != 0)
+    return fail_on(path, "write", g_strerror(errno), error);
+  gboolean written = replace(path, real, (int)(status.st_mode & 0777), contents, error);
+  if (written)
+    chmod(real, status.st_mode & 0777);
+  return written;
 }
 
 /* Where a file would be made for `path`, at which there is none yet, or only a dangling link. */
@@ -137,26 +137,6 @@ static char *place_of_new_file(const char *path) {
     g_free(place);
     place = g_path_is_absolute(target) ? g_strdup(target) : g_build_filename(folder, target, NULL);
   }
-}
-
-static int write_file(const char *path, GBytes *contents) {
-  struct stat status;
-  if (stat(path, &status) != 0)
-    return replace_uninterrupted(path, NULL, contents);
-  if (!S_ISREG(status.st_mode))
-    return write_in_place(path, contents);
-  /* A symbolic link stays one. */
-  g_autofree char *real = realpath(path, NULL);
-  return real == NULL ? errno : replace_uninterrupted(real, &status, contents);
-}
-
-gboolean file_write(const char *path, GBytes *contents, GError **error) {
-  gboolean to_stdout = g_str_equal(path, "-");
-  int code = to_stdout ? write_all(STDOUT_FILENO, contents) : write_file(path, contents);
-  /* A reader such as `head` has seen all that it wants. */
-  if (code == 0 || (to_stdout && code == EPIPE))
-    return TRUE;
-  return fail_on(to_stdout ? "standard output" : path, "write", code, error);
 }
 
 static gboolean identify(const char *path, int standard, struct stat *status) {

@@ -40,12 +40,12 @@ TEST("/base/file/a-failed-write-keeps-the-old-file-and-leaves-no-other") {
 
 TEST("/base/file/replacing-keeps-links-and-permissions") {
   g_autoptr(Sandbox) sandbox = sandbox_new();
-  sandbox_run(sandbox, 0, "echo old > real && chmod 600 real && ln -s real link");
+  sandbox_run(sandbox, 0, "echo old > real && chmod 662 real && ln -s real link");
   g_autofree char *path = sandbox_path(sandbox, "link");
   g_assert_true(write_text(path, "new", NULL));
   assert_holds(sandbox, "real", "new");
   sandbox_run(sandbox, 0, "test -L link && stat -c %%a real");
-  g_assert_cmpstr(sandbox->out, ==, "600\n");
+  g_assert_cmpstr(sandbox->out, ==, "662\n");
 }
 
 TEST("/base/file/reading-names-the-file-and-the-cause") {
