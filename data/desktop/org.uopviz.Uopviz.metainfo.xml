@@ -19,7 +19,6 @@
       <li>Run and time kernels through LLVM, C and OpenCL</li>
     </ul>
   </description>
-  <url type="homepage">https://uopviz.org/</url>
   <developer id="org.uopviz">
     <name>The uopviz authors</name>
   </developer>
