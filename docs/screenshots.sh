@@ -20,7 +20,7 @@ export DISPLAY XDG_CONFIG_HOME=$scratch GDK_BACKEND=x11 GTK_A11Y=none GSK_RENDER
 # open STYLE ARGUMENTS...
 open() {
   mkdir -p uopviz
-  printf '[window]\nwidth=%d\nheight=%d\nstyle=%s\nsplit=1\n' "$width" "$height" "$1" >uopviz/window.ini
+  printf '[window]\nwidth=%d\nheight=%d\nstyle=%s\nsplit=true\n' "$width" "$height" "$1" >uopviz/window.ini
   "$root/build/app/uopviz" "${@:2}" &
   window=$!
   timeout 60 xdotool search --sync --onlyvisible --name 'step [0-9]+/' windowfocus sleep 1

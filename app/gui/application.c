@@ -15,7 +15,7 @@ GResource *ui_get_resource(void);
 struct _UopvizApplication {
   AdwApplication parent;
   WorkerPool *workers;
-  UopvizSettings *settings;
+  GSettings *settings;
 };
 
 G_DEFINE_FINAL_TYPE(UopvizApplication, uopviz_application, ADW_TYPE_APPLICATION)
@@ -39,9 +39,8 @@ static void register_template_types(void) {
     g_type_ensure(types[i]());
 }
 
-static void apply_style(UopvizSettings *settings) {
-  g_autofree char *style = NULL;
-  g_object_get(settings, "style", &style, NULL);
+static void apply_style(GSettings *settings) {
+  g_autofree char *style = g_settings_get_string(settings, "style");
   adw_style_manager_set_color_scheme(adw_style_manager_get_default(),
                                      g_str_equal(style, "dark")    ? ADW_COLOR_SCHEME_FORCE_DARK
                                      : g_str_equal(style, "light") ? ADW_COLOR_SCHEME_FORCE_LIGHT
@@ -57,11 +56,11 @@ static void startup(GApplication *application) {
   gtk_window_set_default_icon_name(g_application_get_application_id(application));
   register_template_types();
   apply_style(self->settings);
-  g_signal_connect(self->settings, "notify::style", G_CALLBACK(apply_style), NULL);
+  g_signal_connect(self->settings, "changed::style", G_CALLBACK(apply_style), NULL);
 }
 
 static void shut_down(GApplication *application) {
-  uopviz_settings_save(UOPVIZ_APPLICATION(application)->settings);
+  g_settings_apply(UOPVIZ_APPLICATION(application)->settings);
   G_APPLICATION_CLASS(uopviz_application_parent_class)->shutdown(application);
 }
 
@@ -72,7 +71,7 @@ UopvizApplication *uopviz_application_new(void) {
                       G_APPLICATION_NON_UNIQUE, NULL);
 }
 
-UopvizSettings *uopviz_application_settings(UopvizApplication *self) {
+GSettings *uopviz_application_settings(UopvizApplication *self) {
   return self->settings;
 }
 
@@ -98,7 +97,7 @@ static void uopviz_application_class_init(UopvizApplicationClass *class) {
 
 static void uopviz_application_init(UopvizApplication *self) {
   self->workers = worker_pool_new();
-  self->settings = uopviz_settings_load();
+  self->settings = settings_new();
 }
 
 /* Without a GPU, GTK would draw through emulated OpenGL, which is many times slower than Cairo. */
@@ -113,6 +112,11 @@ static void choose_renderer(void) {
 int gui_main(const GuiLaunch *launch) {
   choose_renderer();
   g_set_application_name("uopviz");
+  if (!settings_find_schema()) {
+    g_printerr(
+        "uopviz: the window's settings schema is missing. Run the program from its build folder, or install it\n");
+    return 2;
+  }
   if (!gtk_init_check()) {
     g_printerr("uopviz: cannot open a display. Without one, use --trace, --run or another "
                "command of --help\n");

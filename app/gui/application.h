@@ -7,6 +7,6 @@
 G_DECLARE_FINAL_TYPE(UopvizApplication, uopviz_application, UOPVIZ, APPLICATION, AdwApplication)
 
 UopvizApplication *uopviz_application_new(void);
-UopvizSettings *uopviz_application_settings(UopvizApplication *self);
+GSettings *uopviz_application_settings(UopvizApplication *self);
 /* The application must be registered. */
 UopvizWindow *uopviz_application_open(UopvizApplication *self, const GuiLaunch *launch);

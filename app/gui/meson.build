@@ -85,5 +85,5 @@ sources = files(
   'window.c',
   'wording.c',
 )
-sources += ui_resource
+sources += [ui_resource, compiled_schema]
 needs = gui_libraries

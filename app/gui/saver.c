@@ -52,7 +52,7 @@ static void note_saved(UopvizState *state, const Saving *saving) {
   marks_note_saved(uopviz_state_marks(state), saving->marks_edition);
   gboolean holds_all = saving->document == uopviz_state_document(state) &&
                        !uopviz_state_is_loading(state) && !uopviz_state_is_unsaved(state);
-  uopviz_settings_add_recent(uopviz_state_settings(state), saving->path);
+  settings_add_recent(uopviz_state_settings(state), saving->path);
   uopviz_state_notify(state, CHANGED_SAVED);
   g_autofree char *name = g_filename_display_basename(saving->path);
   uopviz_state_toast(state, holds_all ? "Saved %s" : "Saved %s, without the latest edits", name);

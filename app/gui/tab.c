@@ -19,7 +19,7 @@ struct _UopvizTab {
 
 G_DEFINE_FINAL_TYPE(UopvizTab, uopviz_tab, UOPVIZ_TYPE_PANE)
 
-static UopvizSettings *settings_of(UopvizTab *self) {
+static GSettings *settings_of(UopvizTab *self) {
   return uopviz_state_settings(uopviz_pane_state(self));
 }
 
@@ -31,13 +31,13 @@ static void place_side_graph(UopvizTab *self) {
   const char *view = gtk_stack_get_visible_child_name(self->views);
   gboolean has_graph = g_strcmp0(view, "graph") == 0 || g_strcmp0(view, "compare") == 0;
   gtk_widget_set_visible(self->side_graph,
-                         !has_graph && uopviz_settings_get(settings_of(self), "split"));
+                         !has_graph && g_settings_get_boolean(settings_of(self), "split"));
 }
 
 /* A paned measures from the top, but it is the lower panel's height that should stay. */
 static void on_tools_shown(UopvizTab *self) {
   int height = gtk_widget_get_height(GTK_WIDGET(self->tools_paned));
-  int wanted = uopviz_settings_get(settings_of(self), "tools-height");
+  int wanted = g_settings_get_int(settings_of(self), "tools-height");
   if (height > 0)
     gtk_paned_set_position(self->tools_paned, MAX(height - wanted - 1, height / 3));
 }
@@ -45,13 +45,15 @@ static void on_tools_shown(UopvizTab *self) {
 static void on_tools_hidden(UopvizTab *self) {
   int height = gtk_widget_get_height(self->tools);
   if (height > 0)
-    g_object_set(settings_of(self), "tools-height", height, NULL);
+    g_settings_set_int(settings_of(self), "tools-height", height);
 }
 
-static void bind_layout(UopvizTab *self, UopvizSettings *settings) {
-  uopviz_settings_bind(settings, "sidebar-width", self->sidebar_paned, "position");
-  uopviz_settings_bind(settings, "inspector-width", self->inspector_paned, "position");
-  uopviz_settings_bind(settings, "show-sidebar", self->sidebar, "visible");
+static void bind_layout(UopvizTab *self, GSettings *settings) {
+  g_settings_bind(settings, "sidebar-width", self->sidebar_paned, "position",
+                  G_SETTINGS_BIND_DEFAULT);
+  g_settings_bind(settings, "inspector-width", self->inspector_paned, "position",
+                  G_SETTINGS_BIND_DEFAULT);
+  g_settings_bind(settings, "show-sidebar", self->sidebar, "visible", G_SETTINGS_BIND_DEFAULT);
 }
 
 /* Actions */

@@ -35,7 +35,7 @@ static void add_card(GtkFlowBox *cards, const char *title, const char *subtitle,
   gtk_flow_box_append(cards, GTK_WIDGET(card));
 }
 
-GtkWidget *uopviz_welcome_new(UopvizSettings *settings) {
+GtkWidget *uopviz_welcome_new(GSettings *settings) {
   UopvizWelcome *self = g_object_new(uopviz_welcome_get_type(), NULL);
   g_auto(GStrv) names = example_names();
   for (char **name = names; *name != NULL; name++) {
@@ -43,7 +43,9 @@ GtkWidget *uopviz_welcome_new(UopvizSettings *settings) {
     g_autofree char *path = g_strconcat(EXAMPLE_PREFIX, *name, NULL);
     add_card(self->examples, *name, description, path);
   }
-  for (const char *const *path = uopviz_settings_get_recent(settings); *path != NULL; path++) {
+  g_auto(GStrv) recent = NULL;
+  g_settings_get(settings, "recent", "^aay", &recent);
+  for (char **path = recent; *path != NULL; path++) {
     g_autofree char *name = g_filename_display_basename(*path);
     g_autofree char *full = g_filename_display_name(*path);
     g_autofree char *folder = g_path_get_dirname(full);

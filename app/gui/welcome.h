@@ -7,7 +7,7 @@
 
 G_DECLARE_FINAL_TYPE(UopvizWelcome, uopviz_welcome, UOPVIZ, WELCOME, AdwBin)
 
-GtkWidget *uopviz_welcome_new(UopvizSettings *settings);
+GtkWidget *uopviz_welcome_new(GSettings *settings);
 
 /* The examples as a menu. */
 GMenuModel *welcome_examples_menu(void);

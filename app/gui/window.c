@@ -15,7 +15,7 @@ struct _UopvizWindow {
   AdwToastOverlay *toasts;
   AdwSplitButton *open_button;
   WorkerPool *workers;
-  UopvizSettings *settings;
+  GSettings *settings;
   AdwToast *toast;  /* the one on view, or NULL */
   gboolean closing; /* once the tabs that have unsaved work are settled */
 };
@@ -227,28 +227,28 @@ static void show_about(GtkWidget *self, const char *action, GVariant *unused) {
 
 static void add_settings_actions(UopvizWindow *self) {
   g_autoptr(GSimpleActionGroup) group = g_simple_action_group_new();
-  guint count = 0;
-  g_autofree GParamSpec **specs =
-      g_object_class_list_properties(G_OBJECT_GET_CLASS(self->settings), &count);
-  for (guint i = 0; i < count; i++) {
-    if (specs[i]->value_type != G_TYPE_BOOLEAN && specs[i]->value_type != G_TYPE_STRING)
-      continue;
-    g_autoptr(GPropertyAction) action =
-        g_property_action_new(specs[i]->name, self->settings, specs[i]->name);
-    g_action_map_add_action(G_ACTION_MAP(group), G_ACTION(action));
+  g_autoptr(GSettingsSchema) schema = NULL;
+  g_object_get(self->settings, "settings-schema", &schema, NULL);
+  g_auto(GStrv) keys = g_settings_schema_list_keys(schema);
+  for (char **key = keys; *key != NULL; key++) {
+    g_autoptr(GAction) action = g_settings_create_action(self->settings, *key);
+    g_action_map_add_action(G_ACTION_MAP(group), action);
   }
   gtk_widget_insert_action_group(GTK_WIDGET(self), "settings", G_ACTION_GROUP(group));
 }
 
 UopvizWindow *uopviz_window_new(GtkApplication *application, WorkerPool *workers,
-                                UopvizSettings *settings) {
+                                GSettings *settings) {
   UopvizWindow *self = g_object_new(uopviz_window_get_type(), "application", application, NULL);
   self->workers = workers;
   self->settings = settings;
   add_settings_actions(self);
-  uopviz_settings_bind(settings, "width", self, "default-width");
-  uopviz_settings_bind(settings, "height", self, "default-height");
-  uopviz_settings_bind(settings, "maximized", self, "maximized");
+  /* Another window's size is not this one's. */
+  GSettingsBindFlags flags =
+      G_SETTINGS_BIND_GET | G_SETTINGS_BIND_SET | G_SETTINGS_BIND_GET_NO_CHANGES;
+  g_settings_bind(settings, "width", self, "default-width", flags);
+  g_settings_bind(settings, "height", self, "default-height", flags);
+  g_settings_bind(settings, "maximized", self, "maximized", flags);
   return self;
 }
 

@@ -7,7 +7,7 @@ G_DECLARE_FINAL_TYPE(UopvizWindow, uopviz_window, UOPVIZ, WINDOW, AdwApplication
 
 /* Both outlive the window. */
 UopvizWindow *uopviz_window_new(GtkApplication *application, WorkerPool *workers,
-                                UopvizSettings *settings);
+                                GSettings *settings);
 
 /* In a new tab, which takes the place of the welcome page if that is on view. */
 void uopviz_window_open(UopvizWindow *self, const GuiLaunch *launch);

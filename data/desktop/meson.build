@@ -3,7 +3,11 @@ application_id = 'org.uopviz.Uopviz'
 shared_data = get_option('datadir')
 desktop_entry = files(application_id + '.desktop')
 metainfo = files(application_id + '.metainfo.xml')
+schema = files(application_id + '.gschema.xml')
+# For the program to find when it runs from the build folder.
+compiled_schema = gnome.compile_schemas(depend_files: schema)
 
+install_data(schema, install_dir: shared_data / 'glib-2.0/schemas')
 install_data(desktop_entry, install_dir: shared_data / 'applications')
 install_data(metainfo, install_dir: shared_data / 'metainfo')
 install_data(application_id + '.xml', install_dir: shared_data / 'mime/packages')
@@ -20,6 +24,7 @@ install_data(
 
 # Each cache is refreshed if its tool is there. Meson skips this for a staged install.
 gnome.post_install(
+  glib_compile_schemas: true,
   gtk_update_icon_cache: find_program('gtk4-update-icon-cache', required: false).found(),
   update_desktop_database: find_program('update-desktop-database', required: false).found(),
   update_mime_database: find_program('update-mime-database', required: false).found(),

@@ -87,6 +87,7 @@ static void isolate(void) {
       {"GTK_A11Y", "test"},
       {"GTK_IM_MODULE", "simple"},
       {"GSETTINGS_BACKEND", "memory"},
+      {"GSETTINGS_SCHEMA_DIR", SCHEMA_FOLDER},
       {"GIO_USE_VFS", "local"},
       {"DBUS_SESSION_BUS_ADDRESS", "disabled:"},
       {"ADW_DISABLE_PORTAL", "1"},
@@ -112,15 +113,15 @@ gboolean driver_start(void) {
   return TRUE;
 }
 
-static void reset_settings(UopvizSettings *settings) {
-  guint count = 0;
-  g_autofree GParamSpec **specs =
-      g_object_class_list_properties(G_OBJECT_GET_CLASS(settings), &count);
-  for (guint i = 0; i < count; i++)
-    if (specs[i]->flags & G_PARAM_WRITABLE)
-      g_object_set_property(G_OBJECT(settings), specs[i]->name,
-                            g_param_spec_get_default_value(specs[i]));
-  g_object_set(settings, "width", 1280, "height", 800, NULL);
+static void reset_settings(GSettings *settings) {
+  g_autoptr(GSettingsSchema) schema = NULL;
+  g_object_get(settings, "settings-schema", &schema, NULL);
+  g_auto(GStrv) keys = g_settings_schema_list_keys(schema);
+  for (char **key = keys; *key != NULL; key++)
+    if (!g_str_equal(*key, "recent"))
+      g_settings_reset(settings, *key);
+  g_settings_set_int(settings, "width", 1280);
+  g_settings_set_int(settings, "height", 800);
 }
 
 UopvizWindow *driver_open(const GuiLaunch *launch) {

@@ -140,9 +140,9 @@ TEST("/gui/files/desktop-habits") {
   AWAIT(adw_style_manager_get_dark(adw_style_manager_get_default()));
   driver_press("F9");
   AWAIT(driver_find_text("Passes") == NULL);
-  uopviz_settings_save(uopviz_state_settings(desk_state(desk)));
-  g_autoptr(UopvizSettings) remembered = uopviz_settings_load();
-  g_assert_false(uopviz_settings_get(remembered, "show-sidebar"));
+  g_settings_apply(uopviz_state_settings(desk_state(desk)));
+  g_autoptr(GSettings) remembered = settings_new();
+  g_assert_false(g_settings_get_boolean(remembered, "show-sidebar"));
 
   driver_press("ctrl+question");
   AWAIT(driver_shows("Next firing"));

@@ -5,6 +5,7 @@ gui_driver = declare_dependency(
     files('driver.c', 'screen.c'),
     c_args: [
       '-DUOPVIZ_PROGRAM="@0@"'.format(uopviz.full_path()),
+      '-DSCHEMA_FOLDER="@0@"'.format(meson.project_build_root() / 'data/desktop'),
       '-DSCRATCH_FOLDER="@0@"'.format(meson.current_build_dir() / 'scratch'),
     ],
     dependencies: gui,

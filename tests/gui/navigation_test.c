@@ -246,7 +246,7 @@ TEST("/gui/navigation/graph-and-copies") {
   AWAIT(driver_find_text("Before") != NULL && driver_find_text("After") != NULL);
   press_and_await_graph("End");
   driver_click("Whole Pass");
-  AWAIT(uopviz_settings_get(uopviz_state_settings(desk_state(desk)), "whole-pass"));
+  AWAIT(g_settings_get_boolean(uopviz_state_settings(desk_state(desk)), "whole-pass"));
 }
 
 TEST("/gui/navigation/linked-panes") {

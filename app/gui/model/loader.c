@@ -120,7 +120,7 @@ static void on_opened(gpointer owner, gpointer data, const GError *error) {
   if (error != NULL)
     uopviz_state_set_problem(self->state, error->message);
   else if (is_file)
-    uopviz_settings_add_recent(uopviz_state_settings(self->state), self->path);
+    settings_add_recent(uopviz_state_settings(self->state), self->path);
 }
 
 static UopvizLoader *create(UopvizState *state, const Recipe *options) {

@@ -1,21 +1,16 @@
-/* What the window remembers between runs, as properties: see the table in settings.c. It lives in a
- * key file, so that it works from a checkout and without D-Bus. */
+/* What the window remembers between runs. The keys are those of the GSettings schema in
+ * data/desktop, and they are stored in uopviz/window.ini of the user's configuration folder, which
+ * needs no daemon. Changes are held in memory until g_settings_apply(), so that dragging a divider
+ * does not write a file. */
 #pragma once
 
 #include <gio/gio.h>
 
-#define UOPVIZ_TYPE_SETTINGS (uopviz_settings_get_type())
-G_DECLARE_FINAL_TYPE(UopvizSettings, uopviz_settings, UOPVIZ, SETTINGS, GObject)
+/* Lets GSettings find the schema beside the program, be that in a build folder or under any
+ * prefix. Call it before GTK starts. FALSE if the schema is nowhere. */
+gboolean settings_find_schema(void);
 
-UopvizSettings *uopviz_settings_load(void);
-void uopviz_settings_save(UopvizSettings *self);
+GSettings *settings_new(void);
 
-/* A boolean or integer property. */
-int uopviz_settings_get(UopvizSettings *self, const char *name);
-/* Keeps `property` of `object` and a setting equal, starting from the setting. */
-void uopviz_settings_bind(UopvizSettings *self, const char *name, gpointer object,
-                          const char *property);
-
-/* Absolute paths, the latest first. */
-const char *const *uopviz_settings_get_recent(UopvizSettings *self);
-void uopviz_settings_add_recent(UopvizSettings *self, const char *path);
+/* Puts a file first in "recent". */
+void settings_add_recent(GSettings *settings, const char *path);

@@ -9,7 +9,7 @@ enum { MAX_TRAIL = 200 };
 struct _UopvizState {
   GObject parent;
   WorkerPool *workers;
-  UopvizSettings *settings;
+  GSettings *settings;
   GSimpleActionGroup *actions;
 
   Document *document, *baseline;
@@ -47,7 +47,7 @@ void uopviz_state_offer_undo(UopvizState *self, const char *text, const char *ac
   g_signal_emit_by_name(self, "toast", text, action);
 }
 
-UopvizSettings *uopviz_state_settings(UopvizState *self) {
+GSettings *uopviz_state_settings(UopvizState *self) {
   return self->settings;
 }
 
@@ -281,12 +281,12 @@ static void on_settings_changed(UopvizState *self) {
   uopviz_state_notify(self, CHANGED_SETTINGS);
 }
 
-UopvizState *uopviz_state_new(WorkerPool *workers, UopvizSettings *settings) {
+UopvizState *uopviz_state_new(WorkerPool *workers, GSettings *settings) {
   UopvizState *self = g_object_new(UOPVIZ_TYPE_STATE, NULL);
   self->workers = worker_pool_ref(workers);
   self->settings = g_object_ref(settings);
   self->follower = uopviz_job_new(self, workers, JOB_WAITS);
-  g_signal_connect_object(settings, "notify", G_CALLBACK(on_settings_changed), self,
+  g_signal_connect_object(settings, "changed", G_CALLBACK(on_settings_changed), self,
                           G_CONNECT_SWAPPED);
   return self;
 }

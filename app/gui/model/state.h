@@ -30,7 +30,7 @@ typedef enum {
   CHANGED_ALL = (1 << 12) - 1,
 } Changes;
 
-UopvizState *uopviz_state_new(WorkerPool *workers, UopvizSettings *settings);
+UopvizState *uopviz_state_new(WorkerPool *workers, GSettings *settings);
 
 /* For changes made in place, to the marks or the draft. */
 void uopviz_state_notify(UopvizState *self, Changes changes);
@@ -38,7 +38,7 @@ void uopviz_state_toast(UopvizState *self, const char *format, ...) G_GNUC_PRINT
 /* A toast with an Undo button for that action, such as "tab.undo-revert". */
 void uopviz_state_offer_undo(UopvizState *self, const char *text, const char *action);
 
-UopvizSettings *uopviz_state_settings(UopvizState *self);
+GSettings *uopviz_state_settings(UopvizState *self);
 /* The "tab." actions. Each pane adds its own. */
 GActionMap *uopviz_state_actions(UopvizState *self);
 void uopviz_state_enable_action(UopvizState *self, const char *name, gboolean enabled);

@@ -36,10 +36,10 @@ static void on_node_menu_closed(UopvizGraphPane *self) {
 
 static void update_view(UopvizGraphView *view, UopvizState *state, Changes changes,
                         GraphMoment moment) {
-  UopvizSettings *settings = uopviz_state_settings(state);
+  GSettings *settings = uopviz_state_settings(state);
   if (changes & CHANGED_SETTINGS) {
     uopviz_graph_view_set_moment(view, moment);
-    uopviz_graph_view_set_whole(view, uopviz_settings_get(settings, "whole-graph"));
+    uopviz_graph_view_set_whole(view, g_settings_get_boolean(settings, "whole-graph"));
   }
   if (changes & CHANGED_DOCUMENT)
     uopviz_graph_view_set_trace(view, uopviz_state_trace(state));
@@ -49,13 +49,13 @@ static void update_view(UopvizGraphView *view, UopvizState *state, Changes chang
 
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   UopvizGraphPane *self = UOPVIZ_GRAPH_PANE(pane);
-  UopvizSettings *settings = uopviz_state_settings(state);
-  gboolean whole_pass = self->paired && uopviz_settings_get(settings, "whole-pass");
+  GSettings *settings = uopviz_state_settings(state);
+  gboolean whole_pass = self->paired && g_settings_get_boolean(settings, "whole-pass");
   if (self->paired)
     update_view(self->before, state, changes, whole_pass ? GRAPH_BEFORE_PASS : GRAPH_BEFORE_STEP);
   update_view(self->after, state, changes, whole_pass ? GRAPH_AFTER_PASS : GRAPH_AFTER_STEP);
   if (changes & CHANGED_SETTINGS)
-    uopviz_graph_view_set_legend(self->after, uopviz_settings_get(settings, "legend"));
+    uopviz_graph_view_set_legend(self->after, g_settings_get_boolean(settings, "legend"));
   if (changes & CHANGED_VALUES)
     uopviz_graph_view_set_notes(self->after, uopviz_state_values(state));
   TraceId node = uopviz_state_node(state);

@@ -93,10 +93,10 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   UopvizOutlinePane *self = UOPVIZ_OUTLINE_PANE(pane);
   if (self->leads || !(changes & (CHANGED_STEP | CHANGED_SETTINGS)))
     return;
-  UopvizSettings *settings = uopviz_state_settings(state);
+  GSettings *settings = uopviz_state_settings(state);
   outline_configure(self->outline, uopviz_state_trace(state),
-                    uopviz_settings_get(settings, "group-runs"),
-                    uopviz_settings_get(settings, "hide-idle"));
+                    g_settings_get_boolean(settings, "group-runs"),
+                    g_settings_get_boolean(settings, "hide-idle"));
   guint position = outline_reveal(self->outline, uopviz_state_step(state));
   uopviz_long_list_reveal(self->list, outline_length(self->outline), position);
 }
