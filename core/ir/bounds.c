@@ -1,3 +1,6 @@
+/* A node's bounds are first worked out from its sources' as if integers had no width. Then they are
+ * fitted to its type, where values wrap. Rules delete code on the strength of bounds, so they may
+ * be too wide and must never be too narrow: an op with no case here gets the whole of its type. */
 #include "core/ir/bounds.h"
 
 #include "core/ir/arg.h"

@@ -1,4 +1,8 @@
-/* Interning, and the analyses that are done as a node is made. */
+/* Interning, and the analyses that are done as a node is made.
+ *
+ * A node is looked up by its structure, and made only if it is new. Its sources exist by then, so
+ * its bounds, its shape and the loops that it is inside follow from theirs, with no walk. Ids count
+ * up as nodes are made: a source's is below its user's. */
 #include <string.h>
 
 #include "core/base/arena.h"

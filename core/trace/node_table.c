@@ -1,3 +1,5 @@
+/* Nodes lie in segments that double in size and are never reallocated, which is what lets a reader
+ * do without a lock. Strings are interned, so nodes hash and compare by address. */
 #include "core/trace/node_table.h"
 
 #include <string.h>

@@ -1,3 +1,7 @@
+/* Everything here compares resolvers. Two that stop at different steps of a pass start from the
+ * same input, so they meet the same nodes, and a node's two results are the same thing at those two
+ * steps. That is how a change finds what it renamed, and how a selection follows its node, pass by
+ * pass. */
 #include "core/trace/replay.h"
 
 #include "core/trace/resolver.h"

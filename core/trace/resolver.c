@@ -1,3 +1,11 @@
+/* Replay is one walk down from the pass's input. To resolve a node, resolve its sources, rebuild it
+ * on them, and look for a firing on it up to the chosen step; if there is one, resolve its result
+ * in turn. The pass's order says whether to look before the sources as well, and whether a result
+ * is final.
+ *
+ * Each node is resolved once, so a step costs the size of its graph and not the number of firings
+ * before it. The walk has its own stack, since graphs are deep, and it always ends: a node that is
+ * met while it is on the stack stands for itself. */
 #include "core/trace/resolver.h"
 
 #include "core/trace/private.h"

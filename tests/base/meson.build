@@ -1,4 +1,5 @@
 sources = files(
   'file.c',
+  'id_map.c',
   'worker.c',
 )

@@ -17,6 +17,26 @@ TEST("/trace/infix/brackets-follow-python") {
   assert_infix(trace, sample_binary(trace, "AND", less, less), "(x + 4 < x) & (x + 4 < x)");
   assert_infix(trace, sample_binary(trace, "CMPNE", less, x), "(x + 4 < x) != x");
   assert_infix(trace, sample_binary(trace, "CDIV", sum, x), "cdiv(x + 4, x)");
+  TraceId power = sample_binary(trace, "POW", sample_number(trace, -2), x);
+  assert_infix(trace, sample_binary(trace, "POW", power, sum), "((-2) ** x) ** (x + 4)");
+}
+
+TEST("/trace/infix/each-producer-has-its-own-ops") {
+  static const char *const CASES[][2] = {{"tinygrad", "data1 - (data1 + 2)"},
+                                         {"uopviz", "sub(param(slot=1), param(slot=1) + 2)"},
+                                         {"another", "sub(param(slot=1), param(slot=1) + 2)"}};
+  for (guint i = 0; i < G_N_ELEMENTS(CASES); i++) {
+    g_autoptr(Trace) trace = trace_new(CASES[i][0]);
+    TraceId given = trace_intern_node(trace, &(TraceNode){"PARAM", "index", "slot=1"});
+    TraceId sum = sample_binary(trace, "ADD", given, sample_number(trace, 2));
+    assert_infix(trace, sample_binary(trace, "SUB", given, sum), CASES[i][1]);
+  }
+}
+
+TEST("/trace/traits/every-op-of-the-ir-has-a-family") {
+  for (Op op = 0; op < N_OPS; op++)
+    if ((op_traits(&own_ops, op_name(op))->family == FAMILY_OTHER) != (op == OP_UNKNOWN))
+      g_error("%s has the wrong family in own_ops", op_name(op));
 }
 
 TEST("/trace/infix/memory-and-lanes") {

@@ -42,6 +42,16 @@ TEST("/viz/folding/constants-and-indices-become-text") {
   g_assert_cmpuint(box_with_op(scene, "END")->region, ==, NO_INDEX);
 }
 
+TEST("/viz/folding/an-unknown-producer-is-drawn") {
+  g_autoptr(Trace) trace = trace_new("another");
+  g_autoptr(Worker) worker = layout_worker();
+  finish_idle(trace, NODE(trace, "MODULE", "void", NULL, add_fill(trace).root));
+  g_autoptr(Scene) scene = scene_for(trace, worker, request_for(0, TRUE));
+  g_assert_cmpint(box_with_op(scene, "MODULE")->family, ==, FAMILY_OTHER);
+  g_assert_cmpstr(scene->regions[0].title, ==, "L0<8 L1<4");
+  assert_tidy(scene);
+}
+
 TEST("/viz/folding/a-change-in-an-index-is-unfolded-and-marked") {
   g_autoptr(Trace) trace = trace_new("uopviz");
   g_autoptr(Worker) worker = layout_worker();

@@ -88,7 +88,7 @@ static void add_view(GStrvBuilder *table, const char *view) {
 
 GStrv view_table(const char *arg) {
   g_autoptr(GStrvBuilder) table = g_strv_builder_new();
-  /* tinygrad lists the views of a ShapeTracker in one argument. */
+  /* One argument may list all the views of a ShapeTracker. */
   g_auto(GStrv) views = g_strsplit(arg, "View(", -1);
   for (guint i = 0; views[i] != NULL; i++)
     add_view(table, views[i]);

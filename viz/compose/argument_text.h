@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-/* The argument of a VIEW, ours or tinygrad's, as a table with a column for each axis:
+/* The argument of a view, as a table with a column for each axis:
  *
  *   shape       8   34   34
  *   strides  1024   32    1

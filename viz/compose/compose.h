@@ -1,5 +1,10 @@
-/* Builds the scene for a moment of a trace: folds the graph, chooses what to show, labels it and
- * lays it out. */
+/* Builds the scene for a moment of a trace. This is the way into viz/.
+ *
+ * The step is replayed as a *subject* (scene/subject.h). Its operands are *folded* into wires or
+ * text (folding.h), the nodes to show are chosen (focus.h), each box is *labelled* (label.h), and
+ * the boxes are laid out (layout/layout.h). If the layout misses its deadline, all but the first
+ * two are tried again with fewer boxes. No stage knows an op by name: each asks for its traits
+ * (core/dialect/traits.h). */
 #pragma once
 
 #include "core/base/worker.h"

@@ -1,3 +1,6 @@
+/* A budget of boxes is spent outwards from the change: first on the nodes that it marked, then on
+ * their users and operands, breadth first. The selection and each opening come afterwards with
+ * budgets of their own, so that opening something never pushes the change out of the picture. */
 #include "viz/compose/focus.h"
 
 enum { SELECTION_BOXES = 7, OPENED_BOXES = 4, OPENED_OPERANDS = 16, OPENED_USERS = 8 };

@@ -1,3 +1,8 @@
+/* Most of a kernel's nodes are index arithmetic and repeated lanes, which would bury the few that
+ * matter. Folding hides them in three sweeps. The first, sources first, finds what could be text in
+ * its users, and hashes each node's form so that lanes can be compared. The second keeps boxes for
+ * the change, the selection, their paths to the root and whatever the user opened. The last, from
+ * the root, decides each operand of each node that wires reach. */
 #include "viz/compose/folding.h"
 
 #include "core/base/hash.h"

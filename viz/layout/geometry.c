@@ -1,3 +1,6 @@
+/* Slots arrive with a rank and a place across the page. Wires are added between adjacent ranks, and
+ * only then is each rank given its height, since a wire that goes far across needs more room to
+ * bend. Wires bend only between ranks, so none passes through a box. */
 #include "viz/layout/geometry.h"
 
 #include <math.h>

@@ -1,3 +1,7 @@
+/* A graph has no blocks, so they are inferred. Sources first, a node is inside the loops that its
+ * sources are inside, and any that it opens, less those that it closes. Then, from the root, each
+ * loop is nested where the node that closes it sits. A box belongs to its innermost loop. Regions
+ * are numbered outermost first, which common_region() relies on. */
 #include "viz/scene/loops.h"
 
 #include "core/debug/dialects.h"

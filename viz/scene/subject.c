@@ -1,3 +1,7 @@
+/* The graph on one side of a change is replayed and compared with the other side. A node that the
+ * other lacks is *changed*, but most of those were only rebuilt over a new source. Just the
+ * firing's own work is *marked*. A node's *twin* is what it is on the other side, which lets a box
+ * glide from one picture to the next. */
 #include "viz/scene/subject.h"
 
 #include "core/debug/dialects.h"

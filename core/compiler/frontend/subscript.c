@@ -226,7 +226,7 @@ static Node *apply_selections(Context *context, Node *tensor, const Subscript *s
   return tensor_reshape(context, tensor, &subscript->shape);
 }
 
-/* As in tinygrad, a list of integers is one index, and any other list is a tuple of them. */
+/* A list of integers is one index, and any other list is a tuple of them. */
 static gboolean holds_several_indices(const Object *index) {
   gboolean is_data = index->kind == OBJECT_SEQUENCE && index->is_list;
   for (guint i = 0; is_data && i < index->count; i++)

@@ -32,7 +32,7 @@ static Node *main_reduction(Node *assign) {
   return NULL;
 }
 
-/* As tinygrad names them: `E` for elementwise or `r` for a reduction, then the sizes of the loops.
+/* `E` for elementwise or `r` for a reduction, then the sizes of the loops.
  * A name that is taken gets `n1`, `n2` and so on. */
 static char *name_kernel(Node *assign, GHashTable *uses) {
   Node *reduction = main_reduction(assign);

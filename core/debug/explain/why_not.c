@@ -1,3 +1,7 @@
+/* The driver shows visit() each node that it meets. Where the rule was not tried there, its pattern
+ * is matched on the side, to tell a miss from a match that another rule took first. Each node keeps
+ * the one encounter that tells most, and the answer lists the closest of those. Watching must not
+ * change what the compilation does. */
 #include "core/debug/explain/why_not.h"
 
 #include "core/ir/text.h"

@@ -1,3 +1,6 @@
+/* Each node gets a hash of its text and of its sources' hashes, in one sweep, so that two graphs of
+ * different traces compare as two numbers. The traces part at the first of their inputs, firings
+ * and outputs to differ. Passes are paired by name, since one trace may have more. */
 #include "core/debug/history/diff.h"
 
 #include "core/base/hash.h"

@@ -1,4 +1,8 @@
-/* Following a node on to what it becomes. */
+/* Following a node on to what it becomes.
+ *
+ * In each pass, the story gives its rebuilds and the firings on it. If the pass's output still
+ * lacks it, a firing on a user dropped it, and the walk goes on with the like node that this firing
+ * added, if there is just one. Events only ever move forwards in steps. */
 #include "core/debug/history/walks.h"
 
 typedef struct {

@@ -1,4 +1,9 @@
-/* Following a node back to where it came from. */
+/* Following a node back to where it came from.
+ *
+ * The walk asks a pass's story how the node was born. If it was rebuilt, it goes on from the node
+ * that was rebuilt. If a firing made it, it goes through any passes inside that firing, and on from
+ * what the firing replaced. Once the node is part of the pass's input, it moves to the pass before.
+ * Events come out newest first. */
 #include "core/debug/dialects.h"
 #include "core/debug/history/walks.h"
 

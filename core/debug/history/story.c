@@ -1,3 +1,6 @@
+/* Replay says what each node became, and a story adds when. A walk over the pass's input and its
+ * firings, in order, dates each node by the first graph to have it. A walk over the resolutions,
+ * sources first, then dates each rebuild by the last firing to change one of its sources. */
 #include "core/debug/history/story.h"
 
 #include "core/trace/walk.h"

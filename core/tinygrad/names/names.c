@@ -1,3 +1,8 @@
+/* A pickle may give an op only as its number, in an enum that often changes. If the
+ * trace's evidence fits some known numberings as they are, those propose the names. Otherwise it is
+ * aligned with each by edit distance, and every alignment near the best proposes its own.
+ *
+ * A wrong name is worse than none, so a number with two candidates is shown as a number. */
 #include "core/tinygrad/names/names.h"
 
 /* An alignment's cost is how many ops it must suppose were added or removed. When no known

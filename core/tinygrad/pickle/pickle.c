@@ -1,3 +1,6 @@
+/* A pickle is a program for a stack machine, whose opcodes push values, build containers of them,
+ * and keep them in a memo for later use. This runs it with values of plain data. The file is not
+ * trusted: each length, memo key and stack height is checked, and the first fault ends the run. */
 #include "core/tinygrad/pickle/pickle.h"
 
 #include <gio/gio.h>

@@ -1,3 +1,6 @@
+/* Rebuilds a trace through the calls that recorded it. A file may hold anything, so each number is
+ * held against what has been read so far and against the limits in trace.h. The rest of the program
+ * trusts a trace's ids. */
 #include <string.h>
 
 #include "core/base/error.h"

@@ -1,3 +1,6 @@
+/* Retells a trace as events, a chunk at a time. A chunk takes the next events with all that they
+ * refer to and that is not yet written, so nothing refers forwards and any whole number of chunks
+ * is a trace. Like values share a column, where zstd finds their patterns. */
 #include <string.h>
 
 #include "core/trace/file.h"
