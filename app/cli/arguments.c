@@ -113,7 +113,7 @@ static GOptionGroup *main_group(Arguments *arguments) {
       {"dark", 0, SWITCH(dark), "Export a picture in the dark style"},
       {"focus", 0, SWITCH(focus), "Export only the neighbourhood of the change"},
       {"no-inputs", 0, SWITCH(without_inputs), "Leave the --input data out of a saved trace"},
-      {"source", 0, TEXT(source_tree), "The tinygrad checkout that wrote the trace", "DIR"},
+      {"source", 0, TEXT(source_tree), "The checkout of the compiler that wrote the trace", "DIR"},
       {"save", 0, TEXT(save), "Save the result of --run", "FILE.npy"},
       {"check", 0, SWITCH(check), "Compare the result with the reference evaluator's"},
       {"list-values", 0, SWITCH(list_values), "Have the emulator list each instruction's values"},
@@ -185,8 +185,8 @@ Arguments *arguments_parse(char **argv, GError **error) {
   g_option_context_set_summary(
       context,
       "Shows and debugs the rewrites of a UOp compiler. With no command, opens the window.\n"
-      "FILE is a kernel, IR text, a saved trace, a tinygrad trace, example:NAME, or - for\n"
-      "standard input.");
+      "FILE is a kernel, IR text, a saved trace, another compiler's trace, example:NAME,\n"
+      "or - for standard input.");
   g_option_context_set_help_enabled(context, FALSE);
   g_option_context_set_main_group(context, main_group(arguments));
   g_option_context_add_group(context, recipe_option_group(arguments->recipe));

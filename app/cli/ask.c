@@ -4,6 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/compiler/pipeline/options.h"
+#include "core/debug/dialects.h"
 #include "core/trace/file.h"
 #include "core/trace/replay.h"
 
@@ -18,8 +19,8 @@ Document *cli_open(const Arguments *arguments, const char *path, gboolean traced
 }
 
 FileKinds cli_kind_of(const Document *document) {
-  gboolean is_ours = document_recipe(document) != NULL ||
-                     g_str_equal(trace_producer(document_trace(document)), "uopviz");
+  gboolean is_ours =
+      document_recipe(document) != NULL || dialect_of(document_trace(document)) == &own_dialect;
   return is_ours ? FILES_COMPILED : document_is_saved_trace(document) ? 0 : FILES_PICKLE;
 }
 
@@ -194,20 +195,22 @@ static gboolean write_file_of(const Report *report, const char *name, const char
 static gboolean print_report(const Arguments *arguments, const Report *report, GError **error) {
   const char *path = destination_is_apart(arguments) ? NULL : arguments->output;
   console_clear_progress();
-  return arguments->json || arguments->content == CONTENT_JSON
-             ? console_write_json(path, report->json, error)
-             : console_write(path, report->text->str, error);
+  if (!arguments->json && arguments->content != CONTENT_JSON)
+    return console_write(path, report->text->str, error);
+  g_autoptr(JsonObject) json = record_to_json(report->type, report->result, FALSE);
+  return console_write_json(path, json, error);
 }
 
 /* The window goes to a wrong step by itself. */
 static void add_way_to_wrong_step(Report *report) {
-  if (json_object_has_member(report->json, "step"))
+  const BisectFinding *first = ((BisectResult *)report->result)->first;
+  if (first != NULL)
     g_string_append_printf(report->text, "Open the same file with --step %u to see it.\n",
-                           (guint)json_object_get_int_member(report->json, "step"));
+                           first->step);
 }
 
 static void add_reduced_kernel(Report *report) {
-  g_string_prepend(report->text, json_object_get_string_member(report->json, "kernel"));
+  g_string_prepend(report->text, ((ReduceResult *)report->result)->kernel);
 }
 
 static gboolean deliver(const Arguments *arguments, Document *document, const Report *report,

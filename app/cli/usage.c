@@ -27,7 +27,7 @@ typedef enum {
   DRAWS = 1 << 15,
   SAVES_TRACE = 1 << 16,
   READS_PICKLE = 1 << 17,
-  NEEDS_SOURCE = 1 << 18, /* so it takes one kernel out of a tinygrad trace */
+  NEEDS_SOURCE = 1 << 18, /* so it takes one kernel out of another compiler's trace */
 
   COMPILES = READS_RULES | REWRITES | LOWERS,
   READS_FILE = MAY_TAKE_LONG | READS_PICKLE,
@@ -92,14 +92,14 @@ static const Option options[] = {
     {"step", ONE_VALUE, SHOWS_STEP,
      "the window, pictures, pages, saved traces, --emit uops, --values, --history and --why-not with --node"},
     {"kernel", ONE_VALUE, PICKS_KERNEL,
-     "--emit, --bisect, --trace to any format but uoptrace, and --run of a tinygrad trace"},
+     "--emit, --bisect, --trace to any format but uoptrace, and --run of another compiler's trace"},
     {"node", ONE_VALUE, ASKS_WHY_NOT, "--why-not"},
     {"at", VALUE, SHOWS_VALUES, "--values"},
     {"timings", SWITCH, LISTS_PASSES, "--trace to txt or json"},
     {"dark", SWITCH, FOR_DRAWING},
     {"focus", SWITCH, FOR_DRAWING},
     {"no-inputs", SWITCH, SAVES_TRACE, "saving a .uoptrace"},
-    {"source", ONE_VALUE, READS_PICKLE, "a trace as tinygrad wrote it"},
+    {"source", ONE_VALUE, READS_PICKLE, "a trace as another compiler wrote it"},
     {"save", ONE_VALUE, FOR_RUNNING},
     {"check", SWITCH, FOR_RUNNING},
     {"list-values", SWITCH, FOR_RUNNING},
@@ -195,7 +195,7 @@ gboolean usage_check(const Arguments *arguments, FileKinds files, GError **error
       continue;
     if (option->affects & effects_of(arguments, files | FILES_COMPILED))
       return fail(error, ERROR_INPUT,
-                  "--%s would have no effect: a tinygrad trace is taken as it was recorded",
+                  "--%s would have no effect: another compiler's trace is taken as it was recorded",
                   option->name);
     return fail(error, ERROR_INPUT, "--%s would have no effect %s%s here; it is for %s",
                 option->name, effects & OPENS_WINDOW ? "on the window" : "on --",

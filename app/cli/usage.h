@@ -6,8 +6,8 @@
 /* What a command's files turn out to be. */
 typedef enum {
   FILES_COMPILED = 1 << 0,  /* our compiler gets one */
-  FILES_PICKLE = 1 << 1,    /* one is as tinygrad wrote it */
-  FILES_EXTRACTED = 1 << 2, /* one kernel is taken from a trace of tinygrad's */
+  FILES_PICKLE = 1 << 1,    /* one is as another compiler wrote it */
+  FILES_EXTRACTED = 1 << 2, /* one kernel is taken from another compiler's trace */
   ANY_FILES = FILES_COMPILED | FILES_PICKLE | FILES_EXTRACTED, /* before they are opened */
 } FileKinds;
 

@@ -6,10 +6,10 @@ Report *command_ask(const Command *command, const Recipe *recipe, Trace *trace, 
                     const Call *call, GError **error) {
   trace = (command->needs & NEEDS_TRACE) != 0 ? trace : NULL;
   if ((command->needs & NEEDS_WORKER) != 0)
-    return job_ask(command->name, (command->needs & NEEDS_PATIENCE) != 0, recipe, trace, arguments,
-                   call, error);
+    return job_ask(command->name, command->result, (command->needs & NEEDS_PATIENCE) != 0, recipe,
+                   trace, arguments, call, error);
   g_autoptr(GVariantDict) dictionary = g_variant_dict_new(arguments);
-  g_autoptr(Report) report = report_new();
+  g_autoptr(Report) report = report_new(command->result);
   Request request = {recipe, trace, dictionary, call != NULL ? call->progress : NULL, call};
   return command->function(&request, report, error) ? g_steal_pointer(&report) : NULL;
 }
@@ -22,17 +22,16 @@ static Recipe *recipe_for_rerun(Document *document, GString *warnings, const Cal
                                          document_trace(document), NULL, call, error);
   if (report == NULL)
     return NULL;
+  const CompareResult *result = report->result;
   Recipe *recipe = recipe_copy(document_recipe(document));
-  if (!json_object_get_boolean_member(report->json, "compiles") &&
-      trace_failure(document_trace(document)) == NULL) {
+  if (!result->compiles && trace_failure(document_trace(document)) == NULL) {
     g_ptr_array_set_size(recipe->builtin_rules, 0);
     g_string_append_printf(
         warnings, "%s: its built-in rules do not suit this release, whose own are used instead\n",
         document_name(document));
   } else if (report->found) {
     g_string_append_printf(warnings, "%s: compiled again, it parts from the recording at step %u\n",
-                           document_name(document),
-                           (guint)json_object_get_int_member(report->json, "parts_at"));
+                           document_name(document), result->parts_at);
   }
   return recipe;
 }
@@ -52,9 +51,10 @@ static gboolean check_needs(const Document *document, const Command *command, GE
 static void complete_run(Document *document, Report *report) {
   if (document_trace(document) != NULL)
     report_attach(report, document_trace(document), "run");
-  if (document_search(document) != NULL)
-    json_object_set_member(report->json, "search",
-                           json_object_dup_member(document_search(document)->json, "kernels"));
+  if (document_search(document) != NULL) {
+    const SearchResult *search = report_copy_result(report, document_search(document));
+    ((RunResult *)report->result)->search = search->kernels;
+  }
 }
 
 Report *document_ask(Document *document, const char *command, GVariant *arguments, const Call *call,

@@ -1,11 +1,7 @@
-/* bindings: what the names of a step's rule stood for, or what is known of one node.
+/* bindings: what the names of a step's rule stood for. Argument: step (u). The rule's pattern is
+ * matched again, from the text in the trace. No helper runs.
  *
- * Arguments: step (u) or node (u).
- * JSON: for a step, bindings: [{name, node, text, dtype}], empty if the rule's text is not ours;
- * for a node, node, op, dtype, text, and where they are known, summary, shape, min and max (as
- * text).
- *
- * The rule's pattern is matched again, from the text in the trace. No helper runs. */
+ * facts: what is known of one node. Argument: node (u). */
 #include "app/commands/command.h"
 #include "core/base/error.h"
 #include "core/compiler/pipeline/compile.h"
@@ -29,21 +25,13 @@ static TraceId find_below(Trace *trace, Translator *ir, TraceId root, Node *soug
   return TRACE_NONE;
 }
 
-static void add_binding(Report *report, JsonArray *list, Trace *trace, const char *name,
-                        TraceId node) {
-  g_autofree char *text = trace_infix(trace, node, TEXT_LIMIT);
-  JsonObject *binding = json_array_add_new_object(list);
-  json_object_set_string_member(binding, "name", name);
-  json_object_set_int_member(binding, "node", node);
-  json_object_set_string_member(binding, "text", text);
-  json_object_set_string_member(binding, "dtype", trace_node(trace, node)->dtype);
-  g_string_append_printf(report->text, "%s = %s\n", name, text);
-}
-
-static void describe_step(Trace *trace, guint32 step, Report *report) {
-  JsonArray *list = json_object_add_new_array(report->json, "bindings");
-  if (step == 0 || step > trace_n_steps(trace) || !g_str_equal(trace_producer(trace), "uopviz"))
-    return;
+gboolean command_bindings(const Request *request, Report *report, GError **error) {
+  BindingsResult *result = REPORT_SET(report, BindingsResult, 0);
+  Trace *trace = request->trace;
+  guint32 step = 0;
+  g_variant_dict_lookup(request->arguments, "step", "u", &step);
+  if (step == 0 || step > trace_n_steps(trace) || dialect_of(trace)->rule_language != NULL)
+    return TRUE;
   const TraceFiring *firing = trace_firing(trace, step);
   const TraceRule *recorded = trace_rule(trace, firing->rule);
   g_autoptr(RuleBook) book = compiler_rule_book_new();
@@ -51,28 +39,31 @@ static void describe_step(Trace *trace, guint32 step, Report *report) {
   Node *before = translate_node(ir, firing->before, NULL);
   if (before == NULL || !rule_book_load(book, recorded->file, recorded->text, TRUE, NULL) ||
       rule_book_size(book) != 1)
-    return;
+    return TRUE;
   const Rule *rule = rule_book_rule(book, 0);
   Node *bindings[MAX_BINDINGS];
   if (attempt_rule(&(Attempt){rule, .bindings = bindings}, before) == NULL)
-    return;
+    return TRUE;
   for (guint i = ROOT_BINDING + 1; i < rule->n_bindings; i++) {
     /* A name under a `*` that met no source stands for nothing. */
     if (bindings[i] == NULL)
       continue;
     TraceId node = find_below(trace, ir, firing->before, bindings[i]);
-    if (node != TRACE_NONE)
-      add_binding(report, list, trace, rule->bindings[i].name, node);
+    if (node == TRACE_NONE)
+      continue;
+    g_autofree char *text = trace_infix(trace, node, TEXT_LIMIT);
+    REPORT_ADD(report, result->bindings, BoundName, rule->bindings[i].name, text, node);
   }
+  return TRUE;
 }
 
-static void set_number(JsonObject *json, const char *key, Wide number) {
+static const char *number_text(Report *report, Wide number) {
   g_autoptr(GString) text = g_string_new(NULL);
   wide_append(text, number);
-  json_object_set_string_member(json, key, text->str);
+  return report_keep(report, text->str);
 }
 
-static void set_shape(JsonObject *json, const Shape *shape) {
+static const char *shape_of(Report *report, const Shape *shape) {
   g_autoptr(GString) text = g_string_new("(");
   for (guint axis = 0; axis < shape->rank; axis++) {
     Dim dim = shape->dims[axis];
@@ -80,40 +71,26 @@ static void set_shape(JsonObject *json, const Shape *shape) {
                                              : g_strdup_printf("%" G_GINT64_FORMAT, dim.value);
     g_string_append_printf(text, "%s%s", axis > 0 ? ", " : "", size);
   }
-  json_object_set_string_member(json, "shape", g_string_append_c(text, ')')->str);
+  return report_keep(report, g_string_append_c(text, ')')->str);
 }
 
-static void describe_node(Trace *trace, TraceId id, Report *report) {
-  const TraceNode *recorded = trace_node(trace, id);
-  g_autofree char *text = trace_infix(trace, id, TEXT_LIMIT);
-  json_object_set_int_member(report->json, "node", id);
-  json_object_set_string_member(report->json, "op", recorded->op);
-  json_object_set_string_member(report->json, "dtype", recorded->dtype);
-  json_object_set_string_member(report->json, "text", text);
-  g_string_append_printf(report->text, "%s : %s\n", text, recorded->dtype);
-  g_autoptr(Translator) ir = translator_for(trace);
+gboolean command_facts(const Request *request, Report *report, GError **error) {
+  FactsResult *result = REPORT_SET(report, FactsResult, 0);
+  TraceId id = 0;
+  g_variant_dict_lookup(request->arguments, "node", "u", &id);
+  if (!request_check_node(request, id, error))
+    return FALSE;
+  g_autoptr(Translator) ir = translator_for(request->trace);
   Node *node = translate_node(ir, id, NULL);
   if (node == NULL)
-    return;
-  if (g_str_equal(op_name(node->op), recorded->op))
-    json_object_set_string_member(report->json, "summary", op_info(node->op)->summary);
-  if (node->shape->rank > 0)
-    set_shape(report->json, node->shape);
-  if (node->bounds.max < UNBOUNDED) {
-    set_number(report->json, "min", node->bounds.min);
-    set_number(report->json, "max", node->bounds.max);
-  }
-}
-
-gboolean command_bindings(const Request *request, Report *report, GError **error) {
-  guint32 number = 0;
-  if (!g_variant_dict_lookup(request->arguments, "node", "u", &number)) {
-    g_variant_dict_lookup(request->arguments, "step", "u", &number);
-    describe_step(request->trace, number, report);
     return TRUE;
+  if (g_str_equal(op_name(node->op), trace_node(request->trace, id)->op))
+    result->summary = op_info(node->op)->summary;
+  if (node->shape->rank > 0)
+    result->shape = shape_of(report, node->shape);
+  if (node->bounds.max < UNBOUNDED) {
+    result->min = number_text(report, node->bounds.min);
+    result->max = number_text(report, node->bounds.max);
   }
-  if (!request_check_node(request, number, error))
-    return FALSE;
-  describe_node(request->trace, number, report);
   return TRUE;
 }

@@ -1,13 +1,7 @@
 /* Names the firings that changed a value.
  *
  * Arguments: kernel (u), to judge that one alone; firings_only (b), to leave out the run on the
- * back end. JSON: verdict, checked, unchecked; schedules and kernels, each {compared, sampled,
- * sampled_elements, their_elements, layers}; unjudged, each {group, pass, reason}; findings and
- * suspects, each with a count and the keys of a finding. Those are: group, pass, step, by_pass,
- * other_rules; rule, where and the nodes before and after, which are null if no firing made the
- * change; counterexample (a name to its value), subject, before_value and after_value; and effect,
- * which has the last four for the whole graph. The first finding's keys are also at the top, as are
- * the last four when the verdict is "backend" or "inconclusive". */
+ * back end. */
 #include "core/debug/bisect/bisect.h"
 #include "app/commands/command.h"
 #include "backends/registry.h"
@@ -21,15 +15,13 @@ enum { LONGEST_NODE = 160, MOST_LISTED = 10 };
 /* Arithmetic operations and bytes moved. */
 enum { MAX_EMULATED_WORK = 30 * 1000 * 1000 };
 
-static void add_counterexample(JsonObject *json, const Counterexample *counterexample) {
-  JsonObject *values = json_object_new();
-  for (guint i = 0; i < counterexample->names->len; i++)
-    json_object_set_string_member(values, counterexample->names->pdata[i],
-                                  counterexample->values->pdata[i]);
-  json_object_set_object_member(json, "counterexample", values);
-  json_object_set_string_member(json, "subject", counterexample->subject);
-  json_object_set_string_member(json, "before_value", counterexample->before);
-  json_object_set_string_member(json, "after_value", counterexample->after);
+static const Evidence *evidence_of(Report *report, const Counterexample *found) {
+  NamedText *inputs = arena_array(report->arena, NamedText, found->names->len);
+  for (guint i = 0; i < found->names->len; i++)
+    inputs[i] = (NamedText){report_keep(report, found->names->pdata[i]),
+                            report_keep(report, found->values->pdata[i])};
+  return REPORT_NEW(report, Evidence, {inputs, found->names->len}, found->subject, found->before,
+                    found->after);
 }
 
 static void append_counterexample(GString *text, const Counterexample *counterexample,
@@ -39,39 +31,6 @@ static void append_counterexample(GString *text, const Counterexample *counterex
     g_string_append_printf(text, "  with    %s\n", inputs);
   g_string_append_printf(text, "  %s: %s %s, %s %s\n", counterexample->subject,
                          counterexample->before, first, counterexample->after, second);
-}
-
-static void add_firing(JsonObject *json, const Trace *trace, guint32 step) {
-  const TraceFiring *firing = trace_firing(trace, step);
-  const TraceRule *rule = trace_rule(trace, firing->rule);
-  g_autofree char *where = trace_rule_where(rule);
-  json_object_set_string_member(json, "rule", rule->name);
-  json_object_set_string_member(json, "where", where);
-  json_object_set_int_member(json, "before", firing->before);
-  json_object_set_int_member(json, "after", firing->after);
-}
-
-static void add_finding(JsonObject *json, const Trace *trace, const Finding *finding) {
-  static const char *const firing_keys[] = {"rule", "where", "before", "after"};
-  const TracePass *pass = trace_pass(trace, finding->pass);
-  json_object_set_string_member(json, "group", trace_group(trace, pass->group)->name);
-  json_object_set_string_member(json, "pass", pass->name);
-  json_object_set_int_member(json, "step",
-                             finding->step > 0 ? finding->step : pass->first_step - 1);
-  json_object_set_boolean_member(json, "by_pass", finding->alone == NULL);
-  for (guint i = 0; i < G_N_ELEMENTS(firing_keys); i++)
-    json_object_set_null_member(json, firing_keys[i]);
-  if (finding->step > 0)
-    add_firing(json, trace, finding->step);
-  add_counterexample(json, finding_counterexample(finding));
-  JsonArray *others = json_object_add_new_array(json, "other_rules");
-  for (guint i = 0; i < finding->other_rules->len; i++)
-    json_array_add_string_element(
-        others, trace_rule(trace, g_array_index(finding->other_rules, guint32, i))->name);
-  if (finding->effect != NULL) {
-    json_object_set_object_member(json, "effect", json_object_new());
-    add_counterexample(json_object_get_object_member(json, "effect"), finding->effect);
-  }
 }
 
 static void append_firing(GString *text, const Trace *trace, const Finding *finding) {
@@ -120,29 +79,57 @@ static void append_rest(GString *text, guint count) {
     g_string_append_printf(text, "--json lists all %u.\n", count);
 }
 
-static void report_findings(Report *report, const Trace *trace, const char *key, const char *title,
-                            const GPtrArray *findings) {
-  JsonArray *list = json_object_add_new_array(report->json, key);
+/* If nothing fired in it, the step before it. */
+static guint32 first_step_of(const TracePass *pass) {
+  return MIN(pass->first_step, pass->end_step - 1);
+}
+
+static const BisectFinding *add_finding(Report *report, BisectFindings *list, const Trace *trace,
+                                        const Finding *finding) {
+  const TracePass *pass = trace_pass(trace, finding->pass);
+  g_autoptr(GString) text = g_string_new(NULL);
+  append_finding(text, trace, finding);
+  const char **others = arena_array(report->arena, const char *, finding->other_rules->len);
+  for (guint i = 0; i < finding->other_rules->len; i++)
+    others[i] = report_keep(
+        report, trace_rule(trace, g_array_index(finding->other_rules, guint32, i))->name);
+  BisectFinding *added =
+      REPORT_ADD(report, *list, BisectFinding, trace_group(trace, pass->group)->name, pass->name,
+                 pass->first_step - 1, .before = TRACE_NONE, .after = TRACE_NONE,
+                 .by_pass = finding->alone == NULL,
+                 .evidence = evidence_of(report, finding_counterexample(finding)),
+                 .effect = finding->effect != NULL ? evidence_of(report, finding->effect) : NULL,
+                 .other_rules = {others, finding->other_rules->len}, .count = finding->count,
+                 .shown_at = first_step_of(pass), .description = text->str);
+  if (finding->step == 0)
+    return added;
+  const TraceFiring *firing = trace_firing(trace, finding->step);
+  g_autofree char *where = trace_rule_where(trace_rule(trace, firing->rule));
+  added->step = added->shown_at = finding->step;
+  added->rule = report_keep(report, trace_rule(trace, firing->rule)->name);
+  added->where = report_keep(report, where);
+  added->before = firing->before;
+  added->after = firing->after;
+  return added;
+}
+
+static void report_findings(Report *report, BisectFindings *list, const Trace *trace,
+                            const char *title, const GPtrArray *findings) {
   for (guint i = 0; i < findings->len; i++) {
-    const Finding *finding = findings->pdata[i];
-    JsonObject *json = json_array_add_new_object(list);
-    add_finding(json, trace, finding);
-    json_object_set_int_member(json, "count", finding->count);
+    const BisectFinding *added = add_finding(report, list, trace, findings->pdata[i]);
     if (i < MOST_LISTED)
-      append_finding(g_string_append(report->text, title), trace, finding);
+      g_string_append_printf(report->text, "%s%s", title, added->description);
   }
   append_rest(report->text, findings->len);
 }
 
 static void report_gaps(Report *report, const Trace *trace, const GPtrArray *gaps) {
-  JsonArray *list = json_object_add_new_array(report->json, "unjudged");
+  BisectResult *result = report->result;
   for (guint i = 0; i < gaps->len; i++) {
     const Gap *gap = gaps->pdata[i];
     const TracePass *pass = trace_pass(trace, gap->pass);
-    JsonObject *json = json_array_add_new_object(list);
-    json_object_set_string_member(json, "group", trace_group(trace, pass->group)->name);
-    json_object_set_string_member(json, "pass", pass->name);
-    json_object_set_string_member(json, "reason", gap->reason);
+    REPORT_ADD(report, result->unjudged, BisectGap, trace_group(trace, pass->group)->name,
+               pass->name, gap->reason, first_step_of(pass));
     if (i < MOST_LISTED)
       g_string_append_printf(report->text, "unjudged: %s, at pass %s: %s\n",
                              trace_group(trace, pass->group)->name, pass->name, gap->reason);
@@ -150,19 +137,15 @@ static void report_gaps(Report *report, const Trace *trace, const GPtrArray *gap
   append_rest(report->text, gaps->len);
 }
 
-static void report_coverage(Report *report, const char *noun, const char *key,
-                            const Coverage *coverage) {
-  JsonObject *json = json_object_new();
-  json_object_set_int_member(json, "compared", coverage->compared);
-  json_object_set_int_member(json, "sampled", coverage->sampled);
-  json_object_set_int_member(json, "sampled_elements", coverage->sampled_elements);
-  json_object_set_int_member(json, "their_elements", coverage->their_elements);
-  json_object_set_int_member(json, "layers", coverage->layers);
-  json_object_set_object_member(report->json, key, json);
+static const BisectCoverage *report_coverage(Report *report, const char *noun,
+                                             const Coverage *coverage) {
+  const BisectCoverage *result =
+      REPORT_NEW(report, BisectCoverage, coverage->compared, coverage->sampled, coverage->layers,
+                 coverage->sampled_elements, coverage->their_elements);
   if (coverage->compared == 0)
-    return;
-  g_string_append_printf(report->text, "%u %s compared from first graph to last",
-                         coverage->compared, coverage->compared == 1 ? noun : key);
+    return result;
+  g_string_append_printf(report->text, "%u %s%s compared from first graph to last",
+                         coverage->compared, noun, coverage->compared == 1 ? "" : "s");
   if (coverage->sampled > 0)
     g_string_append_printf(report->text,
                            "; %u sampled, at %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " elements",
@@ -171,36 +154,45 @@ static void report_coverage(Report *report, const char *noun, const char *key,
     g_string_append_printf(report->text, ", and at a few in each of %u layers before those",
                            coverage->layers);
   g_string_append(report->text, ".\n");
+  return result;
+}
+
+/* Takes `meaning`, and gives the verdict back. */
+static const char *report_verdict(Report *report, const char *verdict, char *meaning) {
+  g_string_append_printf(report->text, "%s: %s\n", verdict, meaning);
+  ((BisectResult *)report->result)->meaning = report_keep(report, meaning);
+  g_free(meaning);
+  return verdict;
 }
 
 static const char *report_fault(Report *report, const Backend *backend, FinalFault fault,
                                 const Counterexample *counterexample) {
-  if (fault == FINAL_BACKEND)
-    g_string_append_printf(report->text,
-                           "backend: the firings are right, and the code from the back end %s is "
-                           "not. Compare it with --backend interp.\n",
-                           backend->name);
-  else
-    g_string_append(report->text, "inconclusive: the kernels give a wrong result, and no "
-                                  "firing could be blamed. Smaller tensors are judged more "
-                                  "closely; --reduce finds some.\n");
-  add_counterexample(report->json, counterexample);
+  const char *verdict =
+      fault == FINAL_BACKEND
+          ? report_verdict(
+                report, "backend",
+                g_strdup_printf(
+                    "the firings are right, and the code from the back end %s is not. Compare it with --backend interp.",
+                    backend->name))
+          : report_verdict(
+                report, "inconclusive",
+                g_strdup(
+                    "the kernels give a wrong result, and no firing could be blamed. Smaller tensors are judged more closely; --reduce finds some."));
+  ((BisectResult *)report->result)->evidence = evidence_of(report, counterexample);
   append_counterexample(report->text, counterexample, "expected", "computed");
-  return fault == FINAL_BACKEND ? "backend" : "inconclusive";
+  return verdict;
 }
 
 static const char *report_nothing_found(Report *report, const Bisection *bisection,
                                         const char *result) {
-  if (bisection->gaps->len > 0) {
-    g_string_append(
-        report->text,
-        "partial: nothing was found to be wrong, but not everything could be judged.\n");
-    return "partial";
-  }
-  g_string_append_printf(report->text, "clean: no firing was found to change a value%s%s.\n",
-                         bisection->allowance.allowed ? " by more than its mark allows" : "",
-                         result);
-  return "clean";
+  if (bisection->gaps->len > 0)
+    return report_verdict(
+        report, "partial",
+        g_strdup("nothing was found to be wrong, but not everything could be judged."));
+  return report_verdict(
+      report, "clean",
+      g_strdup_printf("no firing was found to change a value%s%s.",
+                      bisection->allowance.allowed ? " by more than its mark allows" : "", result));
 }
 
 static const char *report_unchecked_result(Report *report, const Bisection *bisection,
@@ -250,10 +242,8 @@ static const char *judge_result(const Compilation *compilation, const Bisection 
 
 static const char *judge(const Request *request, const Compilation *compilation, gboolean is_whole,
                          const Bisection *bisection, Report *report, GError **error) {
-  if (bisection_first(bisection) != NULL) {
-    add_finding(report->json, request->trace, bisection_first(bisection));
+  if (bisection_first(bisection) != NULL)
     return "wrong";
-  }
   if (bisection->failure != NULL) {
     fail(error, ERROR_COMPILE, "no firing is wrong, but the compilation failed: %s",
          bisection->failure);
@@ -297,20 +287,25 @@ gboolean command_bisect(const Request *request, Report *report, GError **error) 
   g_autoptr(Compilation) compilation = compile_again(request, report);
   options.program = compilation != NULL ? compilation->program : NULL;
   g_autoptr(Bisection) bisection = bisect_trace(request->trace, &options);
+  BisectResult *result = REPORT_SET(report, BisectResult, .checked = bisection->checked,
+                                    .unchecked = bisection->unchecked);
   const char *verdict = judge(request, compilation, options.only == NULL, bisection, report, error);
   if (verdict == NULL)
     return FALSE;
   report->unjudged = g_str_equal(verdict, "partial");
   report->found = !report->unjudged && !g_str_equal(verdict, "clean");
-  json_object_set_string_member(report->json, "verdict", verdict);
-  json_object_set_int_member(report->json, "checked", bisection->checked);
-  json_object_set_int_member(report->json, "unchecked", bisection->unchecked);
-  report_findings(report, request->trace, "findings", "wrong: ", bisection->findings);
+  result->verdict = verdict;
+  report_findings(report, &result->findings, request->trace, "wrong: ", bisection->findings);
+  if (result->findings.len > 0) {
+    BisectFinding *first = record_copy(report->arena, BisectFinding_type, result->findings.items);
+    first->count = TRACE_NONE;
+    result->first = first;
+  }
   report_gaps(report, request->trace, bisection->gaps);
-  report_findings(report, request->trace, "suspects",
+  report_findings(report, &result->suspects, request->trace,
                   "suspect, unless a gate hides it: ", bisection->suspects);
-  report_coverage(report, "schedule", "schedules", &bisection->schedules);
-  report_coverage(report, "kernel", "kernels", &bisection->kernels);
+  result->schedules = report_coverage(report, "schedule", &bisection->schedules);
+  result->kernels = report_coverage(report, "kernel", &bisection->kernels);
   g_string_append_printf(report->text, "%u of %u firings were judged.\n", bisection->checked,
                          bisection->checked + bisection->unchecked);
   return TRUE;

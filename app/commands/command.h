@@ -1,8 +1,9 @@
-/* The questions that can be asked of a document. The command line and the window ask the same ones
- * and get the same report. Each lives in the file of its name, whose first comment lists its
- * arguments and the keys of its JSON. */
+/* The questions that can be asked of a document. The command line and the window ask the same ones,
+ * by name, and get the same report. To add one, write its function in a file of its name, whose
+ * first comment lists its arguments; its result in results.h; and a row in table.c. */
 #pragma once
 
+#include "app/commands/results.h"
 #include "app/document/document.h"
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef enum {
 typedef struct {
   const char *name;
   CommandFunction *function;
+  RecordType *result;
   CommandNeeds needs;
 } Command;
 
@@ -47,5 +49,5 @@ GVariant *compile_worker_handle(GVariant *request, WorkerChannel *channel, GErro
 
 CommandFunction command_run, command_emit, command_simplify, command_search, command_bisect,
     command_values, command_reduce, command_history, command_diff, command_stats, command_why_not,
-    command_prove, command_bindings, command_list, command_extract, command_uops, command_compare,
-    command_find_steps, command_watch_rule;
+    command_prove, command_bindings, command_facts, command_list, command_extract, command_uops,
+    command_compare, command_find_steps, command_watch_rule;

@@ -1,7 +1,4 @@
-/* compare: whether compiling a saved trace's recipe again goes as the trace did.
- *
- * JSON: compiles (whether it reaches its end); parts_at, the first step that differs, if one does.
- */
+/* compare: whether compiling a saved trace's recipe again goes as the trace did. */
 #include "app/commands/command.h"
 #include "core/compiler/pipeline/compile.h"
 
@@ -21,7 +18,8 @@ static gboolean same_step(const Trace *a, const Trace *b, guint32 step) {
 gboolean command_compare(const Request *request, Report *report, GError **error) {
   g_autoptr(Compilation) again =
       compile(request->recipe, &(CompileHooks){.keep_trace = TRUE}, NULL);
-  json_object_set_boolean_member(report->json, "compiles", again != NULL && again->failure == NULL);
+  CompareResult *result =
+      REPORT_SET(report, CompareResult, again != NULL && again->failure == NULL);
   if (again == NULL)
     return TRUE;
   guint32 recorded = trace_n_steps(request->trace);
@@ -29,7 +27,6 @@ gboolean command_compare(const Request *request, Report *report, GError **error)
   while (step <= MIN(recorded, again->n_firings) && same_step(request->trace, again->trace, step))
     step++;
   report->found = step <= MAX(recorded, again->n_firings);
-  if (report->found)
-    json_object_set_int_member(report->json, "parts_at", step);
+  result->parts_at = step;
   return TRUE;
 }

@@ -1,9 +1,7 @@
 /* Writes the lowered kernels in a language.
  *
  * Arguments: what (s), the language; kernel (u), just that one; retarget (b), the user named no
- * target, so the language may pick one that suits it.
- * JSON: target; kernels: [{kernel, name, text, lines}], where `lines` has, for each line of the
- * text, the position of its instruction among the LINEAR's sources, or -1. */
+ * target, so the language may pick one that suits it. */
 #include "app/commands/command.h"
 #include "backends/registry.h"
 #include "core/base/error.h"
@@ -21,14 +19,14 @@ static Compilation *compile_for(const Language *language, const Request *request
   return compile(recipe, NULL, error);
 }
 
-static void describe_kernel(JsonObject *json, const Program *program, guint number,
-                            const Listing *listing) {
-  json_object_set_int_member(json, "kernel", number);
-  json_object_set_string_member(json, "name", program_kernel(program, number)->name);
-  json_object_set_string_member(json, "text", listing->text->str);
-  JsonArray *lines = json_object_add_new_array(json, "lines");
+static void add_kernel(Report *report, const Program *program, guint number,
+                       const Listing *listing) {
+  EmitResult *result = report->result;
+  gint64 *lines = arena_array(report->arena, gint64, listing->origins->len);
   for (guint i = 0; i < listing->origins->len; i++)
-    json_array_add_int_element(lines, g_array_index(listing->origins, gint, i));
+    lines[i] = g_array_index(listing->origins, gint, i);
+  REPORT_ADD(report, result->kernels, EmittedKernel, number, program_kernel(program, number)->name,
+             listing->text->str, {lines, listing->origins->len});
 }
 
 /* Several kernels share one header and their helpers, so their own texts cannot just be joined. */
@@ -42,13 +40,12 @@ static gboolean write_file(GString *text, const Language *language, const Progra
 
 static gboolean add_kernels(Report *report, const Language *language, const Program *program,
                             guint first, guint end, GError **error) {
-  JsonArray *kernels = json_object_add_new_array(report->json, "kernels");
-  json_object_set_string_member(report->json, "target", program->target->name);
+  REPORT_SET(report, EmitResult, .target = program->target->name);
   for (guint number = first; number < end; number++) {
     g_autoptr(Listing) listing = language_render(language, program, number, error);
     if (listing == NULL)
       return FALSE;
-    describe_kernel(json_array_add_new_object(kernels), program, number, listing);
+    add_kernel(report, program, number, listing);
     g_string_append(report->text, number > first ? "\n" : "");
     g_string_append(report->text, listing->text->str);
   }

@@ -1,7 +1,6 @@
-/* extract: the graph that one kernel of a tinygrad trace began from, as IR text for our compiler.
+/* extract: the graph that one kernel of another compiler's trace began from, as IR text for ours.
  *
- * Arguments: kernel (u), which may be left out if there is only one.
- * JSON: kernel, name. Files: "kernel". */
+ * Arguments: kernel (u), which may be left out if there is only one. Files: "kernel". */
 #include "app/commands/command.h"
 #include "core/base/error.h"
 #include "core/compiler/pipeline/program_text.h"
@@ -25,7 +24,7 @@ static const TraceGroup *find_kernel(const Trace *trace, guint32 number, GError 
   if (count == 1 && number == TRACE_NONE)
     return last;
   if (count == 0)
-    fail(error, ERROR_INPUT, "tinygrad compiled no kernel in this trace");
+    fail(error, ERROR_INPUT, "%s compiled no kernel in this trace", trace_producer(trace));
   else
     fail(error, ERROR_INPUT, "choose one of the trace's kernels with --kernel: %s%s", names->str,
          count > MAX_KERNELS_LISTED ? ", …" : "");
@@ -68,11 +67,10 @@ gboolean command_extract(const Request *request, Report *report, GError **error)
     return FALSE;
   }
   g_autofree char *name = identifier_from(group->name);
-  g_string_append_printf(report->text, "# Kernel %u of a tinygrad trace, %s\n", group->kernel,
-                         name);
+  g_string_append_printf(report->text, "# Kernel %u of a %s trace, %s\n", group->kernel,
+                         dialect->producer, name);
   program_text_append_graph(report->text, name, NULL, FALSE, graph);
-  json_object_set_int_member(report->json, "kernel", group->kernel);
-  json_object_set_string_member(report->json, "name", group->name);
+  REPORT_SET(report, ExtractResult, group->kernel, group->name);
   report_add_file(report, "kernel", g_bytes_new(report->text->str, report->text->len));
   return TRUE;
 }

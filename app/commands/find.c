@@ -1,23 +1,17 @@
 /* find: the steps that a search or a breakpoint stops at.
  *
- * Arguments: what (s), a query as core/debug/explain/pattern_search.h describes.
- * JSON: steps: [{step, pass, rule, before, after}]. */
+ * Arguments: what (s), a query as core/debug/explain/pattern_search.h describes. */
 #include "app/commands/command.h"
 #include "core/debug/dialects.h"
 #include "core/debug/explain/pattern_search.h"
 
 enum { TEXT_LIMIT = 50 };
 
-static void add_step(Report *report, JsonArray *steps, const Trace *trace, guint32 step) {
+static void add_step(Report *report, FindResult *result, const Trace *trace, guint32 step) {
   const TraceFiring *firing = trace_firing(trace, step);
   const char *pass = trace_pass(trace, firing->pass)->name;
   const char *rule = trace_rule(trace, firing->rule)->name;
-  JsonObject *item = json_array_add_new_object(steps);
-  json_object_set_int_member(item, "step", step);
-  json_object_set_string_member(item, "pass", pass);
-  json_object_set_string_member(item, "rule", rule);
-  json_object_set_int_member(item, "before", firing->before);
-  json_object_set_int_member(item, "after", firing->after);
+  REPORT_ADD(report, result->steps, FoundStep, step, firing->before, firing->after, pass, rule);
   g_autofree char *before = trace_infix(trace, firing->before, TEXT_LIMIT);
   g_autofree char *after = trace_infix(trace, firing->after, TEXT_LIMIT);
   g_string_append_printf(report->text, "%6u  %s  %s: %s → %s\n", step, pass, rule, before, after);
@@ -29,10 +23,10 @@ gboolean command_find_steps(const Request *request, Report *report, GError **err
   g_autoptr(StepQuery) query = step_query_new(request->trace, text, error);
   if (query == NULL)
     return FALSE;
-  JsonArray *steps = json_object_add_new_array(report->json, "steps");
+  FindResult *result = REPORT_SET(report, FindResult, 0);
   for (guint32 step = 0; (step = step_query_next(query, step, TRUE)) != TRACE_NONE;)
-    add_step(report, steps, request->trace, step);
-  if (json_array_get_length(steps) == 0)
+    add_step(report, result, request->trace, step);
+  if (result->steps.len == 0)
     g_string_append(report->warnings, "no step matches\n");
   return TRUE;
 }

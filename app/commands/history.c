@@ -1,9 +1,6 @@
 /* history: the firings that made a node, and what it becomes.
  *
- * Arguments: node (u); step (u), one whose graph shows the node.
- * JSON: node, text, origins: [{node, line, column, length}], made and becomes: [{step, pass,
- * pass_name, rule, where, how, node, text}], oldest first; omitted, how many events are left out.
- */
+ * Arguments: node (u); step (u), one whose graph shows the node. */
 #include <string.h>
 
 #include "app/commands/command.h"
@@ -14,7 +11,7 @@
 /* Only a runaway rule makes a longer list. Its first and last events are shown. */
 enum { MAX_EVENTS = 1000, TEXT_LIMIT = 70 };
 
-static void add_event(Report *report, JsonArray *list, const Trace *trace,
+static void add_event(Report *report, NodeEvents *list, const Trace *trace,
                       const HistoryEvent *event) {
   const TraceFiring *firing = trace_firing(trace, event->step);
   const TraceRule *rule = trace_rule(trace, firing->rule);
@@ -23,27 +20,17 @@ static void add_event(Report *report, JsonArray *list, const Trace *trace,
   g_autofree char *text =
       event->node == TRACE_NONE ? NULL : trace_infix(trace, event->node, TEXT_LIMIT);
 
-  JsonObject *json = json_array_add_new_object(list);
-  json_object_set_int_member(json, "step", event->step);
-  json_object_set_int_member(json, "pass", firing->pass);
-  json_object_set_string_member(json, "pass_name", pass);
-  json_object_set_string_member(json, "rule", rule->name);
-  json_object_set_string_member(json, "where", where);
-  json_object_set_string_member(json, "how", how_name(event->how));
-  json_object_set_string_member(json, "text", text != NULL ? text : "");
+  REPORT_ADD(report, *list, NodeEvent, event->step, firing->pass, event->node, pass, rule->name,
+             where, how_name(event->how), text != NULL ? text : "");
   g_string_append_printf(report->text, "  step %-6u %-8s %s, in %s\n", event->step,
                          how_name(event->how), rule->name, pass);
-  if (text == NULL) {
-    json_object_set_null_member(json, "node");
-    return;
-  }
-  json_object_set_int_member(json, "node", event->node);
-  g_string_append_printf(report->text, "%23s%%%u = %s\n", "", event->node, text);
+  if (text != NULL)
+    g_string_append_printf(report->text, "%23s%%%u = %s\n", "", event->node, text);
 }
 
 /* Returns how many were left out. */
-static guint add_events(Report *report, const Trace *trace, const char *key, const GArray *events) {
-  JsonArray *list = json_object_add_new_array(report->json, key);
+static guint add_events(Report *report, const Trace *trace, NodeEvents *list,
+                        const GArray *events) {
   guint omitted = MAX(events->len, MAX_EVENTS) - MAX_EVENTS;
   for (guint i = 0; i < events->len; i++) {
     if (i == MAX_EVENTS / 2 && omitted > 0) {
@@ -63,14 +50,11 @@ static void append_source_line(GString *out, const char *source, guint32 line) {
 }
 
 static void add_origin(Report *report, const Request *request, const History *history) {
-  JsonArray *origins = json_object_add_new_array(report->json, "origins");
+  HistoryResult *result = report->result;
   if (history->written != TRACE_NONE) {
     const TraceOrigin *origin = trace_origin(request->trace, history->written);
-    JsonObject *json = json_array_add_new_object(origins);
-    json_object_set_int_member(json, "node", history->written);
-    json_object_set_int_member(json, "line", origin->line);
-    json_object_set_int_member(json, "column", origin->column);
-    json_object_set_int_member(json, "length", origin->length);
+    REPORT_ADD(report, result->origins, WrittenAt, history->written, origin->line, origin->column,
+               origin->length);
     g_string_append_printf(report->text, "\nWritten at line %u, column %u:\n", origin->line,
                            origin->column);
     if (request->recipe != NULL && request->recipe->source != NULL)
@@ -93,15 +77,13 @@ gboolean command_history(const Request *request, Report *report, GError **error)
     return FALSE;
 
   g_autofree char *text = trace_infix(request->trace, node, TEXT_LIMIT);
-  json_object_set_int_member(report->json, "node", node);
-  json_object_set_string_member(report->json, "text", text);
+  HistoryResult *result = REPORT_SET(report, HistoryResult, node, text);
   g_string_append_printf(report->text, "%%%u = %s : %s\n", node, text,
                          trace_node(request->trace, node)->dtype);
   add_origin(report, request, history);
-  guint omitted = add_events(report, request->trace, "made", history->made);
+  result->omitted = add_events(report, request->trace, &result->made, history->made);
   g_string_append(report->text,
                   history->becomes->len > 0 ? "\nLater:\n" : "\nNo later firing changes it.\n");
-  omitted += add_events(report, request->trace, "becomes", history->becomes);
-  json_object_set_int_member(report->json, "omitted", omitted);
+  result->omitted += add_events(report, request->trace, &result->becomes, history->becomes);
   return TRUE;
 }

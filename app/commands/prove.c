@@ -1,11 +1,7 @@
 /* Proves or refutes rules.
  *
  * Arguments, all optional: "path" and "text" of a rule file; "rule", a name. With a file, its rules
- * are judged. Without one, the rules of --rules if there are any, and else the built-in ones.
- *
- * JSON: `rules`, each with name, where, verdict, instances (how many firings were evaluated), note
- * (why it is neither proved nor refuted) and counterexample (null, or before, after, inputs,
- * expected and got); and the counts proved, tested, skipped, vacuous and refuted. */
+ * are judged. Without one, the rules of --rules if there are any, and else the built-in ones. */
 #include "core/debug/prove/prove.h"
 
 #include "app/commands/command.h"
@@ -44,27 +40,16 @@ static GPtrArray *choose_rules(const Request *request, const Recipe *recipe, con
   return NULL;
 }
 
-static JsonObject *counterexample_json(const RuleCounterexample *counterexample) {
-  JsonObject *json = json_object_new();
-  json_object_set_string_member(json, "before", counterexample->before);
-  json_object_set_string_member(json, "after", counterexample->after);
-  json_object_set_string_member(json, "inputs", counterexample->inputs);
-  json_object_set_string_member(json, "expected", counterexample->expected);
-  json_object_set_string_member(json, "got", counterexample->got);
-  return json;
-}
-
-static void add_proof(JsonArray *list, const Rule *rule, const Proof *proof) {
+static void add_proof(Report *report, const Rule *rule, const Proof *proof) {
+  ProveResult *result = report->result;
+  const RuleCounterexample *found = proof->counterexample;
   g_autofree char *where = g_strdup_printf("%s:%u", rule->source->name, rule->line);
-  JsonObject *json = json_array_add_new_object(list);
-  json_object_set_string_member(json, "name", rule->name);
-  json_object_set_string_member(json, "where", where);
-  json_object_set_string_member(json, "verdict", proof_verdict_name(proof->verdict));
-  json_object_set_int_member(json, "instances", proof->instances);
-  json_object_set_string_member(json, "note", proof->note);
-  json_object_set_object_member(
-      json, "counterexample",
-      proof->counterexample != NULL ? counterexample_json(proof->counterexample) : NULL);
+  JudgedRule *judged =
+      REPORT_ADD(report, result->rules, JudgedRule, rule->name, where,
+                 proof_verdict_name(proof->verdict), proof->instances, proof->note);
+  if (found != NULL)
+    judged->counterexample = REPORT_NEW(report, Refutation, found->before, found->after,
+                                        found->inputs, found->expected, found->got);
 }
 
 static void describe_proof(Report *report, const Rule *rule, const Proof *proof) {
@@ -85,11 +70,12 @@ static void describe_proof(Report *report, const Rule *rule, const Proof *proof)
 }
 
 static void report_counts(Report *report, const guint *counts) {
-  for (ProofVerdict verdict = 0; verdict < N_PROOF_VERDICTS; verdict++) {
-    json_object_set_int_member(report->json, proof_verdict_name(verdict), counts[verdict]);
+  const ProveResult *listed = report->result;
+  REPORT_SET(report, ProveResult, listed->rules, counts[PROOF_PROVED], counts[PROOF_TESTED],
+             counts[PROOF_SKIPPED], counts[PROOF_VACUOUS], counts[PROOF_REFUTED]);
+  for (ProofVerdict verdict = 0; verdict < N_PROOF_VERDICTS; verdict++)
     g_string_append_printf(report->text, "%s%u %s", verdict == 0 ? "\n" : ", ", counts[verdict],
                            proof_verdict_name(verdict));
-  }
   g_string_append_c(report->text, '\n');
   report->found = counts[PROOF_REFUTED] > 0;
 }
@@ -102,14 +88,14 @@ gboolean command_prove(const Request *request, Report *report, GError **error) {
     return FALSE;
   gboolean is_sweep = rules->len > 1 && recipe->user_rules->len == 0;
   g_autoptr(Prover) prover = prover_new(book, recipe, is_sweep ? &quick_proof : &thorough_proof);
-  JsonArray *list = json_object_add_new_array(report->json, "rules");
+  REPORT_SET(report, ProveResult, 0);
   guint counts[N_PROOF_VERDICTS] = {0};
   for (guint i = 0; i < rules->len; i++) {
     const Rule *rule = g_ptr_array_index(rules, i);
     progress_report(request->progress, (gdouble)i / rules->len, rule->name);
     g_autoptr(Proof) proof = prover_judge(prover, rule);
     counts[proof->verdict]++;
-    add_proof(list, rule, proof);
+    add_proof(report, rule, proof);
     describe_proof(report, rule, proof);
   }
   report_counts(report, counts);

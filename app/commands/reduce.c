@@ -1,8 +1,7 @@
 /* Shrinks a kernel that is wrong, loops or crashes to a small one that fails the same way. Every
  * candidate is tried in a worker process.
  *
- * No arguments. File: kernel. JSON: failure, nodes_before, nodes_after, attempts, complete, kernel.
- */
+ * No arguments. File: kernel. */
 #include <string.h>
 
 #include "app/commands/command.h"
@@ -58,15 +57,17 @@ static char *firing_as_kernel(Trace *trace, guint32 step) {
   return before != NULL ? scalar_kernel(before) : NULL;
 }
 
-static Failure failure_in_report(Trace *trace, JsonObject *json) {
-  const char *verdict = json_object_get_string_member(json, "verdict");
-  if (g_str_equal(verdict, "clean"))
+static Failure failure_in_report(Trace *trace, const Report *report) {
+  const BisectResult *result = report->result;
+  const BisectFinding *first = result->first;
+  if (!report->found)
     return (Failure){0};
-  if (!g_str_equal(verdict, "wrong"))
-    return (Failure){g_strdup_printf("a wrong result (%s)", verdict), TRUE};
-  return (Failure){
-      g_strconcat("a wrong firing of ", json_object_get_string_member(json, "rule"), NULL), FALSE,
-      firing_as_kernel(trace, (guint32)json_object_get_int_member(json, "step"))};
+  if (first == NULL)
+    return (Failure){g_strdup_printf("a wrong result (%s)", result->verdict), TRUE};
+  if (first->rule == NULL)
+    return (Failure){g_strconcat("a wrong graph on the way into pass ", first->pass, NULL)};
+  return (Failure){g_strconcat("a wrong firing of ", first->rule, NULL), FALSE,
+                   firing_as_kernel(trace, first->step)};
 }
 
 /* Sets `error` if the recipe is bad input, which is no failure of the compiler. */
@@ -83,7 +84,7 @@ static Failure find_failure(const Recipe *recipe, const Call *call, gboolean run
   GVariant *arguments = g_variant_new_parsed("{'firings_only': <%b>}", !runs);
   g_autoptr(Report) report = document_ask(document, "bisect", arguments, call, &problem);
   if (report != NULL)
-    return failure_in_report(trace, report->json);
+    return failure_in_report(trace, report);
   if (stopped != NULL || problem->code != ERROR_INPUT)
     return (Failure){message_words(stopped != NULL ? stopped : problem->message), stopped == NULL};
   g_propagate_error(error, g_steal_pointer(&problem));
@@ -117,12 +118,8 @@ static Recipe *portable_recipe(const Attempt *attempt, const Recipe *recipe) {
 }
 
 static void report_shrunk(Report *report, const Failure *failure, const Shrunk *shrunk) {
-  json_object_set_string_member(report->json, "failure", failure->words);
-  json_object_set_int_member(report->json, "nodes_before", shrunk->nodes_before);
-  json_object_set_int_member(report->json, "nodes_after", shrunk->nodes_after);
-  json_object_set_int_member(report->json, "attempts", shrunk->attempts);
-  json_object_set_boolean_member(report->json, "complete", !shrunk->ran_out_of_time);
-  json_object_set_string_member(report->json, "kernel", shrunk->text);
+  REPORT_SET(report, ReduceResult, failure->words, shrunk->text, shrunk->nodes_before,
+             shrunk->nodes_after, shrunk->attempts, !shrunk->ran_out_of_time);
   g_string_append_printf(report->text,
                          "Reduced from %u nodes to %u in %u attempts. With the same rules and "
                          "options, it still ends in: %s\n",
@@ -146,7 +143,8 @@ gboolean command_reduce(const Request *request, Report *report, GError **error) 
     return FALSE;
   }
   if (failure.words == NULL)
-    return fail(error, ERROR_INPUT, "%s compiles and is right, so there is no failure to keep",
+    return fail(error, ERROR_INPUT,
+                "%s compiles and nothing was found to be wrong, so there is no failure to keep",
                 request->recipe->source->name);
 
   Attempt attempt = {NULL, &call, &failure};

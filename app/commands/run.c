@@ -2,14 +2,6 @@
  *
  * Arguments: repeat (u); threads (u); check (b), compare with the reference evaluator; backend (s),
  * in place of the recipe's, or "all"; values (b), list each instruction's values in the emulator.
- * JSON: rewrite_ms, compile_ms, run_ms, min_ms, max_ms, repeats, flops, bytes, traffic, gflops,
- * gbps, threads, backend, target, result (a preview), kernels: [{kernel, name, options}]; with
- * check, check: {agrees, compared, total, mismatches, largest_error, other_inputs, summary}, where
- * `agrees` is null if nothing could be compared; with values, values; for a kernel that was taken
- * from a tinygrad trace, note.
- * For "all": the same for the first back end that ran, and backends: [{backend, target, compile_ms,
- * run_ms, agrees, error}].
- * After --opt search, the document adds search: the `kernels` of search.c.
  * Files: "result", and with check "error", as .npy. */
 #include <math.h>
 
@@ -27,9 +19,6 @@ enum { PREVIEW_ELEMENTS = 8 };
 
 /* With "all", the emulator sits out a program that would take it more than about ten seconds. */
 #define MAX_EMULATED_WORK 5e8
-
-#define TINYGRAD_NOTE \
-  "this is uopviz's compilation of the kernel; to test tinygrad's, use --bisect on its trace"
 
 typedef struct {
   MeasureOptions options;
@@ -119,11 +108,15 @@ static char *preview(const Array *array) {
   return g_string_free(g_string_append(out, array->count > PREVIEW_ELEMENTS ? ", …]" : "]"), FALSE);
 }
 
-/* By the heading that extract.c writes, which stays with the text when it is saved or edited. */
-static gboolean is_from_tinygrad(const Run *run) {
-  return g_regex_match_simple("# Kernel \\d+ of a tinygrad trace",
-                              run->compilation->recipe->source->text,
-                              G_REGEX_RAW | G_REGEX_ANCHORED, 0);
+/* The compiler whose trace the kernel was taken from, or NULL. It goes by the heading that
+ * extract.c writes, which stays with the text when it is saved or edited. */
+static char *other_compiler(const Run *run) {
+  g_autoptr(GRegex) heading =
+      g_regex_new("# Kernel \\d+ of a ([a-z]+) trace", G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  return g_regex_match(heading, run->compilation->recipe->source->text, 0, &match)
+             ? g_match_info_fetch(match, 1)
+             : NULL;
 }
 
 static const char *why_empty(const Agreement *agreement) {
@@ -152,8 +145,10 @@ static char *describe_check(const Run *run) {
   const Agreement *agreement = &run->check.agreement;
   if (agreement_is_empty(agreement))
     return g_strconcat("no element could be compared: ", why_empty(agreement), NULL);
-  GString *out =
-      g_string_new(is_from_tinygrad(run) ? "uopviz's compilation, not tinygrad's: " : "");
+  GString *out = g_string_new(NULL);
+  g_autofree char *other = other_compiler(run);
+  if (other != NULL)
+    g_string_printf(out, "uopviz's compilation, not %s's: ", other);
   if (!agreement->agrees)
     append_mismatch(out, agreement, run->compilation->program);
   else if (agreement->nans > 0)
@@ -187,39 +182,31 @@ static guint threads_used(const Run *run, const Settings *settings) {
 /* Reports */
 
 static void report_kernels(Report *report, const Program *program) {
-  JsonArray *kernels = json_object_add_new_array(report->json, "kernels");
+  RunResult *result = report->result;
   for (guint number = 0; number < program->kernels->len; number++) {
     const Kernel *kernel = program_kernel(program, number);
-    JsonObject *json = json_array_add_new_object(kernels);
-    json_object_set_int_member(json, "kernel", number);
-    json_object_set_string_member(json, "name", kernel->name);
-    json_object_set_string_member(json, "options", kernel->options);
+    REPORT_ADD(report, result->kernels, RunKernel, number, kernel->name, kernel->options);
     g_string_append_printf(report->text, "kernel   %u %s%s%s\n", number, kernel->name,
                            kernel->options != NULL ? ", --opt " : "",
                            kernel->options != NULL ? kernel->options : "");
   }
 }
 
-static void set_count(JsonObject *json, const char *key, gdouble count) {
-  json_object_set_int_member(json, key, count < 0x1p63 ? (gint64)count : G_MAXINT64);
+static gint64 cost_of(const Run *run, Cost cost) {
+  return run->costs[cost] < 0x1p63 ? (gint64)run->costs[cost] : G_MAXINT64;
 }
 
-static void report_figures(JsonObject *json, const Run *run, guint threads) {
-  const Measurement *measurement = run->measurement;
-  json_object_set_string_member(json, "backend", run->backend->name);
-  json_object_set_string_member(json, "target", run->compilation->program->target->name);
-  json_object_set_int_member(json, "threads", threads);
-  json_object_set_double_member(json, "rewrite_ms", run->compilation->rewrite_ms);
-  json_object_set_double_member(json, "compile_ms", measurement->compile_ms);
-  json_object_set_double_member(json, "run_ms", measurement->median_ms);
-  json_object_set_double_member(json, "min_ms", measurement->min_ms);
-  json_object_set_double_member(json, "max_ms", measurement->max_ms);
-  json_object_set_int_member(json, "repeats", measurement->repeats);
-  set_count(json, "flops", run->costs[COST_FLOPS]);
-  set_count(json, "bytes", run->costs[COST_MEMORY]);
-  set_count(json, "traffic", run->costs[COST_TRAFFIC]);
-  json_object_set_double_member(json, "gflops", rate(run, COST_FLOPS));
-  json_object_set_double_member(json, "gbps", rate(run, COST_MEMORY));
+static RunResult *report_figures(Report *report, const Run *run, guint threads) {
+  const Measurement *measured = run->measurement;
+  const RunResult *so_far = report->result;
+  return REPORT_SET(
+      report, RunResult, so_far->backends, so_far->values, .backend = run->backend->name,
+      .target = run->compilation->program->target->name, .threads = threads,
+      .repeats = measured->repeats, .rewrite_ms = run->compilation->rewrite_ms,
+      .compile_ms = measured->compile_ms, .run_ms = measured->median_ms, .min_ms = measured->min_ms,
+      .max_ms = measured->max_ms, .gflops = rate(run, COST_FLOPS), .gbps = rate(run, COST_MEMORY),
+      .flops = cost_of(run, COST_FLOPS), .bytes = cost_of(run, COST_MEMORY),
+      .traffic = cost_of(run, COST_TRAFFIC));
 }
 
 static void describe_figures(GString *out, const Run *run, guint threads) {
@@ -248,11 +235,8 @@ static void describe_figures(GString *out, const Run *run, guint threads) {
                          g_ascii_formatd(number, sizeof number, "%.1f", rate(run, COST_MEMORY)));
 }
 
-static void set_agrees(JsonObject *json, const Agreement *agreement) {
-  if (agreement_is_empty(agreement))
-    json_object_set_null_member(json, "agrees");
-  else
-    json_object_set_boolean_member(json, "agrees", agreement->agrees);
+static Answer answer_of(const Agreement *agreement) {
+  return agreement_is_empty(agreement) ? ANSWER_NONE : agreement->agrees ? ANSWER_YES : ANSWER_NO;
 }
 
 static void take_verdict(Report *report, const Agreement *agreement) {
@@ -263,19 +247,9 @@ static void take_verdict(Report *report, const Agreement *agreement) {
 static void report_agreement(Report *report, const Run *run) {
   const Agreement *agreement = &run->check.agreement;
   g_autofree char *summary = describe_check(run);
-  JsonObject *json = json_object_new();
-  set_agrees(json, agreement);
-  json_object_set_int_member(json, "compared", (gint64)agreement->compared);
-  json_object_set_int_member(json, "total", (gint64)agreement->total);
-  json_object_set_int_member(json, "mismatches", (gint64)agreement->mismatches);
-  /* JSON has no infinity or NaN. */
-  if (isfinite(agreement->largest_error))
-    json_object_set_double_member(json, "largest_error", agreement->largest_error);
-  else
-    json_object_set_null_member(json, "largest_error");
-  json_object_set_string_member(json, "other_inputs", run->check.other_inputs);
-  json_object_set_string_member(json, "summary", summary);
-  json_object_set_object_member(report->json, "check", json);
+  ((RunResult *)report->result)->check =
+      REPORT_NEW(report, RunCheck, answer_of(agreement), agreement->compared, agreement->total,
+                 agreement->mismatches, agreement->largest_error, run->check.other_inputs, summary);
   g_string_append_printf(report->text, "check    %s\n", summary);
   if (run->check.errors != NULL)
     report_add_file(report, "error", npy_encode(run->check.errors));
@@ -283,7 +257,7 @@ static void report_agreement(Report *report, const Run *run) {
 }
 
 /* Bounds are not always reached, so this is no error. */
-static void warn_of_wrapping(Report *report, const Compilation *compilation) {
+static void warn_of_wide_index(Report *report, const Compilation *compilation) {
   const GArray *origins = compilation->program->origins;
   for (guint i = 0; i < origins->len; i++) {
     const NodeOrigin *written = &g_array_index(origins, NodeOrigin, i);
@@ -292,57 +266,55 @@ static void warn_of_wrapping(Report *report, const Compilation *compilation) {
         (wide_fits_int64(bounds.min) && wide_fits_int64(bounds.max)))
       continue;
     g_string_append_printf(
-        report->warnings, "%s:%u:%u: the bounds of this index pass 64 bits, where it wraps\n",
+        report->warnings,
+        "%s:%u:%u: the bounds of this index pass 64 bits, and values that do are refused\n",
         compilation->recipe->source->name, written->origin.line, written->origin.column);
     return;
   }
 }
 
 static void report_run(Report *report, const Run *run, const Settings *settings) {
-  g_autofree char *result = preview(run->measurement->result);
-  json_object_set_string_member(report->json, "result", result);
-  g_string_append_printf(report->text, "result   %s\n", result);
+  RunResult *result = report_figures(report, run, threads_used(run, settings));
+  g_autofree char *elements = preview(run->measurement->result);
+  result->result = report_keep(report, elements);
+  g_string_append_printf(report->text, "result   %s\n", elements);
   report_add_file(report, "result", npy_encode(run->measurement->result));
-  warn_of_wrapping(report, run->compilation);
+  warn_of_wide_index(report, run->compilation);
   report_kernels(report, run->compilation->program);
-  report_figures(report->json, run, threads_used(run, settings));
   describe_figures(report->text, run, threads_used(run, settings));
   if (settings->check)
     report_agreement(report, run);
-  if (is_from_tinygrad(run)) {
-    json_object_set_string_member(report->json, "note", TINYGRAD_NOTE);
-    g_string_append(report->text, "note     " TINYGRAD_NOTE "\n");
-  }
+  g_autofree char *other = other_compiler(run);
+  if (other == NULL)
+    return;
+  g_autofree char *note = g_strdup_printf(
+      "this is uopviz's compilation of the kernel; to test %s's, use --bisect on its trace", other);
+  result->note = report_keep(report, note);
+  g_string_append_printf(report->text, "note     %s\n", note);
 }
 
 /* Every back end */
 
 /* `failure` is NULL if it ran. */
-static JsonObject *add_row(GString *table, const Backend *backend, const char *target,
-                           const Run *run, const GError *failure) {
-  JsonObject *row = json_object_new();
-  json_object_set_string_member(row, "backend", backend->name);
-  json_object_set_string_member(row, "target", target);
-  json_object_set_string_member(row, "error", failure != NULL ? failure->message : NULL);
+static void add_row(Report *report, GString *table, const Backend *backend, const char *target,
+                    const Run *run, const GError *failure) {
+  RunResult *result = report->result;
   g_string_append_printf(table, "%-9s%-14s", backend->name, target);
   if (failure != NULL) {
-    json_object_set_null_member(row, "compile_ms");
-    json_object_set_null_member(row, "run_ms");
-    json_object_set_null_member(row, "agrees");
+    REPORT_ADD(report, result->backends, BackendRun, backend->name, target, failure->message, NAN,
+               NAN);
     g_string_append_printf(table, "%-12s%.*s\n", "-", (int)strcspn(failure->message, "\n"),
                            failure->message);
-    return row;
+    return;
   }
-  json_object_set_double_member(row, "compile_ms", run->measurement->compile_ms);
-  json_object_set_double_member(row, "run_ms", run->measurement->median_ms);
-  const Agreement *agreement = &run->check.agreement;
-  set_agrees(row, agreement);
+  Answer agrees = answer_of(&run->check.agreement);
+  REPORT_ADD(report, result->backends, BackendRun, backend->name, target, NULL,
+             run->measurement->compile_ms, run->measurement->median_ms, agrees);
   g_autoptr(GString) time = g_string_new(NULL);
   append_time(time, run->measurement->median_ms);
   g_autofree char *summary = describe_check(run);
   g_string_append_printf(table, "%s%*s%s\n", time->str, 12 - (int)g_utf8_strlen(time->str, -1), "",
-                         agreement->agrees && !agreement_is_empty(agreement) ? "agrees" : summary);
-  return row;
+                         agrees == ANSWER_YES ? "agrees" : summary);
 }
 
 /* Returns why the back end did not run, or NULL. */
@@ -354,11 +326,9 @@ static GError *try_backend(Report *report, GString *table, const Backend *backen
   GError *failure = NULL;
   gboolean ran = (target == NULL || backend->check(target, &failure)) &&
                  perform(&run, recipe, settings, &failure);
-  if (ran && !json_object_has_member(report->json, "backend"))
+  if (ran && ((RunResult *)report->result)->backend == NULL)
     report_run(report, &run, settings);
-  json_array_add_object_element(
-      json_object_get_array_member(report->json, "backends"),
-      add_row(table, backend, target != NULL ? target->name : recipe->target, &run, failure));
+  add_row(report, table, backend, target != NULL ? target->name : recipe->target, &run, failure);
   if (ran)
     take_verdict(report, &run.check.agreement);
   else
@@ -370,7 +340,6 @@ static gboolean run_all(const Request *request, const Settings *settings, Report
                         GError **error) {
   g_autoptr(GString) table = g_string_new("\nback end target        time        result\n");
   g_autoptr(GError) first_failure = NULL;
-  json_object_set_array_member(report->json, "backends", json_array_new());
   guint count = 0;
   const Backend *const *backends = backend_list(&count);
   for (guint i = 0; i < count; i++) {
@@ -380,7 +349,7 @@ static gboolean run_all(const Request *request, const Settings *settings, Report
       first_failure = g_steal_pointer(&failure);
   }
   g_string_append(report->text, table->str);
-  if (json_object_has_member(report->json, "backend"))
+  if (((RunResult *)report->result)->backend != NULL)
     return TRUE;
   g_propagate_error(error, g_steal_pointer(&first_failure));
   return FALSE;
@@ -402,7 +371,7 @@ static gboolean run_one(const Request *request, const char *name, const Settings
     return FALSE;
   const GString *values = settings->options.build.value_log;
   if (values != NULL) {
-    json_object_set_string_member(report->json, "values", values->str);
+    ((RunResult *)report->result)->values = report_keep(report, values->str);
     g_string_append_printf(report->text, "%s\n", values->str);
   }
   report_run(report, &run, settings);
@@ -422,6 +391,7 @@ gboolean command_run(const Request *request, Report *report, GError **error) {
   settings.options.build.value_log = values;
   settings.all = g_strcmp0(backend, "all") == 0;
   settings.check |= settings.all;
+  REPORT_SET(report, RunResult, 0);
   return settings.all ? run_all(request, &settings, report, error)
                       : run_one(request, backend, &settings, report, error);
 }

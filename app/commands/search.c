@@ -1,10 +1,8 @@
 /* A beam search for each kernel's fastest options, starting from what `auto` picks. It takes the
  * kernels whose options are "search", or all if there are none.
  *
- * Arguments: `budget` (u, seconds for the whole search), `threads` (u).
- * JSON: `kernels`: [{`kernel`, `best`, `candidates`: [{`options`, `run_ms`, `correct`}]}], in the
- * order tried. `run_ms` is of the whole program, or null with an `error` if the candidate did not
- * run. */
+ * Arguments: `budget` (u, seconds for the whole search), `threads` (u). */
+#include <math.h>
 #include <string.h>
 
 #include "app/commands/command.h"
@@ -135,27 +133,16 @@ static const Contender *find_winner(const GPtrArray *tried) {
   return best;
 }
 
-static void describe_candidate(JsonObject *json, const Contender *candidate) {
-  json_object_set_string_member(json, "options", candidate->options);
-  if (candidate->failure == NULL) {
-    json_object_set_double_member(json, "run_ms", candidate->run_ms);
-  } else {
-    json_object_set_null_member(json, "run_ms");
-    json_object_set_string_member(json, "error", candidate->failure);
-  }
-  json_object_set_boolean_member(json, "correct", candidate->correct);
-}
-
 static void report_kernel(Report *report, guint kernel, const GPtrArray *tried,
                           const Contender *best) {
-  JsonObject *json =
-      json_array_add_new_object(json_object_get_array_member(report->json, "kernels"));
-  json_object_set_int_member(json, "kernel", kernel);
-  json_object_set_string_member(json, "best", best->options);
-  JsonArray *candidates = json_object_add_new_array(json, "candidates");
+  SearchResult *result = report->result;
+  SearchedKernel *searched =
+      REPORT_ADD(report, result->kernels, SearchedKernel, kernel, best->options);
   for (guint i = 0; i < tried->len; i++) {
     const Contender *candidate = tried->pdata[i];
-    describe_candidate(json_array_add_new_object(candidates), candidate);
+    REPORT_ADD(report, searched->candidates, SearchCandidate, candidate->options,
+               candidate->failure == NULL ? candidate->run_ms : NAN, candidate->failure,
+               candidate->correct);
     if (!candidate->correct)
       g_string_append_printf(report->warnings, "--opt %u=%s: %s\n", kernel, candidate->options,
                              candidate->failure != NULL ? candidate->failure
@@ -221,7 +208,7 @@ static gboolean search_program(Search *search, Report *report, GError **error) {
   g_variant_dict_lookup(search->request->arguments, "threads", "u",
                         &search->measuring.build.threads);
   search->end = search->start + MAX((gint64)budget * G_USEC_PER_SEC, 1);
-  json_object_add_new_array(report->json, "kernels");
+  REPORT_SET(report, SearchResult, 0);
   g_autoptr(GArray) kernels = choose_kernels(search);
   search->kernels_left = kernels->len;
   gboolean done = TRUE;

@@ -1,6 +1,4 @@
-/* Prints a kernel of Variables again, simplified. It takes no arguments.
- *
- * JSON: `kernel` (the text) and `operations` (how many it has). */
+/* Prints a kernel of Variables again, simplified. It takes no arguments. */
 #include "app/commands/command.h"
 #include "core/base/error.h"
 #include "core/compiler/pipeline/compile.h"
@@ -54,7 +52,6 @@ gboolean command_simplify(const Request *request, Report *report, GError **error
   if (!done)
     return FALSE;
   g_string_append(report->text, text->str);
-  json_object_set_string_member(report->json, "kernel", text->str);
-  json_object_set_int_member(report->json, "operations", best.operations);
+  REPORT_SET(report, SimplifyResult, text->str, best.operations);
   return TRUE;
 }

@@ -1,8 +1,4 @@
-/* stats: firings, attempts and time, by pass and by rule.
- *
- * JSON: steps, nodes, nanoseconds; passes: [{name, runs, firings, nanoseconds}]; rules: [{name,
- * where, firings, attempts, nanoseconds, first_step}], the most firings first; never_fired: [{name,
- * where, attempts}]. A rule's attempts and nanoseconds are null if the trace does not say. */
+/* stats: firings, attempts and time, by pass and by rule. */
 #include <string.h>
 
 #include "app/commands/command.h"
@@ -16,48 +12,30 @@ static void append_milliseconds(GString *out, guint64 nanoseconds) {
   g_string_append_printf(out, "%10s", nanoseconds == 0 ? "-" : text);
 }
 
-static void set_count_if_known(JsonObject *json, const char *key, guint64 count, gboolean known) {
-  if (known)
-    json_object_set_int_member(json, key, (gint64)count);
-  else
-    json_object_set_null_member(json, key);
-}
-
 static void add_passes(Report *report, const Stats *stats) {
-  JsonArray *list = json_object_add_new_array(report->json, "passes");
+  StatsResult *result = report->result;
   g_string_append_printf(report->text, "\n%9s %9s %10s  pass\n", "firings", "runs", "ms");
   for (guint i = 0; i < stats->passes->len; i++) {
     const PassStats *pass = &g_array_index(stats->passes, PassStats, i);
-    JsonObject *json = json_array_add_new_object(list);
-    json_object_set_string_member(json, "name", pass->name);
-    json_object_set_int_member(json, "runs", pass->runs);
-    json_object_set_int_member(json, "firings", pass->firings);
-    json_object_set_int_member(json, "nanoseconds", (gint64)pass->nanoseconds);
+    REPORT_ADD(report, result->passes, PassTotals, pass->name, pass->runs, pass->firings,
+               pass->nanoseconds);
     g_string_append_printf(report->text, "%9u %9u ", pass->firings, pass->runs);
     append_milliseconds(report->text, pass->nanoseconds);
     g_string_append_printf(report->text, "  %s\n", pass->name);
   }
 }
 
-static JsonObject *add_rule(JsonArray *list, const TraceRule *rule, const RuleStats *counts) {
-  JsonObject *json = json_array_add_new_object(list);
-  g_autofree char *where = trace_rule_where(rule);
-  json_object_set_string_member(json, "name", rule->name);
-  json_object_set_string_member(json, "where", where);
-  set_count_if_known(json, "attempts", counts->attempts, counts->attempts >= counts->firings);
-  return json;
-}
-
 static void add_fired_rules(Report *report, const Trace *trace, const RuleStats *rules,
                             guint count) {
-  JsonArray *list = json_object_add_new_array(report->json, "rules");
+  StatsResult *result = report->result;
   g_string_append_printf(report->text, "\n%9s %9s %10s  rule\n", "firings", "attempts", "ms");
   for (guint i = 0; i < count; i++) {
     const TraceRule *rule = trace_rule(trace, rules[i].rule);
-    JsonObject *json = add_rule(list, rule, &rules[i]);
-    json_object_set_int_member(json, "firings", rules[i].firings);
-    set_count_if_known(json, "nanoseconds", rules[i].nanoseconds, rules[i].nanoseconds > 0);
-    json_object_set_int_member(json, "first_step", rules[i].first_step);
+    g_autofree char *where = trace_rule_where(rule);
+    REPORT_ADD(report, result->rules, FiredRule, rule->name, where,
+               rules[i].attempts >= rules[i].firings ? rules[i].attempts : G_MAXUINT64,
+               rules[i].nanoseconds > 0 ? rules[i].nanoseconds : G_MAXUINT64, rules[i].firings,
+               rules[i].first_step);
     g_autofree char *attempts = g_strdup_printf("%" G_GUINT64_FORMAT, rules[i].attempts);
     g_string_append_printf(report->text, "%9u %9s ", rules[i].firings,
                            rules[i].attempts == 0 ? "-" : attempts);
@@ -67,7 +45,7 @@ static void add_fired_rules(Report *report, const Trace *trace, const RuleStats 
 }
 
 static void add_idle_rules(Report *report, const Trace *trace, const GArray *rules, guint first) {
-  JsonArray *list = json_object_add_new_array(report->json, "never_fired");
+  StatsResult *result = report->result;
   if (first == rules->len)
     return;
   g_string_append_printf(report->text, "\nRules that never fired (%u):", rules->len - first);
@@ -75,7 +53,8 @@ static void add_idle_rules(Report *report, const Trace *trace, const GArray *rul
   for (guint i = first; i < rules->len; i++) {
     const RuleStats *counts = &g_array_index(rules, RuleStats, i);
     const TraceRule *rule = trace_rule(trace, counts->rule);
-    add_rule(list, rule, counts);
+    g_autofree char *where = trace_rule_where(rule);
+    REPORT_ADD(report, result->never_fired, IdleRule, rule->name, where, counts->attempts);
     gboolean wraps = column + strlen(rule->name) >= LINE_WIDTH;
     column = (wraps ? 1 : column) + 1 + strlen(rule->name);
     g_string_append_printf(report->text, "%s %s", wraps ? "\n " : "", rule->name);
@@ -86,9 +65,7 @@ static void add_idle_rules(Report *report, const Trace *trace, const GArray *rul
 gboolean command_stats(const Request *request, Report *report, GError **error) {
   Trace *trace = request->trace;
   g_autoptr(Stats) stats = stats_new(trace);
-  json_object_set_int_member(report->json, "steps", trace_n_steps(trace));
-  json_object_set_int_member(report->json, "nodes", trace_n_nodes(trace));
-  json_object_set_int_member(report->json, "nanoseconds", (gint64)stats->nanoseconds);
+  REPORT_SET(report, StatsResult, trace_n_steps(trace), trace_n_nodes(trace), stats->nanoseconds);
   g_string_append_printf(report->text, "Firings: %u   Passes: %u   Groups: %u   Nodes: %u\n",
                          trace_n_steps(trace), trace_n_passes(trace), trace_n_groups(trace),
                          trace_n_nodes(trace));

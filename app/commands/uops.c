@@ -1,7 +1,6 @@
 /* uops: the program as IR text that loads again.
  *
- * Arguments: step (u), for the program as it was then; kernel (u), for that kernel alone.
- * JSON: text. */
+ * Arguments: step (u), for the program as it was then; kernel (u), for that kernel alone. */
 #include "app/commands/command.h"
 #include "core/base/error.h"
 #include "core/compiler/pipeline/compile.h"
@@ -91,6 +90,6 @@ gboolean command_uops(const Request *request, Report *report, GError **error) {
                 compilation->program->kernels->len);
   if (!append_program(report->text, compilation, step, kernel, error))
     return FALSE;
-  json_object_set_string_member(report->json, "text", report->text->str);
+  REPORT_SET(report, UopsResult, report->text->str);
   return TRUE;
 }

@@ -1,9 +1,7 @@
 /* Each node's value in the graph at a step, for chosen values of its variables and loops.
  *
  * Arguments: step (u); before (b), for the graph as that step found it; at (a{sx}), by the names in
- * `free`.
- * JSON: free [{name, node, min, max, value}]; values [{node, text}]; data, "inputs" if the buffers
- * hold the run's inputs and "sample" if they hold other numbers; problem, if values are missing. */
+ * `free`. */
 #include "app/commands/command.h"
 #include "core/base/error.h"
 #include "core/compiler/frontend/frontend.h"
@@ -100,27 +98,21 @@ static void report_coordinates(Report *report, const Graph *graph, const GArray 
   g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
   for (guint i = graph->ids->len; i-- > 0;)
     g_hash_table_insert(ids, graph->nodes->pdata[i], &g_array_index(graph->ids, TraceId, i));
-  JsonArray *list = json_array_new();
+  ValuesResult *result = report->result;
   for (guint i = 0; i < coordinates->len; i++) {
     const Coordinate *coordinate = &g_array_index(coordinates, Coordinate, i);
     const TraceId *id = g_hash_table_lookup(ids, coordinate->node);
-    JsonObject *json = json_object_new();
-    json_object_set_string_member(json, "name", coordinate->name);
-    json_object_set_int_member(json, "node", id != NULL ? (gint64)*id : -1);
-    json_object_set_int_member(json, "min", coordinate->min);
-    json_object_set_int_member(json, "max", coordinate->max);
-    json_object_set_int_member(json, "value", coordinate->value);
-    json_array_add_object_element(list, json);
+    REPORT_ADD(report, result->free, FreeValue, coordinate->name, id != NULL ? (gint64)*id : -1,
+               coordinate->min, coordinate->max, coordinate->value);
     g_string_append_printf(report->text, "%s%s = %" G_GINT64_FORMAT "%s", i == 0 ? "at " : ", ",
                            coordinate->name, coordinate->value,
                            i + 1 == coordinates->len ? "\n" : "");
   }
-  json_object_set_array_member(report->json, "free", list);
 }
 
 static void report_values(Report *report, const Graph *graph, const Inspection *inspection,
                           const Program *program) {
-  JsonArray *list = json_array_new();
+  ValuesResult *result = report->result;
   for (guint i = 0; i < graph->ids->len; i++) {
     TraceId id = g_array_index(graph->ids, TraceId, i);
     Node *node = nodes_at(graph->nodes, i);
@@ -129,17 +121,11 @@ static void report_values(Report *report, const Graph *graph, const Inspection *
       continue;
     g_autofree char *text = value_text(node, cells, program);
     g_autofree char *label = trace_infix(graph->trace, id, LONGEST_NODE);
-    JsonObject *json = json_object_new();
-    json_object_set_int_member(json, "node", id);
-    json_object_set_string_member(json, "text", text);
-    json_array_add_object_element(list, json);
+    REPORT_ADD(report, result->values, NodeValue, id, text);
     g_string_append_printf(report->text, "%%%u  %s  is  %s\n", id, label, text);
   }
-  json_object_set_array_member(report->json, "values", list);
-  if (inspection->problem != NULL) {
-    json_object_set_string_member(report->json, "problem", inspection->problem);
+  if (inspection->problem != NULL)
     g_string_append_printf(report->warnings, "some values are missing: %s\n", inspection->problem);
-  }
 }
 
 static TraceId root_at(Trace *trace, guint32 step, gboolean before) {
@@ -185,8 +171,9 @@ gboolean command_values(const Request *request, Report *report, GError **error) 
   Viewpoint viewpoint = {settings, &world, schedule_at(&graph, step)};
   g_autoptr(Inspection) inspection = inspection_new(root, &viewpoint);
 
+  REPORT_SET(report, ValuesResult, .problem = inspection->problem,
+             .data = inputs != NULL ? "inputs" : "sample");
   report_coordinates(report, &graph, inspection->coordinates);
   report_values(report, &graph, inspection, program);
-  json_object_set_string_member(report->json, "data", inputs != NULL ? "inputs" : "sample");
   return TRUE;
 }

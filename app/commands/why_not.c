@@ -1,10 +1,6 @@
 /* why-not: why a rule did not fire.
  *
  * Arguments: rule (s); node (u), or none for the nearest misses.
- * JSON: rule, where, text, firings; misses: [{outcome, node, description, pass, step, reason,
- * start, end}]. `start` and `end` are byte offsets into `text`. `node` is null if no step shows it,
- * and `pass` if no pass met it. `outcome` is missed, never_tried, not_in_pass, switched_off,
- * outranked or fired.
  *
  * Only this process knows the nodes that replay has made, so it sends the node as IR text to
  * watch-rule, in the worker, and looks up the nodes of the answer by their hashes. */
@@ -17,18 +13,12 @@
 
 /* In the worker */
 
-static void add_encounter(JsonArray *misses, const Encounter *encounter) {
+static void add_encounter(Report *report, WhyNotResult *result, const Encounter *encounter) {
   static const char *const outcomes[] = {"missed",       "never_tried", "not_in_pass",
                                          "switched_off", "outranked",   "fired"};
-  JsonObject *miss = json_array_add_new_object(misses);
-  json_object_set_string_member(miss, "outcome", outcomes[encounter->outcome]);
-  json_object_set_int_member(miss, "hash", (gint64)(encounter->hash >> 1));
-  json_object_set_string_member(miss, "description", encounter->node);
-  json_object_set_string_member(miss, "pass", encounter->pass);
-  json_object_set_int_member(miss, "step", encounter->step);
-  json_object_set_string_member(miss, "reason", encounter->reason);
-  json_object_set_int_member(miss, "start", encounter->span.start);
-  json_object_set_int_member(miss, "end", encounter->span.end);
+  REPORT_ADD(report, result->misses, RuleMiss, outcomes[encounter->outcome], encounter->node,
+             encounter->reason, encounter->pass, encounter->step, TRACE_NONE, encounter->span.start,
+             encounter->span.end, (gint64)(encounter->hash >> 1));
 }
 
 gboolean command_watch_rule(const Request *request, Report *report, GError **error) {
@@ -45,13 +35,10 @@ gboolean command_watch_rule(const Request *request, Report *report, GError **err
   g_autoptr(WhyNot) answer = why_not(request->recipe, rule, node, error);
   if (answer == NULL)
     return FALSE;
-  json_object_set_string_member(report->json, "rule", answer->rule);
-  json_object_set_string_member(report->json, "where", answer->where);
-  json_object_set_string_member(report->json, "text", answer->text);
-  json_object_set_int_member(report->json, "firings", answer->firings);
-  JsonArray *misses = json_object_add_new_array(report->json, "misses");
+  WhyNotResult *result =
+      REPORT_SET(report, WhyNotResult, answer->rule, answer->where, answer->text, answer->firings);
   for (guint i = 0; i < answer->encounters->len; i++)
-    add_encounter(misses, g_ptr_array_index(answer->encounters, i));
+    add_encounter(report, result, g_ptr_array_index(answer->encounters, i));
   return TRUE;
 }
 
@@ -89,43 +76,28 @@ static void append_marked_line(GString *out, const char *text, gint64 start, gin
   g_string_append_printf(out, "    %.*s\n    %*s%s\n", length, line, (gint)indent, "", carets);
 }
 
-static void append_miss(GString *out, JsonObject *miss, TraceId node, const char *rule_text) {
-  const char *pass = json_object_get_string_member(miss, "pass");
+static void append_miss(GString *out, const RuleMiss *miss, const char *rule_text) {
   g_string_append_c(out, '\n');
-  if (node != TRACE_NONE)
-    g_string_append_printf(out, "%%%u = ", node);
-  g_string_append(out, json_object_get_string_member(miss, "description"));
-  if (pass != NULL)
-    g_string_append_printf(out, ", in pass %s at step %u", pass,
-                           (guint)json_object_get_int_member(miss, "step"));
-  g_string_append_printf(out, "\n  %s\n", json_object_get_string_member(miss, "reason"));
-  append_marked_line(out, rule_text, json_object_get_int_member(miss, "start"),
-                     json_object_get_int_member(miss, "end"));
+  if (miss->node != TRACE_NONE)
+    g_string_append_printf(out, "%%%u = ", miss->node);
+  g_string_append(out, miss->description);
+  if (miss->pass != NULL)
+    g_string_append_printf(out, ", in pass %s at step %u", miss->pass, miss->step);
+  g_string_append_printf(out, "\n  %s\n", miss->reason);
+  append_marked_line(out, rule_text, miss->start, miss->end);
 }
 
 static void present(Trace *trace, Translator *ir, TraceId asked, Report *report) {
-  JsonObject *json = report->json;
-  JsonArray *misses = json_object_get_array_member(json, "misses");
-  guint firings = (guint)json_object_get_int_member(json, "firings");
-  g_string_append_printf(
-      report->text, "%s (%s) fired %u time%s.%s\n", json_object_get_string_member(json, "rule"),
-      json_object_get_string_member(json, "where"), firings, firings == 1 ? "" : "s",
-      json_array_get_length(misses) == 0 ? " It met no other node of its op."
-      : asked == TRACE_NONE              ? " Its nearest misses:"
-                                         : "");
-  for (guint i = 0; i < json_array_get_length(misses); i++) {
-    JsonObject *miss = json_array_get_object_element(misses, i);
-    TraceId node =
-        asked != TRACE_NONE
-            ? asked
-            : find_near_step(trace, ir, (guint32)json_object_get_int_member(miss, "step"),
-                             json_object_get_int_member(miss, "hash"));
-    json_object_remove_member(miss, "hash");
-    if (node != TRACE_NONE)
-      json_object_set_int_member(miss, "node", node);
-    else
-      json_object_set_null_member(miss, "node");
-    append_miss(report->text, miss, node, json_object_get_string_member(json, "text"));
+  const WhyNotResult *result = report->result;
+  g_string_append_printf(report->text, "%s (%s) fired %u time%s.%s\n", result->rule, result->where,
+                         result->firings, result->firings == 1 ? "" : "s",
+                         result->misses.len == 0 ? " It met no other node of its op."
+                         : asked == TRACE_NONE   ? " Its nearest misses:"
+                                                 : "");
+  for (guint i = 0; i < result->misses.len; i++) {
+    RuleMiss *miss = &result->misses.items[i];
+    miss->node = asked != TRACE_NONE ? asked : find_near_step(trace, ir, miss->step, miss->hash);
+    append_miss(report->text, miss, result->text);
   }
 }
 
@@ -145,8 +117,7 @@ gboolean command_why_not(const Request *request, Report *report, GError **error)
                                           arguments, request->call, error);
   if (watched == NULL)
     return FALSE;
-  json_object_unref(report->json);
-  report->json = json_object_ref(watched->json);
+  report->result = report_copy_result(report, watched);
   present(request->trace, ir, asked, report);
   return TRUE;
 }

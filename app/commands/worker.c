@@ -72,9 +72,10 @@ static GVariant *serve_command(Job *job, const char *name, const Recipe *recipe,
       (trace = trace_file_decode("trace", encoded, &warning, error)) == NULL)
     return NULL;
   g_autoptr(GVariantDict) dictionary = g_variant_dict_new(arguments);
-  g_autoptr(Report) report = report_new();
+  const Command *command = command_find(name);
+  g_autoptr(Report) report = report_new(command->result);
   Request request = {recipe, trace, dictionary, &(Progress){send_progress, job}};
-  return command_find(name)->function(&request, report, error) ? report_to_variant(report) : NULL;
+  return command->function(&request, report, error) ? report_to_variant(report) : NULL;
 }
 
 GVariant *compile_worker_handle(GVariant *request, WorkerChannel *channel, GError **error) {

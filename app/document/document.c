@@ -1,5 +1,6 @@
 #include "app/document/document.h"
 
+#include "app/document/search_result.h"
 #include "backends/registry.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
@@ -94,18 +95,15 @@ static gboolean search_options(Document *document, const Call *call, GError **er
     g_variant_dict_insert(&arguments, "budget", "u", call->search_seconds);
   if (call->search_threads != 0)
     g_variant_dict_insert(&arguments, "threads", "u", call->search_threads);
-  g_autoptr(Report) report =
-      job_ask("search", TRUE, recipe, NULL, g_variant_dict_end(&arguments), call, error);
+  g_autoptr(Report) report = job_ask("search", SearchResult_type, TRUE, recipe, NULL,
+                                     g_variant_dict_end(&arguments), call, error);
   if (report == NULL)
     return FALSE;
   if (is_search(NULL, recipe->options, NULL))
     g_clear_pointer(&recipe->options, g_free);
-  JsonArray *kernels = json_object_get_array_member(report->json, "kernels");
-  for (guint i = 0; i < json_array_get_length(kernels); i++) {
-    JsonObject *kernel = json_array_get_object_element(kernels, i);
-    recipe_set_options_for(recipe, (guint)json_object_get_int_member(kernel, "kernel"),
-                           json_object_get_string_member(kernel, "best"));
-  }
+  const SearchedKernels *kernels = &((SearchResult *)report->result)->kernels;
+  for (guint i = 0; i < kernels->len; i++)
+    recipe_set_options_for(recipe, kernels->items[i].kernel, kernels->items[i].best);
   document->warning = g_strchomp(g_strdup(report->text->str));
   document->search = g_steal_pointer(&report);
   return TRUE;

@@ -65,10 +65,10 @@ Trace *job_compile(const Recipe *recipe, const Call *call, GError **error) {
   return trace;
 }
 
-Report *job_ask(const char *name, gboolean patient, const Recipe *recipe, Trace *trace,
-                GVariant *arguments, const Call *call, GError **error) {
+Report *job_ask(const char *name, RecordType *type, gboolean patient, const Recipe *recipe,
+                Trace *trace, GVariant *arguments, const Call *call, GError **error) {
   g_autofree char *activity = g_strconcat("the ", name, NULL);
   g_autoptr(GVariant) reply = send_request(new_request(name, recipe, trace, arguments), activity,
                                            patient, call, NULL, error);
-  return reply != NULL ? report_from_variant(reply, error) : NULL;
+  return reply != NULL ? report_from_variant(type, reply, error) : NULL;
 }

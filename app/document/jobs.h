@@ -24,8 +24,8 @@ enum { DEFAULT_TIMEOUT_SECONDS = 120, PATIENT_TIMEOUT_SECONDS = 1800 };
 Trace *job_compile(const Recipe *recipe, const Call *call, GError **error);
 
 /* Has the worker run the command `name`. `recipe` and `trace` may be NULL. */
-Report *job_ask(const char *name, gboolean patient, const Recipe *recipe, Trace *trace,
-                GVariant *arguments, const Call *call, GError **error);
+Report *job_ask(const char *name, RecordType *type, gboolean patient, const Recipe *recipe,
+                Trace *trace, GVariant *arguments, const Call *call, GError **error);
 
 /* A request is (command, recipe, trace, arguments), with empty bytes for what it lacks. A notice is
  * either bytes of the trace, or progress. */

@@ -1,12 +1,14 @@
-/* Reports, and their form between processes. */
 #include "app/document/report.h"
+
 #include "core/base/error.h"
 #include "core/base/variant.h"
 
-Report *report_new(void) {
+Report *report_new(RecordType *type) {
   Report *report = g_new(Report, 1);
   *report = (Report){
-      json_object_new(),
+      type,
+      NULL,
+      arena_new(),
       g_string_new(NULL),
       g_string_new(NULL),
       FALSE,
@@ -16,7 +18,7 @@ Report *report_new(void) {
 }
 
 void report_free(Report *report) {
-  json_object_unref(report->json);
+  arena_free(report->arena);
   g_string_free(report->text, TRUE);
   g_string_free(report->warnings, TRUE);
   g_hash_table_unref(report->files);
@@ -27,27 +29,38 @@ void report_add_file(Report *report, const char *name, GBytes *contents) {
   g_hash_table_insert(report->files, g_strdup(name), contents);
 }
 
-char *report_json_text(const Report *report, gboolean pretty) {
-  g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), report->json);
-  return json_to_string(root, pretty);
+const char *report_keep(Report *report, const char *text) {
+  return arena_strndup(report->arena, text, strlen(text));
 }
 
-void report_attach(const Report *report, Trace *trace, const char *key) {
-  char *text = report_json_text(report, FALSE);
-  g_autoptr(GBytes) bytes = g_bytes_new_take(text, strlen(text));
-  trace_set_attachment(trace, key, bytes);
+gpointer report_copy_result(Report *report, const Report *other) {
+  g_autoptr(JsonObject) json = record_to_json(other->type, other->result, TRUE);
+  return record_from_json(report->arena, other->type, json);
 }
 
-JsonObject *json_array_add_new_object(JsonArray *array) {
-  JsonObject *object = json_object_new();
-  json_array_add_object_element(array, object);
-  return object;
+static char *json_text(const Report *report, gboolean with_internal) {
+  g_autoptr(JsonObject) json = record_to_json(report->type, report->result, with_internal);
+  g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), json);
+  return json_to_string(root, FALSE);
 }
 
-JsonArray *json_object_add_new_array(JsonObject *object, const char *key) {
-  JsonArray *array = json_array_new();
-  json_object_set_array_member(object, key, array);
-  return array;
+/* NULL unless `text` is a JSON object. */
+static Report *report_from_json(RecordType *type, const char *text, gsize size) {
+  g_autoptr(JsonParser) parser = json_parser_new();
+  JsonNode *root = json_parser_load_from_data(parser, text, (gssize)size, NULL)
+                       ? json_parser_get_root(parser)
+                       : NULL;
+  if (root == NULL || !JSON_NODE_HOLDS_OBJECT(root))
+    return NULL;
+  Report *report = report_new(type);
+  report->result = record_from_json(report->arena, type, json_node_get_object(root));
+  return report;
+}
+
+char *bytes_to_text(GBytes *bytes) {
+  gsize size = 0;
+  const char *text = bytes != NULL ? g_bytes_get_data(bytes, &size) : NULL;
+  return size > 0 ? g_utf8_make_valid(text, (gssize)size) : NULL;
 }
 
 static void add_file(gpointer name, gpointer contents, gpointer files) {
@@ -58,32 +71,65 @@ static void add_file(gpointer name, gpointer contents, gpointer files) {
 GVariant *report_to_variant(const Report *report) {
   GVariantBuilder files = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a{say}"));
   g_hash_table_foreach(report->files, add_file, &files);
-  g_autofree char *json = report_json_text(report, FALSE);
+  g_autofree char *json = json_text(report, TRUE);
   return g_variant_new("(@s@s@sbba{say})", text_variant(json), text_variant(report->text->str),
                        text_variant(report->warnings->str), report->found, report->unjudged,
                        &files);
 }
 
-Report *report_from_variant(GVariant *variant, GError **error) {
-  g_autoptr(Report) report = report_new();
+Report *report_from_variant(RecordType *type, GVariant *variant, GError **error) {
+  gboolean found = FALSE, unjudged = FALSE;
   const char *json = NULL;
   const char *text = NULL;
   const char *warnings = NULL;
   g_autoptr(GVariantIter) files = NULL;
-  g_variant_get(variant, "(&s&s&sbba{say})", &json, &text, &warnings, &report->found,
-                &report->unjudged, &files);
-  g_autoptr(JsonNode) root = json_from_string(json, NULL);
-  if (root == NULL || !JSON_NODE_HOLDS_OBJECT(root)) {
+  g_variant_get(variant, "(&s&s&sbba{say})", &json, &text, &warnings, &found, &unjudged, &files);
+  Report *report = report_from_json(type, json, strlen(json));
+  if (report == NULL) {
     fail(error, ERROR_RUN, "the worker's report is not valid JSON");
     return NULL;
   }
-  json_object_unref(report->json);
-  report->json = json_node_dup_object(root);
+  report->found = found;
+  report->unjudged = unjudged;
   g_string_assign(report->text, text);
   g_string_assign(report->warnings, warnings);
   const char *name = NULL;
   GVariant *contents = NULL;
   while (g_variant_iter_loop(files, "{&s@ay}", &name, &contents))
     report_add_file(report, name, g_variant_get_data_as_bytes(contents));
-  return g_steal_pointer(&report);
+  return report;
+}
+
+void report_attach(const Report *report, Trace *trace, const char *key) {
+  char *text = json_text(report, FALSE);
+  g_autoptr(GBytes) bytes = g_bytes_new_take(text, strlen(text));
+  trace_set_attachment(trace, key, bytes);
+}
+
+/* The parser recurses without a limit of its own. */
+static gboolean nests_too_deeply(const char *text, gsize size) {
+  enum { MAX_DEPTH = 32 };
+  int depth = 0;
+  gboolean quoted = FALSE;
+  for (gsize i = 0; i < size && depth >= 0 && depth <= MAX_DEPTH; i++) {
+    if (quoted && text[i] == '\\')
+      i++;
+    else if (text[i] == '"')
+      quoted = !quoted;
+    else if (!quoted && (text[i] == '\'' || text[i] == '/' || text[i] == '#'))
+      return TRUE; /* it would take these for a string or a comment, which hide brackets */
+    else if (!quoted)
+      depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+  }
+  return depth != 0;
+}
+
+Report *report_attached(RecordType *type, Trace *trace, const char *key) {
+  enum { MAX_REPORT_BYTES = 1 << 20 };
+  g_autoptr(GBytes) bytes = trace != NULL ? trace_get_attachment(trace, key) : NULL;
+  gsize size = 0;
+  const char *text = bytes != NULL ? g_bytes_get_data(bytes, &size) : NULL;
+  return size == 0 || size > MAX_REPORT_BYTES || nests_too_deeply(text, size)
+             ? NULL
+             : report_from_json(type, text, size);
 }

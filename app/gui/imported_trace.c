@@ -1,6 +1,5 @@
 #include "app/gui/imported_trace.h"
 
-#include "app/gui/model/fields.h"
 #include "app/gui/model/stepping.h"
 #include "app/gui/widgets/dialog.h"
 #include "core/debug/dialects.h"

@@ -27,7 +27,6 @@ sources = files(
   'keys.c',
   'model/comparison.c',
   'model/draft.c',
-  'model/fields.c',
   'model/finder.c',
   'model/follow.c',
   'model/job.c',

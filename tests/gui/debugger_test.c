@@ -65,7 +65,7 @@ TEST("/gui/debugger/wrong-rule") {
   driver_press("ctrl+b");
   AWAIT(driver_shows("twice_is_plus_two changed a value"));
   g_assert_cmpuint(desk_step(desk), ==, desk_step_of_rule(desk, "twice_is_plus_two", 0));
-  AWAIT(driver_shows("before  a * 2\nafter   a + 2\nwith "));
+  AWAIT(driver_shows("  before  a * 2\n  after   a + 2\n  with "));
   driver_press("End");
   driver_click("Go to It");
   AWAIT(desk_step(desk) == 1 && driver_shows("x = a"));

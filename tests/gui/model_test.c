@@ -1,5 +1,7 @@
 /* The parts of the window that need no display. */
-#include "app/gui/model/fields.h"
+#include <math.h>
+
+#include "app/commands/command.h"
 #include "app/gui/model/markdown.h"
 #include "app/gui/model/marks.h"
 #include "app/gui/model/outline.h"
@@ -110,9 +112,10 @@ TEST("/gui/model/strangers-attachments") {
     trace_set_attachment(trace, "run", bytes);
     guint32 step = 9;
     g_autoptr(Marks) marks = marks_read(trace, &step);
-    g_autoptr(JsonObject) run = fields_attached(trace, "run");
+    g_autoptr(Report) report = report_attached(RunResult_type, trace, "run");
     g_assert_cmpuint(step + marks->bookmarks->len, ==, 0);
-    g_assert_true(field_number(run, "run_ms") == 0 && field_object(run, "check") == NULL);
+    const RunResult *run = report != NULL ? report->result : NULL;
+    g_assert_true(run == NULL || (isnan(run->run_ms) && run->check == NULL));
   }
 }
 

@@ -54,6 +54,17 @@ TEST("/gui/tools/prove") {
   AWAIT(driver_shows("do_nothing_less: (x"));
 }
 
+TEST("/gui/tools/prove-vacuous") {
+  g_autoptr(Desk) desk =
+      desk_with_kernel(SMALL_KERNEL, "too_large: (x:int8) * C => x if C > 200\n");
+  if (desk == NULL)
+    return;
+  desk_use_tool("Prove", "This step’s rule");
+  driver_click("All my rules");
+  driver_click("Prove or Refute");
+  AWAIT(driver_shows("? too_large was vacuous") && driver_shows("It never fires"));
+}
+
 /* An animation that was left running, even a hidden one, would never let this come true. */
 static gboolean has_stopped_drawing(const Desk *desk) {
   enum { QUIET_US = 300 * 1000 };

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "app/gui/model/fields.h"
 #include "app/gui/model/stepping.h"
 #include "backends/registry.h"
 #include "core/ir/value.h"
@@ -75,7 +74,7 @@ static gboolean run(Contender *contender, const Call *call, GError **error) {
   g_autoptr(Report) report = comparison_run(contender->document, NULL, call, error);
   if (report == NULL)
     return FALSE;
-  contender->run_ms = field_number(report->json, "run_ms");
+  contender->run_ms = ((RunResult *)report->result)->run_ms;
   contender->result = g_bytes_ref(g_hash_table_lookup(report->files, "result"));
   return TRUE;
 }

@@ -205,6 +205,10 @@ void question_free(gpointer data) {
   g_free(question);
 }
 
+gconstpointer question_result(const Question *question) {
+  return question->report != NULL ? question->report->result : NULL;
+}
+
 void uopviz_job_ask(UopvizJob *self, Document *document, const char *command, GVariant *arguments,
                     JobDone *done) {
   static const JobKind plain = {question_work, question_free};

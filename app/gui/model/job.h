@@ -52,6 +52,8 @@ typedef struct {
 } Question;
 
 void question_free(gpointer data);
+/* The result of its command, as in app/commands/results.h; NULL if that failed. */
+gconstpointer question_result(const Question *question);
 
 /* Sinks `arguments`. `command` is static. */
 void uopviz_job_ask(UopvizJob *self, Document *document, const char *command, GVariant *arguments,

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 #include "app/gui/model/comparison.h"
-#include "app/gui/model/fields.h"
 #include "app/gui/wording.h"
 
 enum { ROUND_MS = 30, MAX_REPEATS_IN_ROUND = 1000 };
@@ -21,7 +20,7 @@ static gboolean time_round(Timed *timed, guint round, guint repeats, const Call 
   g_autoptr(Report) report = comparison_run(
       timed->document, g_variant_new_parsed("{'repeat': <%u>}", repeats), call, error);
   if (report != NULL)
-    timed->ms[round] = field_number(report->json, "run_ms");
+    timed->ms[round] = ((RunResult *)report->result)->run_ms;
   return report != NULL;
 }
 

@@ -1,5 +1,4 @@
 /* A kernel's generated code in a language of choice, with its lines linked to their nodes. */
-#include "app/gui/model/fields.h"
 #include "app/gui/model/follow.h"
 #include "app/gui/model/stepping.h"
 #include "app/gui/panes/panes.h"
@@ -76,11 +75,11 @@ static void on_picked(UopvizCodePane *self, guint line) {
     uopviz_state_pick_from(uopviz_pane_state(self), node, last_step_of_kernel(self), JUMP_IF_GONE);
 }
 
-static void link_lines(UopvizCodePane *self, JsonObject *kernel) {
+static void link_lines(UopvizCodePane *self, const EmittedKernel *kernel) {
   const TracePass *last = stepping_last_pass(trace_of(self), chosen_group(self));
   const TraceNode *linear = last != NULL ? trace_node(trace_of(self), last->output) : NULL;
-  for (guint line = 0; linear != NULL && line < field_length(kernel, "lines"); line++) {
-    guint32 position = field_item_index(kernel, "lines", line);
+  for (guint line = 0; linear != NULL && line < kernel->lines.len; line++) {
+    guint64 position = (guint64)kernel->lines.items[line];
     TraceId node = position < linear->n_src ? linear->src[position] : TRACE_NONE;
     g_array_append_val(self->nodes, node);
   }
@@ -105,18 +104,17 @@ static void on_emitted(gpointer owner, gpointer data, const GError *error) {
   const Question *question = data;
   if (question->document != uopviz_state_document(uopviz_pane_state(self)))
     return;
-  if (error != NULL || field_length(question->report->json, "kernels") == 0) {
+  const EmitResult *result = question_result(question);
+  if (error != NULL || result->kernels.len == 0) {
     show_message(self, error != NULL ? error->message : "This kernel has no code.");
     return;
   }
-  JsonObject *kernel = field_item(question->report->json, "kernels", 0);
-  show_code(self, field_text(kernel, "text"),
-            languages[gtk_drop_down_get_selected(self->language)].highlighting);
-  const char *target = field_text(question->report->json, "target");
-  if (g_strcmp0(target, document_recipe(question->document)->target) == 0)
+  const EmittedKernel *kernel = result->kernels.items;
+  show_code(self, kernel->text, languages[gtk_drop_down_get_selected(self->language)].highlighting);
+  if (g_strcmp0(result->target, document_recipe(question->document)->target) == 0)
     link_lines(self, kernel);
   else
-    label_printf(self->note, "Lowered anew for %s", target);
+    label_printf(self->note, "Lowered anew for %s", result->target);
 }
 
 static const char *guess_highlighting(const char *code) {

@@ -1,7 +1,6 @@
 /* Edits the kernel or, if "for-rules", any file of rules. Every edit goes to the draft at once. */
 #include "app/document/outputs.h"
 #include "app/gui/imported_trace.h"
-#include "app/gui/model/fields.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/tab.h"
 #include "app/gui/widgets/code_view.h"
@@ -122,12 +121,12 @@ static void list_rule_files(UopvizEditor *self) {
 
 static void on_history(gpointer owner, gpointer data, const GError *error) {
   UopvizEditor *self = owner;
-  JsonObject *history = error == NULL ? ((Question *)data)->report->json : NULL;
-  if (field_length(history, "origins") == 0)
+  const HistoryResult *history = question_result(data);
+  if (history == NULL || history->origins.len == 0)
     return;
-  JsonObject *origin = field_item(history, "origins", 0);
-  uopviz_code_view_mark_span(self->view, MARK_LINKED, field_index(origin, "line") - 1,
-                             field_index(origin, "column") - 1, field_index(origin, "length"));
+  const WrittenAt *origin = history->origins.items;
+  uopviz_code_view_mark_span(self->view, MARK_LINKED, origin->line - 1, origin->column - 1,
+                             origin->length);
 }
 
 static void mark_selection(UopvizEditor *self, UopvizState *state) {
@@ -205,7 +204,7 @@ static void write_text(gpointer owner, const char *path, gboolean unused) {
   uopviz_state_notify(state, CHANGED_SAVED);
 }
 
-/* A kernel that was taken from a tinygrad trace goes by that file's name. */
+/* A kernel that was taken from another compiler's trace goes by that file's name. */
 static char *suggest_name(UopvizEditor *self) {
   g_autofree char *name = g_path_get_basename(self->current);
   gboolean suits = output_check_name(name, self->for_rules ? CONTENT_RULES : CONTENT_KERNEL, NULL);

@@ -1,6 +1,5 @@
 /* The selected node: its type and bounds, the line of the kernel and the firings that made it, and
  * what it becomes. */
-#include "app/gui/model/fields.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/lists.h"
@@ -48,28 +47,26 @@ static void add_link(UopvizNodePane *self, const char *title, const char *code, 
                                    NULL));
 }
 
-static void add_origin(UopvizNodePane *self, JsonObject *origin) {
+static void add_origin(UopvizNodePane *self, const WrittenAt *origin) {
   const Recipe *recipe = document_recipe(uopviz_state_document(uopviz_pane_state(self)));
-  guint32 line = field_index(origin, "line");
+  guint32 line = origin->line;
   g_auto(GStrv) lines = g_strsplit(recipe != NULL ? recipe->source->text : "", "\n", -1);
   if (line == 0 || line > g_strv_length(lines))
     return;
   g_autofree char *title = g_strdup_printf("Line %u of the kernel", line);
   g_autofree char *code = g_utf8_make_valid(lines[line - 1], strnlen(lines[line - 1], INFIX_LIMIT));
-  add_link(self, title, code, "tab.edit-kernel", line, field_index(origin, "column"));
+  add_link(self, title, code, "tab.edit-kernel", line, origin->column);
 }
 
-static void add_event(UopvizNodePane *self, JsonObject *event) {
-  guint32 step = field_index(event, "step");
-  g_autofree char *title =
-      g_strdup_printf("#%u %s · %s", step, field_text(event, "rule"), field_text(event, "how"));
-  add_link(self, title, field_text(event, "text"), "tab.visit", step, field_index(event, "node"));
+static void add_event(UopvizNodePane *self, const NodeEvent *event) {
+  guint32 step = event->step;
+  g_autofree char *title = g_strdup_printf("#%u %s · %s", step, event->rule, event->how);
+  add_link(self, title, event->text, "tab.visit", step, event->node);
 }
 
 /* Of a long list, its two ends: a click on either shows the history around there. */
-static void add_events(UopvizNodePane *self, JsonObject *history, const char *key,
-                       const char *heading) {
-  guint count = field_length(history, key);
+static void add_events(UopvizNodePane *self, const NodeEvents *events, const char *heading) {
+  guint count = events->len;
   if (count > 0)
     add_heading(self, heading);
   for (guint i = 0; i < count; i++) {
@@ -78,7 +75,7 @@ static void add_events(UopvizNodePane *self, JsonObject *history, const char *ke
       add_heading(self, gap);
       i = count - MAX_EVENTS / 2;
     }
-    add_event(self, field_item(history, key, i));
+    add_event(self, &events->items[i]);
   }
 }
 
@@ -86,11 +83,13 @@ static void on_history(gpointer owner, gpointer data, const GError *error) {
   UopvizNodePane *self = owner;
   list_box_clear(self->events);
   label_show(self->note, error != NULL ? error->message : NULL);
-  JsonObject *history = error == NULL ? ((Question *)data)->report->json : NULL;
-  if (field_length(history, "origins") > 0)
-    add_origin(self, field_item(history, "origins", 0));
-  add_events(self, history, "made", "Made By");
-  add_events(self, history, "becomes", "Becomes");
+  const HistoryResult *history = question_result(data);
+  if (history == NULL)
+    return;
+  if (history->origins.len > 0)
+    add_origin(self, history->origins.items);
+  add_events(self, &history->made, "Made By");
+  add_events(self, &history->becomes, "Becomes");
 }
 
 static void visit(GSimpleAction *action, GVariant *target, gpointer self) {
@@ -104,23 +103,21 @@ static void visit(GSimpleAction *action, GVariant *target, gpointer self) {
 
 /* The node itself */
 
-/* In one paragraph, to leave room for the history. `bounds` may be NULL. */
-static void show_facts(UopvizNodePane *self, JsonObject *bounds) {
+/* In one paragraph, to leave room for the history. */
+static void show_facts(UopvizNodePane *self, const FactsResult *facts) {
   UopvizState *state = uopviz_pane_state(self);
   const TraceNode *node = trace_node(uopviz_state_trace(state), uopviz_state_node(state));
   g_autoptr(GString) text = g_string_new(node->dtype);
   if (node->arg != NULL)
     g_string_append_printf(text, " %s", node->arg);
-  if (field_exists(bounds, "shape") && strstr(text->str, "shape=") == NULL)
-    g_string_append_printf(text, " · shape %s", field_text(bounds, "shape"));
-  const char *min = field_text(bounds, "min");
-  const char *max = field_text(bounds, "max");
-  if (*min != '\0' && g_str_equal(min, max))
-    g_string_append_printf(text, " · always %s", min);
-  else if (*min != '\0' && !g_str_has_prefix(node->dtype, "bool"))
-    g_string_append_printf(text, " · from %s to %s", min, max);
-  if (field_exists(bounds, "summary"))
-    g_string_append_printf(text, " · %s: %s", node->op, field_text(bounds, "summary"));
+  if (facts->shape != NULL && strstr(text->str, "shape=") == NULL)
+    g_string_append_printf(text, " · shape %s", facts->shape);
+  if (facts->min != NULL && g_str_equal(facts->min, facts->max))
+    g_string_append_printf(text, " · always %s", facts->min);
+  else if (facts->min != NULL && !g_str_has_prefix(node->dtype, "bool"))
+    g_string_append_printf(text, " · from %s to %s", facts->min, facts->max);
+  if (facts->summary != NULL)
+    g_string_append_printf(text, " · %s: %s", node->op, facts->summary);
   label_show(self->facts, text->str);
 }
 
@@ -128,17 +125,17 @@ static void on_bounds(gpointer owner, gpointer data, const GError *error) {
   UopvizNodePane *self = owner;
   if (error != NULL || uopviz_state_node(uopviz_pane_state(self)) == TRACE_NONE)
     return;
-  show_facts(self, ((Question *)data)->report->json);
+  show_facts(self, question_result(data));
 }
 
 static void show_node(UopvizNodePane *self, UopvizState *state, TraceId id) {
   const TraceNode *node = trace_node(uopviz_state_trace(state), id);
   g_autofree char *infix = trace_infix(uopviz_state_trace(state), id, INFIX_LIMIT);
   label_printf(self->title, "%s %%%u", node->op, id);
-  show_facts(self, NULL);
+  show_facts(self, &(FactsResult){0});
   label_show(self->infix, infix);
   Document *document = uopviz_state_document(state);
-  uopviz_job_ask(self->bounder, document, "bindings", g_variant_new_parsed("{'node': <%u>}", id),
+  uopviz_job_ask(self->bounder, document, "facts", g_variant_new_parsed("{'node': <%u>}", id),
                  on_bounds);
   uopviz_job_ask(self->historian, document, "history",
                  g_variant_new_parsed("{'node': <%u>, 'step': <%u>}", id, uopviz_state_step(state)),

@@ -1,6 +1,5 @@
 /* The rule that fired at this step: its text, what its names were bound to, and what it changed.
  * From here the user asks what would happen without it. */
-#include "app/gui/model/fields.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/progress.h"
@@ -71,24 +70,18 @@ static void on_described(gpointer owner, gpointer data, const GError *error) {
 
 /* The bindings */
 
-static void append_binding(GString *markup, JsonObject *binding) {
-  g_autofree char *name = g_markup_escape_text(field_text(binding, "name"), -1);
-  g_autofree char *text = g_markup_escape_text(field_text(binding, "text"), -1);
-  guint32 node = field_index(binding, "node");
-  if (markup->len > 0)
-    g_string_append_c(markup, '\n');
-  if (node != TRACE_NONE)
-    g_string_append_printf(markup, "<a href='%u'><b>%s</b> = %s</a>", node, name, text);
-  else
-    g_string_append_printf(markup, "<b>%s</b> = %s", name, text);
+static void append_binding(GString *markup, const BoundName *binding) {
+  g_autofree char *link = g_markup_printf_escaped("<a href='%u'><b>%s</b> = %s</a>", binding->node,
+                                                  binding->name, binding->text);
+  g_string_append_printf(markup, "%s%s", markup->len > 0 ? "\n" : "", link);
 }
 
 static void on_bound(gpointer owner, gpointer data, const GError *error) {
   UopvizRulePane *self = owner;
-  JsonObject *json = error == NULL ? ((Question *)data)->report->json : NULL;
+  const BindingsResult *result = question_result(data);
   g_autoptr(GString) markup = g_string_new(NULL);
-  for (guint i = 0; i < MIN(field_length(json, "bindings"), MAX_BINDINGS); i++)
-    append_binding(markup, field_item(json, "bindings", i));
+  for (guint i = 0; result != NULL && i < MIN(result->bindings.len, MAX_BINDINGS); i++)
+    append_binding(markup, &result->bindings.items[i]);
   if (!g_str_equal(gtk_label_get_label(self->bindings), markup->str))
     gtk_label_set_markup(self->bindings, markup->str);
   gtk_widget_set_visible(GTK_WIDGET(self->bindings), markup->len > 0);
@@ -161,17 +154,18 @@ static char *rule_text(const TraceRule *rule) {
 }
 
 static void show_rule(UopvizRulePane *self, Trace *trace, const TraceRule *rule) {
-  gboolean is_python = g_str_equal(trace_producer(trace), "tinygrad");
+  const char *language = dialect_of(trace)->rule_language;
+  gboolean is_code = language != NULL;
   g_autofree char *description = describe_rule(rule);
   g_autofree char *text = rule_text(rule);
   label_show(self->name, rule->name);
-  /* tinygrad's rules are named by their file and line. */
-  g_autofree char *place = is_python ? g_path_get_dirname(rule->file) : g_strdup(rule->file);
-  label_printf(self->where, rule->line > 0 && !is_python ? "%s:%u" : "%s", place, rule->line);
+  /* Such a rule's name has its file and line already. */
+  g_autofree char *place = is_code ? g_path_get_dirname(rule->file) : g_strdup(rule->file);
+  label_printf(self->where, rule->line > 0 && !is_code ? "%s:%u" : "%s", place, rule->line);
   label_show(self->description, description);
-  uopviz_snippet_show(self->text, is_python ? "python3" : "uopviz-rules", text);
+  uopviz_snippet_show(self->text, is_code ? language : "uopviz-rules", text);
   gtk_widget_set_visible(self->text_frame, *text != '\0');
-  gtk_widget_set_visible(self->source_button, *text == '\0' && is_python);
+  gtk_widget_set_visible(self->source_button, *text == '\0' && is_code);
 }
 
 static void show_input(UopvizRulePane *self, Trace *trace) {

@@ -1,5 +1,4 @@
 /* The bar under a tab: every way of moving through the steps, and the last run's result. */
-#include "app/gui/model/fields.h"
 #include "app/gui/model/stepping.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/label.h"
@@ -134,20 +133,18 @@ static void show_position(UopvizTransport *self, UopvizState *state) {
 }
 
 static void show_run(UopvizTransport *self, Trace *trace) {
-  g_autoptr(JsonObject) run = fields_attached(trace, "run");
-  JsonObject *check = field_object(run, "check");
-  gboolean agrees = field_is_true(check, "agrees");
-  g_autofree char *time = format_milliseconds(field_number(run, "run_ms"));
-  gboolean is_judged = field_exists(check, "agrees");
-  const char *praise = field_exists(run, "note") ? "  ✓ uopviz's code is correct" : "  ✓ correct";
-  const char *verdict = check == NULL ? ""
-                        : !is_judged  ? "  ? not compared"
-                        : agrees      ? praise
-                                      : "  ✗ wrong";
-  label_printf(self->run_result, "%s%s", field_exists(run, "run_ms") ? time : "", verdict);
-  widget_set_css_class(self->run_result, "success", agrees);
-  widget_set_css_class(self->run_result, "error", is_judged && !agrees);
-  widget_set_css_class(self->run_result, "warning", check != NULL && !is_judged);
+  g_autoptr(Report) report = report_attached(RunResult_type, trace, "run");
+  const RunResult *run = report != NULL ? report->result : &(RunResult){.run_ms = -1};
+  Answer agrees = run->check != NULL ? run->check->agrees : ANSWER_NONE;
+  const char *verdicts[] = {[ANSWER_NONE] = run->check != NULL ? "  ? not compared" : "",
+                            [ANSWER_NO] = "  ✗ wrong",
+                            [ANSWER_YES] =
+                                run->note != NULL ? "  ✓ uopviz's code is correct" : "  ✓ correct"};
+  g_autofree char *time = run->run_ms >= 0 ? format_milliseconds(run->run_ms) : g_strdup("");
+  label_printf(self->run_result, "%s%s", time, verdicts[agrees]);
+  widget_set_css_class(self->run_result, "success", agrees == ANSWER_YES);
+  widget_set_css_class(self->run_result, "error", agrees == ANSWER_NO);
+  widget_set_css_class(self->run_result, "warning", run->check != NULL && agrees == ANSWER_NONE);
 }
 
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {

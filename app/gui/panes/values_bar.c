@@ -1,5 +1,4 @@
 /* Chooses the values of variables and loop indices, at which the graph shows every node's value. */
-#include "app/gui/model/fields.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/progress.h"
@@ -25,12 +24,11 @@ static void on_spun(UopvizValuesBar *self, GtkSpinButton *spin) {
   uopviz_pane_refresh(self, CHANGED_STEP);
 }
 
-static void add_variable(UopvizValuesBar *self, JsonObject *variable) {
-  const char *name = field_text(variable, "name");
-  gdouble least = field_number(variable, "min");
-  GtkWidget *spin =
-      gtk_spin_button_new_with_range(least, MAX(field_number(variable, "max"), least), 1);
-  gtk_spin_button_set_value(GTK_SPIN_BUTTON(spin), field_number(variable, "value"));
+static void add_variable(UopvizValuesBar *self, const FreeValue *variable) {
+  const char *name = variable->name;
+  GtkWidget *spin = gtk_spin_button_new_with_range((gdouble)variable->min,
+                                                   (gdouble)MAX(variable->max, variable->min), 1);
+  gtk_spin_button_set_value(GTK_SPIN_BUTTON(spin), (gdouble)variable->value);
   gtk_widget_set_name(spin, name);
   gtk_accessible_update_property(GTK_ACCESSIBLE(spin), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
   g_signal_connect_swapped(spin, "value-changed", G_CALLBACK(on_spun), self);
@@ -38,13 +36,13 @@ static void add_variable(UopvizValuesBar *self, JsonObject *variable) {
   gtk_box_append(self->variables, spin);
 }
 
-static void offer_variables(UopvizValuesBar *self, JsonObject *json) {
-  guint count = MIN(field_length(json, "free"), MAX_VARIABLES);
+static void offer_variables(UopvizValuesBar *self, const ValuesResult *result) {
+  guint count = MIN(result->free.len, MAX_VARIABLES);
   g_autoptr(GString) wanted = g_string_new(NULL);
   for (guint i = 0; i < count; i++) {
-    JsonObject *variable = field_item(json, "free", i);
-    g_string_append_printf(wanted, "%s %.0f %.0f,", field_text(variable, "name"),
-                           field_number(variable, "min"), field_number(variable, "max"));
+    const FreeValue *variable = &result->free.items[i];
+    g_string_append_printf(wanted, "%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT ",", variable->name,
+                           variable->min, variable->max);
   }
   if (g_strcmp0(wanted->str, self->offered) == 0)
     return;
@@ -54,7 +52,7 @@ static void offer_variables(UopvizValuesBar *self, JsonObject *json) {
   while ((child = gtk_widget_get_first_child(GTK_WIDGET(self->variables))) != NULL)
     gtk_box_remove(self->variables, child);
   for (guint i = 0; i < count; i++)
-    add_variable(self, field_item(json, "free", i));
+    add_variable(self, &result->free.items[i]);
 }
 
 static void on_evaluated(gpointer owner, gpointer data, const GError *error) {
@@ -62,18 +60,16 @@ static void on_evaluated(gpointer owner, gpointer data, const GError *error) {
   const Question *question = data;
   if (question->document != uopviz_state_document(uopviz_pane_state(self)))
     return;
-  JsonObject *json = error == NULL ? question->report->json : NULL;
+  const ValuesResult *result =
+      error == NULL ? question_result(question) : &(ValuesResult){.problem = error->message};
   g_autoptr(GHashTable) values = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  for (guint i = 0; i < field_length(json, "values"); i++) {
-    JsonObject *value = field_item(json, "values", i);
-    g_hash_table_insert(values, GUINT_TO_POINTER(field_index(value, "node")),
-                        g_strdup(field_text(value, "text")));
-  }
-  offer_variables(self, json);
-  const char *problem = error != NULL ? error->message : field_text(json, "problem");
+  for (guint i = 0; i < result->values.len; i++)
+    g_hash_table_insert(values, GUINT_TO_POINTER(result->values.items[i].node),
+                        g_strdup(result->values.items[i].text));
+  offer_variables(self, result);
   const char *data_used =
-      g_str_equal(field_text(json, "data"), "sample") ? "Values on sample data" : "Values";
-  label_show(self->message, *problem != '\0' ? problem : data_used);
+      g_strcmp0(result->data, "sample") == 0 ? "Values on sample data" : "Values";
+  label_show(self->message, result->problem != NULL ? result->problem : data_used);
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->message), gtk_label_get_text(self->message));
   uopviz_state_set_values(uopviz_pane_state(self), values);
 }

@@ -1,5 +1,4 @@
 /* Runs the program on every back end, to see which one disagrees or is slow. */
-#include "app/gui/model/fields.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/table.h"
 
@@ -31,27 +30,25 @@ static void summarize(UopvizTool *tool, guint ran, guint agreed, guint unjudged)
 }
 
 static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
+  static const char *const verdicts[] = {
+      [ANSWER_NONE] = "? not compared", [ANSWER_NO] = "✗ disagrees", [ANSWER_YES] = "✓ agrees"};
+  const RunResult *result = report->result;
   UopvizTable *table = UOPVIZ_BACKENDS_TOOL(tool)->table;
   guint ran = 0;
   guint agreed = 0;
   guint unjudged = 0;
   uopviz_table_clear(table);
-  for (guint i = 0; i < field_length(report->json, "backends"); i++) {
-    JsonObject *run = field_item(report->json, "backends", i);
-    const char *error = field_text(run, "error");
-    gboolean agrees = field_is_true(run, "agrees");
-    g_autofree char *excuse = g_strconcat("Did not run: ", error, NULL);
-    ran += *error == '\0';
-    agreed += agrees;
-    unjudged += *error == '\0' && !field_exists(run, "agrees");
-    const char *verdict = !field_exists(run, "agrees") ? "? not compared"
-                          : agrees                     ? "✓ agrees"
-                                                       : "✗ disagrees";
-    uopviz_table_add_text(table, field_text(run, "backend"));
-    uopviz_table_add_text(table, field_text(run, "target"));
-    uopviz_table_add_time(table, field_number(run, "compile_ms"));
-    uopviz_table_add_time(table, field_number(run, "run_ms"));
-    uopviz_table_add_text(table, *error != '\0' ? excuse : verdict);
+  for (guint i = 0; i < result->backends.len; i++) {
+    const BackendRun *run = &result->backends.items[i];
+    g_autofree char *excuse = g_strconcat("Did not run: ", run->error, NULL);
+    ran += run->error == NULL;
+    agreed += run->agrees == ANSWER_YES;
+    unjudged += run->error == NULL && run->agrees == ANSWER_NONE;
+    uopviz_table_add_text(table, run->backend);
+    uopviz_table_add_text(table, run->target);
+    uopviz_table_add_time(table, run->error == NULL ? run->compile_ms : 0);
+    uopviz_table_add_time(table, run->error == NULL ? run->run_ms : 0);
+    uopviz_table_add_text(table, run->error != NULL ? excuse : verdicts[run->agrees]);
   }
   summarize(tool, ran, agreed, unjudged);
   uopviz_state_notify(state, CHANGED_RUN);

@@ -1,6 +1,5 @@
 /* Goes to where this trace parts from another, or from itself before a "what if", and shows both
  * sides. */
-#include "app/gui/model/fields.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/code_view.h"
 #include "app/gui/widgets/dialog.h"
@@ -15,7 +14,6 @@ struct _UopvizDiffTool {
   UopvizCodeView *this_side, *other_side;
   UopvizTable *passes;
   GtkWidget *go_button;
-  JsonObject *answer;
   GPtrArray *differing; /* those of its passes that the table lists */
   char *other_name;
   gboolean wants_baseline;
@@ -82,12 +80,13 @@ static void compare_with_baseline(GSimpleAction *action, GVariant *unused, gpoin
 }
 
 static void on_go(UopvizDiffTool *self) {
-  uopviz_state_jump(uopviz_pane_state(self), field_index(field_object(self->answer, "a"), "step"));
+  const DiffResult *diff = uopviz_tool_result(self);
+  uopviz_state_jump(uopviz_pane_state(self), diff->a->step);
 }
 
 static void on_pass_activated(UopvizDiffTool *self, guint row) {
-  JsonObject *pass = self->differing->pdata[row];
-  uopviz_tool_go_to_pass(self, field_text(pass, "group"), field_text(pass, "name"));
+  const DiffPass *pass = self->differing->pdata[row];
+  uopviz_tool_go_to_pass(self, pass->group, pass->name);
   uopviz_table_choose(self->passes, row, NO_ROW);
 }
 
@@ -96,44 +95,42 @@ static void prepare(UopvizTool *tool, UopvizState *state) {
 }
 
 static void show_side(GtkLabel *heading, UopvizCodeView *view, const char *which,
-                      JsonObject *side) {
-  label_printf(heading, "%s: step %.0f, %s\n%s", which, field_number(side, "step"),
-               field_text(side, "pass_name"),
-               field_exists(side, "rule") ? field_text(side, "rule") : "no firing");
-  uopviz_code_view_set_diff(view, field_text(side, "diff"));
+                      const DiffSide *side) {
+  label_printf(heading, "%s: step %u, %s\n%s", which, side->step, side->pass_name,
+               side->rule != NULL ? side->rule : "no firing");
+  uopviz_code_view_set_diff(view, side->diff);
 }
 
-static void list_differing_passes(UopvizDiffTool *self, JsonObject *json) {
+static void list_differing_passes(UopvizDiffTool *self, const DiffResult *diff) {
   uopviz_table_clear(self->passes);
   g_ptr_array_set_size(self->differing, 0);
-  for (guint i = 0; i < field_length(json, "passes"); i++) {
-    JsonObject *pass = field_item(json, "passes", i);
-    if (field_is_true(pass, "same_output") &&
-        field_number(pass, "a_firings") == field_number(pass, "b_firings"))
+  for (guint i = 0; i < diff->passes.len; i++) {
+    DiffPass *pass = &diff->passes.items[i];
+    guint32 in_this = pass->a_firings != TRACE_NONE ? pass->a_firings : 0;
+    guint32 in_other = pass->b_firings != TRACE_NONE ? pass->b_firings : 0;
+    if (pass->same_output && in_this == in_other)
       continue;
     g_ptr_array_add(self->differing, pass);
-    uopviz_table_add_text(self->passes, field_text(pass, "name"));
-    uopviz_table_add_count(self->passes, field_number(pass, "a_firings"));
-    uopviz_table_add_count(self->passes, field_number(pass, "b_firings"));
+    uopviz_table_add_text(self->passes, pass->name);
+    uopviz_table_add_count(self->passes, in_this);
+    uopviz_table_add_count(self->passes, in_other);
   }
 }
 
 static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   UopvizDiffTool *self = UOPVIZ_DIFF_TOOL(tool);
-  gboolean same = field_is_true(report->json, "same");
-  gtk_widget_set_visible(self->sides, !same);
-  gtk_widget_set_visible(self->go_button, !same);
-  if (same) {
+  const DiffResult *diff = report->result;
+  gtk_widget_set_visible(self->sides, !diff->same);
+  gtk_widget_set_visible(self->go_button, !diff->same);
+  if (diff->same) {
     uopviz_tool_summarize(self, VERDICT_GOOD, "This trace is the same as %s", self->other_name);
     return;
   }
-  g_clear_pointer(&self->answer, json_object_unref);
-  self->answer = json_object_ref(report->json);
   uopviz_tool_summarize(self, VERDICT_NEUTRAL, "This trace parts from %s: %s", self->other_name,
-                        field_text(report->json, "reason"));
-  show_side(self->this_heading, self->this_side, "This", field_object(report->json, "a"));
-  show_side(self->other_heading, self->other_side, "Other", field_object(report->json, "b"));
-  list_differing_passes(self, report->json);
+                        diff->reason);
+  show_side(self->this_heading, self->this_side, "This", diff->a);
+  show_side(self->other_heading, self->other_side, "Other", diff->b);
+  list_differing_passes(self, diff);
   on_go(self);
 }
 
@@ -144,7 +141,6 @@ static void attach(UopvizPane *pane, UopvizState *state) {
 
 static void finalize(GObject *object) {
   UopvizDiffTool *self = UOPVIZ_DIFF_TOOL(object);
-  g_clear_pointer(&self->answer, json_object_unref);
   g_ptr_array_unref(self->differing);
   g_free(self->other_name);
   G_OBJECT_CLASS(uopviz_diff_tool_parent_class)->finalize(object);

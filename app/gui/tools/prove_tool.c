@@ -1,11 +1,11 @@
 /* Proves or refutes the rule at this step or all of the user's, or failing those the built-in ones.
  */
-#include "app/gui/model/fields.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/code_view.h"
 #include "app/gui/widgets/lists.h"
 #include "app/gui/widgets/table.h"
+#include "core/debug/prove/prove.h"
 
 /* In the order that they are offered. */
 typedef enum { SCOPE_THIS_RULE, SCOPE_ALL } Scope;
@@ -16,8 +16,8 @@ struct _UopvizProveTool {
   GtkWidget *follow_ups;
   UopvizTable *table;
   UopvizCodeView *text;
-  GPtrArray *rules; /* JsonObject, a row each */
-  JsonObject *chosen;
+  GPtrArray *rules; /* JudgedRule, a row each */
+  const JudgedRule *chosen;
 };
 
 G_DEFINE_FINAL_TYPE(UopvizProveTool, uopviz_prove_tool, UOPVIZ_TYPE_TOOL)
@@ -56,30 +56,29 @@ static void prove_this_rule(GSimpleAction *action, GVariant *unused, gpointer se
 
 /* The chosen rule */
 
-static char *explain(JsonObject *rule) {
-  JsonObject *example = field_object(rule, "counterexample");
-  const char *verdict = field_text(rule, "verdict");
-  guint instances = field_index(rule, "instances");
+static gboolean has_verdict(const JudgedRule *rule, ProofVerdict verdict) {
+  return g_str_equal(rule->verdict, proof_verdict_name(verdict));
+}
+
+static char *explain(const JudgedRule *rule) {
+  const Refutation *example = rule->counterexample;
   if (example != NULL)
-    return g_strdup_printf("with    %s\nbefore  %s  is  %s\nafter   %s  is  %s",
-                           field_text(example, "inputs"), field_text(example, "before"),
-                           field_text(example, "expected"), field_text(example, "after"),
-                           field_text(example, "got"));
-  if (g_str_equal(verdict, "tested"))
-    return g_strdup_printf("Tested on %u firing%s, but not proved: %s", instances,
-                           wording_plural(instances), field_text(rule, "note"));
-  if (g_str_equal(verdict, "proved"))
+    return g_strdup_printf("with    %s\nbefore  %s  is  %s\nafter   %s  is  %s", example->inputs,
+                           example->before, example->expected, example->after, example->got);
+  if (has_verdict(rule, PROOF_TESTED))
+    return g_strdup_printf("Tested on %u firing%s, but not proved: %s", rule->instances,
+                           wording_plural(rule->instances), rule->note);
+  if (has_verdict(rule, PROOF_PROVED))
     return g_strdup("Z3 has shown that it never changes a value, and it was seen to fire.");
-  return g_strdup_printf("%s: %s",
-                         g_str_equal(verdict, "vacuous") ? "It never fires" : "Not judged",
-                         field_text(rule, "note"));
+  return g_strdup_printf(
+      "%s: %s", has_verdict(rule, PROOF_VACUOUS) ? "It never fires" : "Not judged", rule->note);
 }
 
 static void choose_rule(UopvizProveTool *self, guint row) {
   self->chosen = self->rules->pdata[row];
   g_autofree char *explanation = explain(self->chosen);
-  g_autofree char *text = g_strdup_printf("%s (%s)\n%s", field_text(self->chosen, "name"),
-                                          field_text(self->chosen, "where"), explanation);
+  g_autofree char *text =
+      g_strdup_printf("%s (%s)\n%s", self->chosen->name, self->chosen->where, explanation);
   uopviz_code_view_set_text(self->text, text);
   uopviz_table_choose(self->table, row, NO_ROW);
   gtk_widget_show(self->follow_ups);
@@ -87,53 +86,55 @@ static void choose_rule(UopvizProveTool *self, guint row) {
 
 static void on_edit(UopvizProveTool *self) {
   UopvizState *state = uopviz_pane_state(self);
-  g_autofree char *place = g_strconcat(field_text(self->chosen, "where"), ":1: ", NULL);
+  g_autofree char *place = g_strconcat(self->chosen->where, ":1: ", NULL);
   Position position = {1, 1};
   const TextFile *file = draft_locate(uopviz_state_draft(state), place, &position);
   uopviz_editor_open(state, file, position);
 }
 
 static void on_find(UopvizProveTool *self) {
-  g_autofree char *query = g_strconcat("rule:", field_text(self->chosen, "name"), NULL);
+  g_autofree char *query = g_strconcat("rule:", self->chosen->name, NULL);
   gtk_widget_activate_action(GTK_WIDGET(self), "tab.find-query", "s", query);
 }
 
 /* The list */
 
-static void add_rules(UopvizProveTool *self, JsonObject *json, const char *verdict,
-                      const char *sign, GString *counts) {
-  g_autofree char *signed_verdict = g_strconcat(sign, verdict, NULL);
-  for (guint i = 0; i < field_length(json, "rules"); i++) {
-    JsonObject *rule = field_item(json, "rules", i);
-    if (!g_str_equal(field_text(rule, "verdict"), verdict))
+static void add_rules(UopvizProveTool *self, const ProveResult *result, ProofVerdict verdict,
+                      Verdict sign, GString *counts) {
+  g_autofree char *label = g_strconcat(verdict_sign(sign), proof_verdict_name(verdict), NULL);
+  guint before = self->rules->len;
+  for (guint i = 0; i < result->rules.len; i++) {
+    if (!has_verdict(&result->rules.items[i], verdict))
       continue;
-    g_ptr_array_add(self->rules, json_object_ref(rule));
-    uopviz_table_add_text(self->table, field_text(rule, "name"));
-    uopviz_table_add_text(self->table, signed_verdict);
+    g_ptr_array_add(self->rules, &result->rules.items[i]);
+    uopviz_table_add_text(self->table, result->rules.items[i].name);
+    uopviz_table_add_text(self->table, label);
   }
-  if (field_number(json, verdict) > 0)
-    g_string_append_printf(counts, "%s%.0f %s", counts->len > 0 ? ", " : "",
-                           field_number(json, verdict), verdict);
+  if (self->rules->len > before)
+    g_string_append_printf(counts, "%s%u %s", counts->len > 0 ? ", " : "",
+                           self->rules->len - before, proof_verdict_name(verdict));
 }
 
 static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   UopvizProveTool *self = UOPVIZ_PROVE_TOOL(tool);
+  const ProveResult *result = report->result;
   g_autoptr(GString) counts = g_string_new(NULL);
   uopviz_table_clear(self->table);
   g_ptr_array_set_size(self->rules, 0);
-  add_rules(self, report->json, "refuted", "✗ ", counts);
-  add_rules(self, report->json, "vacuous", "? ", counts);
-  add_rules(self, report->json, "skipped", "? ", counts);
-  add_rules(self, report->json, "tested", "", counts);
-  add_rules(self, report->json, "proved", "✓ ", counts);
+  add_rules(self, result, PROOF_REFUTED, VERDICT_BAD, counts);
+  add_rules(self, result, PROOF_VACUOUS, VERDICT_UNJUDGED, counts);
+  add_rules(self, result, PROOF_SKIPPED, VERDICT_UNJUDGED, counts);
+  add_rules(self, result, PROOF_TESTED, VERDICT_NEUTRAL, counts);
+  add_rules(self, result, PROOF_PROVED, VERDICT_GOOD, counts);
   if (self->rules->len == 0)
     return;
   choose_rule(self, 0);
-  gboolean is_good = !report->unjudged && field_number(report->json, "proved") > 0;
-  Verdict verdict = report->found ? VERDICT_BAD : is_good ? VERDICT_GOOD : VERDICT_NEUTRAL;
+  Verdict verdict = report->found        ? VERDICT_BAD
+                    : report->unjudged   ? VERDICT_UNJUDGED
+                    : result->proved > 0 ? VERDICT_GOOD
+                                         : VERDICT_NEUTRAL;
   if (self->rules->len == 1)
-    uopviz_tool_summarize(self, verdict, "%s was %s", field_text(self->chosen, "name"),
-                          field_text(self->chosen, "verdict"));
+    uopviz_tool_summarize(self, verdict, "%s was %s", self->chosen->name, self->chosen->verdict);
   else
     uopviz_tool_summarize(self, verdict, "Of %u rules: %s", self->rules->len, counts->str);
 }
@@ -169,7 +170,7 @@ static void uopviz_prove_tool_class_init(UopvizProveToolClass *class) {
 }
 
 static void uopviz_prove_tool_init(UopvizProveTool *self) {
-  self->rules = g_ptr_array_new_with_free_func((GDestroyNotify)json_object_unref);
+  self->rules = g_ptr_array_new();
   gtk_widget_init_template(GTK_WIDGET(self));
   offer_scopes(self, FALSE);
 }

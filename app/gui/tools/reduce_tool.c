@@ -1,5 +1,4 @@
 /* Shrinks a failing kernel, and offers the small one in a new tab. */
-#include "app/gui/model/fields.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/code_view.h"
 
@@ -7,7 +6,7 @@ struct _UopvizReduceTool {
   UopvizTool parent;
   UopvizCodeView *text;
   GtkWidget *follow_ups;
-  char *kernel;
+  const char *kernel; /* of the result */
 };
 
 G_DEFINE_FINAL_TYPE(UopvizReduceTool, uopviz_reduce_tool, UOPVIZ_TYPE_TOOL)
@@ -22,12 +21,10 @@ static void prepare(UopvizTool *tool, UopvizState *state) {
 
 static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   UopvizReduceTool *self = UOPVIZ_REDUCE_TOOL(tool);
-  g_free(self->kernel);
-  self->kernel = bytes_to_text(g_hash_table_lookup(report->files, "kernel"));
-  uopviz_tool_summarize(self, VERDICT_NEUTRAL, "From %.0f nodes to %.0f, with the same failure: %s",
-                        field_number(report->json, "nodes_before"),
-                        field_number(report->json, "nodes_after"),
-                        field_text(report->json, "failure"));
+  const ReduceResult *result = report->result;
+  self->kernel = result->kernel;
+  uopviz_tool_summarize(self, VERDICT_NEUTRAL, "From %u nodes to %u, with the same failure: %s",
+                        result->nodes_before, result->nodes_after, result->failure);
   uopviz_code_view_set_language(self->text, wording_language_of(self->kernel));
   uopviz_code_view_set_text(self->text, self->kernel);
   gtk_widget_show(self->follow_ups);
@@ -43,15 +40,9 @@ static void on_copy(UopvizReduceTool *self) {
   uopviz_state_toast(uopviz_pane_state(self), "Kernel copied");
 }
 
-static void finalize(GObject *object) {
-  g_free(UOPVIZ_REDUCE_TOOL(object)->kernel);
-  G_OBJECT_CLASS(uopviz_reduce_tool_parent_class)->finalize(object);
-}
-
 static void uopviz_reduce_tool_class_init(UopvizReduceToolClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
-  G_OBJECT_CLASS(class)->finalize = finalize;
   tool->prepare = prepare;
   tool->action = "reduce";
   tool->needs_recipe = TRUE;

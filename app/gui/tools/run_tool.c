@@ -1,6 +1,5 @@
 /* Runs and times the program for a target, back end and options of choice, checks its result, and
  * keeps earlier runs for comparison. */
-#include "app/gui/model/fields.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/heat_map.h"
 #include "app/gui/widgets/label.h"
@@ -98,56 +97,51 @@ static void start(UopvizTool *tool, UopvizState *state) {
       g_variant_new_parsed("{'check': <%b>}", gtk_check_button_get_active(self->check)));
 }
 
-static void show_time(UopvizRunTool *self, JsonObject *run) {
-  g_autofree char *median = format_milliseconds(field_number(run, "run_ms"));
-  g_autofree char *least = format_milliseconds(field_number(run, "min_ms"));
-  g_autofree char *most = format_milliseconds(field_number(run, "max_ms"));
-  g_autofree char *rewriting = format_milliseconds(field_number(run, "rewrite_ms"));
-  g_autofree char *compiling = format_milliseconds(field_number(run, "compile_ms"));
-  g_autofree char *flops = format_number(field_number(run, "gflops"));
-  g_autofree char *bytes = format_number(field_number(run, "gbps"));
+static void show_time(UopvizRunTool *self, const RunResult *run) {
+  g_autofree char *median = format_milliseconds(run->run_ms);
+  g_autofree char *least = format_milliseconds(run->min_ms);
+  g_autofree char *most = format_milliseconds(run->max_ms);
+  g_autofree char *rewriting = format_milliseconds(run->rewrite_ms);
+  g_autofree char *compiling = format_milliseconds(run->compile_ms);
+  g_autofree char *flops = format_number(run->gflops);
+  g_autofree char *bytes = format_number(run->gbps);
   label_show(self->time, median);
-  guint threads = field_index(run, "threads");
-  label_printf(
-      self->details,
-      "%s to %s\n%.0f runs on %u thread%s\n%s GFLOP/s · %s GB/s\nRewriting %s\nCompiling %s", least,
-      most, field_number(run, "repeats"), threads, wording_plural(threads), flops, bytes, rewriting,
-      compiling);
+  guint threads = run->threads;
+  label_printf(self->details,
+               "%s to %s\n%u runs on %u thread%s\n%s GFLOP/s · %s GB/s\nRewriting %s\nCompiling %s",
+               least, most, run->repeats, threads, wording_plural(threads), flops, bytes, rewriting,
+               compiling);
 }
 
 static Verdict verdict_of(const Report *report) {
-  if (!json_object_has_member(report->json, "check"))
+  if (((RunResult *)report->result)->check == NULL)
     return VERDICT_NEUTRAL;
   return report->found ? VERDICT_BAD : report->unjudged ? VERDICT_UNJUDGED : VERDICT_GOOD;
 }
 
 static void summarize(UopvizRunTool *self, const Report *report) {
-  const char *summary = field_text(field_object(report->json, "check"), "summary");
-  const char *note = field_text(report->json, "note");
+  const RunResult *run = report->result;
+  const char *summary = run->check != NULL ? run->check->summary : "";
+  const char *note = run->note != NULL ? run->note : "";
   if (*summary != '\0' || *note != '\0')
     uopviz_tool_summarize(self, verdict_of(report), "%s%s%s", summary,
                           *summary != '\0' && *note != '\0' ? " · " : "", note);
 }
 
 static void remember(UopvizRunTool *self, UopvizState *state, const Report *report) {
-  static const char *const signs[] = {[VERDICT_NEUTRAL] = "",
-                                      [VERDICT_GOOD] = "✓ ",
-                                      [VERDICT_BAD] = "✗ ",
-                                      [VERDICT_UNJUDGED] = "? "};
-  JsonObject *run = report->json;
+  const RunResult *run = report->result;
   g_autofree char *change = draft_describe(uopviz_state_draft(state));
-  g_autofree char *setup =
-      g_strdup_printf("%s%s, %s", signs[verdict_of(report)], field_text(run, "backend"),
-                      change != NULL ? change : "unchanged");
+  g_autofree char *setup = g_strdup_printf("%s%s, %s", verdict_sign(verdict_of(report)),
+                                           run->backend, change != NULL ? change : "unchanged");
   uopviz_table_add_count(self->runs, ++self->n_runs);
-  uopviz_table_add_time(self->runs, field_number(run, "run_ms"));
+  uopviz_table_add_time(self->runs, run->run_ms);
   uopviz_table_add_text(self->runs, setup);
 }
 
 static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   UopvizRunTool *self = UOPVIZ_RUN_TOOL(tool);
   summarize(self, report);
-  show_time(self, report->json);
+  show_time(self, report->result);
   uopviz_heat_map_show(self->result_map, "Result", g_hash_table_lookup(report->files, "result"));
   uopviz_heat_map_show(self->error_map, "Error", g_hash_table_lookup(report->files, "error"));
   remember(self, state, report);

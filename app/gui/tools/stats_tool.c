@@ -1,5 +1,4 @@
 /* Firings, attempts and time by rule and by pass, and the rules that never fired. */
-#include "app/gui/model/fields.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/table.h"
 
@@ -7,7 +6,6 @@ struct _UopvizStatsTool {
   UopvizTool parent;
   GtkStack *tables;
   UopvizTable *rules, *passes, *idle;
-  JsonObject *answer;
 };
 
 G_DEFINE_FINAL_TYPE(UopvizStatsTool, uopviz_stats_tool, UOPVIZ_TYPE_TOOL)
@@ -21,31 +19,24 @@ static void add_place(UopvizTable *table, const char *where) {
   uopviz_table_add_text(table, place);
 }
 
-/* `keys` are those of the columns that follow the name. */
-static void fill(UopvizTable *table, JsonObject *json, const char *list, const char *const *keys) {
-  uopviz_table_clear(table);
-  for (guint i = 0; i < field_length(json, list); i++) {
-    JsonObject *row = field_item(json, list, i);
-    uopviz_table_add_text(table, field_text(row, "name"));
-    for (const char *const *key = keys; *key != NULL; key++) {
-      if (g_str_equal(*key, "nanoseconds"))
-        uopviz_table_add_time(table, field_number(row, *key) / 1e6);
-      else if (g_str_equal(*key, "where"))
-        add_place(table, field_text(row, *key));
-      else if (field_exists(row, *key))
-        uopviz_table_add_count(table, field_number(row, *key));
-      else
-        uopviz_table_add_text(table, "");
-    }
-  }
+static void add_attempts(UopvizTable *table, guint64 attempts) {
+  if (attempts != G_MAXUINT64)
+    uopviz_table_add_count(table, (gdouble)attempts);
+  else
+    uopviz_table_add_text(table, "");
+}
+
+static void add_time(UopvizTable *table, guint64 nanoseconds) {
+  uopviz_table_add_time(table, nanoseconds != G_MAXUINT64 ? (gdouble)nanoseconds / 1e6 : 0);
 }
 
 static void summarize(UopvizStatsTool *self) {
-  if (self->answer == NULL)
+  const StatsResult *stats = uopviz_tool_result(self);
+  if (stats == NULL)
     return;
   gpointer table = gtk_stack_get_visible_child(self->tables);
-  guint firings = field_index(self->answer, "steps");
-  guint rules = field_length(self->answer, table == self->idle ? "never_fired" : "rules");
+  guint firings = stats->steps;
+  guint rules = table == self->idle ? stats->never_fired.len : stats->rules.len;
   if (table != self->idle)
     uopviz_tool_summarize(self, VERDICT_NEUTRAL, "%u firing%s of %u rule%s. Click a %s to go to it",
                           firings, wording_plural(firings), rules, wording_plural(rules),
@@ -57,49 +48,58 @@ static void summarize(UopvizStatsTool *self) {
     uopviz_tool_summarize(self, VERDICT_NEUTRAL, "The trace lists only rules that fired");
 }
 
-static void prepare(UopvizTool *tool, UopvizState *state) {
-  g_clear_pointer(&UOPVIZ_STATS_TOOL(tool)->answer, json_object_unref);
-}
-
 static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   UopvizStatsTool *self = UOPVIZ_STATS_TOOL(tool);
-  g_clear_pointer(&self->answer, json_object_unref);
-  self->answer = json_object_ref(report->json);
-  fill(self->rules, self->answer, "rules",
-       (const char *[]){"firings", "attempts", "nanoseconds", "where", NULL});
-  fill(self->passes, self->answer, "passes",
-       (const char *[]){"runs", "firings", "nanoseconds", NULL});
-  fill(self->idle, self->answer, "never_fired", (const char *[]){"attempts", "where", NULL});
+  const StatsResult *stats = report->result;
+  uopviz_table_clear(self->rules);
+  for (guint i = 0; i < stats->rules.len; i++) {
+    const FiredRule *rule = &stats->rules.items[i];
+    uopviz_table_add_text(self->rules, rule->name);
+    uopviz_table_add_count(self->rules, rule->firings);
+    add_attempts(self->rules, rule->attempts);
+    add_time(self->rules, rule->nanoseconds);
+    add_place(self->rules, rule->where);
+  }
+  uopviz_table_clear(self->passes);
+  for (guint i = 0; i < stats->passes.len; i++) {
+    const PassTotals *pass = &stats->passes.items[i];
+    uopviz_table_add_text(self->passes, pass->name);
+    uopviz_table_add_count(self->passes, pass->runs);
+    uopviz_table_add_count(self->passes, pass->firings);
+    add_time(self->passes, pass->nanoseconds);
+  }
+  uopviz_table_clear(self->idle);
+  for (guint i = 0; i < stats->never_fired.len; i++) {
+    const IdleRule *rule = &stats->never_fired.items[i];
+    uopviz_table_add_text(self->idle, rule->name);
+    add_attempts(self->idle, rule->attempts);
+    add_place(self->idle, rule->where);
+  }
   summarize(self);
 }
 
 static void on_rule_activated(UopvizStatsTool *self, guint row) {
-  uopviz_state_jump(uopviz_pane_state(self),
-                    field_index(field_item(self->answer, "rules", row), "first_step"));
+  const StatsResult *stats = uopviz_tool_result(self);
+  uopviz_state_jump(uopviz_pane_state(self), stats->rules.items[row].first_step);
   uopviz_table_choose(self->rules, row, NO_ROW);
 }
 
 static void on_pass_activated(UopvizStatsTool *self, guint row) {
-  uopviz_tool_go_to_pass(self, NULL, field_text(field_item(self->answer, "passes", row), "name"));
+  const StatsResult *stats = uopviz_tool_result(self);
+  uopviz_tool_go_to_pass(self, NULL, stats->passes.items[row].name);
   uopviz_table_choose(self->passes, row, NO_ROW);
 }
 
 static void on_idle_activated(UopvizStatsTool *self, guint row) {
+  const StatsResult *stats = uopviz_tool_result(self);
   gtk_widget_activate_action(GTK_WIDGET(self), "tab.why-never", "s",
-                             field_text(field_item(self->answer, "never_fired", row), "name"));
-}
-
-static void dispose(GObject *object) {
-  g_clear_pointer(&UOPVIZ_STATS_TOOL(object)->answer, json_object_unref);
-  G_OBJECT_CLASS(uopviz_stats_tool_parent_class)->dispose(object);
+                             stats->never_fired.items[row].name);
 }
 
 static void uopviz_stats_tool_class_init(UopvizStatsToolClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
-  G_OBJECT_CLASS(class)->dispose = dispose;
   tool->action = "stats";
-  tool->prepare = prepare;
   tool->start = start;
   tool->show = show;
   uopviz_pane_class_set_template(class, "stats-tool");

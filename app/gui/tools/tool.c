@@ -13,8 +13,8 @@ typedef struct {
   UopvizProgress *progress;
   UopvizJob *job;
   char *hint;
-  gboolean waiting;  /* to start once the document is compiled */
-  gboolean unjudged; /* as the report that is shown says */
+  gboolean waiting; /* to start once the document is compiled */
+  Report *report;   /* the one on view */
 } UopvizToolPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(UopvizTool, uopviz_tool, UOPVIZ_TYPE_PANE)
@@ -64,19 +64,28 @@ void uopviz_tool_go_to_pass(gpointer self, const char *group, const char *name) 
   uopviz_state_toast(state, "No rule fired in %s", name);
 }
 
-void uopviz_tool_summarize(gpointer self, Verdict verdict, const char *format, ...) {
+gconstpointer uopviz_tool_result(gpointer self) {
+  UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
+  return private->report != NULL ? private->report->result : NULL;
+}
+
+const char *verdict_sign(Verdict verdict) {
   static const char *const signs[] = {[VERDICT_NEUTRAL] = "",
                                       [VERDICT_GOOD] = "✓ ",
                                       [VERDICT_BAD] = "✗ ",
                                       [VERDICT_UNJUDGED] = "? "};
+  return signs[verdict];
+}
+
+void uopviz_tool_summarize(gpointer self, Verdict verdict, const char *format, ...) {
   UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  if (private->unjudged && verdict == VERDICT_GOOD)
+  if (private->report != NULL && private->report->unjudged && verdict == VERDICT_GOOD)
     verdict = VERDICT_UNJUDGED;
-  label_printf(private->summary, "%s%s", signs[verdict], g_strdelimit(text, "\n", ' '));
+  label_printf(private->summary, "%s%s", verdict_sign(verdict), g_strdelimit(text, "\n", ' '));
   gtk_stack_set_visible_child_name(private->stack, "results");
   widget_set_css_class(private->summary, "success", verdict == VERDICT_GOOD);
   widget_set_css_class(private->summary, "error", verdict == VERDICT_BAD);
@@ -85,7 +94,7 @@ void uopviz_tool_summarize(gpointer self, Verdict verdict, const char *format, .
 
 static void on_answered(gpointer self, gpointer data, const GError *error) {
   UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
-  const Question *question = data;
+  Question *question = data;
   UopvizState *state = uopviz_pane_state(self);
   if (question->document != uopviz_state_document(state))
     return;
@@ -93,12 +102,13 @@ static void on_answered(gpointer self, gpointer data, const GError *error) {
     show_error(self, error);
     return;
   }
-  private->unjudged = question->report->unjudged;
+  g_clear_pointer(&private->report, report_free);
+  private->report = g_steal_pointer(&question->report);
   label_show(private->summary, NULL);
   gtk_stack_set_visible_child_name(private->stack, "results");
   if (!UOPVIZ_TOOL_GET_CLASS(self)->shows_own_warnings)
-    show_warnings(private->warnings, question->report->warnings);
-  UOPVIZ_TOOL_GET_CLASS(self)->show(self, state, question->report);
+    show_warnings(private->warnings, private->report->warnings);
+  UOPVIZ_TOOL_GET_CLASS(self)->show(self, state, private->report);
 }
 
 void uopviz_tool_ask(gpointer self, const char *command, GVariant *arguments) {
@@ -133,6 +143,7 @@ static void take_document(UopvizTool *self, UopvizState *state) {
   UopvizToolPrivate *private = uopviz_tool_get_instance_private(self);
   const char *reason = why_unusable(self, state);
   uopviz_job_cancel(private->job);
+  g_clear_pointer(&private->report, report_free);
   uopviz_tool_say(self, reason != NULL ? reason : private->hint);
   gtk_widget_set_sensitive(GTK_WIDGET(private->start_button), reason == NULL);
   gtk_widget_set_visible(GTK_WIDGET(private->controls), reason == NULL);
@@ -196,6 +207,7 @@ static void set_property(GObject *object, guint id, const GValue *value, GParamS
 static void finalize(GObject *object) {
   UopvizToolPrivate *private = uopviz_tool_get_instance_private(UOPVIZ_TOOL(object));
   g_free(private->hint);
+  g_clear_pointer(&private->report, report_free);
   G_OBJECT_CLASS(uopviz_tool_parent_class)->finalize(object);
 }
 

@@ -34,10 +34,14 @@ void uopviz_tool_ask(gpointer self, const char *command, GVariant *arguments);
 /* For work that is more than one command. Its data starts with a Question, which gets the report.
  */
 void uopviz_tool_work(gpointer self, const JobKind *kind, gpointer data);
+/* That of the report on view, which the tool keeps; NULL if this document has had none. */
+gconstpointer uopviz_tool_result(gpointer self);
 
+typedef enum { VERDICT_NEUTRAL, VERDICT_GOOD, VERDICT_BAD, VERDICT_UNJUDGED } Verdict;
+/* "✓ " and the like. */
+const char *verdict_sign(Verdict verdict);
 /* Shows the results, under this line. What is good of a report that left something unjudged is
  * shown as VERDICT_UNJUDGED. */
-typedef enum { VERDICT_NEUTRAL, VERDICT_GOOD, VERDICT_BAD, VERDICT_UNJUDGED } Verdict;
 void uopviz_tool_summarize(gpointer self, Verdict verdict, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 /* Shows `message` in place of the results. */

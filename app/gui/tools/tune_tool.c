@@ -1,5 +1,4 @@
 /* Searches for fast options, lists the candidates, and tries one or compares any two. */
-#include "app/gui/model/fields.h"
 #include "app/gui/model/load.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/table.h"
@@ -64,13 +63,16 @@ static void summarize(UopvizTuneTool *self) {
   }
 }
 
-static void read_candidate(UopvizTuneTool *self, JsonObject *kernel, JsonObject *json) {
-  Candidate candidate = {field_index(kernel, "kernel"), g_strdup(field_text(json, "options")),
-                         field_number(json, "run_ms")};
-  if (!field_is_true(json, "correct"))
-    candidate.failure =
-        g_strconcat("✗ ", field_exists(json, "error") ? field_text(json, "error") : "wrong", NULL);
-  candidate.is_best = g_str_equal(candidate.options, field_text(kernel, "best"));
+/* One from a saved trace may lack anything. */
+static void add_candidate(UopvizTuneTool *self, const SearchedKernel *kernel,
+                          const SearchCandidate *tried) {
+  if (tried->options == NULL)
+    return;
+  Candidate candidate = {kernel->kernel, g_strdup(tried->options),
+                         tried->run_ms > 0 ? tried->run_ms : 0,
+                         .is_best = g_strcmp0(tried->options, kernel->best) == 0};
+  if (!tried->correct)
+    candidate.failure = g_strconcat("✗ ", tried->error != NULL ? tried->error : "wrong", NULL);
   g_array_append_val(self->candidates, candidate);
 }
 
@@ -95,13 +97,13 @@ static void add_row(UopvizTable *table, const Candidate *candidate) {
   uopviz_table_add_text(table, candidate->failure != NULL ? candidate->failure : praise);
 }
 
-static void list_candidates(UopvizTuneTool *self, JsonObject *search) {
+static void list_candidates(UopvizTuneTool *self, const SearchResult *search) {
   g_array_set_size(self->candidates, 0);
   self->latest = self->previous = NO_ROW;
-  for (guint i = 0; i < field_length(search, "kernels"); i++) {
-    JsonObject *kernel = field_item(search, "kernels", i);
-    for (guint j = 0; j < field_length(kernel, "candidates"); j++)
-      read_candidate(self, kernel, field_item(kernel, "candidates", j));
+  for (guint i = 0; i < search->kernels.len; i++) {
+    const SearchedKernel *kernel = &search->kernels.items[i];
+    for (guint j = 0; j < kernel->candidates.len; j++)
+      add_candidate(self, kernel, &kernel->candidates.items[j]);
   }
   g_array_sort(self->candidates, compare_candidates);
   uopviz_table_clear(self->table);
@@ -110,16 +112,16 @@ static void list_candidates(UopvizTuneTool *self, JsonObject *search) {
 }
 
 static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
-  list_candidates(UOPVIZ_TUNE_TOOL(tool), report->json);
+  list_candidates(UOPVIZ_TUNE_TOOL(tool), report->result);
   summarize(UOPVIZ_TUNE_TOOL(tool));
 }
 
 /* The list outlasts the recompiles that trying its candidates causes. */
 static void prepare(UopvizTool *tool, UopvizState *state) {
   UopvizTuneTool *self = UOPVIZ_TUNE_TOOL(tool);
-  g_autoptr(JsonObject) saved = fields_attached(uopviz_state_trace(state), "search");
+  g_autoptr(Report) saved = report_attached(SearchResult_type, uopviz_state_trace(state), "search");
   if (saved != NULL)
-    list_candidates(self, saved);
+    list_candidates(self, saved->result);
   if (self->candidates->len > 0)
     summarize(self);
 }

@@ -1,6 +1,5 @@
 /* Explains why a rule did not fire on the selected node, or lists its nearest misses, and marks the
  * part of the rule that failed. */
-#include "app/gui/model/fields.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/code_view.h"
 #include "app/gui/widgets/label.h"
@@ -14,18 +13,16 @@ struct _UopvizWhyNotTool {
   UopvizCodeView *text;
   UopvizTable *misses;
   UopvizJob *lister;
-  JsonObject *answer;
 };
 
 G_DEFINE_FINAL_TYPE(UopvizWhyNotTool, uopviz_why_not_tool, UOPVIZ_TYPE_TOOL)
 
 static void on_listed(gpointer owner, gpointer data, const GError *error) {
   UopvizWhyNotTool *self = owner;
-  JsonObject *json = error == NULL ? ((Question *)data)->report->json : NULL;
+  const ListResult *list = question_result(data);
   gtk_list_store_clear(self->names);
-  for (guint i = 0; i < field_length(json, "rules"); i++)
-    gtk_list_store_insert_with_values(self->names, NULL, -1, 0,
-                                      field_text(field_item(json, "rules", i), "name"), -1);
+  for (guint i = 0; list != NULL && i < list->rules.len; i++)
+    gtk_list_store_insert_with_values(self->names, NULL, -1, 0, list->rules.items[i].name, -1);
 }
 
 static void prepare(UopvizTool *tool, UopvizState *state) {
@@ -61,52 +58,51 @@ static gboolean on_completed(UopvizWhyNotTool *self, GtkTreeModel *names, GtkTre
   return GDK_EVENT_STOP;
 }
 
-static JsonObject *choose_miss(UopvizWhyNotTool *self, guint row) {
-  JsonObject *miss = field_item(self->answer, "misses", row);
-  const char *text = field_text(self->answer, "text");
-  guint32 end = MIN(field_index(miss, "end"), strlen(text));
-  guint32 first = MIN(field_index(miss, "start"), end);
+static const RuleMiss *choose_miss(UopvizWhyNotTool *self, guint row) {
+  const WhyNotResult *answer = uopviz_tool_result(self);
+  const RuleMiss *miss = &answer->misses.items[row];
+  const char *text = answer->text;
+  guint32 end = MIN(miss->end, strlen(text));
+  guint32 first = MIN(miss->start, end);
   g_autoptr(Source) source = source_new("rule", text);
   Position position = source_position(source, first);
   uopviz_code_view_mark_span(self->text, MARK_FAULT, position.line - 1, position.column - 1,
                              (guint)g_utf8_strlen(text + first, end - first));
-  g_autofree char *reason = wording_quote(field_text(miss, "reason"));
-  uopviz_tool_summarize(self, VERDICT_NEUTRAL, "On %s: %s", field_text(miss, "description"),
-                        reason);
+  g_autofree char *reason = wording_quote(miss->reason);
+  uopviz_tool_summarize(self, VERDICT_NEUTRAL, "On %s: %s", miss->description, reason);
   uopviz_table_choose(self->misses, row, NO_ROW);
   return miss;
 }
 
 static void on_miss_activated(UopvizWhyNotTool *self, guint row) {
   UopvizState *state = uopviz_pane_state(self);
-  JsonObject *miss = choose_miss(self, row);
-  if (field_exists(miss, "pass"))
-    uopviz_state_jump(state, field_index(miss, "step"));
-  uopviz_state_pick(state, field_index(miss, "node"));
+  const RuleMiss *miss = choose_miss(self, row);
+  if (miss->pass != NULL)
+    uopviz_state_jump(state, miss->step);
+  uopviz_state_pick(state, miss->node);
 }
 
-static void add_miss(UopvizWhyNotTool *self, JsonObject *miss) {
-  g_autofree char *reason = wording_quote(field_text(miss, "reason"));
-  if (field_exists(miss, "pass"))
-    uopviz_table_add_count(self->misses, field_number(miss, "step"));
+static void add_miss(UopvizWhyNotTool *self, const RuleMiss *miss) {
+  g_autofree char *reason = wording_quote(miss->reason);
+  if (miss->pass != NULL)
+    uopviz_table_add_count(self->misses, miss->step);
   else
     uopviz_table_add_text(self->misses, "");
-  uopviz_table_add_text(self->misses, field_text(miss, "description"));
+  uopviz_table_add_text(self->misses, miss->description);
   uopviz_table_add_text(self->misses, reason);
 }
 
 static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   UopvizWhyNotTool *self = UOPVIZ_WHY_NOT_TOOL(tool);
-  g_clear_pointer(&self->answer, json_object_unref);
-  self->answer = json_object_ref(report->json);
-  guint count = field_length(self->answer, "misses");
-  guint firings = field_index(self->answer, "firings");
-  label_printf(self->record, "%s · fired %u time%s", field_text(self->answer, "where"), firings,
+  const WhyNotResult *answer = report->result;
+  guint count = answer->misses.len;
+  guint firings = answer->firings;
+  label_printf(self->record, "%s · fired %u time%s", answer->where, firings,
                wording_plural(firings));
-  uopviz_code_view_set_text(self->text, field_text(self->answer, "text"));
+  uopviz_code_view_set_text(self->text, answer->text);
   uopviz_table_clear(self->misses);
   for (guint i = 0; i < count; i++)
-    add_miss(self, field_item(self->answer, "misses", i));
+    add_miss(self, &answer->misses.items[i]);
   gtk_widget_set_visible(GTK_WIDGET(self->misses), count > 0);
   uopviz_code_view_mark_lines(self->text, MARK_FAULT, NULL);
   if (count > 0)
@@ -135,15 +131,9 @@ static void attach(UopvizPane *pane, UopvizState *state) {
   uopviz_pane_add_actions(pane, &(GActionEntry){"why-never", explain_rule, "s"}, 1);
 }
 
-static void finalize(GObject *object) {
-  g_clear_pointer(&UOPVIZ_WHY_NOT_TOOL(object)->answer, json_object_unref);
-  G_OBJECT_CLASS(uopviz_why_not_tool_parent_class)->finalize(object);
-}
-
 static void uopviz_why_not_tool_class_init(UopvizWhyNotToolClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
-  G_OBJECT_CLASS(class)->finalize = finalize;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   tool->prepare = prepare;
   tool->action = "why-not";
