@@ -1,6 +1,6 @@
 #include "tests/gui/tinygrad.h"
 
-TEST("/gui/tinygrad/source-and-suspects") {
+TEST("/gui/tinygrad/source") {
   g_autoptr(Desk) desk = desk_new();
   if (desk == NULL)
     return;
@@ -19,11 +19,21 @@ TEST("/gui/tinygrad/source-and-suspects") {
   driver_click("Read");
   AWAIT(driver_shows("(x + 0, lambda x: x),") && driver_shows("Adding nothing."));
   g_assert_cmpuint(desk_step(desk), ==, 1);
+}
 
+/* The trace's schedule is of no form that tinygrad has had. */
+TEST("/gui/tinygrad/partial-verdict") {
+  g_autoptr(Desk) desk = desk_new();
+  if (desk == NULL)
+    return;
+  desk_open_tinygrad_trace(desk);
+  desk_press_to_reach(desk, "End", 2);
   driver_press("ctrl+b");
-  AWAIT(driver_shows("but these rules changed floats"));
-  driver_click("suspect");
-  AWAIT(desk_step(desk) == 2 && driver_shows("1.5 before, 2.5 after"));
+  AWAIT(driver_shows("? Nothing was found to be wrong, but not everything could be judged") &&
+        driver_shows("unjudged: Schedule, at pass schedule"));
+  g_assert_cmpuint(desk_step(desk), ==, 2);
+  driver_click("? not judged");
+  AWAIT(desk_step(desk) == 1 && driver_shows("Schedule was not judged, at pass schedule"));
 }
 
 TEST("/gui/tinygrad/extract") {
