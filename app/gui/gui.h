@@ -1,4 +1,12 @@
-/* The window's way in. */
+/* The window. Start reading here.
+ *
+ * An application has windows, and a window has a tab for each file. All that a tab shows is in one
+ * *state* (model/state.h), which a *loader* fills. Each part of the tab is a *pane*
+ * (widgets/pane.h) that watches the state. A key or a click changes the state and never another
+ * pane, so the panes cannot disagree.
+ *
+ * The main thread must never wait: anything slow is a *job* (model/job.h). And an ordinary step
+ * must change no widget's size or style, or GTK lays out the whole window again. */
 #pragma once
 
 #include "app/commands/command.h"

@@ -1,4 +1,5 @@
-/* The keyboard shortcuts, from one table. */
+/* The keyboard shortcuts. One table in keys.c maps each key to an action's name, and the help
+ * window is made from the same table, so the two cannot differ. */
 #pragma once
 
 #include <gtk/gtk.h>

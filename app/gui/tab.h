@@ -1,4 +1,5 @@
-/* One open file: its state, and the panes that show it. */
+/* One open file. The template tab.ui lays out the panes, and a new tab hands its state to each.
+ * They add their actions to that state, which keys and buttons then reach as "tab.NAME". */
 #pragma once
 
 #include "app/gui/saver.h"

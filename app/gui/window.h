@@ -1,4 +1,5 @@
-/* The main window: a header bar over tabs. */
+/* The main window: a header bar over tabs. It lends the actions of the tab on view to the header
+ * bar and the keys, and closes only once every tab's unsaved work is settled. */
 #pragma once
 
 #include "app/gui/tab.h"

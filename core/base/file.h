@@ -1,4 +1,5 @@
-/* Whole-file reading and atomic writing, with messages that name the file. */
+/* Files are read and written whole, with messages that name them. A write goes to a temporary file
+ * that is then renamed, so a failure at any point leaves the earlier file as it was. */
 #pragma once
 
 #include <glib.h>

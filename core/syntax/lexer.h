@@ -1,4 +1,6 @@
-/* Cuts a source into tokens, and reads the values of literals. Private to the parser. */
+/* Cuts a source into tokens, one at a time as the parser asks. It never fails: what it cannot read
+ * is a TOKEN_ERROR. A token is only a kind and a span, and the value of a literal is read from its
+ * text later. Private to the parser. */
 #pragma once
 
 #include "core/syntax/parser.h"

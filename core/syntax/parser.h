@@ -1,5 +1,7 @@
-/* Tokens and expressions of the Python subset that kernels and rules share. Each language reads its
- * own statements with these pieces. */
+/* Tokens and expressions of the Python subset that kernels and rules share. A parser is a cursor.
+ * Each language reads its own statements by peeking at tokens and accepting them, and calls
+ * parse_expression() for a tree of Expr wherever an expression belongs. Every Expr keeps its span,
+ * so a later error can point at it. */
 #pragma once
 
 #include "core/base/arena.h"

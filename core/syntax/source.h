@@ -1,4 +1,5 @@
-/* A named text that errors can point into. */
+/* A named text that errors can point into. Tokens and expressions hold only spans of bytes; a line
+ * and a column are worked out when a message needs them, from a table of where the lines start. */
 #pragma once
 
 #include <glib.h>

@@ -1,4 +1,5 @@
-/* Opening a file or compiling a recipe, as a job. */
+/* Opening a file or compiling a recipe, as a job. A file of text is also read by itself, so that a
+ * kernel that does not compile can still be shown and mended. */
 #pragma once
 
 #include "app/gui/model/job.h"

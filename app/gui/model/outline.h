@@ -1,5 +1,6 @@
-/* The tree of groups, passes and firings, as a flat list. A row is a few integers, so a pass of a
- * million firings opens at once. */
+/* The tree of groups, passes and firings, as a flat array of the rows that are open to view.
+ * Opening a row inserts its children after it, and closing removes them. A row is a few integers,
+ * so a pass of a million firings opens at once. */
 #pragma once
 
 #include "core/trace/trace.h"

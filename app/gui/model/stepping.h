@@ -1,4 +1,6 @@
-/* Where each way of moving through a trace leads. Every result is a step of the trace. */
+/* Where each way of moving through a trace leads. Step 0 is the input, and step N is the graph
+ * after the Nth firing. A pass is a range of steps, and a pass begun inside another is to it what a
+ * call is to a debugger's "over" and "out". Every result is a step of the trace. */
 #pragma once
 
 #include "core/trace/trace.h"

@@ -1,4 +1,6 @@
-/* The base of a widget that scrolls its own content, up and down, inside a GtkScrolledWindow. */
+/* The base of a widget that scrolls its own content, up and down, inside a GtkScrolledWindow. The
+ * subclass says how tall its content is and draws it from the offset. A GtkViewport would instead
+ * ask for a new size whenever the content changed, which is at every step. */
 #pragma once
 
 #include <gtk/gtk.h>

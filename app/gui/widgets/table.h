@@ -1,6 +1,5 @@
-/* Rows of text under headings. A click on a heading sorts, and a click on a row activates it.
- *
- * A cell that starts with ✓ or ✗ is coloured to match.
+/* A GtkColumnView that is filled cell by cell, like a printed table. A click on a heading sorts,
+ * and a click on a row activates it. A cell that starts with ✓ or ✗ is coloured to match.
  *
  * Properties:
  *   "columns"  headings separated by "|". One that starts with "#" holds numbers, and one that
