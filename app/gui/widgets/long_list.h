@@ -1,5 +1,6 @@
 /* A scrolling list of rows of one height, with widgets only for those on view. A GtkListView keeps
- * two hundred, and makes them all again after a jump.
+ * two hundred, and makes them all again after a jump: in the window's benchmark that makes a step
+ * a tenth slower, and a jump up to twice as slow.
  *
  * Signals:
  *   set-up (GtkBox *row)                      fill a new row with widgets
