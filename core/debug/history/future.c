@@ -23,8 +23,7 @@ static void move_on(Walk *walk, How how, guint32 step, TraceId node) {
 static void follow_firings(Walk *walk, const Story *story, PassOrder order) {
   g_autoptr(IdMap) visited = id_map_new();
   for (const Resolution *fate;
-       (fate = story_fate(story, walk->node)) != NULL && !id_map_has(visited, fate->node);) {
-    id_map_set(visited, fate->node, TRUE);
+       (fate = story_fate(story, walk->node)) != NULL && id_map_add(visited, fate->node, TRUE);) {
     if (fate->rebuilt != walk->node)
       move_on(walk, HOW_REBUILT, story_rebuild_step(story, fate), fate->rebuilt);
     if (fate->step == TRACE_NONE)

@@ -102,8 +102,7 @@ static void back_through_firing(Walk *walk, const Story *story, guint32 step) {
 /* Only a rewrite loop can lead back to a node. */
 static void back_through_story(Walk *walk, const Story *story) {
   g_autoptr(IdMap) visited = id_map_new();
-  while (!id_map_has(visited, walk->node)) {
-    id_map_set(visited, walk->node, TRUE);
+  while (id_map_add(visited, walk->node, TRUE)) {
     Birth birth = story_birth(story, walk->node);
     if (birth.kind == BIRTH_FIRING) {
       back_through_firing(walk, story, birth.step);

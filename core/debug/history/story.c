@@ -53,8 +53,7 @@ static void note_resolution(Story *story, const Resolution *resolution) {
   guint32 step = 0;
   if (resolution->rebuilt != resolution->node) {
     step = story_rebuild_step(story, resolution);
-    if (!id_map_has(story->rebuilt_from, resolution->rebuilt))
-      id_map_set(story->rebuilt_from, resolution->rebuilt, resolution->node);
+    id_map_add(story->rebuilt_from, resolution->rebuilt, resolution->node);
   }
   if (resolution->step != TRACE_NONE)
     step = MAX(MAX(step, resolution->step),
