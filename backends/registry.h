@@ -1,4 +1,9 @@
-/* The back ends that run a program, and the languages that a kernel can be written in. */
+/* The back ends that run a program, and the languages that a kernel can be written in.
+ *
+ * The emulator runs a LINEAR as it is. Every other back end first makes it Code (codegen/), writes
+ * that as LLVM IR (llvm/) or as source (render/), and runs it on the host or on a device
+ * (runtime/). A run leaves every buffer that a kernel wrote in the Memory, where runtime/check.h
+ * compares them. */
 #pragma once
 
 #include "backends/runtime/listing.h"

@@ -1,4 +1,6 @@
-/* Judging what a back end computed by the reference evaluator. */
+/* Judging what a back end computed by the reference evaluator. A program that is too deep for that
+ * is checked in two halves: each kernel against the schedule, and the schedule against what was
+ * written. */
 #pragma once
 
 #include "core/eval/eval.h"
@@ -6,7 +8,7 @@
 
 typedef struct {
   Agreement agreement;
-  Array *errors;            /* as eval_check() gives them */
+  Array *errors;            /* as eval_check_within() gives them */
   const char *other_inputs; /* in words, if the verdict rests on others than those given */
 } Check;
 

@@ -53,19 +53,14 @@ static void sum_add(GArray *sum, Term turns, gint64 each) {
   g_array_append_val(sum, turns);
 }
 
-/* `a` may be NULL. */
-static Node *combine(Store *store, Op op, Node *a, Node *b) {
-  return a == NULL ? b : build_binary(store, op, a, b);
-}
-
 static Node *sum_expression(Store *store, const GArray *sum) {
   Node *total = NULL;
   for (guint i = 0; i < sum->len; i++) {
     Term term = g_array_index(sum, Term, i);
     Node *product = term.symbolic;
     if (product == NULL || term.factor != 1)
-      product = combine(store, OP_MUL, product, build_size(store, term.factor));
-    total = combine(store, OP_ADD, total, product);
+      product = build_chain(store, OP_MUL, product, build_size(store, term.factor));
+    total = build_chain(store, OP_ADD, total, product);
   }
   return total != NULL ? total : build_size(store, 0);
 }
@@ -103,7 +98,7 @@ static Term repeated(Tally *tally, Term turns, Node *loop) {
   Node *size = build_cast(tally->store, count, TYPE_INDEX);
   if (count->bounds.min < 0)
     size = build_binary_int(tally->store, OP_MAX, size, 0);
-  return (Term){turns.factor, combine(tally->store, OP_MUL, turns.symbolic, size)};
+  return (Term){turns.factor, build_chain(tally->store, OP_MUL, turns.symbolic, size)};
 }
 
 static Term launched(Tally *tally, Node *linear) {

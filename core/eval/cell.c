@@ -1,3 +1,8 @@
+/* A result's error is what its operands' errors can do to it, plus what the op itself may be off
+ * by. Integers and bools have one too, once they come from a float that has: a comparison that
+ * could go either way has the error 1. Too small a bound blames a correct compiler and too large a
+ * one hides a fault, so exact operands of an exactly rounded op give none, unless Errors asks for
+ * it. */
 #include "core/eval/cell.h"
 
 #include <float.h>

@@ -1,14 +1,14 @@
-/* The reference evaluator: the meaning of a graph at any stage, by docs/ir.md and no rewrite rule.
- */
+/* The reference evaluator: the meaning of a graph at any stage, by docs/ir.md. Every verdict rests
+ * on it, so it uses no rewrite rule and nothing of the compiler, whose faults it would share.
+ *
+ * A kernel is laid out as loops (plan.h), which threads run (thread.h); a tensor is computed an
+ * element at a time (tensor.h). evaluator.h joins the two. Both compute on Cells, which are values
+ * with a bound on their error (cell.h), and get their inputs from a World (world.h). This header
+ * has the two shortcuts for callers that need no World. */
 #pragma once
 
 #include "core/eval/cell.h"
 #include "core/program/backend.h"
-
-/* Runs a whole graph in place: one as written or scheduled, or one kernel's at any pass boundary.
- * A graph of tensors is taken as a whole program: afterwards the output slot holds its first
- * source. Fails with ERROR_RUN on an access out of bounds or to memory that was never written. */
-gboolean eval_run(const Program *program, Node *root, Memory *memory, GError **error);
 
 /* One lane of a node made of constants, DEFINE_VARs, RANGEs, SPECIALs and arithmetic. `leaf` gives
  * the value of every node that is none of constant, arithmetic or lanes. Sets `undefined` if an
@@ -48,11 +48,6 @@ static inline Errors errors_on_backend(Errors errors, const Backend *backend, Ac
 gboolean eval_check_within(Errors allowed, const Program *program, const Memory *inputs,
                            const Array *result, Agreement *agreement, Array **errors,
                            GError **error);
-
-static inline gboolean eval_check(const Program *program, const Memory *inputs, const Array *result,
-                                  Agreement *agreement, Array **errors, GError **error) {
-  return eval_check_within(ERRORS_ALLOWED, program, inputs, result, agreement, errors, error);
-}
 
 /* For a program that is too deep. Compares what each kernel left in `outputs` with what the
  * schedule says that it makes of the buffers that it read there. */

@@ -1,3 +1,7 @@
+/* Runs a plan over its launch grid, one work-group after another. Threads that never wait for each
+ * other run in turn, in the same cells. If the plan has a BARRIER or a WMMA, every thread of the
+ * group has cells of its own and runs until it must wait; when all wait, they are let go. The
+ * *chosen* thread is the one whose lanes the caller gets. */
 #include "core/eval/evaluator.h"
 
 #include "core/ir/arg.h"

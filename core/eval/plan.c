@@ -1,3 +1,16 @@
+/* A graph does not say what runs inside which loop; only which nodes *close* one. So the plan is
+ * made from the root down. An END, a REDUCE, a CONTRACT or a STORE opens a task for each loop that
+ * it closes, and asks for its sources as seen from the innermost. A node that is asked for climbs
+ * out of the loops that it does not depend on, and gets one task in the loop where it stops. In
+ *
+ *   REDUCE(LOAD(a[i]) * LOAD(b[0]), i)
+ *
+ * the second LOAD thus runs once, ahead of the loop over i. A loop that nothing closes is *free*:
+ * the world picks one turn of it, which is what lets a node be evaluated apart from its kernel.
+ *
+ * A task joins its loop's body only after all that it asked for, so operands always run first. The
+ * requests wait on a stack, since a graph may be deeper than C's. A LINEAR has its order already,
+ * and is only checked to nest. A graph without a meaning sets `problem`, and is never run. */
 #include "core/eval/plan.h"
 
 #include <string.h>

@@ -1,3 +1,8 @@
+/* No tensor is ever held whole. An element's position is followed down through the movement ops,
+ * each a Mapping, to a leaf or to an op that computes. That op becomes a Frame on a stack, which
+ * asks for its operands, or its terms, one at a time. Elements of reductions and of shared nodes
+ * are remembered, but only to save work: the memos may be emptied at any time. Sizes depend on the
+ * world's variables, so each tensor's are worked out again after tensors_begin(). */
 #include "core/eval/tensor.h"
 
 #include "core/eval/call.h"

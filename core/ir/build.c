@@ -96,6 +96,10 @@ Node *build_binary(Store *store, Op op, Node *a, Node *b) {
   return build_alu(store, op, (Node *const[]){a, b});
 }
 
+Node *build_chain(Store *store, Op op, Node *chain, Node *next) {
+  return chain == NULL ? next : build_binary(store, op, chain, next);
+}
+
 Node *build_binary_int(Store *store, Op op, Node *a, Wide b) {
   return build_binary(store, op, a, build_int(store, a->dtype, b));
 }

@@ -38,6 +38,8 @@ Node *build_scratch(Store *store, DType pointer, gint64 id, gint64 size);
 Node *build_alu(Store *store, Op op, Node *const *src);
 Node *build_unary(Store *store, Op op, Node *a);
 Node *build_binary(Store *store, Op op, Node *a, Node *b);
+/* `chain op next`, or `next` alone if `chain` is NULL. */
+Node *build_chain(Store *store, Op op, Node *chain, Node *next);
 /* `b` becomes a constant of `a`'s type. */
 Node *build_binary_int(Store *store, Op op, Node *a, Wide b);
 Node *build_where(Store *store, Node *condition, Node *a, Node *b);

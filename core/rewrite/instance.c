@@ -1,3 +1,6 @@
+/* An instance is built from the root down. Each pattern is given the type that its place wants,
+ * picks an op and its sources' types, and a name that repeats gets the node that it has already.
+ * Typings takes every combination of those choices in turn. */
 #include "core/rewrite/instance.h"
 
 #include <string.h>

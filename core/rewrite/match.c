@@ -1,9 +1,12 @@
+/* A backtracking matcher. solve() takes the first of a list of goals, each a pattern and a node,
+ * and puts the goals of its sources in front of the rest. When none is left, the guard is tested
+ * and the result built. The list lives on the C stack, so any failure, even of the guard, goes back
+ * and tries an earlier commutative op the other way round. A call that fails leaves the bindings as
+ * it found them. To explain a miss, the same code notes the failure that got furthest. */
 #include "core/rewrite/match.h"
 
 #include <string.h>
 
-/* What remains to be matched, as a list on the C stack, so that a late failure, even of the guard,
- * goes back and tries an earlier commutative op the other way round. */
 typedef struct Goal {
   const Pattern *pattern;
   Node *node;

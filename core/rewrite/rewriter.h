@@ -1,5 +1,10 @@
-/* The rewrite driver: runs rule sets over a graph until nothing fires. It is re-entrant, since
- * helpers start passes of their own. */
+/* The rewrite driver: runs rule sets over a graph until nothing fires.
+ *
+ * A rule file is parsed into Rules (rule.h), which a book sorts by the op at their root (book.h). A
+ * pass walks the graph (walk.c) and tries each node's candidates in order (match.h); the first that
+ * gives another node fires. Every firing goes to a journal, of which the trace is made
+ * (recorder.h), so nothing else may change a graph. The driver is re-entrant, since helpers start
+ * passes too. */
 #pragma once
 
 #include "core/rewrite/book.h"

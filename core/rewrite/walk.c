@@ -1,5 +1,12 @@
-/* The walk of one pass, with a stack of its own in place of recursion. core/trace/replay.c must
- * arrive at the same graphs from the firings alone. */
+/* The walk of one pass, with a stack of its own in place of recursion.
+ *
+ * Each node is visited once, and a memo keeps what it became. A pre-order pass tries its rules
+ * before the node's sources, and a post-order pass once those are final. A node whose sources
+ * changed is rebuilt. Unless the order is a `once`, a replacement or a rebuilt node is then visited
+ * in turn, so the pass ends when no rule fires anywhere. To meet a node that is still in progress
+ * is a cycle.
+ *
+ * core/trace/replay.c must arrive at the same graphs from the firings alone. */
 #include <string.h>
 
 #include "core/ir/build.h"

@@ -64,6 +64,23 @@ TEST("/backends/check/a-number-for-a-nan-is-wrong") {
   sandbox_run(sandbox, 1, CHECK " --rules r.rules");
 }
 
+static void assert_checked_by_kernel(const char *backend) {
+  g_autoptr(Sandbox) sandbox = sandbox_new();
+  sandbox_write(sandbox, "k.uop",
+                "a = Tensor.empty(320, 320); b = a @ a; c = b @ b; out = c @ c\n");
+  sandbox_run(sandbox, 0, CHECK " --opt none --backend %s", backend);
+  assert_contains(sandbox->out, "in 3 kernels taken one at a time");
+}
+
+TEST("/backends/opencl/a-deep-program-is-checked-by-kernel") {
+  if (backend_or_skip("opencl") != NULL)
+    assert_checked_by_kernel("opencl");
+}
+
+TEST("/backends/check/a-deep-program-is-checked-by-kernel") {
+  assert_checked_by_kernel("llvm");
+}
+
 TEST("/backends/check/says-that-tinygrads-code-was-not-run") {
   g_autoptr(Script) script = script_new(NULL);
   int input = script_node(script, "DEFINE_GLOBAL", "ptr", "1", -1);

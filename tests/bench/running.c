@@ -6,8 +6,8 @@
 #include "backends/registry.h"
 #include "backends/runtime/estimate.h"
 #include "backends/runtime/measure.h"
-#include "core/eval/eval.h"
 #include "tests/bench/bench.h"
+#include "tests/support/reference.h"
 
 typedef struct {
   gdouble compile_ms, run_ms, flops, bytes;

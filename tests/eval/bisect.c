@@ -3,6 +3,7 @@
 #include "core/debug/bisect/final.h"
 #include "tests/eval/graphs.h"
 #include "tests/support/kernel.h"
+#include "tests/support/reference.h"
 
 typedef struct {
   Compilation *compilation;

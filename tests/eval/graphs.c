@@ -1,6 +1,7 @@
 #include "tests/eval/graphs.h"
 
 #include "core/ir/text.h"
+#include "tests/support/reference.h"
 
 Bench bench_new(ScalarType type) {
   Program *program = program_new();

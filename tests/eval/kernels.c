@@ -2,6 +2,7 @@
 #include "core/ir/build.h"
 #include "core/ir/tensor_core.h"
 #include "tests/eval/graphs.h"
+#include "tests/support/reference.h"
 
 /* %1 is the output and %2 an input; %10 to %14 are the indices 0 to 4; %20 is a loop of 4. */
 #define KERNEL                                                                             \

@@ -3,6 +3,7 @@
 
 #include "core/ir/build.h"
 #include "tests/eval/graphs.h"
+#include "tests/support/reference.h"
 
 /* [[1, 2, 3], [4, 5, 6]] */
 #define MATRIX "%1 = BUFFER : int32 name=\"a\" slot=1 shape=(2,3);"

@@ -6,7 +6,7 @@
 #include "backends/runtime/measure.h"
 #include "core/base/error.h"
 #include "core/compiler/pipeline/program_text.h"
-#include "core/eval/eval.h"
+#include "tests/support/reference.h"
 #include "tests/support/test.h"
 
 enum { MAX_POINTS = 16 };

@@ -1,4 +1,7 @@
-/* Loads and stores: from vectors of pointers to the accesses that a target has. */
+/* Loads and stores: from vectors of pointers to the accesses that a target has. address.c has made
+ * a PTRCAT of runs of adjacent elements; here each run gets an access of its own, cut to the
+ * target's widths. Stores keep the order of their lanes unless the runs are known not to
+ * overlap. */
 #include "core/compiler/decompose/decompose.h"
 #include "core/compiler/lower/access.h"
 #include "core/compiler/lower/helpers.h"

@@ -1,4 +1,6 @@
-/* Reductions: across lanes, across a work-group, and over loops. */
+/* Reductions become plain arithmetic and memory. Across lanes, the parts of a vector are combined.
+ * Across a work-group, the threads meet in local memory, after a barrier. Over loops, a register
+ * starts at the identity, is updated in each turn, and is read after the END. */
 #include "core/compiler/lower/helpers.h"
 #include "core/compiler/symbolic/lanes.h"
 #include "core/ir/arith.h"

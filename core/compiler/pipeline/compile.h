@@ -1,4 +1,9 @@
-/* From a recipe to lowered kernels and their trace. */
+/* From a recipe to lowered kernels and their trace.
+ *
+ * The front end makes a graph of tensors. The passes of schedule/passes.c cut that into kernels,
+ * and those of lower/passes.c take each kernel to a LINEAR. A pass is a row that names its rule
+ * sets, and its output is verified. One that fails ends the compilation but keeps the trace so far,
+ * to debug. */
 #pragma once
 
 #include "core/program/program.h"

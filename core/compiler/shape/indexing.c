@@ -2,11 +2,6 @@
 #include "core/compiler/shape/view.h"
 #include "core/ir/build.h"
 
-/* `a` may be NULL, for no operand yet. */
-static Node *accumulate(Store *store, Op op, Node *a, Node *b) {
-  return a == NULL ? b : build_binary(store, op, a, b);
-}
-
 static Node *with_dim(Store *store, Op op, Node *a, Dim b) {
   return build_binary(store, op, a, dim_to_node(store, b));
 }
@@ -23,12 +18,12 @@ static Node *affine_node(Store *store, const View *view, const Affine *affine,
     if (index->op == OP_CONST)
       offset = dim_add(store, offset, dim_multiply(store, dim_from_node(store, index), stride));
     else
-      sum = accumulate(store, OP_ADD, sum,
-                       dim_is(stride, 1) ? index : with_dim(store, OP_MUL, index, stride));
+      sum = build_chain(store, OP_ADD, sum,
+                        dim_is(stride, 1) ? index : with_dim(store, OP_MUL, index, stride));
   }
   return sum != NULL && dim_is(offset, 0)
              ? sum
-             : accumulate(store, OP_ADD, sum, dim_to_node(store, offset));
+             : build_chain(store, OP_ADD, sum, dim_to_node(store, offset));
 }
 
 Node *view_position(Store *store, const View *view, Node *const *indices) {
@@ -40,10 +35,10 @@ Node *view_mask(Store *store, const View *view, Node *const *indices) {
   for (guint axis = 0; axis < view->shape.rank; axis++) {
     Node *index = indices[axis];
     if (!dim_at_most(store, view->from[axis], dim_number(0)))
-      mask = accumulate(store, OP_AND, mask,
-                        build_less_equal(store, dim_to_node(store, view->from[axis]), index));
+      mask = build_chain(store, OP_AND, mask,
+                         build_less_equal(store, dim_to_node(store, view->from[axis]), index));
     if (!dim_at_most(store, view->shape.dims[axis], view->to[axis]))
-      mask = accumulate(store, OP_AND, mask, with_dim(store, OP_CMPLT, index, view->to[axis]));
+      mask = build_chain(store, OP_AND, mask, with_dim(store, OP_CMPLT, index, view->to[axis]));
   }
   return mask;
 }

@@ -10,7 +10,7 @@ static View *last_view(const ShapeTracker *tracker) {
   return view_at(tracker, tracker->views->len - 1);
 }
 
-ShapeTracker *tracker_new(Store *store, const Shape *source) {
+static ShapeTracker *tracker_new(Store *store, const Shape *source) {
   ShapeTracker *tracker = g_new(ShapeTracker, 1);
   *tracker = (ShapeTracker){store, *source, g_array_new(FALSE, FALSE, sizeof(View))};
   View whole = view_contiguous(store, source);
@@ -25,16 +25,11 @@ void tracker_free(ShapeTracker *tracker) {
   g_free(tracker);
 }
 
-void tracker_push(ShapeTracker *tracker, const View *view) {
+static void tracker_push(ShapeTracker *tracker, const View *view) {
   View top = *view;
   while (tracker->views->len > 0 && view_merge(tracker->store, last_view(tracker), &top, &top))
     g_array_set_size(tracker->views, tracker->views->len - 1);
   g_array_append_val(tracker->views, top);
-}
-
-void tracker_compose(ShapeTracker *tracker, const ShapeTracker *outer) {
-  for (guint i = 0; i < outer->views->len; i++)
-    tracker_push(tracker, view_at(outer, i));
 }
 
 ShapeTracker *tracker_of(Store *store, Node *node, Node *base) {
@@ -114,7 +109,7 @@ static gboolean spread_out(Store *store, const View *view, View *spread) {
   return TRUE;
 }
 
-ShapeTracker *view_invert(Store *store, const View *view, const Shape *source) {
+static ShapeTracker *view_invert(Store *store, const View *view, const Shape *source) {
   Dim count = shape_count(store, source);
   View spread = *view;
   View placed = {0};
@@ -139,17 +134,17 @@ ShapeTracker *view_invert(Store *store, const View *view, const Shape *source) {
 ShapeTracker *tracker_inverse_of(Store *store, Node *node, Node *base) {
   g_autoptr(ShapeTracker) inverse = tracker_new(store, node->shape);
   for (; node != base && node_is(node, OPS_VIEWING); node = node->src[0]) {
-    View view = view_of(store, node);
     const Shape *source = node->src[0]->shape;
-    View reshaped = view_contiguous(store, source);
-    g_autoptr(ShapeTracker) step =
-        node->op == OP_RESHAPE ? NULL : view_invert(store, &view, source);
-    if (node->op == OP_RESHAPE)
-      tracker_push(inverse, &reshaped);
-    else if (step != NULL)
-      tracker_compose(inverse, step);
-    else
+    View view = node->op == OP_RESHAPE ? view_contiguous(store, source) : view_of(store, node);
+    if (node->op == OP_RESHAPE) {
+      tracker_push(inverse, &view);
+      continue;
+    }
+    g_autoptr(ShapeTracker) undone = view_invert(store, &view, source);
+    if (undone == NULL)
       return NULL;
+    for (guint i = 0; i < undone->views->len; i++)
+      tracker_push(inverse, view_at(undone, i));
   }
   return g_steal_pointer(&inverse);
 }
@@ -157,8 +152,7 @@ ShapeTracker *tracker_inverse_of(Store *store, Node *node, Node *base) {
 /* Strides and size */
 
 /* Adds to `along` a move of `distance` positions within a run of axes, whose own strides are
- * `below`.
- */
+ * `below`. */
 static void move_within(Store *store, AxisStride *along, Dim distance, const AxisRun *run,
                         const AxisStride *below) {
   if (dim_is(distance, 0))

@@ -1,3 +1,5 @@
+/* Rewrites sums of indices as a person would write them, for printing only: positive terms first,
+ * and equal factors taken out. */
 #include "core/compiler/symbolic/linear.h"
 #include "core/compiler/symbolic/print.h"
 #include "core/ir/build.h"
@@ -27,24 +29,18 @@ static void collect_terms(const Arrangement *arrangement, Linear *sum, Node *nod
   }
 }
 
-static Node *add_scaled(Store *store, Node *sum, Summand term) {
-  Node *scaled =
-      term.factor == 1 ? term.node : build_binary_int(store, OP_MUL, term.node, term.factor);
-  return sum == NULL ? scaled : build_binary(store, OP_ADD, sum, scaled);
-}
-
 static Node *build_positive_first(Store *store, const Linear *sum) {
   gboolean leads_with_constant = sum->count == 0 || (sum->constant != 0 && linear_is_negated(sum));
   Node *node = leads_with_constant ? build_int(store, sum->dtype, sum->constant) : NULL;
   for (guint i = 0; i < sum->count; i++)
     if (sum->terms[i].factor > 0)
-      node = add_scaled(store, node, sum->terms[i]);
+      node = build_summand(store, node, sum->terms[i]);
   for (guint i = 0; i < sum->count; i++)
     if (sum->terms[i].factor < -1)
-      node = add_scaled(store, node, sum->terms[i]);
+      node = build_summand(store, node, sum->terms[i]);
   for (guint i = 0; i < sum->count; i++)
     if (sum->terms[i].factor == -1)
-      node = add_scaled(store, node, sum->terms[i]);
+      node = build_summand(store, node, sum->terms[i]);
   if (leads_with_constant || sum->constant == 0)
     return node;
   return build_binary_int(store, OP_ADD, node, sum->constant);

@@ -1,4 +1,6 @@
-/* Comparisons of integer sums. They are rearranged only where nothing can wrap. */
+/* Comparisons of integer sums. Both sides are read into one Linear against a limit, from which
+ * terms too small to tip the outcome are dropped: for `0 <= j < 4`, `4 * i + j < 8` is `i < 2`.
+ * Sums are rearranged only where nothing can wrap. */
 #include "core/compiler/symbolic/algebra.h"
 #include "core/compiler/symbolic/helpers.h"
 #include "core/ir/build.h"

@@ -1,5 +1,7 @@
-/* Division and remainder by a constant. Each method is an identity of floor division; a truncating
- * one takes part when the sign of its dividend is known. */
+/* Division and remainder by a constant. The dividend is read as a Linear, and each method is an
+ * identity of floor division on that. Most split it into a multiple of some base and a rest whose
+ * bounds lie inside one multiple: for `0 <= j < 4`, `(4 * i + j) // 4` is `i`. A truncating
+ * division takes part when the sign of its dividend is known. */
 #include "core/compiler/symbolic/algebra.h"
 #include "core/compiler/symbolic/helpers.h"
 #include "core/ir/build.h"

@@ -95,7 +95,7 @@ static Node *build_power(Store *store, Node *base, guint64 exponent) {
   Node *product = NULL;
   for (; exponent != 0; exponent /= 2) {
     if (exponent % 2 == 1)
-      product = product == NULL ? base : build_binary(store, OP_MUL, product, base);
+      product = build_chain(store, OP_MUL, product, base);
     if (exponent > 1)
       base = build_binary(store, OP_MUL, base, base);
   }
@@ -111,8 +111,7 @@ static Node *build_float_power(Store *store, Node *base, gdouble exponent) {
   Node *whole = build_power(store, base, (guint64)size);
   if (size == floor(size))
     return whole;
-  Node *root = build_unary(store, OP_SQRT, base);
-  return whole == NULL ? root : build_binary(store, OP_MUL, whole, root);
+  return build_chain(store, OP_MUL, whole, build_unary(store, OP_SQRT, base));
 }
 
 Node *multiply_out_power(Rewriter *rewriter, Node *const *arguments) {

@@ -1,4 +1,9 @@
-/* What is known wherever a condition holds, and simplifying with that knowledge. */
+/* What is known wherever a condition holds, and simplifying with that knowledge.
+ *
+ * The condition is split into clauses, and one that compares integers narrows their bounds: under
+ * `i + j < 4`, the sum `i + j + 1` is at most 4. A Gate may forget a clause but never invents one.
+ * What is found with it is true only where it holds, so it must not replace the node anywhere
+ * else. */
 #pragma once
 
 #include "core/compiler/symbolic/linear.h"

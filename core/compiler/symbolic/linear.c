@@ -221,16 +221,18 @@ gint64 known_divisor(Node *node) {
 
 /* Building */
 
+Node *build_summand(Store *store, Node *sum, Summand term) {
+  Node *scaled =
+      term.factor == 1 ? term.node : build_binary_int(store, OP_MUL, term.node, term.factor);
+  return build_chain(store, OP_ADD, sum, scaled);
+}
+
 Node *linear_build(Store *store, const Linear *form) {
   if (form->failed)
     return NULL;
   Node *sum = NULL;
-  for (guint i = 0; i < form->count; i++) {
-    Summand term = form->terms[i];
-    Node *scaled =
-        term.factor == 1 ? term.node : build_binary_int(store, OP_MUL, term.node, term.factor);
-    sum = sum == NULL ? scaled : build_binary(store, OP_ADD, sum, scaled);
-  }
+  for (guint i = 0; i < form->count; i++)
+    sum = build_summand(store, sum, form->terms[i]);
   if (sum == NULL)
     return build_int(store, form->dtype, form->constant);
   return form->constant == 0 ? sum : build_binary_int(store, OP_ADD, sum, form->constant);

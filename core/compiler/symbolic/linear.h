@@ -66,6 +66,8 @@ Bounds linear_bounds(const Linear *form);
 Bounds bounds_add_scaled(Bounds sum, Bounds part, gint64 factor);
 gboolean bounds_fit_type(Bounds bounds, ScalarType type);
 
+/* `sum + term`; `sum` may be NULL. */
+Node *build_summand(Store *store, Node *sum, Summand term);
 /* `((t1 * f1 + t2 * f2) + …) + constant`, wrapping like any sum. NULL if the form has failed. */
 Node *linear_build(Store *store, const Linear *form);
 /* The same for an operand of a division or a comparison: NULL too if the value might wrap. */

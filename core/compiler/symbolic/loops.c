@@ -1,4 +1,9 @@
-/* Loops that need not run: empty ones, unused ones, and sums with a closed form. */
+/* Loops that need not run: empty ones, unused ones, and sums with a closed form.
+ *
+ * A reduction loses one loop at a time. A comparison that is linear in the counter is solved for
+ * the span of turns where it holds, so a sum under it is a product with their number; this is how
+ * an `arange` folds. An equality holds in one turn at most, so the sum is the term of that turn;
+ * this is how a gather becomes a load. Either must also be right when no turn is left. */
 #include "core/compiler/symbolic/algebra.h"
 #include "core/compiler/symbolic/helpers.h"
 #include "core/ir/arg.h"
@@ -230,10 +235,6 @@ static Node *clause_node(Store *store, Clause clause) {
   return clause.holds ? clause.condition : build_invert(store, clause.condition);
 }
 
-static Node *conjoin(Store *store, Node *chain, Node *clause) {
-  return chain == NULL ? clause : build_binary(store, OP_AND, chain, clause);
-}
-
 static gboolean is_equality(Clause clause) {
   return clause.condition->op == (clause.holds ? OP_CMPEQ : OP_CMPNE);
 }
@@ -242,7 +243,8 @@ static gboolean restrict_span(const Loop *loop, Span *span, Clause clause) {
   gint64 slope = 0;
   Linear rest;
   if (!varies(loop, clause.condition)) {
-    span->condition = conjoin(loop->store, span->condition, clause_node(loop->store, clause));
+    span->condition =
+        build_chain(loop->store, OP_AND, span->condition, clause_node(loop->store, clause));
     return TRUE;
   }
   if (clause.condition->op != OP_CMPLT || !read_line(loop, clause.condition, &slope, &rest))
@@ -373,7 +375,7 @@ static Node *gate_load(Store *store, Node *value, Node *condition) {
   if (value->op != OP_LOAD || value->src[0]->op != OP_INDEX || value->dtype.lanes != 1)
     return value;
   Node *index = value->src[0];
-  Node *gate = conjoin(store, index->n_src == 3 ? index->src[2] : NULL, condition);
+  Node *gate = build_chain(store, OP_AND, index->n_src == 3 ? index->src[2] : NULL, condition);
   return build_with_source(store, value, 0, build_index(store, index->src[0], index->src[1], gate));
 }
 
@@ -382,14 +384,14 @@ static Node *select_turn(const Loop *loop, Node *turn, Node *others, Node *value
   Store *store = loop->store;
   Node *count = loop->range->src[0];
   Node *started = build_invert(store, build_binary_int(store, OP_CMPLT, turn, 0));
-  Node *exists = conjoin(store, started, build_binary(store, OP_CMPLT, turn, count));
+  Node *exists = build_chain(store, OP_AND, started, build_binary(store, OP_CMPLT, turn, count));
   Node *last = build_binary_int(store, OP_ADD, count, -1);
   Node *clamped = build_binary(store, OP_MIN, at_least_zero(store, turn), last);
   Node *chosen = in_turn(loop, value, clamped);
   Node *condition = others == NULL ? exists : in_turn(loop, others, clamped);
   if (chosen == NULL || condition == NULL)
     return NULL;
-  condition = others == NULL ? exists : conjoin(store, exists, condition);
+  condition = others == NULL ? exists : build_chain(store, OP_AND, exists, condition);
   return build_where(store, condition, gate_load(store, chosen, exists),
                      build_int(store, value->dtype, 0));
 }
@@ -408,7 +410,7 @@ static Node *select_where(const Loop *loop, Node *condition, gboolean holds, Nod
       if ((turn = linear_build_exact(loop->store, &rest)) != NULL)
         continue;
     }
-    others = conjoin(loop->store, others, clause_node(loop->store, gate.clauses[i]));
+    others = build_chain(loop->store, OP_AND, others, clause_node(loop->store, gate.clauses[i]));
   }
   return turn == NULL ? NULL : select_turn(loop, turn, others, value);
 }

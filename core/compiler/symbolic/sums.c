@@ -1,4 +1,7 @@
-/* Sums of `index` terms: their normal order, and the divisions in them that cancel. */
+/* Sums of `index` terms: their normal order, and the divisions in them that cancel. Sorted terms
+ * make equal sums one node. Splitting and joining loops leaves pairs such as `x % 4 + (x // 4) *
+ * 4`, which is `x`; they are sought among the terms of the sum's Linear, wherever in it they
+ * stand. */
 #include "core/compiler/symbolic/helpers.h"
 #include "core/compiler/symbolic/linear.h"
 #include "core/ir/build.h"

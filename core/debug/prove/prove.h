@@ -1,5 +1,9 @@
-/* Decides whether a rule keeps its promise for everything that it matches: by a search over
- * generated instances, then by Z3, and for a rule about structure, on its examples. */
+/* Decides whether a rule keeps its promise for everything that it matches.
+ *
+ * The rule is run on random instances of its pattern (search.c), and on instances that Z3 finds to
+ * pass its guard (satisfy.c). Z3 is then asked whether the sides can differ at all (solve.c). A
+ * rule about structure is judged on its examples (examples.c). Only Z3 can prove a rule, and only
+ * running it can refute one. */
 #pragma once
 
 #include "core/program/recipe.h"

@@ -1,3 +1,5 @@
+/* Each variant is one edit of the text, at a span that the parser found, so what is left still
+ * reads as the user wrote it. */
 #include "core/compiler/frontend/frontend.h"
 #include "core/debug/reduce/variants.h"
 #include "core/syntax/parser.h"

@@ -1,4 +1,6 @@
-/* Shrinks the text of a kernel, a step at a time, for as long as it still fails. */
+/* Shrinks the text of a kernel for as long as it still fails. The search is greedy: it takes the
+ * first variant (variants.h) that loads, is smaller and fails, and goes on from that, until none
+ * does or its time is up. So the result always fails, but need not be the smallest that does. */
 #pragma once
 
 #include "core/base/progress.h"

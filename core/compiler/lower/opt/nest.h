@@ -1,4 +1,8 @@
-/* A kernel seen as a nest of loops: what the options read, and how they edit it. */
+/* A kernel seen as a nest of loops: what the options read, and how they edit it.
+ *
+ * The graph is the only state. An option replaces a RANGE by others, with the old counter written
+ * in terms of the new, and the lists here are then read again from the new root. It mostly just
+ * marks a loop as upcast, local and so on: later passes make the vectors and the threads. */
 #pragma once
 
 #include "core/compiler/lower/helpers.h"

@@ -1,4 +1,5 @@
-/* Choosing options: `auto`, and the steps that `search` can take. */
+/* Choosing options. `auto` and `search` need not know when an option is legal: they try it on a
+ * nest that records nothing, and keep it if it fits. */
 #pragma once
 
 #include "core/compiler/lower/opt/nest.h"

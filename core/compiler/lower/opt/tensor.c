@@ -27,10 +27,6 @@ static guint coordinate(const Tiling *tiling, WmmaOperand operand, guint thread,
   return (const guint[]){position.m, position.n, position.k}[axis];
 }
 
-static Node *add_term(Store *store, Node *sum, Node *term) {
-  return sum == NULL ? term : build_binary(store, OP_ADD, sum, term);
-}
-
 /* Adds a term for each run of the thread's bits that stay together. */
 static Node *add_thread_position(Store *store, Node *sum, const Tiling *tiling, WmmaOperand operand,
                                  TileAxis axis) {
@@ -44,7 +40,7 @@ static Node *add_thread_position(Store *store, Node *sum, const Tiling *tiling, 
       continue;
     Node *digit = build_binary_int(store, OP_FLOORDIV, tiling->warp, bit);
     digit = build_binary_int(store, OP_FLOORMOD, digit, run);
-    sum = add_term(store, sum, build_binary_int(store, OP_MUL, digit, weight));
+    sum = build_chain(store, OP_ADD, sum, build_binary_int(store, OP_MUL, digit, weight));
   }
   return sum;
 }
