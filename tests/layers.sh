@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Fails if a file includes one from a later layer than its own, or lies in no layer. A file's layer
-# is the nearest of its folders that .layers lists. Also fails if code below app/ knows a producer
+# is the nearest of its folders that .layers lists. Also fails if any code knows a producer
 # other than through its dialect.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -19,7 +19,7 @@ grep -rn --include='*.[ch]' '^#include ".*/' app backends core viz | awk -F '[:"
 ' .layers -
 
 # Comments may say whose behaviour something follows.
-if grep -rni --include='*.[ch]' tinygrad backends core viz |
+if grep -rni --include='*.[ch]' tinygrad app backends core viz |
   grep -v -e '^core/tinygrad/' -e '^core/debug/dialects.c:' |
   sed -E 's,/\*.*,,; s,^([^:]*:[0-9]+:) +\* .*,\1,' | grep -i tinygrad; then
   echo "only core/debug/dialects.c may name that producer: ask the trace's dialect" >&2
