@@ -309,6 +309,17 @@ static gboolean overflows(Op op, const Cell *operands, const Cell *result) {
   return exact != result->value.i;
 }
 
+/* A product that has so little room left overflows if its factors are taken in another order. */
+static gboolean nears_overflow(Op op, const Cell *result) {
+  enum { ROOM_BITS = 28 };
+  if ((op != OP_MUL && op != OP_FDIV && op != OP_RECIPROCAL && op != OP_EXP2) ||
+      !scalar_is_float(result->type))
+    return FALSE;
+  gdouble size = fabs(result->value.f);
+  return isfinite(size) &&
+         ldexp(size, ROOM_BITS) > (result->type == TYPE_FLOAT64 ? G_MAXDOUBLE : G_MAXFLOAT);
+}
+
 Cell cell_compute(Op op, ScalarType type, const Cell *operands, guint count, Errors errors) {
   if (op == OP_BITCAST)
     return cell_reinterpret(operands[0], type);
@@ -332,7 +343,8 @@ Cell cell_compute(Op op, ScalarType type, const Cell *operands, guint count, Err
   if (errors.ulps > 0 && scalar_is_float(type) && op != OP_WHERE)
     result.error += errors.ulps * ulp(type, fmax(fabs(result.value.f), errors.least_size));
   if ((errors.assumes_no_nan && scalar_is_float(type) && isnan(result.value.f)) ||
-      (errors.assumes_no_overflow && overflows(op, operands, &result)))
+      (errors.assumes_no_overflow &&
+       (overflows(op, operands, &result) || nears_overflow(op, &result))))
     result.flags |= CELL_UNKNOWN;
   return result;
 }

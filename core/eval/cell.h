@@ -26,7 +26,8 @@ typedef struct {
 
   /* What a compiler may assume never to happen. Such a result is CELL_UNKNOWN. */
   gboolean assumes_no_nan;
-  /* In signed arithmetic of 32 bits or more, a shift, or a conversion from a float: as in C. */
+  /* In signed arithmetic of 32 bits or more, a shift, or a conversion from a float, as in C; or, of
+   * a product of floats, nearly. */
   gboolean assumes_no_overflow;
 } Errors;
 

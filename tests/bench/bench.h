@@ -31,6 +31,7 @@ gdouble openblas_ms(const BenchKernel *kernel, guint threads);
 /* Bytes read and written a second, in GB. */
 gdouble memcpy_bandwidth(guint threads);
 
+void bench_bisecting(void);
 void bench_opening(void);
 void bench_rewriter(void);
 void bench_scaling(void);

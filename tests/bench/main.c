@@ -1,4 +1,4 @@
-/* bench-compiler [opening] [rewriter] [scaling] [kernels] */
+/* bench-compiler [opening] [bisect] [rewriter] [scaling] [kernels] */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,6 +65,8 @@ int main(int argc, char **argv) {
   /* First, since it reads the peak memory of all children so far. */
   if (is_wanted(argv + 1, "opening"))
     bench_opening();
+  if (is_wanted(argv + 1, "bisect"))
+    bench_bisecting();
   if (is_wanted(argv + 1, "rewriter"))
     bench_rewriter();
   if (is_wanted(argv + 1, "kernels"))

@@ -1,6 +1,6 @@
 executable(
   'bench-compiler',
-  files('main.c', 'opening.c', 'peers.c', 'rewriter.c', 'running.c'),
+  files('bisecting.c', 'main.c', 'opening.c', 'peers.c', 'rewriter.c', 'running.c'),
   c_args: [
     '-DTINYGRAD_SCRIPT="@0@"'.format(meson.current_source_dir() / 'time_tinygrad.py'),
     '-DUOPVIZ_PROGRAM="@0@"'.format(uopviz.full_path()),

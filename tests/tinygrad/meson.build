@@ -1,1 +1,1 @@
-sources = files('judging.c', 'names.c', 'pickler.c', 'reading.c')
+sources = files('judging.c', 'names.c', 'pickler.c', 'reading.c', 'recorded.c')

@@ -29,6 +29,7 @@ static Judge judge_of_rule(const ChainCheck *check, const TraceRule *rule) {
   Judge judge = check->judge;
   judge.solver = check->solver;
   judge.work = MOST_WORK;
+  judge.tolerance.is_of_program = FALSE;
   if (check->job->dialect->assumes_fast_math)
     return judge;
   Promise promise =

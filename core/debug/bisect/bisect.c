@@ -161,6 +161,11 @@ Bisection *bisect_trace(Trace *trace, const BisectOptions *options) {
     if (is_chosen(trace, options, chain_pass(list->chains->pdata[i], 0)))
       g_ptr_array_add(checks, chain_check_new(&job, list->chains->pdata[i]));
   job.n_chains = checks->len;
+  for (guint i = 0; i < checks->len; i++) {
+    const ChainCheck *check = checks->pdata[i];
+    job.schedule_steps +=
+        check->chain->kind == CHAIN_SCHEDULE ? check->end_step - check->first_step : 0;
+  }
   run_checks(checks, options->progress);
 
   Bisection *result = bisection_new(trace_n_steps(trace));

@@ -12,6 +12,9 @@ enum {
   TRACE_WORK = 240 * 1000 * 1000,
   LEAST_WORK = 600 * 1000,
   MOST_WORK = 3 * 1000 * 1000,
+  /* For deep schedules, shared among them by their firings. */
+  SCHEDULES_WORK = 700 * 1000 * 1000,
+  LEAST_SCHEDULE_WORK = 30 * 1000 * 1000,
   /* Queries of the solver, beyond those about the first firings of each rule. */
   TRACE_QUERIES = 200,
   MOST_QUERIES = 48,
@@ -132,13 +135,16 @@ static void add_difference(ChainCheck *check, Finding *finding) {
 
 static Judge judge_for(const ChainCheck *check) {
   const BisectJob *job = check->job;
-  Judge judge = {.store = check->translator->store,
-                 .tolerance = {PROMISE_REORDERED},
-                 .errors = ERRORS_ALLOWED,
-                 .in_kernel = check->chain->kind == CHAIN_KERNEL,
-                 .work = CLAMP(TRACE_WORK / job->n_chains, LEAST_WORK, MOST_WORK),
-                 .program =
-                     check->translator->names != NULL ? check->translator->names : job->program};
+  Judge judge = {
+      .store = check->translator->store,
+      .tolerance = {PROMISE_REORDERED, .is_of_program = TRUE},
+      .errors = ERRORS_ALLOWED,
+      .in_kernel = check->chain->kind == CHAIN_KERNEL,
+      .work = CLAMP(TRACE_WORK / job->n_chains, LEAST_WORK, MOST_WORK),
+      .most_work = MAX((gint64)SCHEDULES_WORK * (check->end_step - check->first_step + 1) /
+                           (job->schedule_steps + 1),
+                       LEAST_SCHEDULE_WORK),
+      .program = check->translator->names != NULL ? check->translator->names : job->program};
   if (job->dialect->assumes_fast_math) {
     judge.tolerance.promise = PROMISE_FAST_MATH;
     judge.errors = (Errors){TRUE, TRUE, .assumes_no_nan = TRUE, .assumes_no_overflow = TRUE};

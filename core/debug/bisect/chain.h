@@ -11,6 +11,7 @@ typedef struct {
   const char *failure;
   const guint8 *ranks; /* by step: how many firings of its rule came before, up to a few */
   guint n_chains;
+  gint64 schedule_steps; /* in all the chains of schedules */
 } BisectJob;
 
 typedef struct {

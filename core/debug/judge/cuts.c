@@ -125,7 +125,7 @@ static gint64 count_of(Layers *layers, Node *tensor) {
 }
 
 /* Returns the work that it took, or 0 if it could not be done. */
-static gint64 take_signature(Layers *layers, Node *tensor, Signature *signature) {
+static gint64 take_signature(const Cuts *cuts, Layers *layers, Node *tensor, Signature *signature) {
   layers->world.budget = LAYER_WORK;
   *signature = (Signature){count_of(layers, tensor)};
   Sizing sizing = {0};
@@ -139,6 +139,7 @@ static gint64 take_signature(Layers *layers, Node *tensor, Signature *signature)
     signature->elements[signature->n_elements++] = element;
   }
   signature->typical_size = sizing_typical(&sizing);
+  cuts->pairing->work_left -= LAYER_WORK - layers->world.budget;
   return has_stopped(layers) ? 0 : LAYER_WORK - layers->world.budget;
 }
 
@@ -151,8 +152,10 @@ static gdouble distance_from(const Cuts *cuts, Layers *layers, Node *tensor,
   Tally tally = {0};
   gdouble distance = 0;
   for (guint i = 0; i < signature->n_elements; i++) {
+    gint64 earlier = layers->world.budget;
     Cell expected =
         tensors_element(layers->tensors, tensor, spread_position(i, signature->count, 1));
+    cuts->pairing->work_left -= earlier - layers->world.budget;
     gint64 agreed = tally.agreed;
     if (has_stopped(layers) || !cells_agree(&expected, &signature->elements[i], tolerance, &tally))
       return INFINITY;
@@ -176,7 +179,7 @@ static GPtrArray *find_matches(Cuts *cuts, Layers *reference, Node *tensor,
   for (guint i = 0; i < reference->nodes->len; i++) {
     Node *node = nodes_at(reference->nodes, i);
     guint depth = reference->depths[node->id];
-    if (depth == 0 || depth > MAX_DEPTH || !node_is_tensor(node) ||
+    if (cuts->pairing->work_left <= 0 || depth == 0 || depth > MAX_DEPTH || !node_is_tensor(node) ||
         node_scalar(node) != node_scalar(tensor) || count_of(reference, node) != signature->count)
       continue;
     gdouble distance = node == tensor ? 0 : distance_from(cuts, reference, node, signature, budget);
@@ -196,12 +199,13 @@ Cuts *cuts_find(Pairing *pairing) {
   layers_init(cuts, &reference, pairing->reference->root, TRUE);
   layers_init(cuts, &graph, pairing->graph->root, FALSE);
   guint failures = 0;
-  for (guint i = 0; i < graph.nodes->len && failures < MOST_FAILURES; i++) {
+  for (guint i = 0; i < graph.nodes->len && failures < MOST_FAILURES && pairing->work_left > 0;
+       i++) {
     Node *node = nodes_at(graph.nodes, i);
     if (!node_is(node, OPS(REDUCE_AXIS) | OPS(ASSIGN) | OPS(CALL)) || graph.depths[node->id] == 0)
       continue;
     Signature signature;
-    gint64 work = take_signature(&graph, node, &signature);
+    gint64 work = take_signature(cuts, &graph, node, &signature);
     failures += work == 0;
     g_autoptr(GPtrArray) matches =
         work == 0 ? g_ptr_array_new()

@@ -26,6 +26,7 @@ typedef struct {
   Errors errors; /* to bound while the first of the two is evaluated */
   gboolean in_kernel;
   gint64 work;            /* after which no further sample is begun */
+  gint64 most_work;       /* of comparing two schedules, however little that has shown */
   Solver *solver;         /* NULL to do without */
   const Program *program; /* names the buffers; may be NULL */
 } Judge;

@@ -15,7 +15,9 @@ World pairing_world(const Pairing *pairing, gboolean of_reference) {
                  .choose = sampler_choose,
                  .chooser_data = pairing->sampler,
                  .in_kernel = judge->in_kernel,
-                 .errors = of_reference ? judge->errors : ERRORS_NONE};
+                 .errors = of_reference                                    ? judge->errors
+                           : judge->tolerance.promise == PROMISE_FAST_MATH ? ERRORS_ROUNDED
+                                                                           : ERRORS_NONE};
 }
 
 gboolean pairing_begin_sample(Pairing *pairing, guint number) {
@@ -77,8 +79,9 @@ Comparison compare_graphs(const Judge *judge, const Meaning *reference, const Me
   if (reference->root == graph->root && reference->unknown == NULL && graph->unknown == NULL)
     return (Comparison){JUDGED_RIGHT};
   g_autoptr(Sampler) sampler = sampler_for(reference->root);
-  Pairing pairing = {judge, reference, graph,
-                     lead != NULL && lead->sample.pins != NULL ? lead : NULL, sampler};
+  Pairing pairing = {judge,   reference,
+                     graph,   lead != NULL && lead->sample.pins != NULL ? lead : NULL,
+                     sampler, .work_left = judge->most_work};
   if (reference->names->len > 0)
     compare_schedules(&pairing);
   else

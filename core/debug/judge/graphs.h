@@ -29,6 +29,7 @@ typedef struct {
   const Counterexample *lead;
   Sampler *sampler;
   gint64 work;
+  gint64 work_left; /* of the judge's most */
   Tally tally;
   Comparison result;
 } Pairing;

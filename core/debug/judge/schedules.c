@@ -119,7 +119,6 @@ static void compare_elements(SchedulePair *pair, guint result, const Sizes *size
                                entry->place.position);
     if (pair->after.world.outcome != OUTCOME_DONE)
       continue;
-    got.error = 0;
     pair->is_compared[result] = TRUE;
     pair->compared += i > 0;
     if (!cells_agree(&entry->cell, &got, tolerance, &pairing->tally))
@@ -154,6 +153,7 @@ static void compare_result(SchedulePair *pair, guint result, gint64 share) {
     compare_elements(pair, result, &wanted, share);
   }
   pairing->work += work_so_far(pair);
+  pairing->work_left -= work_so_far(pair);
 }
 
 static gboolean is_given(const Pairing *pairing, guint result) {
@@ -181,7 +181,6 @@ static void version_clear(Version *version) {
 static gboolean compare_results(SchedulePair *pair, Cuts *cuts, gint64 limit) {
   Pairing *pairing = pair->pairing;
   guint n_results = pairing->reference->names->len;
-  pair->limit = limit;
   pair->compared = pair->total = 0;
   version_init(&pair->before, pairing, TRUE, cuts);
   version_init(&pair->after, pairing, FALSE, cuts);
@@ -189,6 +188,7 @@ static gboolean compare_results(SchedulePair *pair, Cuts *cuts, gint64 limit) {
   for (guint i = 0; i < n_results && is_feasible && pairing->result.counterexample == NULL; i++) {
     if (!is_given(pairing, i))
       continue;
+    pair->limit = CLAMP(pairing->work_left / 2, 1, limit);
     compare_result(pair, i, pairing->judge->work / SAMPLES_IN_WORK / n_results);
     is_feasible = pair->is_compared[i] || (pair->before.world.outcome != OUTCOME_EXHAUSTED &&
                                            pair->after.world.outcome != OUTCOME_EXHAUSTED);
@@ -238,7 +238,9 @@ void compare_schedules(Pairing *pairing) {
   gboolean is_feasible = TRUE;
   for (guint sample = 0; is_feasible && pairing_begin_sample(pairing, sample); sample++)
     is_feasible = compare_results(&pair, NULL, USUAL_WORK);
-  for (guint sample = 0; sample < CUT_SAMPLES && !is_feasible && !is_complete(&pair); sample++) {
+  for (guint sample = 0; sample < CUT_SAMPLES && !is_feasible &&
+                         pairing->work_left > pairing->judge->most_work / 2 && !is_complete(&pair);
+       sample++) {
     pairing->work = 0;
     if (pairing_begin_sample(pairing, sample))
       compare_in_layers(&pair);

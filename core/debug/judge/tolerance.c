@@ -79,6 +79,10 @@ gboolean cells_agree(const Cell *before, const Cell *after, Tolerance tolerance,
     wanted = cell_reinterpret(wanted, type);
     got = cell_reinterpret(got, type);
   }
+  if (tolerance.is_of_program)
+    got.error = tolerance.promise == PROMISE_FAST_MATH && isfinite(got.error)
+                    ? MIN(got.error, fast_math_fraction(got.type))
+                    : 0;
   if (!values_agree(&wanted, &got, tolerance))
     return FALSE;
   *(says_nothing(&wanted, &got, tolerance.typical_size) ? &tally->untold : &tally->agreed) += 1;

@@ -15,6 +15,9 @@ typedef struct {
   Promise promise;
   gdouble ulps;
   gdouble typical_size; /* of the values around this one, for fast math; 0 if it is alone */
+  /* The second value is a whole compiled program's, whose own errors excuse no more than the
+   * cancellation in `1 - x` does. A wrong program could claim any error. */
+  gboolean is_of_program;
 } Tolerance;
 
 /* Of the pairs that were not found to differ. */

@@ -82,6 +82,8 @@ static gboolean claim_values(Ref before, Ref after, GArray *claims, GError **err
     return TRUE;
   if (old->problem != NULL || new->problem != NULL || !is_rewritten_value(before))
     return decline(error, "it does not rewrite a value");
+  if (old->form >= FORM_RESHAPE && old->form <= FORM_SHRINK && after.id == ref_node(before)->src[0])
+    return decline(error, "it drops a movement, which the indices may have taken over");
   if (type == TYPE_VOID || (dims_count(new->dims) != count && dims_count(new->dims) != 1) ||
       count == 0)
     return decline(error, "it changes the type or the shape");

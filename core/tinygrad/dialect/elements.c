@@ -55,7 +55,7 @@ static Gated chosen_element(Ref ref, const Facts *facts, Node *const *index) {
   Gated result = {0};
   for (gint64 i = facts->dims.sizes[0]; i-- > 0;) {
     fixed[0] = build_size(store, i);
-    Gated choice = gated_cast(store, element_of(ref, fixed), facts->type);
+    Gated choice = gated_cast(store, element_inside(ref, fixed), facts->type);
     result = result.value == NULL
                  ? choice
                  : gated_choice(store, (Gated){fold_index(store, OP_CMPEQ, index[0], fixed[0])},

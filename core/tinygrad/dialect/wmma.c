@@ -36,6 +36,7 @@ void wmma_axes(Ref ref, gboolean opened, GArray *axes) {
       ids_add(axes, listed_axis(ref, numbers_at(form.axes[operand], i)));
 }
 
+/* NULL for a device that stands in for any other. */
 static const char *family_of(const WmmaForm *form, gint64 elements_of_a) {
   if (g_str_equal(form->device, "METAL"))
     return "metal";
@@ -43,7 +44,9 @@ static const char *family_of(const WmmaForm *form, gint64 elements_of_a) {
     return "cuda";
   if (g_str_equal(form->device, "AMD") || g_str_equal(form->device, "HIP"))
     return form->threads == 64 ? "amd-cdna" : elements_of_a == 8 ? "amd-rdna4" : "amd-rdna3";
-  return g_str_equal(form->device, "INTEL") ? "intel" : "apple-amx";
+  if (g_str_equal(form->device, "INTEL"))
+    return "intel";
+  return form->threads == 1 ? "apple-amx" : NULL;
 }
 
 /* By the listed axes, or else by the last axis of the shape. */
@@ -59,10 +62,13 @@ static gint64 count_elements(Ref ref, const WmmaForm *form, WmmaOperand operand)
 static const TensorCore *find_core(Ref ref, const WmmaForm *form) {
   guint count;
   const TensorCore *cores = tensor_cores(&count);
-  const char *family = family_of(form, count_elements(ref, form, OPERAND_A));
+  gint64 elements_of_a = count_elements(ref, form, OPERAND_A);
+  const char *family = family_of(form, elements_of_a);
   for (const TensorCore *core = cores; core < cores + count; core++)
-    if (g_str_equal(core->family, family) && core->m == form->m && core->n == form->n &&
-        core->k == form->k && core->threads == form->threads &&
+    if ((family != NULL ? g_str_equal(core->family, family)
+                        : tensor_core_elements(core, OPERAND_A) == elements_of_a) &&
+        core->m == form->m && core->n == form->n && core->k == form->k &&
+        core->threads == form->threads &&
         core->input == facts_of(ref_source(ref, OPERAND_A))->type &&
         core->output == facts_of(ref)->type)
       return core;
