@@ -70,7 +70,7 @@ gboolean command_extract(const Request *request, Report *report, GError **error)
   g_string_append_printf(report->text, "# Kernel %u of a %s trace, %s\n", group->kernel,
                          dialect->producer, name);
   program_text_append_graph(report->text, name, NULL, FALSE, graph);
-  REPORT_SET(report, ExtractResult, group->kernel, group->name);
+  REPORT_SET(report, UopsResult, report->text->str);
   report_add_file(report, "kernel", g_bytes_new(report->text->str, report->text->len));
   return TRUE;
 }

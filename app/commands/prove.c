@@ -99,7 +99,6 @@ gboolean command_prove(const Request *request, Report *report, GError **error) {
     describe_proof(report, rule, proof);
   }
   report_counts(report, counts);
-  /* Whoever sweeps the built-in rules can do nothing about one that no example can judge. */
-  report->unjudged = counts[PROOF_VACUOUS] > 0 || (counts[PROOF_SKIPPED] > 0 && !is_sweep);
+  report->unjudged = counts[PROOF_VACUOUS] + counts[PROOF_SKIPPED] > 0;
   return TRUE;
 }

@@ -65,7 +65,7 @@ typedef struct {
 } EmitResult;
 RECORD(EmitResult, LIST(kernels, EmittedKernel), FIELD(target))
 
-/* uops, simplify, extract, compare and reduce */
+/* uops and extract, simplify, compare and reduce */
 
 typedef struct {
   const char *text;
@@ -77,12 +77,6 @@ typedef struct {
   guint32 operations;
 } SimplifyResult;
 RECORD(SimplifyResult, FIELD(kernel), FIELD(operations))
-
-typedef struct {
-  guint32 kernel;
-  const char *name;
-} ExtractResult;
-RECORD(ExtractResult, FIELD(kernel), FIELD(name))
 
 typedef struct {
   gboolean compiles; /* to its end */

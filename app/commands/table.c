@@ -22,7 +22,7 @@ static const Command commands[] = {
     {"history", command_history, HistoryResult_type, NEEDS_TRACE},
     {"diff", command_diff, DiffResult_type, NEEDS_TRACE},
     {"stats", command_stats, StatsResult_type, NEEDS_TRACE},
-    {"extract", command_extract, ExtractResult_type, NEEDS_TRACE},
+    {"extract", command_extract, UopsResult_type, NEEDS_TRACE},
     {"find", command_find_steps, FindResult_type, NEEDS_TRACE},
     {"list", command_list, ListResult_type, 0},
 };

@@ -1,7 +1,6 @@
 /* Each node's value in the graph at a step, for chosen values of its variables and loops.
  *
- * Arguments: step (u); before (b), for the graph as that step found it; at (a{sx}), by the names in
- * `free`. */
+ * Arguments: step (u); at (a{sx}), by the names in the result's `free`. */
 #include "app/commands/command.h"
 #include "core/base/error.h"
 #include "core/compiler/frontend/frontend.h"
@@ -128,12 +127,6 @@ static void report_values(Report *report, const Graph *graph, const Inspection *
     g_string_append_printf(report->warnings, "some values are missing: %s\n", inspection->problem);
 }
 
-static TraceId root_at(Trace *trace, guint32 step, gboolean before) {
-  if (before && step > 0)
-    return replay_pass(trace, trace_firing(trace, step)->pass, step - 1);
-  return replay_step(trace, step);
-}
-
 /* A kernel's first graph still holds the kernels before it. */
 static Node *schedule_at(const Graph *graph, guint32 step) {
   if (step == 0)
@@ -148,15 +141,13 @@ static Node *schedule_at(const Graph *graph, guint32 step) {
 gboolean command_values(const Request *request, Report *report, GError **error) {
   Trace *trace = request->trace;
   guint32 step = trace_n_steps(trace);
-  gboolean before = FALSE;
   g_variant_dict_lookup(request->arguments, "step", "u", &step);
-  g_variant_dict_lookup(request->arguments, "before", "b", &before);
   if (step > trace_n_steps(trace) || trace_n_passes(trace) == 0)
     return fail(error, ERROR_INPUT, "there is no step %u; the trace has %u", step,
                 trace_n_steps(trace));
 
   g_autoptr(Translator) ir = translator_for(trace);
-  g_autoptr(GArray) ids = trace_toposort(trace, root_at(trace, step, before));
+  g_autoptr(GArray) ids = trace_toposort(trace, replay_step(trace, step));
   g_autoptr(GPtrArray) nodes = g_ptr_array_new();
   Graph graph = {trace, ir, ids, nodes};
   Node *root = convert(&graph);

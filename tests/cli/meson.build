@@ -3,5 +3,7 @@ sources = files(
   'manual.c',
   'old_traces.c',
   'outputs.c',
+  'records.c',
   'usage.c',
 )
+needs = [layers['app/document']]
