@@ -59,7 +59,7 @@ Z3_ast formula_differs(Formula *formula, Node *before, Node *after);
 /* An op of two terms of `type`, not rounded or wrapped; or NULL if Z3 has no theory of it. Only the
  * kind of the type counts, so INT64 serves for a signed bit-vector of any width. */
 Z3_ast formula_apply(Formula *formula, Op op, ScalarType type, Z3_ast a, Z3_ast b);
-Z3_ast formula_cast(Formula *formula, ScalarType to, ScalarType from, Z3_ast term);
+Z3_ast formula_cast(Formula *formula, ScalarType to, ScalarType from, Z3_ast a);
 Z3_ast formula_unknown_function(Formula *formula, const char *name, Z3_sort result,
                                 const Z3_ast *operands, guint count);
 Z3_ast formula_whole(Formula *formula, Wide number, Z3_sort sort);
