@@ -35,11 +35,8 @@ static gboolean check_schedule(const Program *program, GError **error) {
   g_autoptr(Meaning) written = meaning_new(build_sink(program->store, program->graph->src, 1));
   g_autoptr(Meaning) scheduled = meaning_new(build_sink(program->store, program->schedule->src, 1));
   g_ptr_array_add(written->names, g_strdup("result"));
-  Judge judge = {program->store,
-                 {PROMISE_REORDERED},
-                 ERRORS_ALLOWED,
-                 .work = SCHEDULE_WORK,
-                 .program = program};
+  Judge judge = {program->store,        {PROMISE_REORDERED},         ERRORS_ALLOWED,
+                 .work = SCHEDULE_WORK, .most_work = SCHEDULES_WORK, .program = program};
   g_auto(Comparison) comparison = compare_graphs(&judge, written, scheduled, NULL);
   return comparison.judgement == JUDGED_RIGHT ||
          fail(error, ERROR_RUN, "its kernels agree with its schedule, but that %s%s; see --bisect",

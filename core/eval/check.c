@@ -75,6 +75,9 @@ static void compare_elements(Comparison *comparison, Tensors *tensors, World *wo
   }
 }
 
+/* With fewer elements than this, a program is better checked kernel by kernel. */
+enum { FEWEST_COMPARED = 16 };
+
 static gboolean check_written(Comparison *comparison, World *world, Node *tensor, GError **error) {
   g_autoptr(Tensors) tensors = tensors_new(NULL);
   gboolean has_layers = world->program->schedule != NULL && world->program->kernels->len > 1;
@@ -83,7 +86,7 @@ static gboolean check_written(Comparison *comparison, World *world, Node *tensor
   compare_elements(comparison, tensors, world, tensor, CHECK_WORK);
   if (!has_layers || world->outcome != OUTCOME_EXHAUSTED)
     return world_is_done(world, error);
-  comparison->agreement->is_too_deep = comparison->agreement->compared == 0;
+  comparison->agreement->is_too_deep = comparison->agreement->compared < FEWEST_COMPARED;
   return TRUE;
 }
 

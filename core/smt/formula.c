@@ -454,10 +454,12 @@ static Z3_ast definedness(Formula *formula, Node *node) {
   return defined;
 }
 
+/* Z3 takes a conjunction apart as a tree, past any limit, so one that shares parts is flattened. */
 Z3_ast formula_is_defined(Formula *formula, Node *node) {
   Z3_ast term = g_hash_table_lookup(formula->defined, node);
   if (term == NULL)
-    g_hash_table_insert(formula->defined, node_key(node), term = definedness(formula, node));
+    g_hash_table_insert(formula->defined, node_key(node),
+                        term = Z3_simplify(formula->z3, definedness(formula, node)));
   return term;
 }
 

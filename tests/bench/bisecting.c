@@ -20,7 +20,7 @@ static char *network_text(guint layers) {
 static gdouble time_network(guint layers) {
   g_autofree char *text = network_text(layers);
   g_autoptr(GTimer) timer = g_timer_new();
-  g_autoptr(Compilation) compilation = bench_compile(text, NULL);
+  g_autoptr(Compilation) compilation = bench_compile(text, &(CompileHooks){.keep_trace = TRUE});
   gdouble compiling = g_timer_elapsed(timer, NULL);
   g_autoptr(Bisection) bisection = bisect_trace(compilation->trace, NULL);
   gdouble judging = g_timer_elapsed(timer, NULL) - compiling;

@@ -12,8 +12,7 @@ enum {
   TRACE_WORK = 240 * 1000 * 1000,
   LEAST_WORK = 600 * 1000,
   MOST_WORK = 3 * 1000 * 1000,
-  /* For deep schedules, shared among them by their firings. */
-  SCHEDULES_WORK = 700 * 1000 * 1000,
+  /* The schedules share SCHEDULES_WORK by their firings. */
   LEAST_SCHEDULE_WORK = 30 * 1000 * 1000,
   /* Queries of the solver, beyond those about the first firings of each rule. */
   TRACE_QUERIES = 200,

@@ -15,9 +15,7 @@ World pairing_world(const Pairing *pairing, gboolean of_reference) {
                  .choose = sampler_choose,
                  .chooser_data = pairing->sampler,
                  .in_kernel = judge->in_kernel,
-                 .errors = of_reference                                    ? judge->errors
-                           : judge->tolerance.promise == PROMISE_FAST_MATH ? ERRORS_ROUNDED
-                                                                           : ERRORS_NONE};
+                 .errors = of_reference ? judge->errors : pairing->graph_errors};
 }
 
 gboolean pairing_begin_sample(Pairing *pairing, guint number) {
@@ -74,14 +72,16 @@ static const char *shortfall(const Pairing *pairing) {
   return NULL;
 }
 
-Comparison compare_graphs(const Judge *judge, const Meaning *reference, const Meaning *graph,
-                          const Counterexample *lead) {
-  if (reference->root == graph->root && reference->unknown == NULL && graph->unknown == NULL)
-    return (Comparison){JUDGED_RIGHT};
+static Comparison compare_with(const Judge *judge, const Meaning *reference, const Meaning *graph,
+                               const Counterexample *lead, Errors graph_errors) {
   g_autoptr(Sampler) sampler = sampler_for(reference->root);
-  Pairing pairing = {judge,   reference,
-                     graph,   lead != NULL && lead->sample.pins != NULL ? lead : NULL,
-                     sampler, .work_left = judge->most_work};
+  Pairing pairing = {judge,
+                     reference,
+                     graph,
+                     lead != NULL && lead->sample.pins != NULL ? lead : NULL,
+                     sampler,
+                     .work_left = judge->most_work,
+                     .graph_errors = graph_errors};
   if (reference->names->len > 0)
     compare_schedules(&pairing);
   else
@@ -93,4 +93,19 @@ Comparison compare_graphs(const Judge *judge, const Meaning *reference, const Me
                                                    : JUDGED_RIGHT;
   g_free(pairing.result.reason);
   return result;
+}
+
+/* To follow the graph's own rounding is slow, so that is done only to see whether it explains a
+ * difference. */
+Comparison compare_graphs(const Judge *judge, const Meaning *reference, const Meaning *graph,
+                          const Counterexample *lead) {
+  if (reference->root == graph->root && reference->unknown == NULL && graph->unknown == NULL)
+    return (Comparison){JUDGED_RIGHT};
+  Comparison quick = compare_with(judge, reference, graph, lead, ERRORS_NONE);
+  if (quick.judgement != JUDGED_WRONG || quick.counterexample->is_failure ||
+      judge->tolerance.promise != PROMISE_FAST_MATH)
+    return quick;
+  Comparison careful = compare_with(judge, reference, graph, lead, ERRORS_ROUNDED);
+  comparison_clear(&quick);
+  return careful;
 }

@@ -7,6 +7,9 @@
 #include "core/debug/judge/firing.h"
 #include "core/dialect/dialect.h"
 
+/* The most lanes to compute in comparing the schedules of one program. */
+enum { SCHEDULES_WORK = 700 * 1000 * 1000 };
+
 typedef struct {
   Judgement judgement;
   Counterexample *counterexample; /* if it is wrong */
@@ -30,6 +33,7 @@ typedef struct {
   Sampler *sampler;
   gint64 work;
   gint64 work_left; /* of the judge's most */
+  Errors graph_errors;
   Tally tally;
   Comparison result;
 } Pairing;

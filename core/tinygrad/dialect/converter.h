@@ -281,7 +281,7 @@ Node *tensor_read(Ref ref, Node *tensor, Node *position);
 gboolean converter_claims(Translator *translator, TraceId before, TraceId after, GArray *claims,
                           GError **error);
 Node *converter_node(Translator *translator, TraceId id, GError **error);
-Meaning *schedule_meaning(Converter *converter, TraceId root, GError **error);
+Meaning *schedule_meaning(Converter *converter, TraceId id, GError **error);
 ChainList *tinygrad_find_chains(Trace *trace);
 gboolean tinygrad_keeps_value(Trace *trace, guint32 pass);
 

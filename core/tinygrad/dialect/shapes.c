@@ -285,15 +285,31 @@ static void shape_wmma(Ref ref, Draft *draft) {
     append_dims(draft, source_dims(ref, 2), MAX(source_dims(ref, 2).rank, 1) - 1);
 }
 
+static void shape_constant(Ref ref, TypeForm type, Draft *draft) {
+  const TraceNode *node = ref_node(ref);
+  if (node->n_src > 0 && facts_of(ref_source(ref, 0))->form == FORM_VIEW) {
+    append_dims(draft, source_dims(ref, 0), 0);
+  } else if (node->arg != NULL && *node->arg == '(' && type.lanes == 1) {
+    g_autoptr(GArray) numbers = form_numbers(node, NULL);
+    append(draft, numbers->len);
+  }
+}
+
+static void shape_slice(Ref ref, Draft *draft) {
+  g_autoptr(GArray) numbers = form_numbers(ref_node(ref), NULL);
+  append(draft, numbers->len > 0 ? numbers_at(numbers, 0) : -1);
+}
+
+static void shape_arithmetic(Ref ref, Draft *draft) {
+  for (guint32 i = 0; i < ref_node(ref)->n_src; i++)
+    broadcast(draft, source_dims(ref, i));
+}
+
 static void shape_by_form(Ref ref, const Facts *facts, TypeForm type, Draft *draft) {
   const TraceNode *node = ref_node(ref);
-  g_autoptr(GArray) numbers = NULL;
   switch (facts->form) {
   case FORM_CONST:
-    if (node->n_src > 0 && facts_of(ref_source(ref, 0))->form == FORM_VIEW)
-      append_dims(draft, source_dims(ref, 0), 0);
-    else if (node->arg != NULL && *node->arg == '(' && type.lanes == 1)
-      append(draft, (numbers = form_numbers(node, NULL))->len);
+    shape_constant(ref, type, draft);
     return;
   case FORM_PARAM:
   case FORM_BUFFER:
@@ -317,8 +333,7 @@ static void shape_by_form(Ref ref, const Facts *facts, TypeForm type, Draft *dra
     shape_view(ref, draft);
     return;
   case FORM_SLICE:
-    numbers = form_numbers(node, NULL);
-    append(draft, numbers->len > 0 ? numbers_at(numbers, 0) : -1);
+    shape_slice(ref, draft);
     return;
   case FORM_INDEX:
     shape_index(ref, type, draft);
@@ -327,8 +342,7 @@ static void shape_by_form(Ref ref, const Facts *facts, TypeForm type, Draft *dra
     shape_stage(ref, draft);
     return;
   case FORM_ALU:
-    for (guint32 i = 0; i < node->n_src; i++)
-      broadcast(draft, source_dims(ref, i));
+    shape_arithmetic(ref, draft);
     return;
   case FORM_CAST:
   case FORM_BITCAST:
