@@ -1,23 +1,6 @@
-# Each folder lists its files, which are compiled in under /org/uopviz.
-data_files = []
-foreach folder : ['rules/front', 'rules/symbolic', 'rules/decompose', 'rules/lower', 'examples']
-  subdir(folder)
-  foreach name : folder_files
-    data_files += '<file>@0@/@1@</file>'.format(folder, name)
-  endforeach
-endforeach
+# The rules and examples, and the window's templates, style, icon and highlighting, are compiled in.
+data_resource = gnome.compile_resources('data', 'data.gresource.xml', c_name: 'data')
+ui_resource = gnome.compile_resources('ui', 'ui/ui.gresource.xml', c_name: 'ui', source_dir: 'ui')
 
-data_resource = gnome.compile_resources(
-  'data',
-  configure_file(
-    input: 'data.gresource.xml.in',
-    output: 'data.gresource.xml',
-    configuration: {'FILES': '\n    '.join(data_files)},
-  ),
-  c_name: 'data',
-  source_dir: '.',
-)
-
-subdir('ui')
 subdir('desktop')
 subdir('package')

@@ -14,14 +14,13 @@ Document *cli_open(const Arguments *arguments, const char *path, gboolean traced
       path, arguments->recipe, arguments->source_tree, call, error);
   if (document == NULL)
     return NULL;
-  console_say(document_warning(document));
+  console_say(document->warning);
   return destination_check_resave(arguments, document, error) ? g_steal_pointer(&document) : NULL;
 }
 
 FileKinds cli_kind_of(const Document *document) {
-  gboolean is_ours =
-      document_recipe(document) != NULL || dialect_of(document_trace(document)) == &own_dialect;
-  return is_ours ? FILES_COMPILED : document_is_saved_trace(document) ? 0 : FILES_PICKLE;
+  gboolean is_ours = document->recipe != NULL || dialect_of(document->trace) == &own_dialect;
+  return is_ours ? FILES_COMPILED : document->is_saved_trace ? 0 : FILES_PICKLE;
 }
 
 gboolean cli_check_position(const Arguments *arguments, const Trace *trace, GError **error) {
@@ -37,15 +36,8 @@ gboolean cli_check_position(const Arguments *arguments, const Trace *trace, GErr
 }
 
 static const char *command_name(const Arguments *arguments) {
-  static const char *const names[N_ACTIONS] = {
-      [ACTION_RUN] = "run",       [ACTION_EMIT] = "emit",       [ACTION_SIMPLIFY] = "simplify",
-      [ACTION_BISECT] = "bisect", [ACTION_HISTORY] = "history", [ACTION_WHY_NOT] = "why-not",
-      [ACTION_VALUES] = "values", [ACTION_FIND] = "find",       [ACTION_PROVE] = "prove",
-      [ACTION_REDUCE] = "reduce", [ACTION_DIFF] = "diff",       [ACTION_STATS] = "stats",
-      [ACTION_LIST] = "list",
-  };
   gboolean uops = arguments->action == ACTION_EMIT && g_str_equal(arguments->subject, "uops");
-  return uops ? "uops" : names[arguments->action];
+  return uops ? "uops" : action_name(arguments->action);
 }
 
 /* The command's arguments */
@@ -97,7 +89,7 @@ static gboolean put_other_trace(GVariantDict *fields, const Arguments *arguments
   if (other == NULL)
     return FALSE;
   *kinds |= cli_kind_of(other);
-  g_autoptr(GBytes) encoded = trace_file_encode(document_trace(other));
+  g_autoptr(GBytes) encoded = trace_file_encode(other->trace);
   g_variant_dict_insert_value(fields, "other",
                               g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, encoded, TRUE));
   return TRUE;
@@ -147,12 +139,11 @@ static Document *extract_kernel(const Arguments *arguments, Document *document, 
       document, "extract", g_variant_new_parsed("{'kernel': <%u>}", number), call, error);
   if (report == NULL)
     return NULL;
-  g_autoptr(Document) kernel =
-      document_from_text(document_name(document), g_hash_table_lookup(report->files, "kernel"),
-                         arguments->recipe, call, error);
+  g_autoptr(Document) kernel = document_from_text(
+      document->name, g_hash_table_lookup(report->files, "kernel"), arguments->recipe, call, error);
   if (kernel == NULL || arguments->content != CONTENT_TRACE)
     return g_steal_pointer(&kernel);
-  return document_compile(document_recipe(kernel), call, error);
+  return document_compile(kernel->recipe, call, error);
 }
 
 /* `kinds` are those of the command's other files. */
@@ -168,7 +159,7 @@ static Document *open_subject(const Arguments *arguments, const Command *command
   gboolean extracts = !needs_trace && !(kinds & FILES_COMPILED);
   if (!usage_check(arguments, extracts ? kinds | FILES_COMPILED | FILES_EXTRACTED : kinds, error))
     return NULL;
-  Trace *trace = document_trace(document);
+  Trace *trace = document->trace;
   if (trace == NULL)
     return g_steal_pointer(&document);
   if (!cli_check_position(arguments, trace, error))

@@ -101,14 +101,14 @@ gboolean destination_check(Arguments *arguments, GError **error) {
 }
 
 static gboolean holds_run(const Document *document) {
-  g_autoptr(GBytes) run = trace_get_attachment(document_trace(document), "run");
+  g_autoptr(GBytes) run = trace_get_attachment(document->trace, "run");
   return run != NULL;
 }
 
 gboolean destination_check_resave(const Arguments *arguments, const Document *document,
                                   GError **error) {
   return !arguments->resaves ||
-         (document_is_saved_trace(document) && document_warning(document) == NULL &&
+         (document->is_saved_trace && document->warning == NULL &&
           (arguments->action != ACTION_RUN || !holds_run(document))) ||
          output_check_inputs(arguments->output, arguments->inputs, error);
 }

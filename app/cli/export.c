@@ -59,7 +59,7 @@ static void remember_step(Trace *trace, guint32 step) {
 
 gboolean cli_save_trace(const Arguments *arguments, Document *document, GError **error) {
   if (arguments->step >= 0)
-    remember_step(document_trace(document), (guint32)arguments->step);
+    remember_step(document->trace, (guint32)arguments->step);
   return document_save(document, arguments->output != NULL ? arguments->output : "-",
                        !arguments->without_inputs, error);
 }
@@ -67,17 +67,17 @@ gboolean cli_save_trace(const Arguments *arguments, Document *document, GError *
 static gboolean write_export(const Arguments *arguments, Document *document, GError **error) {
   if (arguments->content == CONTENT_TRACE)
     return cli_save_trace(arguments, document, error);
-  Trace *trace = document_trace(document);
+  Trace *trace = document->trace;
   const char *path = arguments->output != NULL ? arguments->output : "-";
   ExportFormat format = formats[arguments->content];
   guint32 step = arguments->step >= 0 ? (guint32)arguments->step : saved_step(trace);
   if (format >= EXPORT_DOT && !choose_picture_step(arguments, trace, &step, error))
     return FALSE;
   g_autoptr(Worker) layout = worker_new_for_role("layout");
-  const Recipe *recipe = document_recipe(document);
+  const Recipe *recipe = document->recipe;
   ExportOptions options = {
       .format = format,
-      .title = recipe != NULL ? recipe->source->name : document_name(document),
+      .title = recipe != NULL ? recipe->source->name : document->name,
       .step = step,
       .kernel = arguments->kernel >= 0 ? (guint32)arguments->kernel : TRACE_NONE,
       .timings = arguments->timings,
@@ -105,16 +105,16 @@ static gboolean answer(const Arguments *arguments, const Trace *trace, GError **
 ExitStatus cli_export(const Arguments *arguments, const Call *call, GError **error) {
   g_autoptr(Document) document = cli_open(arguments, arguments->files[0], TRUE, call, error);
   if (document == NULL || !usage_check(arguments, cli_kind_of(document), error) ||
-      !cli_check_position(arguments, document_trace(document), error) ||
+      !cli_check_position(arguments, document->trace, error) ||
       !write_export(arguments, document, error))
     return EXIT_BAD_INPUT;
-  const char *failure = trace_failure(document_trace(document));
+  const char *failure = trace_failure(document->trace);
   if (failure == NULL)
-    return !destination_is_apart(arguments) || answer(arguments, document_trace(document), error)
+    return !destination_is_apart(arguments) || answer(arguments, document->trace, error)
                ? EXIT_DONE
                : EXIT_BAD_INPUT;
   g_autoptr(GError) stopped = NULL;
-  fail(&stopped, ERROR_COMPILE, "%s: %s", document_name(document), failure);
+  fail(&stopped, ERROR_COMPILE, "%s: %s", document->name, failure);
   /* JSON on standard output is the one answer, and holds the failure. */
   gboolean has_answered = arguments->output == NULL || file_outputs_collide(arguments->output, "-");
   return console_fail(stopped, arguments->json && !has_answered);

@@ -18,41 +18,40 @@ Report *command_ask(const Command *command, const Recipe *recipe, Trace *trace, 
  * built-in rules any more, the recipe without them. */
 static Recipe *recipe_for_rerun(Document *document, GString *warnings, const Call *call,
                                 GError **error) {
-  g_autoptr(Report) report = command_ask(command_find("compare"), document_recipe(document),
-                                         document_trace(document), NULL, call, error);
+  g_autoptr(Report) report =
+      command_ask(command_find("compare"), document->recipe, document->trace, NULL, call, error);
   if (report == NULL)
     return NULL;
   const CompareResult *result = report->result;
-  Recipe *recipe = recipe_copy(document_recipe(document));
-  if (!result->compiles && trace_failure(document_trace(document)) == NULL) {
+  Recipe *recipe = recipe_copy(document->recipe);
+  if (!result->compiles && trace_failure(document->trace) == NULL) {
     g_ptr_array_set_size(recipe->builtin_rules, 0);
     g_string_append_printf(
         warnings, "%s: its built-in rules do not suit this release, whose own are used instead\n",
-        document_name(document));
+        document->name);
   } else if (report->found) {
     g_string_append_printf(warnings, "%s: compiled again, it parts from the recording at step %u\n",
-                           document_name(document), result->parts_at);
+                           document->name, result->parts_at);
   }
   return recipe;
 }
 
 static gboolean check_needs(const Document *document, const Command *command, GError **error) {
-  if ((command->needs & NEEDS_TRACE) != 0 && (document == NULL || document_trace(document) == NULL))
+  if ((command->needs & NEEDS_TRACE) != 0 && (document == NULL || document->trace == NULL))
     return fail(error, ERROR_INPUT, "%s needs a trace", command->name);
-  if ((command->needs & NEEDS_RECIPE) != 0 &&
-      (document == NULL || document_recipe(document) == NULL))
+  if ((command->needs & NEEDS_RECIPE) != 0 && (document == NULL || document->recipe == NULL))
     return fail(error, ERROR_INPUT,
                 "%s: %s needs the kernel's source and rules, which this trace does not hold",
-                document != NULL ? document_name(document) : "uopviz", command->name);
+                document != NULL ? document->name : "uopviz", command->name);
   return TRUE;
 }
 
 /* The trace keeps the run, and the report gains the candidates of the search that preceded it. */
 static void complete_run(Document *document, Report *report) {
-  if (document_trace(document) != NULL)
-    report_attach(report, document_trace(document), "run");
-  if (document_search(document) != NULL) {
-    const SearchResult *search = report_copy_result(report, document_search(document));
+  if (document->trace != NULL)
+    report_attach(report, document->trace, "run");
+  if (document->search != NULL) {
+    const SearchResult *search = report_copy_result(report, document->search);
     ((RunResult *)report->result)->search = search->kernels;
   }
 }
@@ -68,11 +67,11 @@ Report *document_ask(Document *document, const char *command, GVariant *argument
     return command_ask(found, NULL, NULL, owned, call, error);
   g_autoptr(GString) warnings = g_string_new(NULL);
   g_autoptr(Recipe) rerun = NULL;
-  if (document_is_saved_trace(document) && (found->needs & NEEDS_RECIPE) != 0 &&
+  if (document->is_saved_trace && (found->needs & NEEDS_RECIPE) != 0 &&
       (rerun = recipe_for_rerun(document, warnings, call, error)) == NULL)
     return NULL;
-  Report *report = command_ask(found, rerun != NULL ? rerun : document_recipe(document),
-                               document_trace(document), owned, call, error);
+  Report *report = command_ask(found, rerun != NULL ? rerun : document->recipe, document->trace,
+                               owned, call, error);
   if (report == NULL)
     return NULL;
   g_string_prepend(report->warnings, warnings->str);

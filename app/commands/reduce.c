@@ -75,7 +75,7 @@ static Failure find_failure(const Recipe *recipe, const Call *call, gboolean run
   g_autoptr(Document) document = document_compile(recipe, call, error);
   if (document == NULL)
     return (Failure){0};
-  Trace *trace = document_trace(document);
+  Trace *trace = document->trace;
   const char *stopped = trace_failure(trace);
   if (stopped != NULL && strstr(stopped, "rewrite loop") != NULL)
     return (Failure){loop_words(stopped), FALSE, firing_as_kernel(trace, trace_n_steps(trace))};

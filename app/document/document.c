@@ -11,14 +11,6 @@
 
 #define EXAMPLE_PREFIX "example:"
 
-struct Document {
-  char *name, *warning;
-  Trace *trace;
-  Recipe *recipe;
-  gboolean recorded_earlier; /* the trace comes from a file, so a rerun may part from it */
-  Report *search;            /* of --opt search, or NULL */
-};
-
 static void document_clear(gpointer data) {
   Document *document = data;
   g_free(document->name);
@@ -40,30 +32,6 @@ Document *document_ref(Document *document) {
 
 void document_unref(Document *document) {
   g_atomic_rc_box_release_full(document, document_clear);
-}
-
-const char *document_name(const Document *document) {
-  return document->name;
-}
-
-Trace *document_trace(const Document *document) {
-  return document->trace;
-}
-
-const Recipe *document_recipe(const Document *document) {
-  return document->recipe;
-}
-
-const char *document_warning(const Document *document) {
-  return document->warning;
-}
-
-gboolean document_is_saved_trace(const Document *document) {
-  return document->recorded_earlier;
-}
-
-const Report *document_search(const Document *document) {
-  return document->search;
 }
 
 /* Resolving a recipe */
@@ -173,7 +141,7 @@ static Document *read_saved_trace(const char *name, GBytes *bytes, const Recipe 
   if ((document->trace = trace_file_decode(name, bytes, &document->warning, error)) == NULL)
     return NULL;
   document->recipe = recipe_of_trace(document->trace);
-  document->recorded_earlier = TRUE;
+  document->is_saved_trace = TRUE;
   if (document->recipe == NULL)
     return g_steal_pointer(&document);
   apply_options(document->recipe, options);

@@ -6,7 +6,14 @@
 
 #include "app/document/jobs.h"
 
-typedef struct Document Document;
+typedef struct {
+  char *name;
+  char *warning; /* that the file was damaged, for instance; or NULL */
+  Trace *trace;
+  Recipe *recipe;          /* as resolved; NULL for another compiler's trace */
+  gboolean is_saved_trace; /* it was read, and not compiled again, so a rerun may part from it */
+  Report *search;          /* of --opt search, or NULL */
+} Document;
 
 /* Opens a kernel, IR text, a saved trace or another compiler's, told apart by content. `options`
  * (or NULL) is a recipe without a source: all of a kernel's, or what to change in a trace's.
@@ -31,19 +38,6 @@ Document *document_from_text(const char *name, GBytes *text, const Recipe *optio
 Document *document_ref(Document *document);
 void document_unref(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_unref)
-
-const char *document_name(const Document *document);
-Trace *document_trace(const Document *document);
-/* As resolved; NULL for another compiler's trace. */
-const Recipe *document_recipe(const Document *document);
-/* That the file was damaged, for instance; or NULL. */
-const char *document_warning(const Document *document);
-
-/* Whether its trace was read from a saved one, and not compiled again. */
-gboolean document_is_saved_trace(const Document *document);
-
-/* The report of --opt search, or NULL. */
-const Report *document_search(const Document *document);
 
 /* Atomic. */
 gboolean document_save(Document *document, const char *path, gboolean with_inputs, GError **error);

@@ -81,6 +81,7 @@ sources = files(
   'widgets/scroller.c',
   'widgets/snippet.c',
   'widgets/table.c',
+  'widgets/template.c',
   'window.c',
   'wording.c',
 )

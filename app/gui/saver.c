@@ -48,7 +48,7 @@ static void show_failure(UopvizSaver *self, const GError *error) {
 /* Edits that did not compile, or were made meanwhile, are in no trace and stay unsaved. */
 static void note_saved(UopvizState *state, const Saving *saving) {
   if (uopviz_state_draft(state) != NULL)
-    draft_note_traced(uopviz_state_draft(state), document_recipe(saving->document));
+    draft_note_traced(uopviz_state_draft(state), saving->document->recipe);
   marks_note_saved(uopviz_state_marks(state), saving->marks_edition);
   gboolean holds_all = saving->document == uopviz_state_document(state) &&
                        !uopviz_state_is_loading(state) && !uopviz_state_is_unsaved(state);
@@ -102,7 +102,7 @@ static void save_to(gpointer owner, const char *path, gboolean with_inputs) {
 
 static void save_as(GSimpleAction *action, GVariant *unused, gpointer data) {
   UopvizSaver *self = data;
-  const Recipe *recipe = document_recipe(uopviz_state_document(uopviz_pane_state(self)));
+  const Recipe *recipe = uopviz_state_document(uopviz_pane_state(self))->recipe;
   const char *title = uopviz_loader_name(self->loader);
   const char *suffix = strrchr(title, '.');
   g_autofree char *stem =

@@ -2,6 +2,7 @@
 
 #include "app/gui/imported_trace.h"
 #include "app/gui/model/markdown.h"
+#include "app/gui/tools/tool.h"
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/progress.h"
 
@@ -9,7 +10,7 @@ struct _UopvizTab {
   UopvizPane parent;
   UopvizLoader *loader;
   UopvizSaver *saver;
-  GtkStack *pages, *views;
+  GtkStack *pages, *views, *tool_pages;
   GtkLabel *failure;
   GtkPaned *inspector_paned, *sidebar_paned, *tools_paned;
   GtkWidget *sidebar, *side_graph, *tools;
@@ -116,7 +117,7 @@ UopvizTab *uopviz_tab_new(UopvizState *state, UopvizLoader *loader) {
   gtk_widget_insert_action_group(GTK_WIDGET(self), "tab",
                                  G_ACTION_GROUP(uopviz_state_actions(state)));
   uopviz_pane_attach_all(GTK_WIDGET(self), state);
-  widget_name_by_tooltips(GTK_WIDGET(self));
+  widget_prepare_controls(GTK_WIDGET(self));
   return self;
 }
 
@@ -137,30 +138,30 @@ static void dispose(GObject *object) {
 }
 
 static void uopviz_tab_class_init(UopvizTabClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  uopviz_pane_class_set_template(class, "tab");
-  gtk_widget_class_bind_template_child(widget, UopvizTab, saver);
-  gtk_widget_class_bind_template_child(widget, UopvizTab, pages);
-  gtk_widget_class_bind_template_child(widget, UopvizTab, views);
-  gtk_widget_class_bind_template_child(widget, UopvizTab, failure);
-  gtk_widget_class_bind_template_child(widget, UopvizTab, inspector_paned);
-  gtk_widget_class_bind_template_child(widget, UopvizTab, sidebar_paned);
-  gtk_widget_class_bind_template_child(widget, UopvizTab, tools_paned);
-  gtk_widget_class_bind_template_child(widget, UopvizTab, sidebar);
-  gtk_widget_class_bind_template_child(widget, UopvizTab, side_graph);
-  gtk_widget_class_bind_template_child(widget, UopvizTab, tools);
-  gtk_widget_class_bind_template_child(widget, UopvizTab, progress);
-  gtk_widget_class_bind_template_callback(widget, place_side_graph);
-  gtk_widget_class_bind_template_callback(widget, on_tools_shown);
-  gtk_widget_class_bind_template_callback(widget, on_tools_hidden);
-  gtk_widget_class_bind_template_callback(widget, on_cancelled);
+  TEMPLATE(class, UopvizTab, "tab", CHILD(saver), CHILD(pages), CHILD(views), CHILD(tool_pages),
+           CHILD(failure), CHILD(inspector_paned), CHILD(sidebar_paned), CHILD(tools_paned),
+           CHILD(sidebar), CHILD(side_graph), CHILD(tools), CHILD(progress),
+           HANDLER(place_side_graph), HANDLER(on_tools_shown), HANDLER(on_tools_hidden),
+           HANDLER(on_cancelled));
 }
 
 static void uopviz_tab_init(UopvizTab *self) {
+  static const struct {
+    const char *title;
+    GType (*type)(void);
+  } tools[] = {
+      {"Run", uopviz_run_tool_get_type},         {"Back Ends", uopviz_backends_tool_get_type},
+      {"Tune", uopviz_tune_tool_get_type},       {"Bisect", uopviz_bisect_tool_get_type},
+      {"Why Not", uopviz_why_not_tool_get_type}, {"Prove", uopviz_prove_tool_get_type},
+      {"Reduce", uopviz_reduce_tool_get_type},   {"Diff", uopviz_diff_tool_get_type},
+      {"Stats", uopviz_stats_tool_get_type}};
   gtk_widget_init_template(GTK_WIDGET(self));
+  for (guint i = 0; i < G_N_ELEMENTS(tools); i++)
+    gtk_stack_add_titled(self->tool_pages, g_object_new(tools[i].type(), NULL), NULL,
+                         tools[i].title);
   /* Mirrored, so that its position is the width of the inspector on the right. */
   gtk_widget_set_direction(GTK_WIDGET(self->inspector_paned), GTK_TEXT_DIR_RTL);
 }

@@ -1,6 +1,7 @@
 #include "app/gui/welcome.h"
 
 #include "app/gui/model/load.h"
+#include "app/gui/widgets/template.h"
 #include "core/compiler/pipeline/options.h"
 
 struct _UopvizWelcome {
@@ -56,11 +57,7 @@ GtkWidget *uopviz_welcome_new(GSettings *settings) {
 }
 
 static void uopviz_welcome_class_init(UopvizWelcomeClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-  gtk_widget_class_set_template_from_resource(widget, "/org/uopviz/Uopviz/welcome.ui");
-  gtk_widget_class_bind_template_child(widget, UopvizWelcome, examples);
-  gtk_widget_class_bind_template_child(widget, UopvizWelcome, recent);
-  gtk_widget_class_bind_template_child(widget, UopvizWelcome, recent_section);
+  TEMPLATE(class, UopvizWelcome, "welcome", CHILD(examples), CHILD(recent), CHILD(recent_section));
 }
 
 static void uopviz_welcome_init(UopvizWelcome *self) {

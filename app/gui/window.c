@@ -6,6 +6,7 @@
 #include "app/gui/welcome.h"
 #include "app/gui/widgets/dialog.h"
 #include "app/gui/widgets/label.h"
+#include "app/gui/widgets/template.h"
 
 struct _UopvizWindow {
   AdwApplicationWindow parent;
@@ -192,7 +193,7 @@ static void open_text(GSimpleAction *action, GVariant *target, gpointer origin) 
   const char *text = NULL;
   g_variant_get(target, "(&s&s)", &name, &text);
   g_autoptr(UopvizState) state = uopviz_state_new(self->workers, self->settings);
-  const Recipe *like = document_recipe(uopviz_state_document(uopviz_pane_state(origin)));
+  const Recipe *like = uopviz_state_document(uopviz_pane_state(origin))->recipe;
   if (like == NULL)
     like = uopviz_loader_options(uopviz_tab_loader(origin));
   add_tab(self, state, uopviz_loader_new_for_text(state, name, text, like));
@@ -266,15 +267,9 @@ static void uopviz_window_class_init(UopvizWindowClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
   GTK_WINDOW_CLASS(class)->close_request = close_request;
-  gtk_widget_class_set_template_from_resource(widget, "/org/uopviz/Uopviz/window.ui");
-  gtk_widget_class_bind_template_child(widget, UopvizWindow, heading);
-  gtk_widget_class_bind_template_child(widget, UopvizWindow, position);
-  gtk_widget_class_bind_template_child(widget, UopvizWindow, tabs);
-  gtk_widget_class_bind_template_child(widget, UopvizWindow, toasts);
-  gtk_widget_class_bind_template_child(widget, UopvizWindow, open_button);
-  gtk_widget_class_bind_template_callback(widget, on_page_selected);
-  gtk_widget_class_bind_template_callback(widget, on_page_count);
-  gtk_widget_class_bind_template_callback(widget, on_close_page);
+  TEMPLATE(class, UopvizWindow, "window", CHILD(heading), CHILD(position), CHILD(tabs),
+           CHILD(toasts), CHILD(open_button), HANDLER(on_page_selected), HANDLER(on_page_count),
+           HANDLER(on_close_page));
   gtk_widget_class_install_action(widget, "win.open", NULL, open_chosen);
   gtk_widget_class_install_action(widget, "win.open-path", "ay", open_path);
   gtk_widget_class_install_action(widget, "win.welcome", NULL, show_welcome);
@@ -286,7 +281,7 @@ static void uopviz_window_class_init(UopvizWindowClass *class) {
 static void uopviz_window_init(UopvizWindow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   keys_install(GTK_WINDOW(self));
-  widget_name_by_tooltips(GTK_WIDGET(self));
+  widget_prepare_controls(GTK_WIDGET(self));
   /* The editors need these. */
   adw_tab_view_remove_shortcuts(self->tabs, ADW_TAB_VIEW_SHORTCUT_CONTROL_HOME |
                                                 ADW_TAB_VIEW_SHORTCUT_CONTROL_END |

@@ -94,9 +94,9 @@ static gboolean check(const Target *target, GError **error) {
 
 static gpointer build(const Program *program, const BuildOptions *options, GError **error) {
   g_auto(GStrv) command = compiler_command(error);
-  Dialect dialect = source_dialect(&c_syntax, program->target);
+  Capabilities capabilities = source_capabilities(&c_syntax, program->target);
   g_autoptr(GPtrArray) codes =
-      command != NULL ? code_for_program(program, &dialect, options->trusted, error) : NULL;
+      command != NULL ? code_for_program(program, &capabilities, options->trusted, error) : NULL;
   if (codes == NULL)
     return NULL;
   g_autoptr(Listing) source = source_render_program(&c_syntax, codes);

@@ -75,7 +75,7 @@ static void resolve_pixel(Builder *builder, Access *access, Node *define, Node *
   Operand column = gather_from(builder, position, 0, 1);
   Operand row = gather_from(builder, position, 1, 1);
   gint64 columns = define->arg[ARG_COLUMNS];
-  gboolean sampled = builder->dialect->has_images && node_scalar(define) == TYPE_FLOAT32 &&
+  gboolean sampled = builder->capabilities->has_images && node_scalar(define) == TYPE_FLOAT32 &&
                      image_rows(define) > 0 && scalar_max(column->type) <= G_MAXINT32;
   /* A sampler gives 0 outside the image by itself. */
   if (!sampled || (written && builder->code->confined)) {
@@ -126,9 +126,9 @@ static gboolean resolve(Builder *builder, Node *address, gboolean written, Acces
 static guint access_piece(const Builder *builder, const Access *access, guint done) {
   if (access->buffer->space == SPACE_IMAGE)
     return PIXEL_LANES;
-  if (access->mask != NULL && !builder->dialect->has_masks)
+  if (access->mask != NULL && !builder->capabilities->has_masks)
     return 1;
-  return piece_lanes(builder, access->width - done, builder->dialect->access_lanes);
+  return piece_lanes(builder, access->width - done, builder->capabilities->access_lanes);
 }
 
 static Operand piece_gate(Builder *builder, const Access *access, guint first, guint lanes) {
@@ -180,7 +180,7 @@ static const Lane *reinterpret_lanes(Builder *builder, const Lane *lanes, guint 
     return lanes;
   Lane *result = lanes_new(builder, count);
   for (guint done = 0, piece = 0; done < count; done += piece) {
-    piece = piece_lanes(builder, count - done, builder->dialect->alu_lanes);
+    piece = piece_lanes(builder, count - done, builder->capabilities->alu_lanes);
     lanes_fill(result + done, reinterpret(builder, gather(builder, lanes + done, piece), type));
   }
   return result;
@@ -191,7 +191,7 @@ static const Lane *with_alternative(Builder *builder, const Lane *lanes, Node *g
   guint count = alternative->dtype.lanes;
   Lane *result = lanes_new(builder, count);
   for (guint done = 0, piece = 0; done < count; done += piece) {
-    piece = piece_lanes(builder, count - done, builder->dialect->alu_lanes);
+    piece = piece_lanes(builder, count - done, builder->capabilities->alu_lanes);
     Operand loaded = gather(builder, lanes + done, piece);
     Operand otherwise = gather_from(builder, alternative, done, piece);
     Operand condition = gather_condition(builder, gate, done, piece);

@@ -141,7 +141,7 @@ static Operand integer_arithmetic(Builder *builder, Node *node, const Operand *o
 /* Floats */
 
 static Operand float_arithmetic(Builder *builder, Op op, const Operand *operands) {
-  if (op_in(op, OPS_TRANSCENDENTAL & ~builder->dialect->functions))
+  if (op_in(op, OPS_TRANSCENDENTAL & ~builder->capabilities->functions))
     builder_refuse(builder, "%s; add --decompose", op_name(op));
   if (op == OP_RECIPROCAL)
     return emit_binary(builder, OP_FDIV, constant_like(builder, operands[0], 1), operands[0]);
@@ -219,7 +219,7 @@ Operand translate_elementwise(Builder *builder, Node *node, const Operand *opera
     return bool_arithmetic(builder, node->op, operands);
   if (scalar_is_integer(from))
     return integer_arithmetic(builder, node, operands);
-  if (from == TYPE_FLOAT16 && !node_is(node, builder->dialect->half_ops))
+  if (from == TYPE_FLOAT16 && !node_is(node, builder->capabilities->half_ops))
     return widened_half_arithmetic(builder, node, operands);
   return float_arithmetic(builder, node->op, operands);
 }

@@ -31,7 +31,7 @@ static Buffer *global_buffer(Builder *builder, Node *define) {
 
 static void place(Builder *builder, Buffer *buffer) {
   gsize bytes = (buffer_bytes(buffer) + ARRAY_ALIGNMENT - 1) / ARRAY_ALIGNMENT * ARRAY_ALIGNMENT;
-  gboolean on_host = !builder->dialect->has_work_groups;
+  gboolean on_host = !builder->capabilities->has_work_groups;
   gboolean fits_stack = builder->stack_bytes + bytes <= MAX_STACK_BYTES;
   buffer->in_scratch = on_host && (bytes > MAX_STACK_BUFFER_BYTES || !fits_stack);
   if (buffer->in_scratch) {
@@ -44,7 +44,7 @@ static void place(Builder *builder, Buffer *buffer) {
 
 static Buffer *private_buffer(Builder *builder, Node *define) {
   gboolean local = define->op == OP_DEFINE_LOCAL;
-  if (local && !builder->dialect->has_work_groups) {
+  if (local && !builder->capabilities->has_work_groups) {
     builder_refuse(builder, "local memory");
     return NULL;
   }

@@ -11,7 +11,8 @@ void builder_refuse(Builder *builder, const char *format, ...) {
   va_start(arguments, format);
   g_autofree char *feature = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  fail(&builder->error, ERROR_UNAVAILABLE, "%s cannot express %s", builder->dialect->name, feature);
+  fail(&builder->error, ERROR_UNAVAILABLE, "%s cannot express %s", builder->capabilities->name,
+       feature);
 }
 
 const char *builder_name(Builder *builder, const char *prefix, guint number, const char *name) {
@@ -209,5 +210,5 @@ Operand broadcast(Builder *builder, Operand value, guint count) {
 
 guint piece_lanes(const Builder *builder, guint left, guint most) {
   guint lanes = MIN(left, most);
-  return builder->dialect->any_lanes ? lanes : 1U << (g_bit_storage(lanes) - 1);
+  return builder->capabilities->any_lanes ? lanes : 1U << (g_bit_storage(lanes) - 1);
 }

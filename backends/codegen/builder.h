@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
   const Program *program;
-  const Dialect *dialect;
+  const Capabilities *capabilities;
   Code *code;
   gint origin;            /* of the node being translated */
   GHashTable *translated; /* Node to Translated */

@@ -41,7 +41,8 @@ static const Lane *translate_special(Builder *builder, Node *node) {
   Instruction *special = emit(builder, OP_SPECIAL, node_scalar(node), 1);
   special->axis = (AxisType)node->arg[ARG_SPECIAL_AXIS];
   special->dim = (guint)node->arg[ARG_SPECIAL_DIM];
-  if (!builder->dialect->has_work_groups && (special->axis != AXIS_THREAD || special->dim != 0))
+  if (!builder->capabilities->has_work_groups &&
+      (special->axis != AXIS_THREAD || special->dim != 0))
     builder_refuse(builder, "a SPECIAL for %s dim %u", axis_info(special->axis)->name,
                    special->dim);
   return lanes_of(builder, special);
@@ -67,7 +68,7 @@ static const Lane *translate_pieces(Builder *builder, Node *node) {
   guint count = node->dtype.lanes;
   Lane *lanes = lanes_new(builder, count);
   for (guint done = 0, piece = 0; done < count; done += piece) {
-    piece = piece_lanes(builder, count - done, builder->dialect->alu_lanes);
+    piece = piece_lanes(builder, count - done, builder->capabilities->alu_lanes);
     Operand operands[MAX_OPERANDS] = {0};
     for (guint i = 0; i < node->n_src; i++)
       operands[i] = node->op == OP_WHERE && i == 0
@@ -80,7 +81,7 @@ static const Lane *translate_pieces(Builder *builder, Node *node) {
 
 static const Lane *translate_wmma(Builder *builder, Node *node) {
   const TensorCore *core = tensor_core_find(node->name);
-  if (core == NULL || g_strcmp0(core->family, builder->dialect->tensor_cores) != 0) {
+  if (core == NULL || g_strcmp0(core->family, builder->capabilities->tensor_cores) != 0) {
     builder_refuse(builder, "the tensor core %s; --backend interp runs it", node->name);
     return NULL;
   }
@@ -126,7 +127,7 @@ static void translate_effect(Builder *builder, Node *node) {
     translate_store(builder, node);
   else if (node->op == OP_END || node->op == OP_ENDIF)
     close_block(builder, node);
-  else if (node->op == OP_BARRIER && builder->dialect->has_work_groups)
+  else if (node->op == OP_BARRIER && builder->capabilities->has_work_groups)
     emit(builder, OP_BARRIER, TYPE_VOID, 1);
 }
 
@@ -181,8 +182,8 @@ static void builder_clear(Builder *builder) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Builder, builder_clear)
 
-Code *code_new(const Program *program, guint kernel, const Dialect *dialect, gboolean trusted,
-               GError **error) {
+Code *code_new(const Program *program, guint kernel, const Capabilities *capabilities,
+               gboolean trusted, GError **error) {
   g_autoptr(Code) code = g_new(Code, 1);
   *code = (Code){.buffers = g_ptr_array_new(),
                  .variables = g_ptr_array_new(),
@@ -193,7 +194,7 @@ Code *code_new(const Program *program, guint kernel, const Dialect *dialect, gbo
     return NULL;
   g_auto(Builder) builder = {
       .program = program,
-      .dialect = dialect,
+      .capabilities = capabilities,
       .code = code,
       .translated = g_hash_table_new(NULL, NULL),
       .gathered =
@@ -223,10 +224,10 @@ void code_free(Code *code) {
 }
 
 GPtrArray *code_for_kernels(const Program *program, guint first, guint count,
-                            const Dialect *dialect, gboolean trusted, GError **error) {
+                            const Capabilities *capabilities, gboolean trusted, GError **error) {
   g_autoptr(GPtrArray) codes = g_ptr_array_new_with_free_func((GDestroyNotify)code_free);
   for (guint kernel = first; kernel < first + count; kernel++) {
-    Code *code = code_new(program, kernel, dialect, trusted, error);
+    Code *code = code_new(program, kernel, capabilities, trusted, error);
     if (code == NULL)
       return NULL;
     g_ptr_array_add(codes, code);

@@ -1,7 +1,7 @@
 /* Code: a LINEAR made plain enough that a renderer can write it out one instruction at a time.
  * What every native back end would otherwise repeat is done here, once:
  *
- * - Vectors are cut into pieces that the dialect can hold.
+ * - Vectors are cut into pieces that the target can hold.
  * - Each op keeps only the meaning that hardware agrees on. Division by zero, wide shifts and casts
  *   out of range are spelt out as selects, unless bounds show that they cannot happen.
  * - Addresses are resolved to a buffer, an offset and a gate.
@@ -30,7 +30,7 @@ typedef struct {
   gboolean has_work_groups;      /* else it has the thread axis and scratch memory */
   gboolean has_images;           /* else a pixel is read from the flat buffer */
   const char *tensor_cores;      /* the family that it has, or NULL */
-} Dialect;
+} Capabilities;
 
 #define OPS_TRANSCENDENTAL (OPS(EXP2) | OPS(LOG2) | OPS(SIN) | OPS(POW))
 
@@ -120,19 +120,19 @@ typedef struct {
   Arena *arena;
 } Code;
 
-/* Fails with ERROR_UNAVAILABLE, naming the feature, if the dialect cannot express the kernel. */
-Code *code_new(const Program *program, guint kernel, const Dialect *dialect, gboolean trusted,
-               GError **error);
+/* Fails with ERROR_UNAVAILABLE, naming the feature, if the target cannot express the kernel. */
+Code *code_new(const Program *program, guint kernel, const Capabilities *capabilities,
+               gboolean trusted, GError **error);
 void code_free(Code *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Code, code_free)
 
 /* The Code of `count` kernels from `first`. */
 GPtrArray *code_for_kernels(const Program *program, guint first, guint count,
-                            const Dialect *dialect, gboolean trusted, GError **error);
+                            const Capabilities *capabilities, gboolean trusted, GError **error);
 /* The Code of every kernel. */
-static inline GPtrArray *code_for_program(const Program *program, const Dialect *dialect,
+static inline GPtrArray *code_for_program(const Program *program, const Capabilities *capabilities,
                                           gboolean trusted, GError **error) {
-  return code_for_kernels(program, 0, program->kernels->len, dialect, trusted, error);
+  return code_for_kernels(program, 0, program->kernels->len, capabilities, trusted, error);
 }
 
 static inline const Buffer *code_buffer(const Code *code, guint number) {

@@ -73,8 +73,8 @@ static gboolean connect_to(Device *device, GError **error) {
 }
 
 static gboolean load_module(Device *device, const Target *target, GError **error) {
-  Dialect dialect = llvm_dialect(target);
-  g_autoptr(LlvmUnit) unit = llvm_unit_new(&dialect, (const Code *const *)device->codes->pdata,
+  Capabilities capabilities = llvm_capabilities(target);
+  g_autoptr(LlvmUnit) unit = llvm_unit_new(&capabilities, (const Code *const *)device->codes->pdata,
                                            device->codes->len, FALSE, error);
   g_autofree char *ptx = unit != NULL ? llvm_unit_assembly(unit, error) : NULL;
   if (ptx == NULL)
@@ -191,8 +191,8 @@ static gboolean check(const Target *target, GError **error) {
 
 static gpointer build(const Program *program, const BuildOptions *options, GError **error) {
   static const Driver driver = {open_device, upload, download, launch, close_device};
-  Dialect dialect = llvm_dialect(program->target);
-  return device_executable_new(&driver, &dialect, program, options, error);
+  Capabilities capabilities = llvm_capabilities(program->target);
+  return device_executable_new(&driver, &capabilities, program, options, error);
 }
 
 const Backend cuda_backend = {

@@ -32,12 +32,12 @@ static LLVMOrcLLJITRef load(LLVMMemoryBufferRef object, GError **error) {
 static gpointer build(const Program *program, const BuildOptions *options, GError **error) {
   if (!host_check(program->target, error))
     return NULL;
-  Dialect dialect = llvm_dialect(program->target);
-  g_autoptr(GPtrArray) codes = code_for_program(program, &dialect, options->trusted, error);
+  Capabilities capabilities = llvm_capabilities(program->target);
+  g_autoptr(GPtrArray) codes = code_for_program(program, &capabilities, options->trusted, error);
   if (codes == NULL)
     return NULL;
   g_autoptr(LlvmUnit) unit =
-      llvm_unit_new(&dialect, (const Code *const *)codes->pdata, codes->len, FALSE, error);
+      llvm_unit_new(&capabilities, (const Code *const *)codes->pdata, codes->len, FALSE, error);
   LLVMMemoryBufferRef object = unit != NULL ? llvm_unit_compile(unit, LLVMObjectFile, error) : NULL;
   LLVMOrcLLJITRef jit = object != NULL ? load(object, error) : NULL;
   if (jit == NULL)

@@ -15,20 +15,20 @@
 /* LLVM's optimising code generator takes time quadratic in the length of a block. */
 enum { MAX_OPTIMISED_BLOCK = 4000, MAX_OPTIMISED_KERNEL = 20000 };
 
-Dialect llvm_dialect(const Target *target) {
+Capabilities llvm_capabilities(const Target *target) {
   if (target->has_work_groups)
-    return (Dialect){.name = "PTX",
-                     .alu_lanes = 1,
-                     .access_lanes = 8,
-                     .half_ops = OPS(ADD) | OPS(MUL) | OPS(MULACC) | OPS_COMPARISON,
-                     .has_work_groups = TRUE,
-                     .tensor_cores = "cuda"};
-  return (Dialect){.name = "LLVM for a CPU",
-                   .alu_lanes = host_vector_lanes(target),
-                   .access_lanes = host_vector_lanes(target),
-                   .any_lanes = TRUE,
-                   .has_masks = TRUE,
-                   .functions = OPS_TRANSCENDENTAL};
+    return (Capabilities){.name = "PTX",
+                          .alu_lanes = 1,
+                          .access_lanes = 8,
+                          .half_ops = OPS(ADD) | OPS(MUL) | OPS(MULACC) | OPS_COMPARISON,
+                          .has_work_groups = TRUE,
+                          .tensor_cores = "cuda"};
+  return (Capabilities){.name = "LLVM for a CPU",
+                        .alu_lanes = host_vector_lanes(target),
+                        .access_lanes = host_vector_lanes(target),
+                        .any_lanes = TRUE,
+                        .has_masks = TRUE,
+                        .functions = OPS_TRANSCENDENTAL};
 }
 
 /* Takes `message`. */
@@ -148,10 +148,10 @@ static gboolean is_huge(const Code *code) {
   return code->body->len - start > MAX_OPTIMISED_BLOCK || code->body->len > MAX_OPTIMISED_KERNEL;
 }
 
-LlvmUnit *llvm_unit_new(const Dialect *dialect, const Code *const *codes, guint count,
+LlvmUnit *llvm_unit_new(const Capabilities *capabilities, const Code *const *codes, guint count,
                         gboolean keep_lines, GError **error) {
   g_autoptr(LlvmUnit) unit = g_new0(LlvmUnit, 1);
-  unit->is_gpu = dialect->has_work_groups;
+  unit->is_gpu = capabilities->has_work_groups;
   for (guint i = 0; i < count; i++)
     unit->is_huge |= is_huge(codes[i]);
   LLVMCodeGenOptLevel level = unit->is_huge ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;

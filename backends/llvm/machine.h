@@ -19,11 +19,11 @@ typedef struct {
 } LlvmUnit;
 
 /* What LLVM is given of a kernel: for NVPTX if the target has work-groups, else for the host. */
-Dialect llvm_dialect(const Target *target);
+Capabilities llvm_capabilities(const Target *target);
 
 /* A module with a function for each Code. With `keep_lines`, each LLVM instruction has its origin,
  * plus one, as its line. Without, each host kernel gets a HostEntry. */
-LlvmUnit *llvm_unit_new(const Dialect *dialect, const Code *const *codes, guint count,
+LlvmUnit *llvm_unit_new(const Capabilities *capabilities, const Code *const *codes, guint count,
                         gboolean keep_lines, GError **error);
 void llvm_unit_free(LlvmUnit *unit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LlvmUnit, llvm_unit_free)

@@ -7,10 +7,10 @@
 
 static LlvmUnit *unit_for_kernels(const Program *program, guint first, guint count,
                                   GError **error) {
-  Dialect dialect = llvm_dialect(program->target);
-  g_autoptr(GPtrArray) codes = code_for_kernels(program, first, count, &dialect, TRUE, error);
+  Capabilities capabilities = llvm_capabilities(program->target);
+  g_autoptr(GPtrArray) codes = code_for_kernels(program, first, count, &capabilities, TRUE, error);
   return codes != NULL
-             ? llvm_unit_new(&dialect, (const Code *const *)codes->pdata, count, TRUE, error)
+             ? llvm_unit_new(&capabilities, (const Code *const *)codes->pdata, count, TRUE, error)
              : NULL;
 }
 

@@ -220,8 +220,8 @@ static GBytes *compile_spirv(Code *code, GError **error) {
 }
 
 Listing *nir_render(const Program *program, guint kernel, GError **error) {
-  Dialect dialect = source_dialect(&glsl_syntax, program->target);
-  g_autoptr(Code) code = code_new(program, kernel, &dialect, TRUE, error);
+  Capabilities capabilities = source_capabilities(&glsl_syntax, program->target);
+  g_autoptr(Code) code = code_new(program, kernel, &capabilities, TRUE, error);
   g_autoptr(GBytes) spirv = code != NULL ? compile_spirv(code, error) : NULL;
   g_auto(Vulkan) vulkan = {0};
   if (spirv == NULL || !open_device(&vulkan, error) || !check_limits(&vulkan, code, error) ||

@@ -349,8 +349,8 @@ static gboolean check(const Target *target, GError **error) {
 
 static gpointer build(const Program *program, const BuildOptions *options, GError **error) {
   static const Driver driver = {open_device, upload, download, launch, close_device};
-  Dialect dialect = source_dialect(&opencl_syntax, program->target);
-  return device_executable_new(&driver, &dialect, program, options, error);
+  Capabilities capabilities = source_capabilities(&opencl_syntax, program->target);
+  return device_executable_new(&driver, &capabilities, program, options, error);
 }
 
 /* The limits are those of OpenCL 1.2, section 7.4, and of its embedded profile. */

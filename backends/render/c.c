@@ -145,7 +145,7 @@ static const char *wide_access(Writer *writer, const Instruction *access, const 
 }
 
 const Syntax c_syntax = {
-    .dialect = {.name = "C", .functions = OPS_TRANSCENDENTAL},
+    .capabilities = {.name = "C", .functions = OPS_TRANSCENDENTAL},
     .header = "#include <math.h>\n#include <stdbool.h>\n#include <stdint.h>",
     /* clang-format off */
     .type_names = {

@@ -60,7 +60,7 @@ static const char *bitcast(Writer *writer, const char *operand, ScalarType from,
 }
 
 const Syntax glsl_syntax = {
-    .dialect = {.name = "GLSL", .alu_lanes = 1, .access_lanes = 1, .has_work_groups = TRUE},
+    .capabilities = {.name = "GLSL", .alu_lanes = 1, .access_lanes = 1, .has_work_groups = TRUE},
     .header = "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require",
     /* clang-format off */
     .type_names = {

@@ -76,12 +76,12 @@ static const char *wide_access(Writer *writer, const Instruction *access, const 
 }
 
 const Syntax opencl_syntax = {
-    .dialect = {.name = "OpenCL",
-                .alu_lanes = 1,
-                .access_lanes = 16,
-                .functions = OPS_TRANSCENDENTAL,
-                .has_work_groups = TRUE,
-                .has_images = TRUE},
+    .capabilities = {.name = "OpenCL",
+                     .alu_lanes = 1,
+                     .access_lanes = 16,
+                     .functions = OPS_TRANSCENDENTAL,
+                     .has_work_groups = TRUE,
+                     .has_images = TRUE},
     .header = "#pragma OPENCL FP_CONTRACT OFF",
     /* clang-format off */
     .type_names = {

@@ -9,7 +9,7 @@ typedef struct Syntax Syntax;
 
 extern const Syntax c_syntax, opencl_syntax, glsl_syntax;
 
-Dialect source_dialect(const Syntax *syntax, const Target *target);
+Capabilities source_capabilities(const Syntax *syntax, const Target *target);
 
 /* One file for a compiler, with every Code in it. In C, each kernel also gets a HostEntry. */
 Listing *source_render_program(const Syntax *syntax, const GPtrArray *codes);

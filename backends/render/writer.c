@@ -253,11 +253,11 @@ static Listing *render(const Syntax *syntax, const Code *const *codes, guint cou
   return listing;
 }
 
-Dialect source_dialect(const Syntax *syntax, const Target *target) {
-  Dialect dialect = syntax->dialect;
-  if (!dialect.has_work_groups)
-    dialect.alu_lanes = dialect.access_lanes = host_vector_lanes(target);
-  return dialect;
+Capabilities source_capabilities(const Syntax *syntax, const Target *target) {
+  Capabilities capabilities = syntax->capabilities;
+  if (!capabilities.has_work_groups)
+    capabilities.alu_lanes = capabilities.access_lanes = host_vector_lanes(target);
+  return capabilities;
 }
 
 Listing *source_render_program(const Syntax *syntax, const GPtrArray *codes) {
@@ -266,8 +266,8 @@ Listing *source_render_program(const Syntax *syntax, const GPtrArray *codes) {
 
 static Listing *render_kernels(const Syntax *syntax, const Program *program, guint first,
                                guint count, GError **error) {
-  Dialect dialect = source_dialect(syntax, program->target);
-  g_autoptr(GPtrArray) codes = code_for_kernels(program, first, count, &dialect, TRUE, error);
+  Capabilities capabilities = source_capabilities(syntax, program->target);
+  g_autoptr(GPtrArray) codes = code_for_kernels(program, first, count, &capabilities, TRUE, error);
   return codes != NULL ? render(syntax, (const Code *const *)codes->pdata, count, FALSE) : NULL;
 }
 

@@ -21,7 +21,7 @@ typedef struct {
 } Writer;
 
 struct Syntax {
-  Dialect dialect;
+  Capabilities capabilities;
   const char *header;
   const char *type_names[N_SCALAR_TYPES];
   const char *helper_prefix; /* of a function that kernels call */

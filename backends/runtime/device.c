@@ -23,9 +23,10 @@ static SlotUse *find_uses(const Program *program, const GPtrArray *codes) {
   return uses;
 }
 
-gpointer device_executable_new(const Driver *driver, const Dialect *dialect, const Program *program,
-                               const BuildOptions *options, GError **error) {
-  g_autoptr(GPtrArray) codes = code_for_program(program, dialect, options->trusted, error);
+gpointer device_executable_new(const Driver *driver, const Capabilities *capabilities,
+                               const Program *program, const BuildOptions *options,
+                               GError **error) {
+  g_autoptr(GPtrArray) codes = code_for_program(program, capabilities, options->trusted, error);
   gpointer device = codes != NULL ? driver->open(program, codes, error) : NULL;
   if (device == NULL)
     return NULL;

@@ -18,7 +18,7 @@ typedef struct {
 } Driver;
 
 /* These fit the Backend interface. */
-gpointer device_executable_new(const Driver *driver, const Dialect *dialect, const Program *program,
-                               const BuildOptions *options, GError **error);
+gpointer device_executable_new(const Driver *driver, const Capabilities *capabilities,
+                               const Program *program, const BuildOptions *options, GError **error);
 gboolean device_run(gpointer data, Memory *memory, gdouble *milliseconds, GError **error);
 void device_free(gpointer data);

@@ -24,6 +24,13 @@ static inline void ids_add(GArray *ids, TraceId id) {
   g_array_append_val(ids, id);
 }
 
+static inline gboolean ids_contain(const GArray *ids, TraceId id) {
+  for (guint i = 0; i < ids->len; i++)
+    if (ids_at(ids, i) == id)
+      return TRUE;
+  return FALSE;
+}
+
 static inline TraceId ids_pop(GArray *ids) {
   TraceId last = ids_at(ids, ids->len - 1);
   g_array_set_size(ids, ids->len - 1);

@@ -1,4 +1,3 @@
-install_man('uopviz.1')
 install_data(
   'completion.bash',
   rename: 'uopviz',

@@ -168,16 +168,14 @@ TEST("/cli/faults/no-worker-outlives-a-killed-uopviz") {
               " | timeout 60 cat");
 }
 
-TEST("/cli/help/the-man-page-and-the-manual-have-every-option") {
+TEST("/cli/help/the-manual-has-every-option") {
   g_autoptr(Sandbox) sandbox = sandbox_new();
   g_autofree char *root = test_source_path(".");
   g_autofree char *quoted = g_shell_quote(root);
   sandbox_run(
       sandbox, 0,
-      "root=%s; tr -d '\\\\' < \"$root/data/package/uopviz.1\" > man;"
       "options=$(uopviz --help | grep -oE -- ' --[a-z-]+') || exit 9; for option in $options; do"
-      "  for page in man \"$root/docs/command-line.md\"; do"
-      "    grep -qE -e \"$option([^a-z-]|\\$)\" \"$page\" || echo $option is not in $page; done; done",
+      "  grep -qE -e \"$option([^a-z-]|\\$)\" %s/docs/command-line.md || echo $option is missing; done",
       quoted);
   g_assert_cmpstr(sandbox->out, ==, "");
 }

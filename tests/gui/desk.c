@@ -85,7 +85,7 @@ Trace *desk_trace(const Desk *desk) {
 }
 
 const Recipe *desk_recipe(const Desk *desk) {
-  return document_recipe(uopviz_state_document(desk_state(desk)));
+  return uopviz_state_document(desk_state(desk))->recipe;
 }
 
 gboolean desk_is_unsaved(const Desk *desk) {

@@ -203,8 +203,11 @@ TEST("/gui/graph/the-inspector-agrees-through-nested-passes") {
   }
 }
 
-/* The one child of this process that lays out graphs. */
+/* The child of this process that lays out graphs; 0 while that of a closed window is still ending.
+ */
 static pid_t find_layout_worker(void) {
+  pid_t found = 0;
+  guint count = 0;
   g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
   g_autofree char *parent = g_strdup_printf("\nPPid:\t%d\n", getpid());
   for (const char *name; (name = g_dir_read_name(processes)) != NULL;) {
@@ -215,10 +218,12 @@ static pid_t find_layout_worker(void) {
     gsize size = 0;
     if (g_file_get_contents(status_path, &status, NULL, NULL) && strstr(status, parent) != NULL &&
         g_file_get_contents(command_path, &command, &size, NULL) &&
-        memmem(command, size, "--worker=layout", strlen("--worker=layout")) != NULL)
-      return (pid_t)g_ascii_strtoll(name, NULL, 10);
+        memmem(command, size, "--worker=layout", strlen("--worker=layout")) != NULL) {
+      found = (pid_t)g_ascii_strtoll(name, NULL, 10);
+      count++;
+    }
   }
-  g_error("no layout worker is running");
+  return count == 1 ? found : 0;
 }
 
 static void log_notice(GString *log, GParamSpec *unused, GtkLabel *notice) {
@@ -233,7 +238,9 @@ TEST("/gui/graph/a-late-layout-says-so") {
   AWAIT(loader_is_idle(view->loader));
   g_autoptr(GString) notices = g_string_new(NULL);
   g_signal_connect_swapped(view->notice, "notify::label", G_CALLBACK(log_notice), notices);
-  g_assert_no_errno(kill(find_layout_worker(), SIGSTOP));
+  pid_t worker = 0;
+  AWAIT((worker = find_layout_worker()) != 0);
+  g_assert_no_errno(kill(worker, SIGSTOP));
   driver_press("End");
   AWAIT(driver_shows("Showing a plain layout: the layout did not finish"));
   g_signal_handlers_disconnect_by_data(view->notice, notices);

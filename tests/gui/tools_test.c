@@ -119,8 +119,7 @@ static void reopen_with_candidates(Desk *desk) {
 }
 
 static gboolean has_options(Document *document, const char *options) {
-  return g_strcmp0(g_hash_table_lookup(document_recipe(document)->kernel_options, "0"), options) ==
-         0;
+  return g_strcmp0(g_hash_table_lookup(document->recipe->kernel_options, "0"), options) == 0;
 }
 
 static gboolean compares(const Desk *desk, const char *before, const char *after) {

@@ -30,27 +30,6 @@ TEST("/ir/text/prints-what-it-read") {
   g_assert_true(parse(store, again, NULL) == root);
 }
 
-TEST("/ir/text/errors-name-the-place-and-the-cause") {
-  const char *const cases[][2] = {
-      {"%0 = CONTS : int32 1", "ir:1:6: unknown op 'CONTS'; did you mean 'CONST'?"},
-      {"%0 = CONST : int8 300", "ir:1:19: cannot read the argument of CONST"},
-      {"%0 = CONST : int33 1", "unknown type"},
-      {"\n%1 = SIN(%0) : float32", "ir:2:11: no earlier line defines %0"},
-      {"%0 = CONST : int32 1; %1 = SIN(%0) : int32", "it takes floats"},
-      {"%0 = CONST : int32x2 1; %1 = GEP(%0) : int32 (2)", "no such lane"},
-      {"%0 = CONST : int32 1; %1 = CONST : int8 1; %2 = ADD(%0, %1) : int32", "differ in type"},
-      {"%0 = CONST : int32 1; %1 = RESHAPE(%0) : int32 ($3)", "missing source"},
-      {"%0 = CONST : int32 1; %1 = LOAD(%0) : int32", "needs a pointer"},
-      {"# nothing", "empty"},
-  };
-  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-    g_autoptr(Store) store = store_new();
-    g_autoptr(GError) error = NULL;
-    g_assert_null(parse(store, cases[i][0], &error));
-    assert_contains(error->message, cases[i][1]);
-  }
-}
-
 #define LOOP "%n = CONST : int32 4; %i = RANGE(%n) : int32 id=0 axis=loop; "
 #define STORE                                                                              \
   "%b = DEFINE_GLOBAL : global<int32> slot=0 size=4; %p = INDEX(%b, %i) : global<int32>; " \

@@ -251,10 +251,6 @@ void uopviz_graph_view_set_notes(UopvizGraphView *self, GHashTable *notes) {
   request_afresh(self);
 }
 
-gdouble uopviz_graph_view_get_median_move(UopvizGraphView *self) {
-  return self->median_move;
-}
-
 /* The selection, and opening */
 
 /* `node` is in the graph at `step`. */

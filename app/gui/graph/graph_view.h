@@ -40,8 +40,5 @@ void uopviz_graph_view_set_notes(UopvizGraphView *self, GHashTable *notes);
 /* Shows all of the picture or, if it already does, the change at natural size. */
 void uopviz_graph_view_fit(UopvizGraphView *self);
 void uopviz_graph_view_zoom(UopvizGraphView *self, gdouble factor);
-/* How far the boxes that survived the latest step moved on the screen, at the median, each in its
- * own widths. Negative if none survived. */
-gdouble uopviz_graph_view_get_median_move(UopvizGraphView *self);
 /* What is on view, for the clipboard; NULL if nothing is. */
 GdkTexture *uopviz_graph_view_picture(UopvizGraphView *self);

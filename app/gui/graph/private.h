@@ -36,7 +36,7 @@ struct _UopvizGraphView {
   Camera camera;
   gboolean is_camera_free; /* the user has moved it since the latest step */
   Rect viewport;           /* the part of the widget that the legend and the controls leave */
-  gdouble median_move;
+  gdouble median_move;     /* of the latest step's Transition */
 
   Transition *transition;
   gint64 arrival; /* of the scene */

@@ -35,7 +35,7 @@ static guint count_final_nodes(const Trace *trace) {
 
 static GBytes *code_of(const Document *document, guint kernel) {
   g_autofree char *key = g_strdup_printf("code/%u", kernel);
-  return trace_get_attachment(document_trace(document), key);
+  return trace_get_attachment(document->trace, key);
 }
 
 static gboolean run_alike(const Recipe *a, const Recipe *b) {
@@ -45,7 +45,7 @@ static gboolean run_alike(const Recipe *a, const Recipe *b) {
 }
 
 static gboolean have_same_code(const Document *a, const Document *b) {
-  if (!run_alike(document_recipe(a), document_recipe(b)))
+  if (!run_alike(a->recipe, b->recipe))
     return FALSE;
   for (guint kernel = 0;; kernel++) {
     g_autoptr(GBytes) first = code_of(a, kernel);
@@ -58,7 +58,7 @@ static gboolean have_same_code(const Document *a, const Document *b) {
 }
 
 Report *comparison_run(Document *document, GVariant *arguments, const Call *call, GError **error) {
-  Trace *trace = document_trace(document);
+  Trace *trace = document->trace;
   g_autoptr(GBytes) users_run = trace_get_attachment(trace, "run");
   Report *report = document_ask(document, "run", arguments, call, error);
   /* A run that the user asked for says more, such as whether it was right. */
@@ -70,7 +70,7 @@ Report *comparison_run(Document *document, GVariant *arguments, const Call *call
 static gboolean run(Contender *contender, const Call *call, GError **error) {
   if (contender->result != NULL)
     return TRUE;
-  contender->nodes = count_final_nodes(document_trace(contender->document));
+  contender->nodes = count_final_nodes(contender->document->trace);
   g_autoptr(Report) report = comparison_run(contender->document, NULL, call, error);
   if (report == NULL)
     return FALSE;

@@ -26,7 +26,7 @@ static void try_step(Finding *finding, const GPtrArray *queries, guint32 step) {
 static gboolean find_work(gpointer data, const Call *call, GError **error) {
   enum { STEPS_BETWEEN_REPORTS = 1024 };
   Finding *finding = data;
-  Trace *trace = document_trace(finding->document);
+  Trace *trace = finding->document->trace;
   g_autoptr(GPtrArray) queries = parse_queries(trace, finding->queries, error);
   guint32 last = trace_n_steps(trace);
   guint32 ahead = finding->backwards ? MAX(finding->from, 1) - 1 : last - finding->from;

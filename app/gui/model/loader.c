@@ -89,7 +89,7 @@ static void watch(UopvizLoader *self, Draft *draft, const char *name, const char
 
 /* Even a kernel that does not compile gets a draft, so that it can be mended in the window. */
 static Draft *make_draft(UopvizLoader *self, const Load *load) {
-  const Recipe *recipe = load->document != NULL ? document_recipe(load->document) : NULL;
+  const Recipe *recipe = load->document != NULL ? load->document->recipe : NULL;
   if (load->document == NULL && load->text != NULL) {
     recipe_set_source(load->recipe, load->text->name, load->text->text);
     recipe = load->recipe;
@@ -112,8 +112,7 @@ static void on_opened(gpointer owner, gpointer data, const GError *error) {
   gboolean is_file = g_file_test(self->path, G_FILE_TEST_IS_REGULAR);
   /* A damaged file may hold more than could be read, so Save asks before it replaces one. */
   self->is_our_trace = is_file && draft != NULL && load->text == NULL &&
-                       document_warning(load->document) == NULL &&
-                       g_str_has_suffix(self->path, ".uoptrace");
+                       load->document->warning == NULL && g_str_has_suffix(self->path, ".uoptrace");
   uopviz_state_open(self->state, load->document, draft, self->step);
   if (draft != NULL && self->source_tree != NULL)
     uopviz_state_toast(self->state, "--source was not used: it is for another compiler’s traces");

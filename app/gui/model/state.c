@@ -71,7 +71,7 @@ Document *uopviz_state_document(UopvizState *self) {
 }
 
 Trace *uopviz_state_trace(UopvizState *self) {
-  return self->document != NULL ? document_trace(self->document) : NULL;
+  return self->document != NULL ? self->document->trace : NULL;
 }
 
 Document *uopviz_state_baseline(UopvizState *self) {
@@ -109,7 +109,7 @@ void uopviz_state_open(UopvizState *self, Document *document, Draft *draft, gint
   g_clear_pointer(&self->draft, draft_free);
   self->draft = draft;
   marks_free(self->marks);
-  self->marks = document != NULL ? marks_read(document_trace(document), &saved_step) : marks_new();
+  self->marks = document != NULL ? marks_read(document->trace, &saved_step) : marks_new();
   set_document(&self->baseline, document);
   show_document(self, document, step >= 0 ? (guint32)MIN(step, G_MAXUINT32) : saved_step);
 }
@@ -117,8 +117,8 @@ void uopviz_state_open(UopvizState *self, Document *document, Draft *draft, gint
 void uopviz_state_replace(UopvizState *self, Document *document) {
   guint32 step = 0;
   if (self->document != NULL) {
-    step = stepping_carry(uopviz_state_trace(self), self->step, document_trace(document));
-    marks_carry(self->marks, uopviz_state_trace(self), document_trace(document));
+    step = stepping_carry(uopviz_state_trace(self), self->step, document->trace);
+    marks_carry(self->marks, uopviz_state_trace(self), document->trace);
   }
   if (self->draft == NULL)
     set_document(&self->baseline, document);
@@ -127,7 +127,7 @@ void uopviz_state_replace(UopvizState *self, Document *document) {
 
 void uopviz_state_set_baseline(UopvizState *self, Document *document) {
   set_document(&self->baseline, document);
-  draft_adopt(self->draft, document_recipe(document));
+  draft_adopt(self->draft, document->recipe);
   uopviz_state_notify(self, CHANGED_BASELINE);
 }
 
@@ -148,7 +148,7 @@ gboolean uopviz_state_is_loading(UopvizState *self) {
 const char *uopviz_state_why_no_recipe(UopvizState *self) {
   if (self->document == NULL)
     return "Nothing has been compiled yet.";
-  if (document_recipe(self->document) != NULL)
+  if (self->document->recipe != NULL)
     return NULL;
   const Dialect *dialect = dialect_of(uopviz_state_trace(self));
   if (dialect == &own_dialect)

@@ -45,8 +45,8 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
     return;
   Document *document = uopviz_state_document(state);
   const char *problem = uopviz_state_problem(state);
-  const char *failure = document != NULL ? trace_failure(document_trace(document)) : NULL;
-  const char *warning = document != NULL ? document_warning(document) : NULL;
+  const char *failure = document != NULL ? trace_failure(document->trace) : NULL;
+  const char *warning = document != NULL ? document->warning : NULL;
   Position position;
   gtk_widget_set_visible(self->show_button, locate_problem(state, &position) != NULL);
   gtk_widget_set_visible(self->failure_buttons, problem == NULL && failure != NULL);
@@ -69,17 +69,9 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
 }
 
 static void uopviz_banner_class_init(UopvizBannerClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UOPVIZ_PANE_CLASS(class)->update = update;
-  uopviz_pane_class_set_template(class, "banner");
-  gtk_widget_class_bind_template_child(widget, UopvizBanner, box);
-  gtk_widget_class_bind_template_child(widget, UopvizBanner, icon);
-  gtk_widget_class_bind_template_child(widget, UopvizBanner, heading);
-  gtk_widget_class_bind_template_child(widget, UopvizBanner, message);
-  gtk_widget_class_bind_template_child(widget, UopvizBanner, show_button);
-  gtk_widget_class_bind_template_child(widget, UopvizBanner, failure_buttons);
-  gtk_widget_class_bind_template_callback(widget, on_show);
-  gtk_widget_class_bind_template_callback(widget, on_dismiss);
+  TEMPLATE(class, UopvizBanner, "banner", CHILD(box), CHILD(icon), CHILD(heading), CHILD(message),
+           CHILD(show_button), CHILD(failure_buttons), HANDLER(on_show), HANDLER(on_dismiss));
 }
 
 static void uopviz_banner_init(UopvizBanner *self) {

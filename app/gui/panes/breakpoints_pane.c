@@ -204,16 +204,10 @@ static void attach(UopvizPane *pane, UopvizState *state) {
 }
 
 static void uopviz_breakpoints_pane_class_init(UopvizBreakpointsPaneClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  uopviz_pane_class_set_template(class, "breakpoints-pane");
-  gtk_widget_class_bind_template_child(widget, UopvizBreakpointsPane, list);
-  gtk_widget_class_bind_template_child(widget, UopvizBreakpointsPane, entry);
-  gtk_widget_class_bind_template_child(widget, UopvizBreakpointsPane, progress);
-  gtk_widget_class_bind_template_child(widget, UopvizBreakpointsPane, problem);
-  gtk_widget_class_bind_template_callback(widget, on_entered);
-  gtk_widget_class_bind_template_callback(widget, on_typed);
+  TEMPLATE(class, UopvizBreakpointsPane, "breakpoints-pane", CHILD(list), CHILD(entry),
+           CHILD(progress), CHILD(problem), HANDLER(on_entered), HANDLER(on_typed));
 }
 
 static void uopviz_breakpoints_pane_init(UopvizBreakpointsPane *self) {

@@ -111,7 +111,7 @@ static void on_emitted(gpointer owner, gpointer data, const GError *error) {
   }
   const EmittedKernel *kernel = result->kernels.items;
   show_code(self, kernel->text, languages[gtk_drop_down_get_selected(self->language)].highlighting);
-  if (g_strcmp0(result->target, document_recipe(question->document)->target) == 0)
+  if (g_strcmp0(result->target, question->document->recipe->target) == 0)
     link_lines(self, kernel);
   else
     label_printf(self->note, "Lowered anew for %s", result->target);
@@ -213,21 +213,12 @@ static void finalize(GObject *object) {
 }
 
 static void uopviz_code_pane_class_init(UopvizCodePaneClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->finalize = finalize;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  uopviz_pane_class_set_template(class, "code-pane");
-  gtk_widget_class_bind_template_child(widget, UopvizCodePane, language);
-  gtk_widget_class_bind_template_child(widget, UopvizCodePane, kernel);
-  gtk_widget_class_bind_template_child(widget, UopvizCodePane, note);
-  gtk_widget_class_bind_template_child(widget, UopvizCodePane, message);
-  gtk_widget_class_bind_template_child(widget, UopvizCodePane, stack);
-  gtk_widget_class_bind_template_child(widget, UopvizCodePane, view);
-  gtk_widget_class_bind_template_child(widget, UopvizCodePane, progress);
-  gtk_widget_class_bind_template_callback(widget, load);
-  gtk_widget_class_bind_template_callback(widget, on_picked);
-  gtk_widget_class_bind_template_callback(widget, on_cancelled);
+  TEMPLATE(class, UopvizCodePane, "code-pane", CHILD(language), CHILD(kernel), CHILD(note),
+           CHILD(message), CHILD(stack), CHILD(view), CHILD(progress), HANDLER(load),
+           HANDLER(on_picked), HANDLER(on_cancelled));
 }
 
 static void uopviz_code_pane_init(UopvizCodePane *self) {

@@ -308,7 +308,6 @@ static void finalize(GObject *object) {
 }
 
 static void uopviz_editor_class_init(UopvizEditorClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->set_property = set_property;
   G_OBJECT_CLASS(class)->finalize = finalize;
   G_OBJECT_CLASS(class)->dispose = dispose;
@@ -317,17 +316,9 @@ static void uopviz_editor_class_init(UopvizEditorClass *class) {
   g_object_class_install_property(
       G_OBJECT_CLASS(class), 1,
       g_param_spec_boolean("for-rules", NULL, NULL, FALSE, G_PARAM_WRITABLE));
-  uopviz_pane_class_set_template(class, "editor");
-  gtk_widget_class_bind_template_child(widget, UopvizEditor, stack);
-  gtk_widget_class_bind_template_child(widget, UopvizEditor, files);
-  gtk_widget_class_bind_template_child(widget, UopvizEditor, name);
-  gtk_widget_class_bind_template_child(widget, UopvizEditor, reason);
-  gtk_widget_class_bind_template_child(widget, UopvizEditor, save_button);
-  gtk_widget_class_bind_template_child(widget, UopvizEditor, extract_button);
-  gtk_widget_class_bind_template_child(widget, UopvizEditor, view);
-  gtk_widget_class_bind_template_callback(widget, on_file_chosen);
-  gtk_widget_class_bind_template_callback(widget, on_picked);
-  gtk_widget_class_bind_template_callback(widget, on_save);
+  TEMPLATE(class, UopvizEditor, "editor", CHILD(stack), CHILD(files), CHILD(name), CHILD(reason),
+           CHILD(save_button), CHILD(extract_button), CHILD(view), HANDLER(on_file_chosen),
+           HANDLER(on_picked), HANDLER(on_save));
 }
 
 static void uopviz_editor_init(UopvizEditor *self) {

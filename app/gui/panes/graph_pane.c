@@ -150,19 +150,10 @@ static void uopviz_graph_pane_class_init(UopvizGraphPaneClass *class) {
   g_object_class_install_property(
       G_OBJECT_CLASS(class), 1,
       g_param_spec_boolean("paired", NULL, NULL, FALSE, G_PARAM_WRITABLE));
-  uopviz_pane_class_set_template(class, "graph-pane");
-  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, sides);
-  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, controls);
-  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, before_side);
-  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, after_heading);
-  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, whole_pass_button);
-  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, values_button);
-  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, before);
-  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, after);
-  gtk_widget_class_bind_template_child(widget, UopvizGraphPane, node_menu);
-  gtk_widget_class_bind_template_callback(widget, on_node_selected);
-  gtk_widget_class_bind_template_callback(widget, on_node_menu);
-  gtk_widget_class_bind_template_callback(widget, on_node_menu_closed);
+  TEMPLATE(class, UopvizGraphPane, "graph-pane", CHILD(sides), CHILD(controls), CHILD(before_side),
+           CHILD(after_heading), CHILD(whole_pass_button), CHILD(values_button), CHILD(before),
+           CHILD(after), CHILD(node_menu), HANDLER(on_node_selected), HANDLER(on_node_menu),
+           HANDLER(on_node_menu_closed));
 }
 
 static void uopviz_graph_pane_init(UopvizGraphPane *self) {

@@ -8,7 +8,7 @@ GtkBuilder *mark_row_append(GtkListBox *list, const char *name, GCallback on_rem
   GtkBuilder *builder = gtk_builder_new_from_resource(path);
   g_signal_connect_swapped(gtk_builder_get_object(builder, "remove"), "clicked", on_remove, pane);
   GtkWidget *row = GTK_WIDGET(gtk_builder_get_object(builder, "row"));
-  widget_name_by_tooltips(row);
+  widget_prepare_controls(row);
   gtk_list_box_append(list, row);
   return builder;
 }

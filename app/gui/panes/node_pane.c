@@ -48,7 +48,7 @@ static void add_link(UopvizNodePane *self, const char *title, const char *code, 
 }
 
 static void add_origin(UopvizNodePane *self, const WrittenAt *origin) {
-  const Recipe *recipe = document_recipe(uopviz_state_document(uopviz_pane_state(self)));
+  const Recipe *recipe = uopviz_state_document(uopviz_pane_state(self))->recipe;
   guint32 line = origin->line;
   g_auto(GStrv) lines = g_strsplit(recipe != NULL ? recipe->source->text : "", "\n", -1);
   if (line == 0 || line > g_strv_length(lines))
@@ -171,16 +171,10 @@ static void attach(UopvizPane *pane, UopvizState *state) {
 }
 
 static void uopviz_node_pane_class_init(UopvizNodePaneClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  uopviz_pane_class_set_template(class, "node-pane");
-  gtk_widget_class_bind_template_child(widget, UopvizNodePane, box);
-  gtk_widget_class_bind_template_child(widget, UopvizNodePane, title);
-  gtk_widget_class_bind_template_child(widget, UopvizNodePane, facts);
-  gtk_widget_class_bind_template_child(widget, UopvizNodePane, infix);
-  gtk_widget_class_bind_template_child(widget, UopvizNodePane, note);
-  gtk_widget_class_bind_template_child(widget, UopvizNodePane, events);
+  TEMPLATE(class, UopvizNodePane, "node-pane", CHILD(box), CHILD(title), CHILD(facts), CHILD(infix),
+           CHILD(note), CHILD(events));
 }
 
 static void uopviz_node_pane_init(UopvizNodePane *self) {

@@ -101,13 +101,10 @@ static void attach(UopvizPane *pane, UopvizState *state) {
 }
 
 static void uopviz_notes_pane_class_init(UopvizNotesPaneClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  uopviz_pane_class_set_template(class, "notes-pane");
-  gtk_widget_class_bind_template_child(widget, UopvizNotesPane, list);
-  gtk_widget_class_bind_template_child(widget, UopvizNotesPane, notes);
-  gtk_widget_class_bind_template_callback(widget, on_notes_typed);
+  TEMPLATE(class, UopvizNotesPane, "notes-pane", CHILD(list), CHILD(notes),
+           HANDLER(on_notes_typed));
 }
 
 static void uopviz_notes_pane_init(UopvizNotesPane *self) {

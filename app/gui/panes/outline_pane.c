@@ -107,15 +107,10 @@ static void finalize(GObject *object) {
 }
 
 static void uopviz_outline_pane_class_init(UopvizOutlinePaneClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->finalize = finalize;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  uopviz_pane_class_set_template(class, "outline-pane");
-  gtk_widget_class_bind_template_child(widget, UopvizOutlinePane, list);
-  gtk_widget_class_bind_template_callback(widget, set_up_row);
-  gtk_widget_class_bind_template_callback(widget, bind_row);
-  gtk_widget_class_bind_template_callback(widget, toggle);
-  gtk_widget_class_bind_template_callback(widget, go_to_row);
+  TEMPLATE(class, UopvizOutlinePane, "outline-pane", CHILD(list), HANDLER(set_up_row),
+           HANDLER(bind_row), HANDLER(toggle), HANDLER(go_to_row));
 }
 
 static void uopviz_outline_pane_init(UopvizOutlinePane *self) {

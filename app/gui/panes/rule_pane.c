@@ -122,7 +122,7 @@ static void edit_rule(GSimpleAction *action, GVariant *unused, gpointer self) {
 static void enable_actions(UopvizState *state) {
   gboolean is_ours = file_of_rule(state) != NULL;
   /* One firing can be skipped at a time, and that renumbers those after it. */
-  guint32 skipped = is_ours ? document_recipe(uopviz_state_document(state))->skipped_step : 0;
+  guint32 skipped = is_ours ? uopviz_state_document(state)->recipe->skipped_step : 0;
   uopviz_state_enable_action(state, "edit-rule", is_ours);
   uopviz_state_enable_action(state, "disable-rule", is_ours);
   uopviz_state_enable_action(state, "skip-firing",
@@ -261,24 +261,13 @@ static void dispose(GObject *object) {
 }
 
 static void uopviz_rule_pane_class_init(UopvizRulePaneClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  uopviz_pane_class_set_template(class, "rule-pane");
-  gtk_widget_class_bind_template_child(widget, UopvizRulePane, name);
-  gtk_widget_class_bind_template_child(widget, UopvizRulePane, where);
-  gtk_widget_class_bind_template_child(widget, UopvizRulePane, description);
-  gtk_widget_class_bind_template_child(widget, UopvizRulePane, bindings);
-  gtk_widget_class_bind_template_child(widget, UopvizRulePane, before);
-  gtk_widget_class_bind_template_child(widget, UopvizRulePane, after);
-  gtk_widget_class_bind_template_child(widget, UopvizRulePane, details);
-  gtk_widget_class_bind_template_child(widget, UopvizRulePane, text_frame);
-  gtk_widget_class_bind_template_child(widget, UopvizRulePane, source_button);
-  gtk_widget_class_bind_template_child(widget, UopvizRulePane, change);
-  gtk_widget_class_bind_template_child(widget, UopvizRulePane, text);
-  gtk_widget_class_bind_template_child(widget, UopvizRulePane, diff);
-  gtk_widget_class_bind_template_callback(widget, on_binding_clicked);
+  TEMPLATE(class, UopvizRulePane, "rule-pane", CHILD(name), CHILD(where), CHILD(description),
+           CHILD(bindings), CHILD(before), CHILD(after), CHILD(details), CHILD(text_frame),
+           CHILD(source_button), CHILD(change), CHILD(text), CHILD(diff),
+           HANDLER(on_binding_clicked));
 }
 
 static void uopviz_rule_pane_init(UopvizRulePane *self) {

@@ -103,18 +103,11 @@ static void attach(UopvizPane *pane, UopvizState *state) {
 }
 
 static void uopviz_search_bar_class_init(UopvizSearchBarClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  uopviz_pane_class_set_template(class, "search-bar");
-  gtk_widget_class_bind_template_child(widget, UopvizSearchBar, bar);
-  gtk_widget_class_bind_template_child(widget, UopvizSearchBar, entry);
-  gtk_widget_class_bind_template_child(widget, UopvizSearchBar, outcome);
-  gtk_widget_class_bind_template_child(widget, UopvizSearchBar, progress);
-  gtk_widget_class_bind_template_callback(widget, on_typed);
-  gtk_widget_class_bind_template_callback(widget, on_activate);
-  gtk_widget_class_bind_template_callback(widget, on_stop);
-  gtk_widget_class_bind_template_callback(widget, on_break);
+  TEMPLATE(class, UopvizSearchBar, "search-bar", CHILD(bar), CHILD(entry), CHILD(outcome),
+           CHILD(progress), HANDLER(on_typed), HANDLER(on_activate), HANDLER(on_stop),
+           HANDLER(on_break));
 }
 
 static void uopviz_search_bar_init(UopvizSearchBar *self) {

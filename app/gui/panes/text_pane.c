@@ -94,9 +94,7 @@ static void uopviz_text_pane_class_init(UopvizTextPaneClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  uopviz_pane_class_set_template(class, "text-pane");
-  gtk_widget_class_bind_template_child(GTK_WIDGET_CLASS(class), UopvizTextPane, view);
-  gtk_widget_class_bind_template_callback(GTK_WIDGET_CLASS(class), on_picked);
+  TEMPLATE(class, UopvizTextPane, "text-pane", CHILD(view), HANDLER(on_picked));
 }
 
 static void uopviz_text_pane_init(UopvizTextPane *self) {

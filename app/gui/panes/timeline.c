@@ -256,9 +256,7 @@ static void uopviz_timeline_class_init(UopvizTimelineClass *class) {
   UOPVIZ_PANE_CLASS(class)->update = update;
   gtk_widget_class_set_css_name(widget, "timeline");
   gtk_widget_class_set_accessible_role(widget, GTK_ACCESSIBLE_ROLE_SLIDER);
-  uopviz_pane_class_set_template(class, "timeline");
-  gtk_widget_class_bind_template_callback(widget, on_drag_begin);
-  gtk_widget_class_bind_template_callback(widget, on_drag_update);
+  TEMPLATE(class, UopvizTimeline, "timeline", HANDLER(on_drag_begin), HANDLER(on_drag_update));
 }
 
 static void uopviz_timeline_init(UopvizTimeline *self) {

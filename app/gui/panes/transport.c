@@ -165,18 +165,11 @@ static void attach(UopvizPane *pane, UopvizState *state) {
 }
 
 static void uopviz_transport_class_init(UopvizTransportClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  uopviz_pane_class_set_template(class, "transport");
-  gtk_widget_class_bind_template_child(widget, UopvizTransport, play_button);
-  gtk_widget_class_bind_template_child(widget, UopvizTransport, step_button);
-  gtk_widget_class_bind_template_child(widget, UopvizTransport, step_entry);
-  gtk_widget_class_bind_template_child(widget, UopvizTransport, position);
-  gtk_widget_class_bind_template_child(widget, UopvizTransport, run_result);
-  gtk_widget_class_bind_template_callback(widget, on_step_entry_shown);
-  gtk_widget_class_bind_template_callback(widget, on_step_entered);
-  gtk_widget_class_bind_template_callback(widget, stop_playing);
+  TEMPLATE(class, UopvizTransport, "transport", CHILD(play_button), CHILD(step_button),
+           CHILD(step_entry), CHILD(position), CHILD(run_result), HANDLER(on_step_entry_shown),
+           HANDLER(on_step_entered), HANDLER(stop_playing));
 }
 
 static void uopviz_transport_init(UopvizTransport *self) {

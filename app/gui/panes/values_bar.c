@@ -119,14 +119,10 @@ static void finalize(GObject *object) {
 }
 
 static void uopviz_values_bar_class_init(UopvizValuesBarClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->finalize = finalize;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  uopviz_pane_class_set_template(class, "values-bar");
-  gtk_widget_class_bind_template_child(widget, UopvizValuesBar, bar);
-  gtk_widget_class_bind_template_child(widget, UopvizValuesBar, variables);
-  gtk_widget_class_bind_template_child(widget, UopvizValuesBar, message);
+  TEMPLATE(class, UopvizValuesBar, "values-bar", CHILD(bar), CHILD(variables), CHILD(message));
 }
 
 static void uopviz_values_bar_init(UopvizValuesBar *self) {

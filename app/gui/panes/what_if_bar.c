@@ -24,8 +24,8 @@ G_DEFINE_FINAL_TYPE(UopvizWhatIfBar, uopviz_what_if_bar, UOPVIZ_TYPE_PANE)
 static void show_effect(UopvizWhatIfBar *self, const char *more) {
   UopvizState *state = uopviz_pane_state(self);
   label_printf(self->effect, "Firings %u → %u · %s",
-               trace_n_steps(document_trace(uopviz_state_baseline(state))),
-               uopviz_state_last_step(state), more);
+               trace_n_steps(uopviz_state_baseline(state)->trace), uopviz_state_last_step(state),
+               more);
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->effect), gtk_label_get_text(self->effect));
 }
 
@@ -138,17 +138,11 @@ static void dispose(GObject *object) {
 }
 
 static void uopviz_what_if_bar_class_init(UopvizWhatIfBarClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  uopviz_pane_class_set_template(class, "what-if-bar");
-  gtk_widget_class_bind_template_child(widget, UopvizWhatIfBar, box);
-  gtk_widget_class_bind_template_child(widget, UopvizWhatIfBar, keep_button);
-  gtk_widget_class_bind_template_child(widget, UopvizWhatIfBar, change);
-  gtk_widget_class_bind_template_child(widget, UopvizWhatIfBar, effect);
-  gtk_widget_class_bind_template_callback(widget, on_revert);
-  gtk_widget_class_bind_template_callback(widget, on_keep);
+  TEMPLATE(class, UopvizWhatIfBar, "what-if-bar", CHILD(box), CHILD(keep_button), CHILD(change),
+           CHILD(effect), HANDLER(on_revert), HANDLER(on_keep));
 }
 
 static void uopviz_what_if_bar_init(UopvizWhatIfBar *self) {

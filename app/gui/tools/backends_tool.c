@@ -55,14 +55,12 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
 }
 
 static void uopviz_backends_tool_class_init(UopvizBackendsToolClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
   tool->action = "run-all";
   tool->needs_recipe = TRUE;
   tool->start = start;
   tool->show = show;
-  uopviz_pane_class_set_template(class, "backends-tool");
-  gtk_widget_class_bind_template_child(widget, UopvizBackendsTool, table);
+  TEMPLATE(class, UopvizBackendsTool, "backends-tool", CHILD(table));
 }
 
 static void uopviz_backends_tool_init(UopvizBackendsTool *self) {

@@ -102,19 +102,13 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
 }
 
 static void uopviz_bisect_tool_class_init(UopvizBisectToolClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
   tool->prepare = prepare;
   tool->action = "bisect";
   tool->start = start;
   tool->show = show;
-  uopviz_pane_class_set_template(class, "bisect-tool");
-  gtk_widget_class_bind_template_child(widget, UopvizBisectTool, text);
-  gtk_widget_class_bind_template_child(widget, UopvizBisectTool, table);
-  gtk_widget_class_bind_template_child(widget, UopvizBisectTool, go_button);
-  gtk_widget_class_bind_template_child(widget, UopvizBisectTool, reduce_button);
-  gtk_widget_class_bind_template_callback(widget, on_row_activated);
-  gtk_widget_class_bind_template_callback(widget, on_go);
+  TEMPLATE(class, UopvizBisectTool, "bisect-tool", CHILD(text), CHILD(table), CHILD(go_button),
+           CHILD(reduce_button), HANDLER(on_row_activated), HANDLER(on_go));
 }
 
 static void uopviz_bisect_tool_init(UopvizBisectTool *self) {

@@ -33,7 +33,7 @@ static gboolean diff_work(gpointer data, const Call *call, GError **error) {
     diffing->other = document_open(diffing->path, NULL, NULL, call, error);
   if (diffing->other == NULL)
     return FALSE;
-  g_autoptr(GBytes) other = trace_file_encode(document_trace(diffing->other));
+  g_autoptr(GBytes) other = trace_file_encode(diffing->other->trace);
   GVariant *arguments = g_variant_new_parsed(
       "{'other': <%*>}", g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, other, TRUE));
   diffing->question.report =
@@ -147,7 +147,6 @@ static void finalize(GObject *object) {
 }
 
 static void uopviz_diff_tool_class_init(UopvizDiffToolClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
   G_OBJECT_CLASS(class)->finalize = finalize;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
@@ -155,16 +154,9 @@ static void uopviz_diff_tool_class_init(UopvizDiffToolClass *class) {
   tool->action = "diff";
   tool->start = start;
   tool->show = show;
-  uopviz_pane_class_set_template(class, "diff-tool");
-  gtk_widget_class_bind_template_child(widget, UopvizDiffTool, sides);
-  gtk_widget_class_bind_template_child(widget, UopvizDiffTool, this_heading);
-  gtk_widget_class_bind_template_child(widget, UopvizDiffTool, other_heading);
-  gtk_widget_class_bind_template_child(widget, UopvizDiffTool, this_side);
-  gtk_widget_class_bind_template_child(widget, UopvizDiffTool, other_side);
-  gtk_widget_class_bind_template_child(widget, UopvizDiffTool, passes);
-  gtk_widget_class_bind_template_child(widget, UopvizDiffTool, go_button);
-  gtk_widget_class_bind_template_callback(widget, on_go);
-  gtk_widget_class_bind_template_callback(widget, on_pass_activated);
+  TEMPLATE(class, UopvizDiffTool, "diff-tool", CHILD(sides), CHILD(this_heading),
+           CHILD(other_heading), CHILD(this_side), CHILD(other_side), CHILD(passes),
+           CHILD(go_button), HANDLER(on_go), HANDLER(on_pass_activated));
 }
 
 static void uopviz_diff_tool_init(UopvizDiffTool *self) {

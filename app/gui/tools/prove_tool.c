@@ -33,7 +33,7 @@ static void offer_scopes(UopvizProveTool *self, gboolean has_own_rules) {
 
 static void prepare(UopvizTool *tool, UopvizState *state) {
   UopvizProveTool *self = UOPVIZ_PROVE_TOOL(tool);
-  offer_scopes(self, document_recipe(uopviz_state_document(state))->user_rules->len > 0);
+  offer_scopes(self, uopviz_state_document(state)->recipe->user_rules->len > 0);
   gtk_widget_hide(self->follow_ups);
 }
 
@@ -150,7 +150,6 @@ static void finalize(GObject *object) {
 }
 
 static void uopviz_prove_tool_class_init(UopvizProveToolClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
   G_OBJECT_CLASS(class)->finalize = finalize;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
@@ -159,14 +158,8 @@ static void uopviz_prove_tool_class_init(UopvizProveToolClass *class) {
   tool->needs_recipe = TRUE;
   tool->start = start;
   tool->show = show;
-  uopviz_pane_class_set_template(class, "prove-tool");
-  gtk_widget_class_bind_template_child(widget, UopvizProveTool, scope);
-  gtk_widget_class_bind_template_child(widget, UopvizProveTool, table);
-  gtk_widget_class_bind_template_child(widget, UopvizProveTool, text);
-  gtk_widget_class_bind_template_child(widget, UopvizProveTool, follow_ups);
-  gtk_widget_class_bind_template_callback(widget, choose_rule);
-  gtk_widget_class_bind_template_callback(widget, on_edit);
-  gtk_widget_class_bind_template_callback(widget, on_find);
+  TEMPLATE(class, UopvizProveTool, "prove-tool", CHILD(scope), CHILD(table), CHILD(text),
+           CHILD(follow_ups), HANDLER(choose_rule), HANDLER(on_edit), HANDLER(on_find));
 }
 
 static void uopviz_prove_tool_init(UopvizProveTool *self) {

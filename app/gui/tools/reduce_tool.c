@@ -41,18 +41,14 @@ static void on_copy(UopvizReduceTool *self) {
 }
 
 static void uopviz_reduce_tool_class_init(UopvizReduceToolClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
   tool->prepare = prepare;
   tool->action = "reduce";
   tool->needs_recipe = TRUE;
   tool->start = start;
   tool->show = show;
-  uopviz_pane_class_set_template(class, "reduce-tool");
-  gtk_widget_class_bind_template_child(widget, UopvizReduceTool, text);
-  gtk_widget_class_bind_template_child(widget, UopvizReduceTool, follow_ups);
-  gtk_widget_class_bind_template_callback(widget, on_open);
-  gtk_widget_class_bind_template_callback(widget, on_copy);
+  TEMPLATE(class, UopvizReduceTool, "reduce-tool", CHILD(text), CHILD(follow_ups), HANDLER(on_open),
+           HANDLER(on_copy));
 }
 
 static void uopviz_reduce_tool_init(UopvizReduceTool *self) {

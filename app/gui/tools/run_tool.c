@@ -71,7 +71,7 @@ static void offer_backends(UopvizRunTool *self, const char *chosen) {
 
 static void prepare(UopvizTool *tool, UopvizState *state) {
   UopvizRunTool *self = UOPVIZ_RUN_TOOL(tool);
-  const Recipe *recipe = document_recipe(uopviz_state_document(state));
+  const Recipe *recipe = uopviz_state_document(state)->recipe;
   self->preparing = TRUE;
   offer_targets(self, recipe->target);
   const Target *target = recipe->target != NULL ? target_find(recipe->target, NULL) : NULL;
@@ -149,26 +149,16 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
 }
 
 static void uopviz_run_tool_class_init(UopvizRunToolClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
   tool->prepare = prepare;
   tool->action = "run";
   tool->needs_recipe = TRUE;
   tool->start = start;
   tool->show = show;
-  uopviz_pane_class_set_template(class, "run-tool");
-  gtk_widget_class_bind_template_child(widget, UopvizRunTool, target);
-  gtk_widget_class_bind_template_child(widget, UopvizRunTool, backend);
-  gtk_widget_class_bind_template_child(widget, UopvizRunTool, options);
-  gtk_widget_class_bind_template_child(widget, UopvizRunTool, check);
-  gtk_widget_class_bind_template_child(widget, UopvizRunTool, time);
-  gtk_widget_class_bind_template_child(widget, UopvizRunTool, details);
-  gtk_widget_class_bind_template_child(widget, UopvizRunTool, result_map);
-  gtk_widget_class_bind_template_child(widget, UopvizRunTool, error_map);
-  gtk_widget_class_bind_template_child(widget, UopvizRunTool, runs);
-  gtk_widget_class_bind_template_callback(widget, on_target_chosen);
-  gtk_widget_class_bind_template_callback(widget, on_backend_chosen);
-  gtk_widget_class_bind_template_callback(widget, uopviz_tool_start);
+  TEMPLATE(class, UopvizRunTool, "run-tool", CHILD(target), CHILD(backend), CHILD(options),
+           CHILD(check), CHILD(time), CHILD(details), CHILD(result_map), CHILD(error_map),
+           CHILD(runs), HANDLER(on_target_chosen), HANDLER(on_backend_chosen),
+           HANDLER(uopviz_tool_start));
 }
 
 static void uopviz_run_tool_init(UopvizRunTool *self) {

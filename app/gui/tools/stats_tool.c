@@ -97,20 +97,13 @@ static void on_idle_activated(UopvizStatsTool *self, guint row) {
 }
 
 static void uopviz_stats_tool_class_init(UopvizStatsToolClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
   tool->action = "stats";
   tool->start = start;
   tool->show = show;
-  uopviz_pane_class_set_template(class, "stats-tool");
-  gtk_widget_class_bind_template_child(widget, UopvizStatsTool, rules);
-  gtk_widget_class_bind_template_child(widget, UopvizStatsTool, tables);
-  gtk_widget_class_bind_template_child(widget, UopvizStatsTool, passes);
-  gtk_widget_class_bind_template_child(widget, UopvizStatsTool, idle);
-  gtk_widget_class_bind_template_callback(widget, on_rule_activated);
-  gtk_widget_class_bind_template_callback(widget, on_pass_activated);
-  gtk_widget_class_bind_template_callback(widget, on_idle_activated);
-  gtk_widget_class_bind_template_callback(widget, summarize);
+  TEMPLATE(class, UopvizStatsTool, "stats-tool", CHILD(rules), CHILD(tables), CHILD(passes),
+           CHILD(idle), HANDLER(on_rule_activated), HANDLER(on_pass_activated),
+           HANDLER(on_idle_activated), HANDLER(summarize));
 }
 
 static void uopviz_stats_tool_init(UopvizStatsTool *self) {

@@ -227,7 +227,7 @@ static void uopviz_tool_class_init(UopvizToolClass *class) {
           g_param_spec_object("results", NULL, NULL, GTK_TYPE_WIDGET, G_PARAM_WRITABLE),
   };
   g_object_class_install_properties(object, G_N_ELEMENTS(properties), properties);
-  uopviz_pane_class_set_template(class, "tool");
+  TEMPLATE(class, UopvizTool, "tool", HANDLER(uopviz_tool_start), HANDLER(on_cancelled));
   gtk_widget_class_bind_template_child_private(widget, UopvizTool, start_button);
   gtk_widget_class_bind_template_child_private(widget, UopvizTool, controls);
   gtk_widget_class_bind_template_child_private(widget, UopvizTool, results);
@@ -237,8 +237,6 @@ static void uopviz_tool_class_init(UopvizToolClass *class) {
   gtk_widget_class_bind_template_child_private(widget, UopvizTool, warnings);
   gtk_widget_class_bind_template_child_private(widget, UopvizTool, extract_button);
   gtk_widget_class_bind_template_child_private(widget, UopvizTool, progress);
-  gtk_widget_class_bind_template_callback(widget, uopviz_tool_start);
-  gtk_widget_class_bind_template_callback(widget, on_cancelled);
 }
 
 static void uopviz_tool_init(UopvizTool *self) {

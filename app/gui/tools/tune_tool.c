@@ -200,7 +200,6 @@ static void finalize(GObject *object) {
 }
 
 static void uopviz_tune_tool_class_init(UopvizTuneToolClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
   G_OBJECT_CLASS(class)->finalize = finalize;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
@@ -210,14 +209,9 @@ static void uopviz_tune_tool_class_init(UopvizTuneToolClass *class) {
   tool->prepare = prepare;
   tool->start = start;
   tool->show = show;
-  uopviz_pane_class_set_template(class, "tune-tool");
-  gtk_widget_class_bind_template_child(widget, UopvizTuneTool, budget);
-  gtk_widget_class_bind_template_child(widget, UopvizTuneTool, try_button);
-  gtk_widget_class_bind_template_child(widget, UopvizTuneTool, compare_button);
-  gtk_widget_class_bind_template_child(widget, UopvizTuneTool, table);
-  gtk_widget_class_bind_template_callback(widget, on_candidate_activated);
-  gtk_widget_class_bind_template_callback(widget, on_try);
-  gtk_widget_class_bind_template_callback(widget, on_compare);
+  TEMPLATE(class, UopvizTuneTool, "tune-tool", CHILD(budget), CHILD(try_button),
+           CHILD(compare_button), CHILD(table), HANDLER(on_candidate_activated), HANDLER(on_try),
+           HANDLER(on_compare));
 }
 
 static void uopviz_tune_tool_init(UopvizTuneTool *self) {

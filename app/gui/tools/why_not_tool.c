@@ -132,7 +132,6 @@ static void attach(UopvizPane *pane, UopvizState *state) {
 }
 
 static void uopviz_why_not_tool_class_init(UopvizWhyNotToolClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UopvizToolClass *tool = UOPVIZ_TOOL_CLASS(class);
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   tool->prepare = prepare;
@@ -140,14 +139,8 @@ static void uopviz_why_not_tool_class_init(UopvizWhyNotToolClass *class) {
   tool->needs_recipe = TRUE;
   tool->start = start;
   tool->show = show;
-  uopviz_pane_class_set_template(class, "why-not-tool");
-  gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, rule);
-  gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, names);
-  gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, record);
-  gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, text);
-  gtk_widget_class_bind_template_child(widget, UopvizWhyNotTool, misses);
-  gtk_widget_class_bind_template_callback(widget, on_miss_activated);
-  gtk_widget_class_bind_template_callback(widget, uopviz_tool_start);
+  TEMPLATE(class, UopvizWhyNotTool, "why-not-tool", CHILD(rule), CHILD(names), CHILD(record),
+           CHILD(text), CHILD(misses), HANDLER(on_miss_activated), HANDLER(uopviz_tool_start));
 }
 
 static void uopviz_why_not_tool_init(UopvizWhyNotTool *self) {

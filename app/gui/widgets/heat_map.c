@@ -129,12 +129,8 @@ static void attach(UopvizPane *pane, UopvizState *state) {
 }
 
 static void uopviz_heat_map_class_init(UopvizHeatMapClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   UOPVIZ_PANE_CLASS(class)->attach = attach;
-  uopviz_pane_class_set_template(class, "heat-map");
-  gtk_widget_class_bind_template_child(widget, UopvizHeatMap, picture);
-  gtk_widget_class_bind_template_child(widget, UopvizHeatMap, title);
-  gtk_widget_class_bind_template_child(widget, UopvizHeatMap, range);
+  TEMPLATE(class, UopvizHeatMap, "heat-map", CHILD(picture), CHILD(title), CHILD(range));
 }
 
 static void uopviz_heat_map_init(UopvizHeatMap *self) {

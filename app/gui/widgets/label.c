@@ -42,13 +42,16 @@ void widget_set_css_class(gpointer widget, const char *name, gboolean wanted) {
     gtk_widget_remove_css_class(widget, name);
 }
 
-void widget_name_by_tooltips(GtkWidget *root) {
+void widget_prepare_controls(GtkWidget *root) {
   const char *tooltip = gtk_widget_get_tooltip_text(root);
   gboolean has_label = GTK_IS_BUTTON(root) && gtk_button_get_label(GTK_BUTTON(root)) != NULL;
   if (tooltip != NULL && !has_label && !GTK_IS_LABEL(root))
     gtk_accessible_update_property(GTK_ACCESSIBLE(root), GTK_ACCESSIBLE_PROPERTY_LABEL, tooltip,
                                    -1);
+  if (GTK_IS_BUTTON(root) || GTK_IS_MENU_BUTTON(root) || GTK_IS_CHECK_BUTTON(root) ||
+      GTK_IS_DROP_DOWN(root))
+    gtk_widget_set_focus_on_click(root, FALSE);
   for (GtkWidget *child = gtk_widget_get_first_child(root); child != NULL;
        child = gtk_widget_get_next_sibling(child))
-    widget_name_by_tooltips(child);
+    widget_prepare_controls(child);
 }

@@ -13,5 +13,6 @@ void inscription_show_in_tooltip(gpointer inscription);
 
 void widget_set_css_class(gpointer widget, const char *name, gboolean wanted);
 
-/* Gives each control under `root` that has only an icon its tooltip as an accessible name. */
-void widget_name_by_tooltips(GtkWidget *root);
+/* Gives each control under `root` that has only an icon its tooltip as an accessible name, and
+ * keeps a click from taking the focus away from the keys that step. */
+void widget_prepare_controls(GtkWidget *root);

@@ -7,11 +7,6 @@ typedef struct {
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(UopvizPane, uopviz_pane, ADW_TYPE_BIN)
 
-void uopviz_pane_class_set_template(gpointer class, const char *name) {
-  g_autofree char *path = g_strdup_printf("/org/uopviz/Uopviz/%s.ui", name);
-  gtk_widget_class_set_template_from_resource(GTK_WIDGET_CLASS(class), path);
-}
-
 UopvizState *uopviz_pane_state(gpointer self) {
   UopvizPanePrivate *private = uopviz_pane_get_instance_private(self);
   return private->state;

@@ -5,6 +5,7 @@
 #include <adwaita.h>
 
 #include "app/gui/model/state.h"
+#include "app/gui/widgets/template.h"
 
 #define UOPVIZ_TYPE_PANE (uopviz_pane_get_type())
 G_DECLARE_DERIVABLE_TYPE(UopvizPane, uopviz_pane, UOPVIZ, PANE, AdwBin)
@@ -15,9 +16,6 @@ struct _UopvizPaneClass {
   void (*attach)(UopvizPane *self, UopvizState *state);
   void (*update)(UopvizPane *self, UopvizState *state, Changes changes);
 };
-
-/* Uses data/ui/NAME.ui. */
-void uopviz_pane_class_set_template(gpointer class, const char *name);
 
 /* Gives `state` to every pane in `root`. */
 void uopviz_pane_attach_all(GtkWidget *root, UopvizState *state);

@@ -1,6 +1,7 @@
 #include "app/gui/widgets/progress.h"
 
 #include "app/gui/widgets/label.h"
+#include "app/gui/widgets/template.h"
 
 struct _UopvizProgress {
   AdwBin parent;
@@ -46,11 +47,7 @@ void widget_dim_while_slow(gpointer widget, UopvizJob *job) {
 }
 
 static void uopviz_progress_class_init(UopvizProgressClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-  gtk_widget_class_set_template_from_resource(widget, "/org/uopviz/Uopviz/progress.ui");
-  gtk_widget_class_bind_template_child(widget, UopvizProgress, label);
-  gtk_widget_class_bind_template_child(widget, UopvizProgress, bar);
-  gtk_widget_class_bind_template_callback(widget, on_cancel);
+  TEMPLATE(class, UopvizProgress, "progress", CHILD(label), CHILD(bar), HANDLER(on_cancel));
   g_signal_new("cancelled", UOPVIZ_TYPE_PROGRESS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 0);
 }

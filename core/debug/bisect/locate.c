@@ -102,8 +102,10 @@ static void note_other_rules(Finding *finding, const Trace *trace, const GArray 
   }
 }
 
-/* A pass that works from the root down may leave a graph without meaning until its last firing. */
-static gboolean find_wrong_alone(const Search *search, Finding *finding, const GArray *doubtful) {
+/* A half-finished graph may mean nothing, so that halving stops too early. A later firing that
+ * breaks a claim which holds even there is the better suspect. */
+static gboolean blame_broken_firm_claim(const Search *search, Finding *finding,
+                                        const GArray *doubtful) {
   for (guint i = 0; i < MIN(doubtful->len, MAX_FIRINGS_TRIED); i++) {
     guint32 step = ids_at(doubtful, i);
     if (step > finding->step &&
@@ -136,7 +138,7 @@ static void find_step(Search *search, Finding *finding) {
   }
   finding->step = halve(search, pass, steps, first, last);
   Judgement alone = chain_judge_firing(search->check, finding->step, &finding->alone);
-  if (alone != JUDGED_WRONG && !find_wrong_alone(search, finding, doubtful))
+  if (alone != JUDGED_WRONG && !blame_broken_firm_claim(search, finding, doubtful))
     note_other_rules(finding, search->trace, doubtful);
 }
 

@@ -34,13 +34,6 @@ static void follow_firings(Walk *walk, const Story *story, PassOrder order) {
   }
 }
 
-static gboolean is_listed(const GArray *ids, TraceId node) {
-  for (guint i = 0; i < ids->len; i++)
-    if (ids_at(ids, i) == node)
-      return TRUE;
-  return FALSE;
-}
-
 /* The node is not in the pass's output, so the last firing to drop it took it away, though perhaps
  * to build its like. */
 static void follow_removal(Walk *walk, guint32 index) {
@@ -50,7 +43,7 @@ static void follow_removal(Walk *walk, guint32 index) {
     if (firing->pass != index || firing->before < walk->node)
       continue;
     g_auto(Difference) difference = difference_between(walk->trace, firing->before, firing->after);
-    if (is_listed(difference.removed, walk->node)) {
+    if (ids_contain(difference.removed, walk->node)) {
       TraceId like = counterpart_among(walk->trace, walk->node, difference.added);
       move_on(walk, like == TRACE_NONE ? HOW_REMOVED : HOW_REPLACED, step, like);
       return;

@@ -208,13 +208,6 @@ static void find_own_axes(Ref ref, const Facts *facts, GArray *opened, GArray *c
     ids_add(closed, AXIS_OF_DEVICE);
 }
 
-static gboolean has_axis(const GArray *axes, Axis axis) {
-  for (guint i = 0; i < axes->len; i++)
-    if (ids_at(axes, i) == axis)
-      return TRUE;
-  return FALSE;
-}
-
 static gint by_number(gconstpointer a, gconstpointer b) {
   return (*(const Axis *)a > *(const Axis *)b) - (*(const Axis *)a < *(const Axis *)b);
 }
@@ -231,7 +224,7 @@ static void find_open(Ref ref, Facts *facts) {
                         (i > 0 && (facts->form == FORM_AFTER || facts->form == FORM_RANGE));
     for (guint j = 0; j < source->n_open; j++) {
       Axis axis = source->open[j];
-      if (!has_axis(open, axis) && !has_axis(closed, axis) &&
+      if (!ids_contain(open, axis) && !ids_contain(closed, axis) &&
           !(is_order && (axis & AXIS_IS_UNROLLED)))
         ids_add(open, axis);
     }

@@ -71,9 +71,10 @@ static void add_buffers(Converter *converter, Ref reference, ResultKind kind) {
       ref_to(reference,
              trace_pass(converter->base.trace, chain_pass(chain, chain->passes->len - 1))->output);
   g_autoptr(GPtrArray) given = g_ptr_array_new();
-  find_given(kind == RESULTS_BY_SURVIVORS ? last : reference, FORM_PARAM, given);
+  Ref holder = kind == RESULTS_BY_SURVIVORS ? last : reference;
+  find_given(holder, FORM_PARAM, given);
   if (!chain->is_part)
-    find_given(kind == RESULTS_BY_SURVIVORS ? last : reference, FORM_BUFFER, given);
+    find_given(holder, FORM_BUFFER, given);
   g_auto(Snapshot) snapshot = snapshot_new();
   snapshot_run(&snapshot, reference);
   for (guint i = 0; i < given->len; i++)

@@ -5,7 +5,7 @@
 #include <malloc.h>
 #include <sys/wait.h>
 
-#include "app/gui/graph/graph_view.h"
+#include "app/gui/graph/private.h"
 #include "core/base/file.h"
 #include "core/trace/file.h"
 #include "tests/gui/bench/traces.h"
@@ -19,7 +19,7 @@ typedef struct {
   UopvizState *state;
   UopvizGraphView *view;
   gint64 pressed, painted; /* when the latest key was pressed, and its step was on the screen */
-} Subject;
+} Stepper;
 
 /* A poll function takes no data. */
 static gint64 woken, longest_stall;
@@ -47,9 +47,9 @@ static gdouble percentile(GArray *samples, guint percent) {
   return g_array_index(samples, gdouble, (samples->len - 1) * percent / 100);
 }
 
-static void report(const char *subject, const char *figure, gdouble value, const char *unit) {
+static void report(const char *stepper, const char *figure, gdouble value, const char *unit) {
   char number[G_ASCII_DTOSTR_BUF_SIZE];
-  g_print("%-16s %-48s %8s %s\n", subject, figure,
+  g_print("%-16s %-48s %8s %s\n", stepper, figure,
           g_ascii_formatd(number, sizeof number, "%.2f", value), unit);
 }
 
@@ -62,60 +62,60 @@ static void rest(guint milliseconds) {
 
 /* By the server's stamp, which counts the time that the event waited for a busy window. It is on
  * the same clock, rounded down to milliseconds. */
-static gboolean note_key(Subject *subject, guint key, guint code, GdkModifierType modifiers,
+static gboolean note_key(Stepper *stepper, guint key, guint code, GdkModifierType modifiers,
                          GtkEventController *keys) {
   gint64 now_ms = g_get_monotonic_time() / 1000;
   guint32 age_ms = (guint32)now_ms - gtk_event_controller_get_current_event_time(keys);
-  subject->pressed = (now_ms - age_ms) * 1000;
-  subject->painted = 0;
+  stepper->pressed = (now_ms - age_ms) * 1000;
+  stepper->painted = 0;
   return GDK_EVENT_PROPAGATE;
 }
 
-static void note_painted(Subject *subject) {
-  if (subject->painted == 0)
-    subject->painted = g_get_monotonic_time();
+static void note_painted(Stepper *stepper) {
+  if (stepper->painted == 0)
+    stepper->painted = g_get_monotonic_time();
 }
 
 /* Returns the milliseconds to the first picture. */
-static gdouble open_subject(Subject *subject, const char *path) {
+static gdouble open_stepper(Stepper *stepper, const char *path) {
   gint64 start = g_get_monotonic_time();
-  *subject = (Subject){driver_open(&(GuiLaunch){.path = path, .step = 1})};
-  subject->state = uopviz_pane_state(uopviz_window_tab(subject->window));
-  AWAIT((subject->view = UOPVIZ_GRAPH_VIEW(driver_find_type(UOPVIZ_TYPE_GRAPH_VIEW))) != NULL);
-  g_signal_connect_swapped(subject->view, "painted", G_CALLBACK(note_painted), subject);
+  *stepper = (Stepper){driver_open(&(GuiLaunch){.path = path, .step = 1})};
+  stepper->state = uopviz_pane_state(uopviz_window_tab(stepper->window));
+  AWAIT((stepper->view = UOPVIZ_GRAPH_VIEW(driver_find_type(UOPVIZ_TYPE_GRAPH_VIEW))) != NULL);
+  g_signal_connect_swapped(stepper->view, "painted", G_CALLBACK(note_painted), stepper);
   GtkEventController *keys = gtk_event_controller_key_new();
   gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
-  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(note_key), subject);
-  gtk_widget_add_controller(GTK_WIDGET(subject->window), keys);
-  AWAIT(subject->painted != 0);
-  gint64 first_picture = subject->painted;
+  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(note_key), stepper);
+  gtk_widget_add_controller(GTK_WIDGET(stepper->window), keys);
+  AWAIT(stepper->painted != 0);
+  gint64 first_picture = stepper->painted;
   driver_press("shift");
   rest(READING_PAUSE_MS);
   longest_stall = 0;
   return (gdouble)(first_picture - start) / 1000;
 }
 
-static void close_subject(Subject *subject, const char *name) {
+static void close_stepper(Stepper *stepper, const char *name) {
   report(name, "longest stall of the main loop", (gdouble)longest_stall / 1000, "ms");
-  driver_close(subject->window);
+  driver_close(stepper->window);
 }
 
-static gdouble await_picture(Subject *subject) {
-  AWAIT(subject->painted != 0);
-  return (gdouble)(subject->painted - subject->pressed) / 1000;
+static gdouble await_picture(Stepper *stepper) {
+  AWAIT(stepper->painted != 0);
+  return (gdouble)(stepper->painted - stepper->pressed) / 1000;
 }
 
 /* Not by driver_press(), whose own frames would hold up the step's. */
-static gdouble press(Subject *subject, const char *key) {
+static gdouble press(Stepper *stepper, const char *key) {
   driver_xdotool("key --delay 1 %s", key);
-  return await_picture(subject);
+  return await_picture(stepper);
 }
 
-static gdouble jump(Subject *subject, guint32 step) {
-  subject->pressed = g_get_monotonic_time();
-  subject->painted = 0;
-  uopviz_state_jump(subject->state, step);
-  return await_picture(subject);
+static gdouble jump(Stepper *stepper, guint32 step) {
+  stepper->pressed = g_get_monotonic_time();
+  stepper->painted = 0;
+  uopviz_state_jump(stepper->state, step);
+  return await_picture(stepper);
 }
 
 /* Written by a child, so that making the trace does not count as the window's memory. */
@@ -132,13 +132,13 @@ static char *write_trace(Trace *(*make)(void)) {
 
 /* The measurements */
 
-static void time_steps_at_pace(Subject *subject, const char *name, const char *pace, guint pause,
+static void time_steps_at_pace(Stepper *stepper, const char *name, const char *pace, guint pause,
                                GArray *moves) {
   g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gdouble));
-  for (guint i = 1; i < MIN(N_STEPS, uopviz_state_last_step(subject->state)); i++) {
+  for (guint i = 1; i < MIN(N_STEPS, uopviz_state_last_step(stepper->state)); i++) {
     rest(pause);
-    g_array_append_vals(times, &(gdouble){press(subject, "Right")}, 1);
-    gdouble move = uopviz_graph_view_get_median_move(subject->view);
+    g_array_append_vals(times, &(gdouble){press(stepper, "Right")}, 1);
+    gdouble move = stepper->view->median_move;
     g_array_append_vals(moves, &move, move >= 0 ? 1 : 0);
   }
   g_autofree char *median = g_strdup_printf("key to painted step, %s, median", pace);
@@ -147,22 +147,22 @@ static void time_steps_at_pace(Subject *subject, const char *name, const char *p
   report(name, tail, percentile(times, 95), "ms");
 }
 
-static void time_steps(Subject *subject, const char *name) {
+static void time_steps(Stepper *stepper, const char *name) {
   g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(gdouble));
-  time_steps_at_pace(subject, name, "hurried", HURRIED_PAUSE_MS, moves);
-  jump(subject, 1);
-  time_steps_at_pace(subject, name, "reading", READING_PAUSE_MS, moves);
+  time_steps_at_pace(stepper, name, "hurried", HURRIED_PAUSE_MS, moves);
+  jump(stepper, 1);
+  time_steps_at_pace(stepper, name, "reading", READING_PAUSE_MS, moves);
   report(name, "move of the surviving nodes, median", percentile(moves, 50), "node widths");
 }
 
-static void time_jumps(Subject *subject, const char *name) {
+static void time_jumps(Stepper *stepper, const char *name) {
   g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gdouble));
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   while (times->len < N_JUMPS) {
-    guint32 step = g_rand_int(random) % uopviz_state_last_step(subject->state) + 1;
+    guint32 step = g_rand_int(random) % uopviz_state_last_step(stepper->state) + 1;
     rest(HURRIED_PAUSE_MS);
-    if (step != uopviz_state_step(subject->state))
-      g_array_append_vals(times, &(gdouble){jump(subject, step)}, 1);
+    if (step != uopviz_state_step(stepper->state))
+      g_array_append_vals(times, &(gdouble){jump(stepper, step)}, 1);
   }
   report(name, "jump to painted step, median", percentile(times, 50), "ms");
   report(name, "jump to painted step, worst", percentile(times, 100), "ms");
@@ -172,33 +172,33 @@ static void measure_steps(const char *unused) {
   const char *const examples[] = {"example:conv", "example:attention"};
   for (guint i = 0; i < G_N_ELEMENTS(examples); i++) {
     const char *name = strchr(examples[i], ':') + 1;
-    Subject subject;
-    open_subject(&subject, examples[i]);
-    time_steps(&subject, name);
-    time_jumps(&subject, name);
-    close_subject(&subject, name);
+    Stepper stepper;
+    open_stepper(&stepper, examples[i]);
+    time_steps(&stepper, name);
+    time_jumps(&stepper, name);
+    close_stepper(&stepper, name);
   }
 }
 
 static void measure_million(const char *path) {
   const char *name = "million firings";
-  Subject subject;
-  report(name, "open to first picture", open_subject(&subject, path), "ms");
-  time_steps(&subject, name);
-  time_jumps(&subject, name);
+  Stepper stepper;
+  report(name, "open to first picture", open_stepper(&stepper, path), "ms");
+  time_steps(&stepper, name);
+  time_jumps(&stepper, name);
   report(name, "peak memory of the window", megabytes("VmHWM:"), "MB");
-  close_subject(&subject, name);
+  close_stepper(&stepper, name);
 }
 
 static void strain(const char *path, const char *name) {
-  Subject subject;
-  open_subject(&subject, path);
+  Stepper stepper;
+  open_stepper(&stepper, path);
   const char *const keys[] = {"Right", "Right", "w", "Right", "End", "Home"};
   for (guint i = 0; i < G_N_ELEMENTS(keys); i++)
-    press(&subject, keys[i]);
+    press(&stepper, keys[i]);
   driver_press("space ctrl+3");
   rest(1000);
-  close_subject(&subject, name);
+  close_stepper(&stepper, name);
 }
 
 static void measure_large_graph(const char *path) {
@@ -224,10 +224,10 @@ static void end_frame(Frames *frames) {
 }
 
 static void measure_panning(const char *path) {
-  Subject subject;
-  open_subject(&subject, path);
-  press(&subject, "w");
-  driver_point_at(GTK_WIDGET(subject.view), 0.1, 0.3);
+  Stepper stepper;
+  open_stepper(&stepper, path);
+  press(&stepper, "w");
+  driver_point_at(GTK_WIDGET(stepper.view), 0.1, 0.3);
   driver_xdotool("click 1 key 0");
   rest(1000);
   g_autoptr(GString) drag = g_string_new("mousedown 1");
@@ -235,7 +235,7 @@ static void measure_panning(const char *path) {
     g_string_append(drag, " mousemove_relative 5 1 sleep 0.016");
   g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gdouble));
   Frames frames = {0, times};
-  GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(subject.view));
+  GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(stepper.view));
   g_signal_connect_swapped(clock, "before-paint", G_CALLBACK(begin_frame), &frames);
   g_signal_connect_swapped(clock, "after-paint", G_CALLBACK(end_frame), &frames);
   driver_xdotool("%s mouseup 1", drag->str);
@@ -243,14 +243,14 @@ static void measure_panning(const char *path) {
   report("3,000 nodes", "frame while panning, median (60 a second: 16.7)", percentile(times, 50),
          "ms");
   report("3,000 nodes", "frame while panning, 95th percentile", percentile(times, 95), "ms");
-  close_subject(&subject, "3,000 nodes");
+  close_stepper(&stepper, "3,000 nodes");
 }
 
-static void recompile(Subject *subject, guint round) {
+static void recompile(Stepper *stepper, guint round) {
   g_autofree char *rule = g_strdup_printf("unused_%u: x * 12345 => x\n", round);
-  draft_set_text(uopviz_state_draft(subject->state), "bench.rules", rule);
-  uopviz_state_notify(subject->state, CHANGED_DRAFT);
-  AWAIT(!uopviz_state_is_loading(subject->state));
+  draft_set_text(uopviz_state_draft(stepper->state), "bench.rules", rule);
+  uopviz_state_notify(stepper->state, CHANGED_DRAFT);
+  AWAIT(!uopviz_state_is_loading(stepper->state));
 }
 
 /* Resident memory wanders by a few megabytes with the heap's holes. A leak shows in what is in use.
@@ -264,16 +264,16 @@ static void report_memory(guint steps, guint recompiles) {
 
 static void measure_memory(const char *unused) {
   enum { ROUNDS = 100, STEPS_A_ROUND = 100, ROUNDS_A_REPORT = 20 };
-  Subject subject;
-  open_subject(&subject, "example:conv");
+  Stepper stepper;
+  open_stepper(&stepper, "example:conv");
   for (guint round = 1; round <= ROUNDS; round++) {
-    recompile(&subject, round);
+    recompile(&stepper, round);
     for (guint i = 0; i < STEPS_A_ROUND; i++)
-      jump(&subject, uopviz_state_step(subject.state) % uopviz_state_last_step(subject.state) + 1);
+      jump(&stepper, uopviz_state_step(stepper.state) % uopviz_state_last_step(stepper.state) + 1);
     if (round % ROUNDS_A_REPORT == 0)
       report_memory(round * STEPS_A_ROUND, round);
   }
-  driver_close(subject.window);
+  driver_close(stepper.window);
 }
 
 static Trace *million_firings(void) {

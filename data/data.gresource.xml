@@ -1,0 +1,44 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/uopviz">
+    <file>examples/attention.uop</file>
+    <file>examples/bools.uop</file>
+    <file>examples/conv.uop</file>
+    <file>examples/floor_division.uop</file>
+    <file>examples/fp8.uop</file>
+    <file>examples/gated_store.uop</file>
+    <file>examples/gated_store_if.uop</file>
+    <file>examples/grouped_reduce.uop</file>
+    <file>examples/image_conv.uop</file>
+    <file>examples/matmul.uop</file>
+    <file>examples/packed_matmul.uop</file>
+    <file>examples/peeled_border.uop</file>
+    <file>examples/random.uop</file>
+    <file>examples/scalarize.uop</file>
+    <file>examples/sibling_reductions.uop</file>
+    <file>examples/softmax.uop</file>
+    <file>examples/symbolic_size.uop</file>
+    <file>examples/tensor_core.uop</file>
+    <file>examples/transcendentals.uop</file>
+    <file>examples/upcast.uop</file>
+    <file>examples/wide_index.uop</file>
+    <file>examples/work_groups.uop</file>
+    <file>rules/decompose/arithmetic.rules</file>
+    <file>rules/decompose/functions.rules</file>
+    <file>rules/decompose/small_floats.rules</file>
+    <file>rules/front/indices.rules</file>
+    <file>rules/front/schedule.rules</file>
+    <file>rules/lower/control_flow.rules</file>
+    <file>rules/lower/expander.rules</file>
+    <file>rules/lower/memory.rules</file>
+    <file>rules/lower/optimise.rules</file>
+    <file>rules/symbolic/algebra.rules</file>
+    <file>rules/symbolic/conditions.rules</file>
+    <file>rules/symbolic/division.rules</file>
+    <file>rules/symbolic/fast_math.rules</file>
+    <file>rules/symbolic/identities.rules</file>
+    <file>rules/symbolic/loops.rules</file>
+    <file>rules/symbolic/memory.rules</file>
+    <file>rules/symbolic/vectors.rules</file>
+  </gresource>
+</gresources>

@@ -1,1 +1,0 @@
-folder_files = ['arithmetic.rules', 'functions.rules', 'small_floats.rules']

@@ -1,1 +1,0 @@
-folder_files = ['indices.rules', 'schedule.rules']

@@ -1,1 +1,0 @@
-folder_files = ['optimise.rules', 'expander.rules', 'memory.rules', 'control_flow.rules']

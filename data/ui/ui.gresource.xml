@@ -1,0 +1,46 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/uopviz/Uopviz">
+    <file>backends-tool.ui</file>
+    <file>banner.ui</file>
+    <file>bisect-tool.ui</file>
+    <file>bookmark-row.ui</file>
+    <file>breakpoint-row.ui</file>
+    <file>breakpoints-pane.ui</file>
+    <file>code-pane.ui</file>
+    <file>diff-tool.ui</file>
+    <file>editor.ui</file>
+    <file>graph-pane.ui</file>
+    <file>heat-map.ui</file>
+    <file>icons/scalable/apps/org.uopviz.Uopviz.svg</file>
+    <file>languages/uopviz-asm.lang</file>
+    <file>languages/uopviz-ir.lang</file>
+    <file>languages/uopviz-kernel.lang</file>
+    <file>languages/uopviz-nir.lang</file>
+    <file>languages/uopviz-ptx.lang</file>
+    <file>languages/uopviz-rules.lang</file>
+    <file>node-pane.ui</file>
+    <file>notes-pane.ui</file>
+    <file>outline-pane.ui</file>
+    <file>progress.ui</file>
+    <file>prove-tool.ui</file>
+    <file>reduce-tool.ui</file>
+    <file>rule-pane.ui</file>
+    <file>run-tool.ui</file>
+    <file>search-bar.ui</file>
+    <file>stats-tool.ui</file>
+    <file>style.css</file>
+    <file>tab.ui</file>
+    <file>text-pane.ui</file>
+    <file>timeline.ui</file>
+    <file>tool.ui</file>
+    <file>transport.ui</file>
+    <file>tune-tool.ui</file>
+    <file>values-bar.ui</file>
+    <file>welcome-card.ui</file>
+    <file>welcome.ui</file>
+    <file>what-if-bar.ui</file>
+    <file>why-not-tool.ui</file>
+    <file>window.ui</file>
+  </gresource>
+</gresources>
