@@ -1,6 +1,8 @@
 /* Turns an action into a command, and its report into output. */
 #include "app/cli/cli.h"
 #include "app/commands/command.h"
+#include "app/commands/results/bisect.h"
+#include "app/commands/results/kernel.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/compiler/pipeline/options.h"

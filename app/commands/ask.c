@@ -1,5 +1,7 @@
 /* Takes a question to its command, with what that needs of the document. */
 #include "app/commands/command.h"
+#include "app/commands/results/kernel.h"
+#include "app/commands/results/run.h"
 #include "core/base/error.h"
 
 Report *command_ask(const Command *command, const Recipe *recipe, Trace *trace, GVariant *arguments,

@@ -3,6 +3,7 @@
  *
  * facts: what is known of one node. Argument: node (u). */
 #include "app/commands/command.h"
+#include "app/commands/results/node.h"
 #include "core/base/error.h"
 #include "core/compiler/pipeline/compile.h"
 #include "core/debug/dialects.h"

@@ -4,6 +4,7 @@
  * back end. */
 #include "core/debug/bisect/bisect.h"
 #include "app/commands/command.h"
+#include "app/commands/results/bisect.h"
 #include "backends/registry.h"
 #include "backends/runtime/estimate.h"
 #include "core/base/error.h"

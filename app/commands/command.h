@@ -1,10 +1,14 @@
 /* The questions that can be asked of a document. The command line and the window ask the same ones,
  * by name, and get the same report. To add one, write its function in a file of its name, whose
- * first comment lists its arguments; its result in results.h; and a row in table.c. */
+ * first comment lists its arguments; its result in results/; and a row in table.c.
+ *
+ * The window reads a result's struct, and --json prints it with the same names as keys;
+ * app/document/record.h says how. Users rely on those keys, so one may be added but not renamed,
+ * unless it is INTERNAL. */
 #pragma once
 
-#include "app/commands/results.h"
 #include "app/document/document.h"
+#include "app/document/search_result.h"
 
 typedef struct {
   const Recipe *recipe;    /* NULL for another compiler's trace, or if there is no document */

@@ -1,5 +1,6 @@
 /* compare: whether compiling a saved trace's recipe again goes as the trace did. */
 #include "app/commands/command.h"
+#include "app/commands/results/kernel.h"
 #include "core/compiler/pipeline/compile.h"
 
 static gboolean same_node(const TraceNode *a, const TraceNode *b) {

@@ -3,6 +3,7 @@
  * Arguments: other (ay), an encoded trace. */
 #include "core/debug/history/diff.h"
 #include "app/commands/command.h"
+#include "app/commands/results/diff.h"
 #include "core/base/error.h"
 #include "core/debug/dialects.h"
 #include "core/trace/file.h"

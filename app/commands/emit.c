@@ -2,6 +2,7 @@
  *
  * Arguments: what (s), the language; kernel (u), just that one; retarget (b), the user named no
  * target, so the language may pick one that suits it. */
+#include "app/commands/results/emit.h"
 #include "app/commands/command.h"
 #include "backends/registry.h"
 #include "core/base/error.h"

@@ -2,6 +2,7 @@
  *
  * Arguments: kernel (u), which may be left out if there is only one. Files: "kernel". */
 #include "app/commands/command.h"
+#include "app/commands/results/kernel.h"
 #include "core/base/error.h"
 #include "core/compiler/pipeline/program_text.h"
 #include "core/debug/dialects.h"

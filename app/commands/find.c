@@ -1,6 +1,7 @@
 /* find: the steps that a search or a breakpoint stops at.
  *
  * Arguments: what (s), a query as core/debug/explain/pattern_search.h describes. */
+#include "app/commands/results/find.h"
 #include "app/commands/command.h"
 #include "core/debug/dialects.h"
 #include "core/debug/explain/pattern_search.h"

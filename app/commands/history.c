@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "app/commands/command.h"
+#include "app/commands/results/history.h"
 #include "core/base/error.h"
 #include "core/debug/dialects.h"
 #include "core/debug/history/history.h"

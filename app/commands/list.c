@@ -1,6 +1,7 @@
 /* list: what this release has.
  *
  * Arguments: what (s): rules, passes, targets, backends or examples. */
+#include "app/commands/results/list.h"
 #include "app/commands/command.h"
 #include "backends/registry.h"
 #include "core/base/error.h"

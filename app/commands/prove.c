@@ -5,6 +5,7 @@
 #include "core/debug/prove/prove.h"
 
 #include "app/commands/command.h"
+#include "app/commands/results/prove.h"
 #include "core/base/error.h"
 #include "core/compiler/pipeline/compile.h"
 

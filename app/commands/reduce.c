@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "app/commands/command.h"
+#include "app/commands/results/bisect.h"
+#include "app/commands/results/kernel.h"
 #include "core/base/error.h"
 #include "core/debug/dialects.h"
 #include "core/debug/reduce/shrink.h"

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "app/commands/command.h"
+#include "app/commands/results/run.h"
 #include "backends/emulator/emulator.h"
 #include "backends/registry.h"
 #include "backends/runtime/check.h"

@@ -1,5 +1,6 @@
 /* Prints a kernel of Variables again, simplified. It takes no arguments. */
 #include "app/commands/command.h"
+#include "app/commands/results/kernel.h"
 #include "core/base/error.h"
 #include "core/compiler/pipeline/compile.h"
 #include "core/compiler/symbolic/print.h"

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "app/commands/command.h"
+#include "app/commands/results/stats.h"
 #include "core/debug/history/stats.h"
 
 enum { LINE_WIDTH = 100 };

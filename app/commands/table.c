@@ -1,5 +1,18 @@
 /* Every command, and what it needs. */
 #include "app/commands/command.h"
+#include "app/commands/results/bisect.h"
+#include "app/commands/results/diff.h"
+#include "app/commands/results/emit.h"
+#include "app/commands/results/find.h"
+#include "app/commands/results/history.h"
+#include "app/commands/results/kernel.h"
+#include "app/commands/results/list.h"
+#include "app/commands/results/node.h"
+#include "app/commands/results/prove.h"
+#include "app/commands/results/run.h"
+#include "app/commands/results/stats.h"
+#include "app/commands/results/values.h"
+#include "app/commands/results/why_not.h"
 #include "core/base/error.h"
 
 #define COMPILES (NEEDS_RECIPE | NEEDS_WORKER)

@@ -2,6 +2,7 @@
  *
  * Arguments: step (u), for the program as it was then; kernel (u), for that kernel alone. */
 #include "app/commands/command.h"
+#include "app/commands/results/kernel.h"
 #include "core/base/error.h"
 #include "core/compiler/pipeline/compile.h"
 #include "core/compiler/pipeline/program_text.h"

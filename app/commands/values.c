@@ -1,6 +1,7 @@
 /* Each node's value in the graph at a step, for chosen values of its variables and loops.
  *
  * Arguments: step (u); at (a{sx}), by the names in the result's `free`. */
+#include "app/commands/results/values.h"
 #include "app/commands/command.h"
 #include "core/base/error.h"
 #include "core/compiler/frontend/frontend.h"

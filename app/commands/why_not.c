@@ -6,6 +6,7 @@
  * watch-rule, in the worker, and looks up the nodes of the answer by their hashes. */
 #include "core/debug/explain/why_not.h"
 #include "app/commands/command.h"
+#include "app/commands/results/why_not.h"
 #include "core/base/error.h"
 #include "core/debug/dialects.h"
 #include "core/ir/text.h"

@@ -153,7 +153,7 @@ static Document *read_saved_trace(const char *name, GBytes *bytes, const Recipe 
 static Document *read_foreign_trace(const Dialect *dialect, const char *name, GBytes *bytes,
                                     const char *source_tree, GError **error) {
   g_autoptr(Document) document = document_new(name);
-  document->trace = dialect->read(name, bytes, source_tree, &document->warning, error);
+  document->trace = dialect->importer->read(name, bytes, source_tree, &document->warning, error);
   return document->trace != NULL ? g_steal_pointer(&document) : NULL;
 }
 

@@ -1,5 +1,5 @@
 /* What a command answers: a record (record.h) for the window and for --json, and the same as text.
- * app/commands/results.h has each command's record. */
+ * app/commands/results/ has each command's record. */
 #pragma once
 
 #include "app/document/record.h"

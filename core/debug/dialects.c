@@ -13,7 +13,7 @@ const Dialect *dialect_of(const Trace *trace) {
 
 const Dialect *dialect_of_file(GBytes *bytes) {
   for (guint i = 0; i < G_N_ELEMENTS(dialects); i++)
-    if (dialects[i]->recognize != NULL && dialects[i]->recognize(bytes))
+    if (dialects[i]->importer != NULL && dialects[i]->importer->recognize(bytes))
       return dialects[i];
   return NULL;
 }

@@ -10,6 +10,7 @@
  * depends on that goes unjudged. */
 #pragma once
 
+#include "core/dialect/importer.h"
 #include "core/dialect/traits.h"
 #include "core/program/program.h"
 #include "core/trace/trace.h"
@@ -94,11 +95,7 @@ struct Dialect {
   /* A rule may change a node wherever the gates of its users hide that. */
   gboolean rules_rely_on_gates;
 
-  /* Its own files; both NULL if it writes ours. `source_tree` (or NULL) is a checkout of the
-   * producer, which gives rules their text. `warning` says what is in doubt. */
-  gboolean (*recognize)(GBytes *bytes);
-  Trace *(*read)(const char *name, GBytes *bytes, const char *source_tree, char **warning,
-                 GError **error);
+  const Importer *importer; /* NULL if it writes our format */
   /* GtkSourceView's name for the language of its rules; NULL for ours. Such rules are code, and are
    * named by their file and line. */
   const char *rule_language;

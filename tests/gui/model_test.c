@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "app/commands/command.h"
+#include "app/commands/results/run.h"
 #include "app/gui/model/markdown.h"
 #include "app/gui/model/marks.h"
 #include "app/gui/model/outline.h"

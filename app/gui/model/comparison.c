@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "app/commands/results/run.h"
 #include "app/gui/model/stepping.h"
 #include "backends/registry.h"
 #include "core/ir/value.h"

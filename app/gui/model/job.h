@@ -52,7 +52,7 @@ typedef struct {
 } Question;
 
 void question_free(gpointer data);
-/* The result of its command, as in app/commands/results.h; NULL if that failed. */
+/* The result of its command, as in app/commands/results/; NULL if that failed. */
 gconstpointer question_result(const Question *question);
 
 /* Sinks `arguments`. `command` is static. */

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "app/commands/results/run.h"
 #include "app/gui/model/comparison.h"
 #include "app/gui/wording.h"
 

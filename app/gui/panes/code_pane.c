@@ -1,4 +1,5 @@
 /* A kernel's generated code in a language of choice, with its lines linked to their nodes. */
+#include "app/commands/results/emit.h"
 #include "app/gui/model/follow.h"
 #include "app/gui/model/stepping.h"
 #include "app/gui/panes/panes.h"

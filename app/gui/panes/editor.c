@@ -1,4 +1,5 @@
 /* Edits the kernel or, if "for-rules", any file of rules. Every edit goes to the draft at once. */
+#include "app/commands/results/history.h"
 #include "app/document/outputs.h"
 #include "app/gui/imported_trace.h"
 #include "app/gui/panes/panes.h"

@@ -1,5 +1,7 @@
 /* The selected node: its type and bounds, the line of the kernel and the firings that made it, and
  * what it becomes. */
+#include "app/commands/results/history.h"
+#include "app/commands/results/node.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/lists.h"

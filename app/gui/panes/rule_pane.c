@@ -1,5 +1,6 @@
 /* The rule that fired at this step: its text, what its names were bound to, and what it changed.
  * From here the user asks what would happen without it. */
+#include "app/commands/results/node.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/progress.h"

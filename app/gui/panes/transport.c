@@ -1,4 +1,5 @@
 /* The bar under a tab: every way of moving through the steps, and the last run's result. */
+#include "app/commands/results/run.h"
 #include "app/gui/model/stepping.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/label.h"

@@ -1,4 +1,5 @@
 /* Chooses the values of variables and loop indices, at which the graph shows every node's value. */
+#include "app/commands/results/values.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/progress.h"

@@ -1,4 +1,5 @@
 /* Runs the program on every back end, to see which one disagrees or is slow. */
+#include "app/commands/results/run.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/table.h"
 

@@ -1,5 +1,6 @@
 /* Finds the first firing that changed a value, and goes there. Its table has a row for each wrong
  * place, then for each that was not judged, then for each suspect. */
+#include "app/commands/results/bisect.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/code_view.h"
 #include "app/gui/widgets/table.h"

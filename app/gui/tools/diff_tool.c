@@ -1,5 +1,6 @@
 /* Goes to where this trace parts from another, or from itself before a "what if", and shows both
  * sides. */
+#include "app/commands/results/diff.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/code_view.h"
 #include "app/gui/widgets/dialog.h"

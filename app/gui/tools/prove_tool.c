@@ -1,5 +1,6 @@
 /* Proves or refutes the rule at this step or all of the user's, or failing those the built-in ones.
  */
+#include "app/commands/results/prove.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/code_view.h"

@@ -1,4 +1,5 @@
 /* Shrinks a failing kernel, and offers the small one in a new tab. */
+#include "app/commands/results/kernel.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/code_view.h"
 

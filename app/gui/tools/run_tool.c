@@ -1,5 +1,6 @@
 /* Runs and times the program for a target, back end and options of choice, checks its result, and
  * keeps earlier runs for comparison. */
+#include "app/commands/results/run.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/heat_map.h"
 #include "app/gui/widgets/label.h"

@@ -1,4 +1,5 @@
 /* Firings, attempts and time by rule and by pass, and the rules that never fired. */
+#include "app/commands/results/stats.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/table.h"
 

@@ -1,5 +1,7 @@
 /* Explains why a rule did not fire on the selected node, or lists its nearest misses, and marks the
  * part of the rule that failed. */
+#include "app/commands/results/list.h"
+#include "app/commands/results/why_not.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/code_view.h"
 #include "app/gui/widgets/label.h"

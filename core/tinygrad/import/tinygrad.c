@@ -197,3 +197,5 @@ Trace *tinygrad_read(const char *name, GBytes *bytes, const char *source_tree, c
     *warning = join_notes(name, notes);
   return trace;
 }
+
+const Importer tinygrad_importer = {.recognize = tinygrad_recognize, .read = tinygrad_read};

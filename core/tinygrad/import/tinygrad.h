@@ -5,6 +5,7 @@
 #include "core/dialect/dialect.h"
 
 extern const Dialect tinygrad_dialect;
+extern const Importer tinygrad_importer;
 extern OpTable tinygrad_ops;
 
 /* The producer of such a trace. */
