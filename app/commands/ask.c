@@ -50,8 +50,10 @@ static gboolean check_needs(const Document *document, const Command *command, GE
 
 /* The trace keeps the run, and the report gains the candidates of the search that preceded it. */
 static void complete_run(Document *document, Report *report) {
-  if (document->trace != NULL)
+  if (document->trace != NULL) {
     report_attach(report, document->trace, "run");
+    trace_set_attachment(document->trace, "profile", g_hash_table_lookup(report->files, "profile"));
+  }
   if (document->search != NULL) {
     const SearchResult *search = report_copy_result(report, document->search);
     ((RunResult *)report->result)->search = search->kernels;

@@ -8,6 +8,7 @@ typedef struct {
   guint threads;      /* for the thread axis; 0 is one for each processor */
   gboolean trusted;   /* else native code gates each access that is not proved to be in bounds */
   GString *value_log; /* if not NULL, an emulator lists each instruction's values here */
+  gdouble *kernel_ms; /* if not NULL, each run leaves the time of every kernel here, by number */
 } BuildOptions;
 
 typedef struct {
