@@ -72,6 +72,8 @@ typedef struct {
 } Claim;
 
 typedef struct Dialect Dialect;
+typedef struct ShapeRules ShapeRules;         /* sizes.h */
+typedef struct ScheduleReader ScheduleReader; /* schedule.h */
 
 /* The first member of each dialect's own state. It is for one thread at a time. */
 typedef struct {
@@ -99,6 +101,9 @@ struct Dialect {
   /* GtkSourceView's name for the language of its rules; NULL for ours. Such rules are code, and are
    * named by their file and line. */
   const char *rule_language;
+
+  const ShapeRules *shapes;
+  const ScheduleReader *schedules;
 
   ChainList *(*find_chains)(Trace *trace);
   /* Whether a pass within a chain's firing must keep the value of the expression that it is given.

@@ -11,3 +11,15 @@ char *infix_text(OpTable *ops, const Trace *trace, TraceId node, guint limit);
 /* What infix text calls a constant, a variable, a loop or a buffer: `4`, `x`, `R1`, `data0`. NULL
  * for any other node. Free it. */
 char *infix_name(OpTable *ops, const TraceNode *node);
+
+/* A rewrite in a few words. A long part that both sides share is a Greek letter on both:
+ * `α * 4 + α` and `α * 5`. */
+typedef struct {
+  char *before, *after;
+  GArray *elided; /* the TraceId of α, β and so on */
+} InfixChange;
+
+InfixChange infix_change(OpTable *ops, const Trace *trace, TraceId before, TraceId after,
+                         guint limit);
+void infix_change_clear(InfixChange *change);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(InfixChange, infix_change_clear)

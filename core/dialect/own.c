@@ -1,6 +1,6 @@
 /* uopviz's own dialect. A node of the trace is a node of the IR, and each group is one chain. */
 #include "core/base/error.h"
-#include "core/dialect/dialect.h"
+#include "core/dialect/sizes.h"
 #include "core/ir/arg.h"
 #include "core/ir/build.h"
 #include "core/ir/graph.h"
@@ -138,6 +138,7 @@ const Dialect own_dialect = {
     .producer = "uopviz",
     .ops = &own_ops,
     .op_summary = op_summary,
+    .shapes = &own_shape_rules,
     .find_chains = find_chains,
     .translator_size = sizeof(OwnTranslator),
     .init = init,

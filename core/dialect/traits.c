@@ -1,7 +1,5 @@
 #include "core/dialect/traits.h"
 
-#include "core/ir/op.h"
-
 OpTable own_ops = {(const OpTraits[]){
     {"ADD MUL FDIV FLOORDIV FLOORMOD CDIV CMOD MAX MIN POW AND OR XOR SHL SHR THREEFRY CMPLT CMPNE "
      "CMPEQ WHERE MULACC EXP2 LOG2 SIN SQRT RECIPROCAL TRUNC",
@@ -47,16 +45,17 @@ static void add_rows(GHashTable *by_name, const OpTable *table) {
     g_auto(GStrv) names = g_strsplit(row->names, " ", -1);
     for (char **name = names; *name != NULL; name++) {
       OpTraits *traits = g_memdup2(row, sizeof *row);
-      Op op;
-      if (op_from_name(*name, &op))
-        traits->symbol = op_operator(op);
+      if (!op_from_name(*name, &traits->own))
+        traits->own = N_OPS;
+      else
+        traits->symbol = op_operator(traits->own);
       g_hash_table_insert(by_name, g_strdup(*name), traits);
     }
   }
 }
 
 const OpTraits *op_traits(OpTable *table, const char *op) {
-  static const OpTraits unknown = {0};
+  static const OpTraits unknown = {.own = N_OPS};
   if (g_once_init_enter(&table->by_name)) {
     GHashTable *by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     add_rows(by_name, table);

@@ -6,7 +6,7 @@
  * opens. A role promises nothing about the number of sources, which come from a file. */
 #pragma once
 
-#include "core/syntax/operator.h"
+#include "core/ir/op.h"
 
 typedef enum {
   FAMILY_OTHER, /* ops that we do not know */
@@ -50,7 +50,8 @@ typedef struct {
   gboolean gathers;      /* its sources are lanes or effects, side by side */
   gboolean closes_loops; /* those of its sources that open one, from `first_closed` on */
   guint first_closed;
-  Operator symbol;        /* found for it, if the IR has an op of its name */
+  Op own;                 /* found for it: the op of our IR that has its name, or N_OPS */
+  Operator symbol;        /* found for it, if there is such an op */
   const char *stem, *key; /* without a name, it is called `stem` and the field `key`: data0 */
 } OpTraits;
 

@@ -1,12 +1,12 @@
 /* Traces that tinygrad itself recorded. traces/README.md says of what. */
 #include "tests/support/sandbox.h"
 #include "tests/support/test.h"
+#include "tests/tinygrad/traces.h"
 
 static JsonObject *bisect_recorded(const char *name, int status) {
   g_autoptr(Sandbox) sandbox = sandbox_new();
-  g_autofree char *folder = test_source_path("tests/tinygrad/traces");
-  g_autofree char *quoted = g_shell_quote(folder);
-  sandbox_run(sandbox, status, "uopviz --bisect %s/%s.pkl.gz --json", quoted, name);
+  g_autofree char *path = recorded_path(name);
+  sandbox_run(sandbox, status, "uopviz --bisect %s --json", path);
   return sandbox_json(sandbox);
 }
 

@@ -56,6 +56,7 @@ const Dialect tinygrad_dialect = {
     .rules_rely_on_gates = TRUE,
     .importer = &tinygrad_importer,
     .rule_language = "python3",
+    .shapes = &tinygrad_shape_rules,
     .find_chains = tinygrad_find_chains,
     .keeps_value = tinygrad_keeps_value,
     .translator_size = sizeof(Converter),

@@ -100,6 +100,9 @@ guint32 version_of(const Trace *trace) {
       flags |= arg_has(node, " space=") ? VERSION_SIZED_WINDOWS : 0;
     if (*node->op == 'R')
       flags |= arg_has(node, " leading=") ? VERSION_LEADING_AXES : 0;
+    if (strchr("DVR", *node->op) != NULL &&
+        word_is_among(node->op, "DEFINE_GLOBAL VECTORIZE REDUCE_AXIS"))
+      flags |= VERSION_FEW_SHAPES;
     has_old_axes |=
         strchr(node->dtype, '<') != NULL || (*node->op == 'R' && arg_has(node, " axes="));
   }

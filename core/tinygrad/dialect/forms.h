@@ -73,6 +73,7 @@ typedef enum {
   VERSION_SIZED_WINDOWS = 1 << 0, /* PAD and SHRINK take offsets and sizes; since May 2026 */
   VERSION_LEADING_AXES = 1 << 1,  /* EXPAND adds axes in front; since July 2026 */
   VERSION_DERIVED_TYPES = 1 << 2, /* a rebuilt node's type follows its sources; since July 2026 */
+  VERSION_FEW_SHAPES = 1 << 3,    /* only tensors have shapes; until after 0.12 */
 } VersionFlags;
 
 guint32 version_of(const Trace *trace);

@@ -14,6 +14,7 @@ sources = files(
   'indices.c',
   'leaves.c',
   'linear.c',
+  'node_shapes.c',
   'reductions.c',
   'results.c',
   'shapes.c',
