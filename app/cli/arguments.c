@@ -14,7 +14,7 @@ static const struct {
     [ACTION_TRACE] = {"trace", NULL, 1, 1, "Record or load a trace, and export it"},
     [ACTION_RUN] = {"run", NULL, 1, 1, "Compile, run and time"},
     [ACTION_EMIT] = {"emit", "WHAT", 1, 1,
-                     "Print uops, linear, llvm, asm, c, opencl, ptx, glsl or nir"},
+                     "Print source, uops, linear, llvm, asm, c, opencl, ptx, glsl or nir"},
     [ACTION_SIMPLIFY] = {"simplify", NULL, 1, 1, "Print a kernel of Variables, simplified"},
     [ACTION_BISECT] = {"bisect", NULL, 1, 1, "Name the first firing that changed a value"},
     [ACTION_HISTORY] = {"history", "NODE", 1, 1, "List the firings that made a node"},
@@ -25,7 +25,8 @@ static const struct {
     [ACTION_REDUCE] = {"reduce", NULL, 1, 1, "Shrink a failing kernel"},
     [ACTION_DIFF] = {"diff", NULL, 2, 2, "Show where two traces part"},
     [ACTION_STATS] = {"stats", NULL, 1, 1, "Count firings and time by pass and by rule"},
-    [ACTION_LIST] = {"list", "WHAT", 0, 0, "List rules, passes, targets, backends or examples"},
+    [ACTION_LIST] = {"list", "WHAT", 0, 1,
+                     "List a file's kernels, or rules, passes, targets, backends or examples"},
     [ACTION_VERSION] = {"version", NULL, 0, 0, "Print the version"},
 };
 
@@ -41,10 +42,20 @@ void arguments_free(Arguments *arguments) {
   g_free(arguments->format);
   g_free(arguments->save);
   g_free(arguments->source_tree);
+  g_free(arguments->profile);
+  g_free(arguments->kernel);
+  g_strfreev(arguments->command);
   g_strfreev(arguments->at);
   g_ptr_array_unref(arguments->given);
   g_ptr_array_unref(arguments->inputs);
   g_free(arguments);
+}
+
+DocumentSource arguments_source(const Arguments *arguments, guint position) {
+  if (position >= g_strv_length(arguments->files))
+    return (DocumentSource){.command = (const char *const *)arguments->command};
+  return (DocumentSource){arguments->files[position], NULL, arguments->profile,
+                          arguments->source_tree};
 }
 
 static gboolean take_action(const char *option, const char *subject, gpointer data,
@@ -70,10 +81,9 @@ static gboolean take_number(const char *option, const char *text, gpointer data,
     const char *option;
     gint64 *number, least;
   } numbers[] = {
-      {"--step", &arguments->step, 0},       {"--kernel", &arguments->kernel, 0},
-      {"--node", &arguments->node, 0},       {"--repeat", &arguments->repeat, 1},
-      {"--threads", &arguments->threads, 1}, {"--timeout", &arguments->timeout, 1},
-      {"--budget", &arguments->budget, 1},
+      {"--step", &arguments->step, 0},       {"--node", &arguments->node, 0},
+      {"--repeat", &arguments->repeat, 1},   {"--threads", &arguments->threads, 1},
+      {"--timeout", &arguments->timeout, 1}, {"--budget", &arguments->budget, 1},
   };
   gsize i = 0;
   while (!g_str_equal(numbers[i].option, option))
@@ -101,11 +111,15 @@ static void add_actions(GOptionGroup *group) {
 
 static GOptionGroup *main_group(Arguments *arguments) {
   const GOptionEntry entries[] = {
+      {"record", 0, SWITCH(record),
+       "In place of FILE, run the command after -- and take its trace"},
+      {"profile", 0, TEXT(profile), "Add the timings that tinygrad saved with its trace", "FILE"},
       {"output", 'o', TEXT(output), "Write here instead of to standard output", "OUT"},
-      {"format", 0, TEXT(format), "uoptrace, json, txt, html, dot, svg, png or pdf", "FORMAT"},
+      {"format", 0, TEXT(format), "uoptrace, json, txt, html, chrome, dot, svg, png or pdf",
+       "FORMAT"},
       {"json", 0, SWITCH(json), "Answer in JSON"},
       {"step", 0, NUMBER, "The step to show; 0 is the input", "N"},
-      {"kernel", 0, NUMBER, "Only this kernel, counting from 0", "N"},
+      {"kernel", 0, TEXT(kernel), "Only the kernel of this number, from 0, or name", "N|NAME"},
       {"node", 0, NUMBER, "The node that --why-not asks about", "N"},
       {"at", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->at,
        "For --values, a variable's or a loop's value; may repeat", "NAME=INT"},
@@ -133,13 +147,17 @@ static GOptionGroup *main_group(Arguments *arguments) {
 static gboolean check_files(Arguments *arguments, GError **error) {
   if (arguments->files == NULL)
     arguments->files = g_new0(char *, 1);
-  guint count = g_strv_length(arguments->files);
+  guint count = g_strv_length(arguments->files) + (arguments->command != NULL);
+  guint fewest = actions[arguments->action].fewest_files;
   guint most = actions[arguments->action].most_files;
-  if (count < actions[arguments->action].fewest_files)
+  if (arguments->action == ACTION_LIST)
+    fewest = most = g_str_equal(arguments->subject, "kernels");
+  if (count < fewest)
     return fail(error, ERROR_INPUT, "--%s needs %s", actions[arguments->action].option,
                 most == 2 ? "two files" : "a file");
-  return count <= most ||
-         fail(error, ERROR_INPUT, "'%.200s' is one file too many", arguments->files[most]);
+  guint most_named = most - (arguments->command != NULL && most > 0);
+  return g_strv_length(arguments->files) <= most_named ||
+         fail(error, ERROR_INPUT, "'%.200s' is one file too many", arguments->files[most_named]);
 }
 
 gboolean arguments_mention(char **argv, const char *option) {
@@ -149,10 +167,26 @@ gboolean arguments_mention(char **argv, const char *option) {
   return FALSE;
 }
 
+/* Returns the words that are ours. */
+static GStrv take_command(Arguments *arguments, char **argv) {
+  GStrv words = g_strdupv(argv), end = words;
+  while (*end != NULL && !g_str_equal(*end, "--"))
+    end++;
+  if (*end == NULL || end[1] == NULL || !arguments_mention(argv, "--record"))
+    return words;
+  arguments->command = g_strdupv(end + 1);
+  for (; *end != NULL; end++)
+    g_clear_pointer(end, g_free);
+  return words;
+}
+
 /* GOption keeps no record of which options it met. The words are known to parse. */
 static gboolean note_options(Arguments *arguments, char **argv, GError **error) {
   for (GStrv file = arguments->files; *file != NULL; file++)
     g_ptr_array_add(arguments->inputs, g_strdup(*file));
+  /* Any word of a command may be its script, or a file that it reads. */
+  for (GStrv word = arguments->command; word != NULL && *word != NULL; word++)
+    g_ptr_array_add(arguments->inputs, g_strdup(*word));
   for (char **word = argv + 1; *word != NULL && !g_str_equal(*word, "--"); word++) {
     if ((*word)[0] != '-' || (*word)[1] == '\0')
       continue;
@@ -173,7 +207,6 @@ Arguments *arguments_parse(char **argv, GError **error) {
   g_autoptr(Arguments) arguments = g_new(Arguments, 1);
   *arguments = (Arguments){.recipe = recipe_new(),
                            .step = -1,
-                           .kernel = -1,
                            .node = -1,
                            .repeat = -1,
                            .threads = -1,
@@ -181,12 +214,12 @@ Arguments *arguments_parse(char **argv, GError **error) {
                            .budget = -1,
                            .given = g_ptr_array_new_with_free_func(g_free),
                            .inputs = g_ptr_array_new_with_free_func(g_free)};
-  g_autoptr(GOptionContext) context = g_option_context_new("[FILE]");
+  g_autoptr(GOptionContext) context = g_option_context_new("[FILE | --record -- COMMAND...]");
   g_option_context_set_summary(
       context,
       "Shows and debugs the rewrites of a UOp compiler. With no command, opens the window.\n"
-      "FILE is a kernel, IR text, a saved trace, another compiler's trace, example:NAME,\n"
-      "or - for standard input.");
+      "FILE is a kernel, IR text, a saved trace, a JSON export, another compiler's trace,\n"
+      "example:NAME, or - for standard input.");
   g_option_context_set_help_enabled(context, FALSE);
   g_option_context_set_main_group(context, main_group(arguments));
   g_option_context_add_group(context, recipe_option_group(arguments->recipe));
@@ -196,10 +229,15 @@ Arguments *arguments_parse(char **argv, GError **error) {
     arguments->subject = g_option_context_get_help(context, FALSE, NULL);
     return g_steal_pointer(&arguments);
   }
-  g_auto(GStrv) words = g_strdupv(argv);
+  g_auto(GStrv) words = take_command(arguments, argv);
+  if (arguments->command == NULL && arguments_mention(argv, "--record")) {
+    fail(error, ERROR_INPUT, "--record takes a command after --, as in --record -- python3 x.py");
+    return NULL;
+  }
   if (!g_option_context_parse_strv(context, &words, error) || !check_files(arguments, error) ||
       !note_options(arguments, argv, error) || !destination_choose_content(arguments, error) ||
-      !usage_check(arguments, ANY_FILES, error) || !destination_check(arguments, error))
+      !usage_check(arguments, usage_expected_files(arguments), error) ||
+      !destination_check(arguments, error))
     return NULL;
   return g_steal_pointer(&arguments);
 }

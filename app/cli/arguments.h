@@ -1,8 +1,8 @@
 /* The command line, parsed. */
 #pragma once
 
+#include "app/document/document.h"
 #include "app/document/outputs.h"
-#include "core/program/recipe.h"
 
 typedef enum {
   ACTION_WINDOW,
@@ -30,12 +30,14 @@ typedef struct {
   Action action;
   char *subject; /* the action's own argument, such as the WHAT of --emit */
   GStrv files;
+  GStrv command; /* of --record, which stands for the last file; or NULL */
   Recipe *recipe;
 
-  char *output, *format, *save, *source_tree;
+  char *output, *format, *save, *source_tree, *profile;
+  char *kernel; /* a number or a name */
   GStrv at;
-  gint64 step, kernel, node, repeat, threads, timeout, budget;
-  gboolean json, timings, check, list_values, without_inputs, dark, focus;
+  gint64 step, node, repeat, threads, timeout, budget;
+  gboolean json, timings, check, list_values, without_inputs, dark, focus, record;
 
   GPtrArray *given;  /* the names of the options, but for the action */
   GPtrArray *inputs; /* the path of each file that is read */
@@ -49,6 +51,9 @@ gboolean arguments_mention(char **argv, const char *option);
 Arguments *arguments_parse(char **argv, GError **error);
 void arguments_free(Arguments *arguments);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arguments, arguments_free)
+
+/* The file or the command at this position, whole. Its texts are the arguments' own. */
+DocumentSource arguments_source(const Arguments *arguments, guint position);
 
 /* Its option without the dashes; empty for the window. */
 const char *action_name(Action action);

@@ -10,10 +10,10 @@
 #include "core/trace/file.h"
 #include "core/trace/replay.h"
 
-Document *cli_open(const Arguments *arguments, const char *path, gboolean traced, const Call *call,
-                   GError **error) {
-  g_autoptr(Document) document = (traced ? document_open : document_read)(
-      path, arguments->recipe, arguments->source_tree, call, error);
+Document *cli_open(const Arguments *arguments, const DocumentSource *source, gboolean traced,
+                   const Call *call, GError **error) {
+  g_autoptr(Document) document =
+      (traced ? document_open : document_read)(source, arguments->recipe, call, error);
   if (document == NULL)
     return NULL;
   console_say(document->warning);
@@ -22,24 +22,38 @@ Document *cli_open(const Arguments *arguments, const char *path, gboolean traced
 
 FileKinds cli_kind_of(const Document *document) {
   gboolean is_ours = document->recipe != NULL || dialect_of(document->trace) == &own_dialect;
-  return is_ours ? FILES_COMPILED : document->is_saved_trace ? 0 : FILES_PICKLE;
+  return is_ours ? FILES_COMPILED : document->is_imported ? FILES_PICKLE : 0;
 }
 
-gboolean cli_check_position(const Arguments *arguments, const Trace *trace, GError **error) {
-  if (arguments->step > trace_n_steps(trace))
-    return fail(error, ERROR_INPUT, "there is no step %u; the last is %u", (guint)arguments->step,
+gboolean cli_check_step(const Arguments *arguments, const Trace *trace, const TracePart *part,
+                        GError **error) {
+  gint64 step = arguments->step;
+  if (arguments->kernel == NULL)
+    return step <= trace_n_steps(trace) ||
+           fail(error, ERROR_INPUT, "there is no step %u; the last is %u", (guint)step,
                 trace_n_steps(trace));
-  guint kernels = 0;
-  for (guint32 group = 0; group < trace_n_groups(trace); group++)
-    kernels += trace_group(trace, group)->kernel != TRACE_NONE;
-  return arguments->kernel < kernels ||
-         fail(error, ERROR_INPUT, "there is no kernel %u; there are %u, numbered from 0",
-              (guint)arguments->kernel, kernels);
+  return step < 0 || (step >= part->first_step && step < part->end_step) ||
+         fail(error, ERROR_INPUT, "step %u is not in kernel %u", (guint)step,
+              trace_group(trace, part->group)->kernel);
 }
 
+/* Some subjects have a command of their own, since they need something else than the others. */
 static const char *command_name(const Arguments *arguments) {
-  gboolean uops = arguments->action == ACTION_EMIT && g_str_equal(arguments->subject, "uops");
-  return uops ? "uops" : action_name(arguments->action);
+  static const struct {
+    Action action;
+    const char *subject;
+  } apart[] = {{ACTION_EMIT, "uops"}, {ACTION_EMIT, "source"}, {ACTION_LIST, "kernels"}};
+  for (guint i = 0; i < G_N_ELEMENTS(apart); i++)
+    if (arguments->action == apart[i].action && g_str_equal(arguments->subject, apart[i].subject))
+      return apart[i].subject;
+  return action_name(arguments->action);
+}
+
+/* Other commands are told the kernel, so that their steps and nodes are those of the whole. */
+static DocumentSource source_at(const Arguments *arguments, guint position) {
+  DocumentSource source = arguments_source(arguments, position);
+  source.kernel = arguments->action == ACTION_DIFF ? arguments->kernel : NULL;
+  return source;
 }
 
 /* The command's arguments */
@@ -87,7 +101,8 @@ static gboolean put_rule_file(GVariantDict *fields, const Arguments *arguments, 
 
 static gboolean put_other_trace(GVariantDict *fields, const Arguments *arguments, FileKinds *kinds,
                                 const Call *call, GError **error) {
-  g_autoptr(Document) other = cli_open(arguments, arguments->files[1], TRUE, call, error);
+  DocumentSource source = source_at(arguments, 1);
+  g_autoptr(Document) other = cli_open(arguments, &source, TRUE, call, error);
   if (other == NULL)
     return FALSE;
   *kinds |= cli_kind_of(other);
@@ -100,7 +115,6 @@ static gboolean put_other_trace(GVariantDict *fields, const Arguments *arguments
 static void put_common(GVariantDict *fields, const Arguments *arguments) {
   const Recipe *recipe = arguments->recipe;
   put_number(fields, "step", arguments->step);
-  put_number(fields, "kernel", arguments->kernel);
   put_number(fields, "node", arguments->node);
   put_number(fields, "repeat", arguments->repeat);
   put_number(fields, "threads", arguments->threads);
@@ -133,48 +147,101 @@ static gboolean put_arguments(GVariantDict *fields, const Arguments *arguments, 
 
 /* The document */
 
-/* A kernel of another compiler's trace goes through our compiler for whatever needs its source. */
-static Document *extract_kernel(const Arguments *arguments, Document *document, const Call *call,
-                                GError **error) {
-  guint32 number = arguments->kernel >= 0 ? (guint32)arguments->kernel : TRACE_NONE;
-  g_autoptr(Report) report = document_ask(
-      document, "extract", g_variant_new_parsed("{'kernel': <%u>}", number), call, error);
+/* The kernel's own text has been through these. */
+static Recipe *without_choices(const Recipe *options) {
+  Recipe *rest = recipe_copy(options);
+  g_clear_pointer(&rest->options, g_free);
+  g_hash_table_remove_all(rest->kernel_options);
+  rest->skipped_step = 0;
+  return rest;
+}
+
+/* Makes a program of its own of one of our kernels, or of what another compiler's trace holds. */
+static Document *extract(const Arguments *arguments, Document *document, guint32 kernel,
+                         const Call *call, GError **error) {
+  gboolean is_ours = document->recipe != NULL;
+  g_autoptr(Report) report =
+      document_ask(document, is_ours ? "uops" : "extract",
+                   g_variant_new_parsed("{'kernel': <%u>}", kernel), call, error);
   if (report == NULL)
     return NULL;
-  g_autoptr(Document) kernel = document_from_text(
-      document->name, g_hash_table_lookup(report->files, "kernel"), arguments->recipe, call, error);
-  if (kernel == NULL || arguments->content != CONTENT_TRACE)
-    return g_steal_pointer(&kernel);
-  return document_compile(kernel->recipe, call, error);
+  console_say(report->warnings->str);
+  g_autoptr(GBytes) text = g_bytes_new(report->text->str, report->text->len);
+  g_autoptr(Recipe) options = (is_ours ? without_choices : recipe_copy)(arguments->recipe);
+  g_autoptr(Document) program = document_from_text(document->name, text, options, call, error);
+  if (program == NULL || arguments->content != CONTENT_TRACE)
+    return g_steal_pointer(&program);
+  return document_compile(program->recipe, call, error);
+}
+
+/* The first step of the part that replaces or makes the node, or else whose graph has it. */
+static gboolean put_step_of_node(GVariantDict *fields, Trace *trace, const TracePart *part,
+                                 GError **error) {
+  TraceId node = TRACE_NONE;
+  if (!g_variant_dict_lookup(fields, "node", "u", &node))
+    return TRUE;
+  for (guint32 step = part->first_step; step < part->end_step; step++) {
+    g_autoptr(IdMap) graph = id_map_of_graph(trace, replay_step(trace, step));
+    if (id_map_has(graph, node) || trace_firing(trace, step)->before == node) {
+      put_number(fields, "step", id_map_has(graph, node) ? step : step - 1);
+      return TRUE;
+    }
+  }
+  return fail(error, ERROR_INPUT, "node %u is not in kernel %u", node,
+              trace_group(trace, part->group)->kernel);
+}
+
+static gboolean put_position(GVariantDict *fields, const Arguments *arguments, Trace *trace,
+                             gboolean extracts, GError **error) {
+  TracePart part = {.end_step = trace_n_steps(trace) + 1};
+  gboolean narrows = arguments->kernel != NULL && arguments->action != ACTION_DIFF;
+  if (narrows && !trace_kernel_part(trace, arguments->kernel, &part, error))
+    return FALSE;
+  if (narrows)
+    put_number(fields, "kernel", trace_group(trace, part.group)->kernel);
+  /* These count the steps of a compilation that is yet to come. */
+  if (extracts || arguments->action == ACTION_EMIT)
+    return TRUE;
+  if (!cli_check_step(arguments, trace, &part, error))
+    return FALSE;
+  /* A rebuilt node gets its id from replay, so repeat the one that drew this step's picture. */
+  if (arguments->step > 0)
+    change_free(replay_change(trace, (guint32)arguments->step));
+  if (arguments->step < 0 && arguments->action == ACTION_VALUES)
+    put_number(fields, "step", part.end_step - 1);
+  return arguments->step >= 0 || !narrows || put_step_of_node(fields, trace, &part, error);
 }
 
 /* `kinds` are those of the command's other files. */
 static Document *open_subject(const Arguments *arguments, const Command *command, FileKinds kinds,
                               GVariantDict *fields, const Call *call, GError **error) {
   gboolean needs_trace = (command->needs & NEEDS_TRACE) != 0;
+  DocumentSource source = source_at(arguments, 0);
+  /* Only a compilation says what its kernels are called. */
+  guint64 kernel = TRACE_NONE;
+  gboolean is_named =
+      arguments->kernel != NULL &&
+      !g_ascii_string_to_unsigned(arguments->kernel, 10, 0, G_MAXINT32, &kernel, NULL);
   g_autoptr(Document) document =
-      cli_open(arguments, arguments->files[0], needs_trace || arguments->content == CONTENT_TRACE,
+      cli_open(arguments, &source, needs_trace || is_named || arguments->content == CONTENT_TRACE,
                call, error);
   if (document == NULL)
     return NULL;
   kinds |= cli_kind_of(document);
-  gboolean extracts = !needs_trace && !(kinds & FILES_COMPILED);
-  if (!usage_check(arguments, extracts ? kinds | FILES_COMPILED | FILES_EXTRACTED : kinds, error))
+  gboolean is_foreign = !needs_trace && !(kinds & FILES_COMPILED);
+  if (!usage_check(arguments, is_foreign ? kinds | FILES_COMPILED | FILES_EXTRACTED : kinds, error))
     return NULL;
-  Trace *trace = document->trace;
-  if (trace == NULL)
-    return g_steal_pointer(&document);
-  if (!cli_check_position(arguments, trace, error))
+  gboolean extracts = is_foreign || (arguments->action == ACTION_RUN && arguments->kernel != NULL);
+  if (document->trace == NULL && arguments->kernel != NULL)
+    put_number(fields, "kernel", (gint64)kernel);
+  if (document->trace != NULL && !put_position(fields, arguments, document->trace, extracts, error))
     return NULL;
-  /* A rebuilt node gets its id from replay, so repeat the one that drew this step's picture. */
-  if (arguments->step > 0)
-    change_free(replay_change(trace, (guint32)arguments->step));
-  if (arguments->step < 0 && arguments->action == ACTION_VALUES)
-    put_number(fields, "step", trace_n_steps(trace));
   if (!extracts)
     return g_steal_pointer(&document);
+  guint32 chosen = TRACE_NONE;
+  g_variant_dict_lookup(fields, "kernel", "u", &chosen);
   g_variant_dict_remove(fields, "kernel");
-  return extract_kernel(arguments, document, call, error);
+  return extract(arguments, document, chosen, call, error);
 }
 
 /* Output */
@@ -211,7 +278,8 @@ static gboolean deliver(const Arguments *arguments, Document *document, const Re
   console_say(report->warnings->str);
   if (!write_file_of(report, "result", arguments->save, error))
     return FALSE;
-  if (arguments->content == CONTENT_TRACE && !cli_save_trace(arguments, document, error))
+  if (arguments->content == CONTENT_TRACE &&
+      !cli_save_trace(arguments, document, arguments->step, error))
     return FALSE;
   if (arguments->action == ACTION_REDUCE && destination_is_apart(arguments) &&
       !write_file_of(report, "kernel", arguments->output, error))

@@ -38,6 +38,9 @@ static Content report_content(const Arguments *arguments) {
     return CONTENT_JSON;
   if (arguments->action == ACTION_SIMPLIFY)
     return CONTENT_KERNEL;
+  /* Only the trace knows which language its code is in. */
+  if (arguments->action == ACTION_EMIT && g_str_equal(arguments->subject, "source"))
+    return named >= CONTENT_C ? named : CONTENT_TEXT;
   Content code =
       arguments->action == ACTION_EMIT ? content_of_word(arguments->subject) : CONTENT_TEXT;
   return code >= CONTENT_KERNEL ? code : CONTENT_TEXT;
@@ -47,10 +50,11 @@ gboolean destination_choose_content(Arguments *arguments, GError **error) {
   gboolean exports = arguments->action == ACTION_TRACE;
   arguments->content = exports ? export_content(arguments) : report_content(arguments);
   return !exports || is_export(arguments->content) ||
-         fail(error, ERROR_INPUT,
-              "'%.200s' names no format; use uoptrace, json, txt, html, dot, svg, png or pdf as "
-              "the extension or with --format",
-              arguments->format != NULL ? arguments->format : arguments->output);
+         fail(
+             error, ERROR_INPUT,
+             "'%.200s' names no format; use uoptrace, json, txt, html, chrome, dot, svg, png or pdf as "
+             "the extension or with --format",
+             arguments->format != NULL ? arguments->format : arguments->output);
 }
 
 gboolean destination_is_apart(const Arguments *arguments) {
@@ -91,7 +95,7 @@ gboolean destination_check(Arguments *arguments, GError **error) {
   const char *path = output_path(arguments);
   const char *save = arguments->save;
   arguments->resaves = arguments->content == CONTENT_TRACE && !g_str_equal(path, "-") &&
-                       file_overwrites(path, arguments->files[0]) && !usage_alters_trace(arguments);
+                       !usage_alters_trace(arguments) && file_overwrites(path, arguments->files[0]);
   return check_collisions(arguments, error) &&
          (arguments->resaves || output_check_inputs(path, arguments->inputs, error)) &&
          (!destination_is_apart(arguments) || output_check_inputs("-", arguments->inputs, error)) &&

@@ -3,34 +3,48 @@
 #include "app/cli/cli.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
+#include "core/debug/dialects.h"
 
 static const ExportFormat formats[N_CONTENTS] = {
-    [CONTENT_JSON] = EXPORT_JSON, [CONTENT_TEXT] = EXPORT_TEXT, [CONTENT_HTML] = EXPORT_HTML,
-    [CONTENT_DOT] = EXPORT_DOT,   [CONTENT_SVG] = EXPORT_SVG,   [CONTENT_PNG] = EXPORT_PNG,
-    [CONTENT_PDF] = EXPORT_PDF,
+    [CONTENT_JSON] = EXPORT_JSON, [CONTENT_TEXT] = EXPORT_TEXT,     [CONTENT_HTML] = EXPORT_HTML,
+    [CONTENT_DOT] = EXPORT_DOT,   [CONTENT_SVG] = EXPORT_SVG,       [CONTENT_PNG] = EXPORT_PNG,
+    [CONTENT_PDF] = EXPORT_PDF,   [CONTENT_CHROME] = EXPORT_CHROME,
 };
 
-static guint32 kernel_at(const Trace *trace, guint32 step) {
-  return step > 0
-             ? trace_group(trace, trace_pass(trace, trace_firing(trace, step)->pass)->group)->kernel
-             : TRACE_NONE;
+/* What is to be exported. */
+typedef struct {
+  Document *document;
+  TracePart part; /* of --kernel */
+  gint64 step;    /* that of --step in the document's own trace, or -1 */
+} Selection;
+
+/* A file that stands for a trace holds the kernel alone. Text and pictures are read beside the
+ * whole trace, and keep its numbers. */
+static gboolean is_cut(const Arguments *arguments) {
+  Content content = arguments->content;
+  return arguments->kernel != NULL && (content == CONTENT_TRACE || content == CONTENT_JSON ||
+                                       content == CONTENT_CHROME || content == CONTENT_HTML);
+}
+
+static gboolean select_position(const Arguments *arguments, Selection *selection, GError **error) {
+  Trace *trace = selection->document->trace;
+  guint32 before = selection->document->steps_before;
+  selection->step = arguments->step >= 0 ? arguments->step - before : -1;
+  selection->part =
+      (TracePart){.first_step = before + 1, .end_step = before + trace_n_steps(trace) + 1};
+  return (arguments->kernel == NULL || is_cut(arguments) ||
+          trace_kernel_part(trace, arguments->kernel, &selection->part, error)) &&
+         cli_check_step(arguments, trace, &selection->part, error);
 }
 
 /* --step, else the last step of the trace or of --kernel. */
-static gboolean choose_picture_step(const Arguments *arguments, const Trace *trace, guint32 *step,
-                                    GError **error) {
-  gboolean is_given = arguments->step >= 0;
-  *step = is_given ? (guint32)arguments->step : trace_n_steps(trace);
-  if (arguments->kernel < 0)
-    return TRUE;
-  while (!is_given && *step > 0 && kernel_at(trace, *step) != arguments->kernel)
-    --*step;
-  if (kernel_at(trace, *step) == arguments->kernel)
-    return TRUE;
-  return is_given
-             ? fail(error, ERROR_INPUT, "step %u is not in kernel %u", *step,
-                    (guint)arguments->kernel)
-             : fail(error, ERROR_INPUT, "kernel %u has no step to draw", (guint)arguments->kernel);
+static gboolean choose_picture_step(const Arguments *arguments, const Selection *selection,
+                                    guint32 *step, GError **error) {
+  const TracePart *part = &selection->part;
+  *step = selection->step >= 0 ? (guint32)selection->step : part->end_step - 1;
+  return arguments->kernel == NULL || part->end_step > part->first_step ||
+         fail(error, ERROR_INPUT, "kernel %u has no step to draw",
+              trace_group(selection->document->trace, part->group)->kernel);
 }
 
 /* Where the trace was left, with its bookmarks and notes. */
@@ -57,21 +71,24 @@ static void remember_step(Trace *trace, guint32 step) {
   trace_set_attachment(trace, "view", bytes);
 }
 
-gboolean cli_save_trace(const Arguments *arguments, Document *document, GError **error) {
-  if (arguments->step >= 0)
-    remember_step(document->trace, (guint32)arguments->step);
+gboolean cli_save_trace(const Arguments *arguments, Document *document, gint64 step,
+                        GError **error) {
+  if (step >= 0)
+    remember_step(document->trace, (guint32)step);
   return document_save(document, arguments->output != NULL ? arguments->output : "-",
                        !arguments->without_inputs, error);
 }
 
-static gboolean write_export(const Arguments *arguments, Document *document, GError **error) {
+static gboolean write_export(const Arguments *arguments, const Selection *selection,
+                             GError **error) {
+  Document *document = selection->document;
   if (arguments->content == CONTENT_TRACE)
-    return cli_save_trace(arguments, document, error);
+    return cli_save_trace(arguments, document, selection->step, error);
   Trace *trace = document->trace;
   const char *path = arguments->output != NULL ? arguments->output : "-";
   ExportFormat format = formats[arguments->content];
-  guint32 step = arguments->step >= 0 ? (guint32)arguments->step : saved_step(trace);
-  if (format >= EXPORT_DOT && !choose_picture_step(arguments, trace, &step, error))
+  guint32 step = selection->step >= 0 ? (guint32)selection->step : saved_step(trace);
+  if (format >= EXPORT_DOT && !choose_picture_step(arguments, selection, &step, error))
     return FALSE;
   g_autoptr(Worker) layout = worker_new_for_role("layout");
   const Recipe *recipe = document->recipe;
@@ -79,7 +96,8 @@ static gboolean write_export(const Arguments *arguments, Document *document, GEr
       .format = format,
       .title = recipe != NULL ? recipe->source->name : document->name,
       .step = step,
-      .kernel = arguments->kernel >= 0 ? (guint32)arguments->kernel : TRACE_NONE,
+      .kernel = arguments->kernel != NULL ? trace_group(trace, selection->part.group)->kernel
+                                          : TRACE_NONE,
       .timings = arguments->timings,
       .colour = arguments->output == NULL && console_has_colour(),
       .dark = arguments->dark,
@@ -103,10 +121,12 @@ static gboolean answer(const Arguments *arguments, const Trace *trace, GError **
 }
 
 ExitStatus cli_export(const Arguments *arguments, const Call *call, GError **error) {
-  g_autoptr(Document) document = cli_open(arguments, arguments->files[0], TRUE, call, error);
+  DocumentSource source = arguments_source(arguments, 0);
+  source.kernel = is_cut(arguments) ? arguments->kernel : NULL;
+  g_autoptr(Document) document = cli_open(arguments, &source, TRUE, call, error);
+  Selection selection = {document};
   if (document == NULL || !usage_check(arguments, cli_kind_of(document), error) ||
-      !cli_check_position(arguments, document->trace, error) ||
-      !write_export(arguments, document, error))
+      !select_position(arguments, &selection, error) || !write_export(arguments, &selection, error))
     return EXIT_BAD_INPUT;
   const char *failure = trace_failure(document->trace);
   if (failure == NULL)

@@ -28,40 +28,43 @@ typedef enum {
   SAVES_TRACE = 1 << 16,
   READS_PICKLE = 1 << 17,
   NEEDS_SOURCE = 1 << 18, /* so it takes one kernel out of another compiler's trace */
+  RECORDS = 1 << 19,
+  SHOWS_TIMES = 1 << 20,
 
   COMPILES = READS_RULES | REWRITES | LOWERS,
-  READS_FILE = MAY_TAKE_LONG | READS_PICKLE,
-  USUAL = ANSWERS | READS_FILE | COMPILES,
+  READS_FILE = MAY_TAKE_LONG | READS_PICKLE | RECORDS,
+  USUAL = ANSWERS | READS_FILE | COMPILES | PICKS_KERNEL,
 } Effects;
 
 static const Effects of_action[N_ACTIONS] = {
-    [ACTION_WINDOW] = OPENS_WINDOW | READS_FILE | COMPILES | USES_DATA | SHOWS_STEP,
-    [ACTION_TRACE] = USUAL | EXPORTS,
+    [ACTION_WINDOW] =
+        OPENS_WINDOW | READS_FILE | COMPILES | USES_DATA | SHOWS_STEP | PICKS_KERNEL | SHOWS_TIMES,
+    [ACTION_TRACE] = USUAL | EXPORTS | SHOWS_TIMES,
     [ACTION_RUN] = USUAL | USES_DATA | RUNS | NEEDS_SOURCE,
-    [ACTION_EMIT] = USUAL | PICKS_KERNEL,
-    [ACTION_SIMPLIFY] = (USUAL & ~LOWERS) | NEEDS_SOURCE,
-    [ACTION_BISECT] = USUAL | USES_DATA | PICKS_KERNEL,
+    [ACTION_EMIT] = USUAL,
+    [ACTION_SIMPLIFY] = (USUAL & ~(LOWERS | PICKS_KERNEL)) | NEEDS_SOURCE,
+    [ACTION_BISECT] = USUAL | USES_DATA,
     [ACTION_HISTORY] = USUAL | SHOWS_STEP,
     [ACTION_WHY_NOT] = USUAL | ASKS_WHY_NOT,
     [ACTION_VALUES] = USUAL | USES_DATA | SHOWS_STEP | SHOWS_VALUES,
     [ACTION_FIND] = USUAL,
     [ACTION_PROVE] = ANSWERS | MAY_TAKE_LONG | READS_RULES,
-    [ACTION_REDUCE] = (USUAL & ~MAY_TAKE_LONG) | USES_DATA | NEEDS_SOURCE,
+    [ACTION_REDUCE] = (USUAL & ~(MAY_TAKE_LONG | PICKS_KERNEL)) | USES_DATA | NEEDS_SOURCE,
     [ACTION_DIFF] = USUAL,
-    [ACTION_STATS] = USUAL,
+    [ACTION_STATS] = USUAL | SHOWS_TIMES,
     [ACTION_LIST] = ANSWERS,
     [ACTION_VERSION] = ANSWERS,
 };
 
 static const Effects of_export[N_CONTENTS] = {
     [CONTENT_TRACE] = SAVES_TRACE | SHOWS_STEP | USES_DATA | LISTS_PASSES,
-    [CONTENT_TEXT] = PICKS_KERNEL | LISTS_PASSES,
-    [CONTENT_JSON] = PICKS_KERNEL | LISTS_PASSES,
-    [CONTENT_HTML] = PICKS_KERNEL | SHOWS_STEP,
-    [CONTENT_DOT] = PICKS_KERNEL | SHOWS_STEP,
-    [CONTENT_SVG] = PICKS_KERNEL | SHOWS_STEP | DRAWS,
-    [CONTENT_PNG] = PICKS_KERNEL | SHOWS_STEP | DRAWS,
-    [CONTENT_PDF] = PICKS_KERNEL | SHOWS_STEP | DRAWS,
+    [CONTENT_TEXT] = LISTS_PASSES,
+    [CONTENT_JSON] = LISTS_PASSES,
+    [CONTENT_HTML] = SHOWS_STEP,
+    [CONTENT_DOT] = SHOWS_STEP,
+    [CONTENT_SVG] = SHOWS_STEP | DRAWS,
+    [CONTENT_PNG] = SHOWS_STEP | DRAWS,
+    [CONTENT_PDF] = SHOWS_STEP | DRAWS,
 };
 
 typedef enum {
@@ -69,7 +72,8 @@ typedef enum {
   VALUE,      /* may repeat */
   ONE_VALUE,  /* a second would be lost */
   PATH,       /* of a file to read */
-  NAMED_PATH, /* the same, after NAME= */
+  ONE_PATH,   /* the same, once */
+  NAMED_PATH, /* a path after NAME= */
 } OptionKind;
 
 typedef struct {
@@ -92,7 +96,10 @@ static const Option options[] = {
     {"step", ONE_VALUE, SHOWS_STEP,
      "the window, pictures, pages, saved traces, --emit uops, --values, --history and --why-not with --node"},
     {"kernel", ONE_VALUE, PICKS_KERNEL,
-     "--emit, --bisect, --trace to any format but uoptrace, and --run of another compiler's trace"},
+     "commands that read a trace; --simplify and --reduce take it for another compiler's"},
+    {"record", SWITCH, RECORDS, "commands that read a trace"},
+    {"profile", ONE_PATH, SHOWS_TIMES,
+     "the window, --trace, --stats and --list kernels, of a file"},
     {"node", ONE_VALUE, ASKS_WHY_NOT, "--why-not"},
     {"at", VALUE, SHOWS_VALUES, "--values"},
     {"timings", SWITCH, LISTS_PASSES, "--trace to txt or json"},
@@ -139,13 +146,13 @@ gboolean usage_note(Arguments *arguments, const char *name, const char *value, G
   const Option *option = find_option(name);
   if (option == NULL)
     return fail(error, ERROR_INPUT, "no command takes --%.60s (see --help)", name);
-  if (option->kind == ONE_VALUE &&
+  if ((option->kind == ONE_VALUE || option->kind == ONE_PATH) &&
       g_ptr_array_find_with_equal_func(arguments->given, name, g_str_equal, NULL))
     return fail(error, ERROR_INPUT, "--%s may be given only once", name);
   g_ptr_array_add(arguments->given, g_strdup(name));
-  if (option->kind == PATH || option->kind == NAMED_PATH)
+  if (option->kind >= PATH)
     g_ptr_array_add(arguments->inputs,
-                    g_strdup(option->kind == PATH ? value : strchr(value, '=') + 1));
+                    g_strdup(option->kind != NAMED_PATH ? value : strchr(value, '=') + 1));
   return TRUE;
 }
 
@@ -161,6 +168,8 @@ static Effects further_effects(const Arguments *arguments) {
   case ACTION_WHY_NOT:
     return arguments->node >= 0 ? SHOWS_STEP : 0;
   case ACTION_LIST:
+    if (g_str_equal(arguments->subject, "kernels"))
+      return USUAL | SHOWS_TIMES;
     return g_str_equal(arguments->subject, "rules") ? READS_RULES : 0;
   default:
     return 0;
@@ -173,6 +182,8 @@ static Effects effects_of(const Arguments *arguments, FileKinds files) {
     effects |= SEARCHES | USES_DATA;
   if ((effects & NEEDS_SOURCE) && (files & FILES_EXTRACTED))
     effects |= PICKS_KERNEL;
+  if (arguments->command != NULL)
+    effects &= ~(Effects)SHOWS_TIMES;
   if (!(files & FILES_COMPILED))
     effects &= ~(Effects)(COMPILES | SEARCHES | USES_DATA);
   return files & FILES_PICKLE ? effects : effects & ~(Effects)READS_PICKLE;
@@ -185,6 +196,14 @@ static gboolean check_backend(const Arguments *arguments, Effects effects, GErro
     return fail(error, ERROR_INPUT, "--backend all is for --run");
   return !arguments->list_values || backend == NULL || g_str_equal(backend, "interp") ||
          fail(error, ERROR_INPUT, "--list-values is for --backend interp");
+}
+
+FileKinds usage_expected_files(const Arguments *arguments) {
+  if (arguments->command == NULL || arguments->files[0] != NULL)
+    return ANY_FILES;
+  gboolean extracts =
+      (of_action[arguments->action] & NEEDS_SOURCE) || arguments->action == ACTION_EMIT;
+  return extracts ? FILES_COMPILED | FILES_EXTRACTED : 0;
 }
 
 gboolean usage_check(const Arguments *arguments, FileKinds files, GError **error) {
@@ -206,7 +225,8 @@ gboolean usage_check(const Arguments *arguments, FileKinds files, GError **error
 
 gboolean usage_alters_trace(const Arguments *arguments) {
   for (guint i = 0; i < arguments->given->len; i++)
-    if (find_option(arguments->given->pdata[i])->affects & (COMPILES | USES_DATA | SAVES_TRACE))
+    if (find_option(arguments->given->pdata[i])->affects &
+        (COMPILES | USES_DATA | SAVES_TRACE | SHOWS_TIMES | PICKS_KERNEL | RECORDS))
       return TRUE;
   return FALSE;
 }

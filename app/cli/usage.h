@@ -16,6 +16,8 @@ gboolean usage_takes_value(const char *name);
 /* Adds it to `given`, and a file that it reads to `inputs`. Fails if it may not repeat and does. */
 gboolean usage_note(Arguments *arguments, const char *name, const char *value, GError **error);
 
+/* What they may be, as far as is known before they are opened or recorded. */
+FileKinds usage_expected_files(const Arguments *arguments);
 gboolean usage_check(const Arguments *arguments, FileKinds files, GError **error);
 /* Whether an option changes what a saved trace would hold, beyond the step that it opens at. */
 gboolean usage_alters_trace(const Arguments *arguments);

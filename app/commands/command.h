@@ -9,6 +9,7 @@
 
 #include "app/document/document.h"
 #include "app/document/search_result.h"
+#include "core/trace/cut.h"
 
 typedef struct {
   const Recipe *recipe;    /* NULL for another compiler's trace, or if there is no document */
@@ -20,6 +21,10 @@ typedef struct {
 
 /* Fails unless the request's trace has this node. */
 gboolean request_check_node(const Request *request, TraceId node, GError **error);
+
+/* The kernel that its argument `kernel` (u) names. Without one, all of the trace, with TRACE_NONE
+ * for a group. */
+gboolean request_part(const Request *request, TracePart *part, GError **error);
 
 typedef gboolean CommandFunction(const Request *request, Report *report, GError **error);
 
@@ -54,4 +59,4 @@ GVariant *compile_worker_handle(GVariant *request, WorkerChannel *channel, GErro
 CommandFunction command_run, command_emit, command_simplify, command_search, command_bisect,
     command_values, command_reduce, command_history, command_diff, command_stats, command_why_not,
     command_prove, command_bindings, command_facts, command_list, command_extract, command_uops,
-    command_compare, command_find_steps, command_watch_rule;
+    command_compare, command_find_steps, command_watch_rule, command_kernels, command_source;

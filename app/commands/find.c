@@ -1,6 +1,7 @@
 /* find: the steps that a search or a breakpoint stops at.
  *
- * Arguments: what (s), a query as core/debug/explain/pattern_search.h describes. */
+ * Arguments: what (s), a query as core/debug/explain/pattern_search.h describes; kernel (u),
+ * to look in that one alone. */
 #include "app/commands/results/find.h"
 #include "app/commands/command.h"
 #include "core/debug/dialects.h"
@@ -22,10 +23,12 @@ gboolean command_find_steps(const Request *request, Report *report, GError **err
   const char *text = "";
   g_variant_dict_lookup(request->arguments, "what", "&s", &text);
   g_autoptr(StepQuery) query = step_query_new(request->trace, text, error);
-  if (query == NULL)
+  TracePart part;
+  if (query == NULL || !request_part(request, &part, error))
     return FALSE;
   FindResult *result = REPORT_SET(report, FindResult, 0);
-  for (guint32 step = 0; (step = step_query_next(query, step, TRUE)) != TRACE_NONE;)
+  for (guint32 step = part.first_step - 1;
+       (step = step_query_next(query, step, TRUE)) < part.end_step;)
     add_step(report, result, request->trace, step);
   if (result->steps.len == 0)
     g_string_append(report->warnings, "no step matches\n");

@@ -81,7 +81,8 @@ gboolean command_list(const Request *request, Report *report, GError **error) {
   } else if (g_str_equal(what, "examples")) {
     list_examples(report, result);
   } else {
-    return fail(error, ERROR_INPUT, "--list takes rules, passes, targets, backends or examples");
+    return fail(error, ERROR_INPUT,
+                "--list takes kernels, rules, passes, targets, backends or examples");
   }
   return TRUE;
 }

@@ -1,4 +1,6 @@
-/* stats: firings, attempts and time, by pass and by rule. */
+/* stats: firings, attempts and time, by pass and by rule.
+ *
+ * Arguments: kernel (u), for that one alone. */
 #include <string.h>
 
 #include "app/commands/command.h"
@@ -64,7 +66,11 @@ static void add_idle_rules(Report *report, const Trace *trace, const GArray *rul
 }
 
 gboolean command_stats(const Request *request, Report *report, GError **error) {
-  Trace *trace = request->trace;
+  TracePart part;
+  if (!request_part(request, &part, error))
+    return FALSE;
+  g_autoptr(Trace) trace =
+      part.group != TRACE_NONE ? trace_cut(request->trace, &part) : trace_ref(request->trace);
   g_autoptr(Stats) stats = stats_new(trace);
   REPORT_SET(report, StatsResult, trace_n_steps(trace), trace_n_nodes(trace), stats->nanoseconds);
   g_string_append_printf(report->text, "Firings: %u   Passes: %u   Groups: %u   Nodes: %u\n",
@@ -73,7 +79,7 @@ gboolean command_stats(const Request *request, Report *report, GError **error) {
   add_passes(report, stats);
   guint n_fired = 0;
   while (n_fired < stats->rules->len && g_array_index(stats->rules, RuleStats, n_fired).firings > 0)
-    n_fired++;
+    g_array_index(stats->rules, RuleStats, n_fired++).first_step += part.first_step - 1;
   add_fired_rules(report, trace, (const RuleStats *)stats->rules->data, n_fired);
   add_idle_rules(report, trace, stats->rules, n_fired);
   return TRUE;

@@ -14,6 +14,7 @@
 #include "app/commands/results/values.h"
 #include "app/commands/results/why_not.h"
 #include "core/base/error.h"
+#include "core/debug/dialects.h"
 
 #define COMPILES (NEEDS_RECIPE | NEEDS_WORKER)
 
@@ -37,6 +38,8 @@ static const Command commands[] = {
     {"stats", command_stats, StatsResult_type, NEEDS_TRACE},
     {"extract", command_extract, UopsResult_type, NEEDS_TRACE},
     {"find", command_find_steps, FindResult_type, NEEDS_TRACE},
+    {"kernels", command_kernels, KernelsResult_type, NEEDS_TRACE},
+    {"source", command_source, EmitResult_type, NEEDS_TRACE},
     {"list", command_list, ListResult_type, 0},
 };
 
@@ -51,4 +54,14 @@ gboolean request_check_node(const Request *request, TraceId node, GError **error
   return trace_has_node(request->trace, node) ||
          fail(error, ERROR_INPUT, "there is no node %u; the trace has %u, numbered from 0", node,
               trace_n_nodes(request->trace));
+}
+
+gboolean request_part(const Request *request, TracePart *part, GError **error) {
+  Trace *trace = request->trace;
+  *part = (TracePart){TRACE_NONE, 0, trace_n_passes(trace), 1, trace_n_steps(trace) + 1};
+  guint32 kernel = 0;
+  if (!g_variant_dict_lookup(request->arguments, "kernel", "u", &kernel))
+    return TRUE;
+  g_autofree char *word = g_strdup_printf("%u", kernel);
+  return trace_kernel_part(trace, word, part, error);
 }

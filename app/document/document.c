@@ -1,9 +1,11 @@
 #include "app/document/document.h"
 
+#include "app/document/recording.h"
 #include "app/document/search_result.h"
 #include "backends/registry.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
+#include "core/base/lines.h"
 #include "core/compiler/pipeline/options.h"
 #include "core/debug/dialects.h"
 #include "core/syntax/source.h"
@@ -32,6 +34,24 @@ Document *document_ref(Document *document) {
 
 void document_unref(Document *document) {
   g_atomic_rc_box_release_full(document, document_clear);
+}
+
+DocumentSource *document_source_copy(const DocumentSource *source) {
+  DocumentSource copy = {
+      g_strdup(source->path), (const char *const *)g_strdupv((GStrv)source->command),
+      g_strdup(source->profile), g_strdup(source->source_tree), g_strdup(source->kernel)};
+  return g_memdup2(&copy, sizeof copy);
+}
+
+void document_source_free(DocumentSource *source) {
+  if (source == NULL)
+    return;
+  g_free((char *)source->path);
+  g_strfreev((GStrv)source->command);
+  g_free((char *)source->profile);
+  g_free((char *)source->source_tree);
+  g_free((char *)source->kernel);
+  g_free(source);
 }
 
 /* Resolving a recipe */
@@ -153,6 +173,7 @@ static Document *read_saved_trace(const char *name, GBytes *bytes, const Recipe 
 static Document *read_foreign_trace(const Dialect *dialect, const char *name, GBytes *bytes,
                                     const char *source_tree, GError **error) {
   g_autoptr(Document) document = document_new(name);
+  document->is_imported = TRUE;
   document->trace = dialect->importer->read(name, bytes, source_tree, &document->warning, error);
   return document->trace != NULL ? g_steal_pointer(&document) : NULL;
 }
@@ -180,10 +201,8 @@ Document *document_from_text(const char *name, GBytes *text, const Recipe *optio
   return with_options(read_kernel(name, text, error), options, call, error);
 }
 
-Document *document_read(const char *path, const Recipe *options, const char *source_tree,
-                        const Call *call, GError **error) {
-  g_autoptr(Recipe) none = recipe_new();
-  options = options != NULL ? options : none;
+static Document *read_file(const char *path, const Recipe *options, const char *source_tree,
+                           const Call *call, GError **error) {
   if (g_str_has_prefix(path, EXAMPLE_PREFIX) && !g_file_test(path, G_FILE_TEST_EXISTS))
     return with_options(example_recipe(path + strlen(EXAMPLE_PREFIX), error), options, call, error);
   g_autofree char *name = g_filename_display_name(g_str_equal(path, "-") ? "<stdin>" : path);
@@ -198,9 +217,60 @@ Document *document_read(const char *path, const Recipe *options, const char *sou
   return document_from_text(name, bytes, options, call, error);
 }
 
-Document *document_open(const char *path, const Recipe *options, const char *source_tree,
-                        const Call *call, GError **error) {
-  return with_trace(document_read(path, options, source_tree, call, error), call, error);
+static Document *record(const char *const *command, const Call *call, GError **error) {
+  g_autofree char *name = recording_name(command);
+  g_autoptr(Document) document = document_new(name);
+  document->trace = recording_run(command, call, &document->warning, error);
+  return document->trace != NULL ? g_steal_pointer(&document) : NULL;
+}
+
+static gboolean add_profile(Document *document, const char *path, GError **error) {
+  const Importer *importer = document->trace != NULL ? dialect_of(document->trace)->importer : NULL;
+  if (importer == NULL)
+    return fail(error, ERROR_INPUT,
+                "%s: --profile is for another compiler's trace; --run times ours", document->name);
+  g_autofree char *name = g_filename_display_name(path);
+  g_autoptr(GBytes) bytes = file_read(path, error);
+  char *warning = NULL;
+  if (bytes == NULL || !importer->add_profile(document->trace, name, bytes, &warning, error))
+    return FALSE;
+  lines_add(&document->warning, warning);
+  return TRUE;
+}
+
+/* Takes `document`, which may be NULL. What is left is no longer what its file or recipe holds. */
+static Document *with_one_kernel(Document *document, const char *kernel, GError **error) {
+  g_autoptr(Document) owned = document;
+  TracePart part;
+  if (document == NULL || !trace_kernel_part(document->trace, kernel, &part, error))
+    return NULL;
+  g_autoptr(Trace) whole = document->trace;
+  document->trace = trace_cut(whole, &part);
+  document->steps_before = part.first_step - 1;
+  document->is_saved_trace = FALSE;
+  g_clear_pointer(&document->recipe, recipe_free);
+  return g_steal_pointer(&owned);
+}
+
+Document *document_read(const DocumentSource *source, const Recipe *options, const Call *call,
+                        GError **error) {
+  g_autoptr(Recipe) none = recipe_new();
+  g_autoptr(Document) document = source->command != NULL
+                                     ? record(source->command, call, error)
+                                     : read_file(source->path, options != NULL ? options : none,
+                                                 source->source_tree, call, error);
+  if (document == NULL ||
+      (source->profile != NULL && !add_profile(document, source->profile, error)))
+    return NULL;
+  if (source->kernel == NULL)
+    return g_steal_pointer(&document);
+  return with_one_kernel(with_trace(g_steal_pointer(&document), call, error), source->kernel,
+                         error);
+}
+
+Document *document_open(const DocumentSource *source, const Recipe *options, const Call *call,
+                        GError **error) {
+  return with_trace(document_read(source, options, call, error), call, error);
 }
 
 /* Saving */

@@ -1,2 +1,2 @@
-sources = files('document.c', 'jobs.c', 'outputs.c', 'record.c', 'report.c')
+sources = files('document.c', 'jobs.c', 'outputs.c', 'record.c', 'recording.c', 'report.c')
 needs = [json_glib]

@@ -19,6 +19,7 @@ static const struct {
     [CONTENT_PDF] = {"pdf", "a PDF document", "pdf"},
     [CONTENT_TEXT] = {"txt", "plain text", "txt text log md"},
     [CONTENT_JSON] = {"json", "JSON", "json"},
+    [CONTENT_CHROME] = {"chrome", "a Chrome trace", "json"},
     [CONTENT_HTML] = {"html", "an HTML page", "html htm"},
     [CONTENT_DOT] = {"dot", "a Graphviz graph", "dot gv"},
     [CONTENT_SVG] = {"svg", "an SVG picture", "svg"},
@@ -53,7 +54,9 @@ Content content_of_word(const char *word) {
 
 gboolean output_check_name(const char *path, Content content, GError **error) {
   Content named = content_of_name(path);
-  if (named == CONTENT_UNKNOWN || named == content || (named == CONTENT_TEXT && content > named))
+  if (named == CONTENT_UNKNOWN || named == content ||
+      (named == CONTENT_JSON && content == CONTENT_CHROME) ||
+      (named == CONTENT_TEXT && content > named))
     return TRUE;
   g_autofree char *name = g_filename_display_name(path);
   const char *extensions = contents[content].extensions;

@@ -13,6 +13,7 @@ typedef enum {
   CONTENT_PDF,
   CONTENT_TEXT, /* all from here on is text, and may go by a name such as x.txt */
   CONTENT_JSON,
+  CONTENT_CHROME, /* a profile, in the JSON that Perfetto reads */
   CONTENT_HTML,
   CONTENT_DOT,
   CONTENT_SVG,

@@ -4,11 +4,18 @@
 
 #include "core/dialect/dialect.h"
 #include "core/dialect/infix.h"
+#include "core/trace/cut.h"
 
 /* A producer that is not in the table is taken to write our own IR. */
 const Dialect *dialect_of(const Trace *trace);
 /* The dialect that reads this file, or NULL. */
 const Dialect *dialect_of_file(GBytes *bytes);
+/* That of the compiler which a recorded command is taken to use. */
+const Dialect *dialect_to_record(void);
+
+/* The passes that make the kernel with this number or name. Its group may end with others, which a
+ * producer filed there for want of a better place. Fails as trace_find_kernel() does. */
+gboolean trace_kernel_part(Trace *trace, const char *kernel, TracePart *part, GError **error);
 
 static inline const OpTraits *trace_traits(const Trace *trace, TraceId id) {
   return op_traits(dialect_of(trace)->ops, trace_node(trace, id)->op);

@@ -8,9 +8,9 @@ _uopviz_names() {
 _uopviz() {
   local program=$1 current=$2 previous=$3 words
   case $previous in
-  --emit) words='uops linear llvm asm c opencl ptx glsl nir' ;;
-  --format) words='uoptrace json txt html dot svg png pdf' ;;
-  --list) words='rules passes targets backends examples' ;;
+  --emit) words='source uops linear llvm asm c opencl ptx glsl nir' ;;
+  --format) words='uoptrace json txt html chrome dot svg png pdf' ;;
+  --list) words='kernels rules passes targets backends examples' ;;
   --opt) words='auto none search' ;;
   --backend) words="$(_uopviz_names "$program" backends) all" ;;
   --target) words=$(_uopviz_names "$program" targets) ;;

@@ -11,10 +11,10 @@ static Sandbox *sandbox_with_kernel(void) {
 
 TEST("/cli/usage/an-option-without-effect-is-refused") {
   static const char *const cases[][2] = {
-      {"--run k.uop", "--kernel 0"},
-      {"--stats k.uop", "--kernel=0"},
+      {"--simplify k.uop", "--kernel 0"},
+      {"--reduce k.uop", "--kernel=0"},
       {"--find op:ADD k.uop", "--step 1"},
-      {"--values k.uop", "--kernel 0"},
+      {"--values k.uop", "--profile k.uop"},
       {"--diff k.uop k.uop", "--check"},
       {"--emit c k.uop", "--step 1"},
       {"--emit c k.uop", "--seed 1"},
@@ -29,10 +29,10 @@ TEST("/cli/usage/an-option-without-effect-is-refused") {
       {"--run k.uop", "--source ."},
       {"--run k.uop", "--no-inputs"},
       {"--trace k.uop", "--step 1"},
-      {"--trace k.uop -o x.uoptrace", "--kernel 0"},
+      {"--prove", "--record -- true"},
       {"--trace k.uop -o x.dot", "--dark"},
       {"--trace k.uop -o x.html", "--timings"},
-      {"k.uop", "--kernel 0"},
+      {"k.uop", "--node 0"},
   };
   g_autoptr(Sandbox) sandbox = sandbox_with_kernel();
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -51,7 +51,7 @@ TEST("/cli/usage/every-option-has-its-commands") {
   g_autoptr(Sandbox) sandbox = sandbox_with_kernel();
   sandbox_run(
       sandbox, 0,
-      "touch 1; uopviz --help | sed -nE 's/^ +(--[a-z-]+)(=?)([^ ]*).*/\\1\\2 \\3/p' |"
+      "touch 1; uopviz --help | grep -v -e --record | sed -nE 's/^ +(--[a-z-]+)(=?)([^ ]*).*/\\1\\2 \\3/p' |"
       "while read option value; do case $value in '') value=;; NAME=*) value=a=1;; *) value=1;; esac;"
       "  uopviz --version $option$value 2>&1 | cat; done");
   assert_contains(sandbox->out, "--seed would have no effect");

@@ -42,6 +42,9 @@ static gboolean write_format(GString *out, Trace *trace, const ExportOptions *op
   case EXPORT_HTML:
     export_html(out, trace, options);
     return TRUE;
+  case EXPORT_CHROME:
+    export_chrome(out, trace);
+    return TRUE;
   case EXPORT_DOT:
     export_dot(out, trace, options);
     return TRUE;

@@ -8,7 +8,8 @@ typedef enum {
   EXPORT_JSON, /* these three show the whole trace */
   EXPORT_TEXT,
   EXPORT_HTML,
-  EXPORT_DOT, /* these four show the graph at one step */
+  EXPORT_CHROME, /* its profile, for Perfetto */
+  EXPORT_DOT,    /* these four show the graph at one step */
   EXPORT_SVG,
   EXPORT_PNG,
   EXPORT_PDF,
@@ -18,7 +19,7 @@ typedef struct {
   ExportFormat format;
   const char *title;
   guint32 step;
-  guint32 kernel; /* only this kernel's group, or TRACE_NONE */
+  guint32 kernel; /* in text, only this kernel's group; or TRACE_NONE */
   gboolean timings, colour;
   Worker *layout; /* serves layout_worker_handle() */
   gboolean dark;  /* a picture in the dark style */

@@ -7,6 +7,7 @@ void export_json(GString *out, Trace *trace, const ExportOptions *options);
 void export_text(GString *out, Trace *trace, const ExportOptions *options);
 void export_html(GString *out, Trace *trace, const ExportOptions *options);
 void export_page_data(GString *out, Trace *trace, const ExportOptions *options);
+void export_chrome(GString *out, Trace *trace);
 void export_dot(GString *out, Trace *trace, const ExportOptions *options);
 gboolean export_picture(GString *out, Trace *trace, const ExportOptions *options, char **warning,
                         GError **error);

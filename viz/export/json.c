@@ -1,5 +1,7 @@
 /* Written by hand, a node or a firing to a line: a JSON library would first build a tree many times
  * the size of the trace. */
+#include "core/debug/dialects.h"
+#include "core/dialect/shapes.h"
 #include "viz/export/formats.h"
 #include "viz/scene/escape.h"
 
@@ -27,7 +29,19 @@ static void next_element(GString *out) {
   g_string_append(out, out->str[out->len - 1] == '[' ? "\n" : ",\n");
 }
 
-static void put_node(GString *out, TraceId id, const TraceNode *node) {
+static void put_shape(GString *out, const TraceShape *shape) {
+  g_string_append(out, shape != NULL ? ",\"shape\":[" : ",\"shape\":null");
+  for (guint i = 0; shape != NULL && i < shape->rank; i++) {
+    g_string_append(out, i > 0 ? "," : "");
+    if (shape->sizes[i].text != NULL)
+      append_json_string(out, shape->sizes[i].text);
+    else
+      g_string_append_printf(out, "%" G_GINT64_FORMAT, shape->sizes[i].number);
+  }
+  g_string_append(out, shape != NULL ? "]" : "");
+}
+
+static void put_node(GString *out, TraceId id, const TraceNode *node, const TraceShape *shape) {
   next_element(out);
   put_number(out, "{\"id\":", id);
   put_text(out, ",\"op\":", node->op);
@@ -36,6 +50,7 @@ static void put_node(GString *out, TraceId id, const TraceNode *node) {
   for (guint32 i = 0; i < node->n_src; i++)
     put_number(out, i > 0 ? "," : "", node->src[i]);
   put_text(out, "],\"arg\":", node->arg);
+  put_shape(out, shape);
   g_string_append_c(out, '}');
 }
 
@@ -108,6 +123,7 @@ static void put_group(const Writer *writer, const TraceGroup *group) {
 
 void export_json(GString *out, Trace *trace, const ExportOptions *options) {
   g_auto(GStrv) rule_keys = make_rule_keys(trace);
+  g_autoptr(Shapes) shapes = shapes_new(dialect_of(trace), trace);
   Writer writer = {out, trace, options, rule_keys};
   put_number(out, "{\"version\":", JSON_VERSION);
   put_text(out, ",\"producer\":", trace_producer(trace));
@@ -117,7 +133,7 @@ void export_json(GString *out, Trace *trace, const ExportOptions *options) {
     put_rule(out, trace_rule(trace, i));
   g_string_append(out, "],\n\"nodes\":[");
   for (TraceId id = 0; id < trace_n_nodes(trace); id++)
-    put_node(out, id, trace_node(trace, id));
+    put_node(out, id, trace_node(trace, id), shapes_of(shapes, id));
   g_string_append(out, "],\n\"groups\":[");
   for (guint32 i = 0; i < trace_n_groups(trace); i++)
     if (export_includes(options, trace_group(trace, i)))

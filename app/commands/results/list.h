@@ -20,3 +20,18 @@ typedef struct {
 RECORD(ListResult, LIST(rules, Listed, OPTIONAL), LIST(passes, Listed, OPTIONAL),
        LIST(targets, Listed, OPTIONAL), LIST(backends, Listed, OPTIONAL),
        LIST(examples, Listed, OPTIONAL))
+
+typedef struct {
+  guint32 number;
+  const char *name;
+  const char *where; /* the line of the user's code that made it, or null */
+  guint32 calls;     /* this and the rest are null if it was not timed */
+  gdouble total_us, gflops, gbps;
+} ListedKernel;
+RECORD(ListedKernel, FIELD(number), FIELD(name), FIELD(where), FIELD(calls), FIELD(total_us),
+       FIELD(gflops), FIELD(gbps))
+
+typedef struct {
+  LIST_OF(ListedKernel) kernels;
+} KernelsResult;
+RECORD(KernelsResult, LIST(kernels, ListedKernel))

@@ -27,7 +27,8 @@ static gboolean load_work(gpointer data, const Call *call, GError **error) {
   Load *load = data;
   if (load->path != NULL) {
     load->text = load_text(load->path);
-    load->document = document_open(load->path, load->recipe, load->source_tree, call, error);
+    load->document = document_open(&(DocumentSource){load->path, .source_tree = load->source_tree},
+                                   load->recipe, call, error);
   } else {
     load->document = document_compile(load->recipe, call, error);
   }

@@ -31,7 +31,7 @@ typedef struct {
 static gboolean diff_work(gpointer data, const Call *call, GError **error) {
   Diffing *diffing = data;
   if (diffing->other == NULL)
-    diffing->other = document_open(diffing->path, NULL, NULL, call, error);
+    diffing->other = document_open(&(DocumentSource){diffing->path}, NULL, call, error);
   if (diffing->other == NULL)
     return FALSE;
   g_autoptr(GBytes) other = trace_file_encode(diffing->other->trace);

@@ -22,6 +22,7 @@ typedef struct {
   GHashTable *places; /* "file:line" to the same */
   GArray *rule_times; /* guint64 nanoseconds */
   char *folder;       /* where the checkout was */
+  GString *estimates; /* see estimates.h */
   char *raised;       /* what the first rule to raise an error said */
 
   /* Sharing lets a small pickle stand for an enormous trace, so all work is paid for from this. */
@@ -33,6 +34,9 @@ typedef struct {
 gboolean import_expect(Import *import, gboolean holds, const char *otherwise);
 gboolean import_spend(Import *import, gsize cost);
 
+/* Whether the root of a pickle is that of a profile.pkl. */
+gboolean tinygrad_is_profile(PyValue root);
+
 /* nodes.c. TRACE_NONE on an error. */
 TraceId import_node(Import *import, PyValue reference);
 
@@ -41,6 +45,7 @@ void import_append_value(Import *import, GString *out, PyValue value);
 const char *import_type_text(Import *import, PyValue dtype);
 /* Without colour codes, and of a bounded length. Free it. */
 char *import_plain_text(Import *import, PyValue text);
+char *text_without_colours(PyValue string);
 
 /* arguments.c: a node's argument and tag, spelled as in our IR where they mean the same. */
 void import_append_argument(Import *import, GString *out, const char *op, const Uop *uop);
@@ -48,6 +53,8 @@ void import_append_argument(Import *import, GString *out, const char *op, const 
 /* rules.c. `location` is a pair of a file and a line. */
 guint32 import_rule(Import *import, PyValue location, gboolean bottom_up);
 void import_note_folder(Import *import, PyValue location);
+/* The checkout that `location` lies in, or NULL. Free it. */
+char *checkout_of(PyValue location);
 
 /* passes.c: one group, with its passes, their firings and its generated source. */
 void import_group(Import *import, PyValue key, PyValue passes, guint32 flags, guint32 *n_kernels);

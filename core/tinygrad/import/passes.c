@@ -20,7 +20,7 @@ typedef struct {
   Import *import;
   GArray *open;  /* OpenPass, outermost first */
   guint32 clock; /* the time of the newest node so far */
-  PyValue code;
+  PyValue code, estimates;
 } Sequence;
 
 static OpenPass *innermost(const Sequence *sequence) {
@@ -38,11 +38,12 @@ static guint32 time_of_match(const Import *import, PyValue match) {
              time_of(import, py_item(match, MATCH_AFTER)));
 }
 
-/* Newer versions keep a kernel's source as a SOURCE under its PROGRAM. */
+/* Newer versions keep a kernel's source as a SOURCE under its PROGRAM. The first is the group's
+ * own; passes at its end may show those of other kernels. */
 static void look_for_code(Sequence *sequence, TraceId id, PyValue reference) {
   Import *import = sequence->import;
   Uop program, source;
-  if (!g_str_equal(trace_node(import->trace, id)->op, "PROGRAM") ||
+  if (sequence->code.kind == PY_STR || !g_str_equal(trace_node(import->trace, id)->op, "PROGRAM") ||
       !uop_table_find(import->table, reference, &program) ||
       !import_spend(import, program.src.length))
     return;
@@ -50,6 +51,8 @@ static void look_for_code(Sequence *sequence, TraceId id, PyValue reference) {
     if (uop_table_find(import->table, program.src.items[i], &source) &&
         g_str_equal(enum_op_name(import->names, source.op), "SOURCE"))
       sequence->code = source.arg;
+  if (uop_table_find(import->table, py_item(program.src, 0), &source))
+    sequence->estimates = py_field(source.arg, "estimates");
 }
 
 /* A rule raises BottomUpGate to keep the driver out of a node, which then stays as it is. Some
@@ -201,6 +204,24 @@ static void attach_code(Import *import, guint32 kernel, PyValue code) {
   trace_set_attachment(import->trace, key, bytes);
 }
 
+static void note_amount(Import *import, PyValue amount) {
+  TraceId formula = py_is_a(amount, "UOp") ? import_node(import, amount) : TRACE_NONE;
+  if (formula != TRACE_NONE)
+    g_string_append_printf(import->estimates, " %%%u", formula);
+  else
+    g_string_append_printf(import->estimates, " %" G_GINT64_FORMAT,
+                           amount.kind == PY_INT ? MAX(amount.integer, 0) : 0);
+}
+
+static void note_estimates(Import *import, guint32 kernel, PyValue estimates) {
+  if (estimates.kind != PY_OBJECT)
+    return;
+  g_string_append_printf(import->estimates, "%u", kernel);
+  note_amount(import, py_field(estimates, "ops"));
+  note_amount(import, py_field(estimates, "mem"));
+  g_string_append_c(import->estimates, '\n');
+}
+
 static gboolean is_library(const Import *import, const char *file) {
   g_autofree char *package =
       g_strconcat(import->folder != NULL ? import->folder : "", "/tinygrad/", NULL);
@@ -239,11 +260,14 @@ void import_group(Import *import, PyValue key, PyValue passes, guint32 flags, gu
   trace_begin_group(import->trace, name, kernel);
 
   g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenPass));
-  Sequence sequence = {import, open, 0, py_field(py_field(key, "ret"), "src")};
+  PyValue program = py_field(key, "ret");
+  Sequence sequence = {import, open, 0, py_field(program, "src"), py_field(program, "estimates")};
   for (guint32 i = 0; i < py_count(passes) && import->error == NULL; i++)
     begin_pass(&sequence, py_item(passes, i), flags);
   end_passes_from(&sequence, G_MININT64);
   attach_origin(import, py_field(key, "tb"));
-  if (kernel != TRACE_NONE)
-    attach_code(import, kernel, sequence.code);
+  if (kernel == TRACE_NONE)
+    return;
+  attach_code(import, kernel, sequence.code);
+  note_estimates(import, kernel, sequence.estimates);
 }

@@ -9,7 +9,9 @@
 enum { MAX_NESTING = 40, MAX_VALUE_BYTES = 256 * 1024, MAX_NAME_BYTES = 1000 };
 enum { MAX_STRING_SHOWN = 400, MAX_INFIX_SHOWN = 80, CHECKSUM_DIGITS = 8 };
 
-static char *without_colours(const char *text, gsize length) {
+char *text_without_colours(PyValue string) {
+  const char *text = string.text;
+  gsize length = MIN(string.length, MAX_NAME_BYTES);
   g_autoptr(GString) plain = g_string_new(NULL);
   for (gsize i = 0; i < length && text[i] != '\0'; i++) {
     if (text[i] != '\033')
@@ -23,7 +25,7 @@ static char *without_colours(const char *text, gsize length) {
 char *import_plain_text(Import *import, PyValue text) {
   if (text.kind != PY_STR || !import_spend(import, text.length))
     return g_strdup("");
-  return without_colours(text.text, MIN(text.length, MAX_NAME_BYTES));
+  return text_without_colours(text);
 }
 
 /* Values that are shown in part must still tell their nodes apart. */

@@ -9,16 +9,22 @@ static char *file_of(Import *import, PyValue location) {
   return g_strdelimit(import_plain_text(import, py_item(location, 0)), "\\", '/');
 }
 
-void import_note_folder(Import *import, PyValue location) {
-  if (import->folder != NULL)
-    return;
-  g_autofree char *file = file_of(import, location);
+char *checkout_of(PyValue location) {
+  PyValue path = py_item(location, 0);
+  g_autofree char *file =
+      path.kind == PY_STR ? g_strdelimit(text_without_colours(path), "\\", '/') : g_strdup("");
   const char *package = g_strrstr(file, PACKAGE);
   /* A script may live in a checkout that is itself called tinygrad, but not in these. */
   const char *const parts[] = {"uop/", "codegen/", "schedule/", "engine/", "tensor.py"};
   for (guint i = 0; package != NULL && i < G_N_ELEMENTS(parts); i++)
     if (g_str_has_prefix(package + strlen(PACKAGE), parts[i]))
-      import->folder = g_strndup(file, (gsize)(package - file));
+      return g_strndup(file, (gsize)(package - file));
+  return NULL;
+}
+
+void import_note_folder(Import *import, PyValue location) {
+  if (import->folder == NULL && import_spend(import, py_item(location, 0).length))
+    import->folder = checkout_of(location);
 }
 
 /* The path of `file` within the checkout, or NULL if it lay outside. */

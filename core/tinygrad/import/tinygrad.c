@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "core/base/error.h"
+#include "core/tinygrad/import/estimates.h"
 #include "core/tinygrad/import/import.h"
 
 /* Real traces cost under a quarter of this. */
 enum { BUDGET_PER_BYTE = 32, BUDGET_ALLOWANCE = 32 << 20 };
+enum { MAX_GROUPS_SEARCHED = 100 };
 
 gboolean import_expect(Import *import, gboolean holds, const char *otherwise) {
   if (!holds && import->error == NULL)
@@ -34,17 +36,18 @@ static Parts parts_of(PyValue root) {
   return (Parts){py_field(root, "keys"), py_field(root, "rewrites"), py_field(root, "uop_fields")};
 }
 
-static gboolean is_profile(PyValue root) {
+gboolean tinygrad_is_profile(PyValue root) {
   PyValue first = py_item(root, 0);
   return first.kind == PY_OBJECT && g_str_has_prefix(first.object->class_name, "Profile");
 }
 
 static gboolean check_parts(PyValue root, GError **error) {
   Parts parts = parts_of(root);
-  if (is_profile(root))
+  if (tinygrad_is_profile(root))
     return fail(
         error, ERROR_INPUT,
-        "this is tinygrad's profile.pkl, which holds timings; open the rewrites.pkl beside it");
+        "this is tinygrad's profile.pkl, which holds timings; open the rewrites.pkl beside it, "
+        "and add this with --profile");
   if (parts.keys.kind != PY_LIST || parts.rewrites.kind != PY_LIST ||
       parts.uop_fields.kind != PY_DICT)
     return fail(error, ERROR_INPUT,
@@ -96,6 +99,7 @@ static void import_clear(Import *import) {
   g_hash_table_unref(import->places);
   g_array_unref(import->rule_times);
   g_free(import->folder);
+  g_string_free(import->estimates, TRUE);
   g_free(import->raised);
   g_clear_error(&import->error);
 }
@@ -112,11 +116,11 @@ static void attach_times(Import *import) {
   trace_set_attachment(import->trace, TRACE_ATTEMPTS, bytes);
 }
 
-static void attach_folder(Import *import) {
-  if (import->folder == NULL)
+static void attach_text(Import *import, const char *key, const char *text) {
+  if (text == NULL || *text == '\0')
     return;
-  g_autoptr(GBytes) bytes = g_bytes_new(import->folder, strlen(import->folder));
-  trace_set_attachment(import->trace, TINYGRAD_FOLDER, bytes);
+  g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
+  trace_set_attachment(import->trace, key, bytes);
 }
 
 static void take_notes(Import *import, GPtrArray *notes) {
@@ -147,6 +151,7 @@ static Trace *convert(const Pickle *pickle, SourceTree *tree, GPtrArray *notes, 
       .rules = g_hash_table_new(NULL, NULL),
       .places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
       .rule_times = g_array_new(FALSE, TRUE, sizeof(guint64)),
+      .estimates = g_string_new(NULL),
       .budget = BUDGET_ALLOWANCE + (gint64)pickle_size(pickle) * BUDGET_PER_BYTE,
   };
   guint32 flags = flags_of_version(table), n_kernels = 0;
@@ -158,16 +163,30 @@ static Trace *convert(const Pickle *pickle, SourceTree *tree, GPtrArray *notes, 
     return NULL;
   }
   attach_times(&import);
-  attach_folder(&import);
+  attach_text(&import, TINYGRAD_FOLDER, import.folder);
+  attach_text(&import, TINYGRAD_ESTIMATES, import.estimates->str);
   take_notes(&import, notes);
   return g_steal_pointer(&import.trace);
 }
 
-static Trace *read_pickle(GBytes *bytes, SourceTree *tree, GPtrArray *notes, GError **error) {
+/* The checkout that the first pass of tinygrad's own was called from, if it is still there. */
+static SourceTree *open_recorded_tree(PyValue groups) {
+  for (guint32 i = 0; i < MIN(py_count(groups), MAX_GROUPS_SEARCHED); i++) {
+    g_autofree char *folder = checkout_of(py_field(py_item(py_item(groups, i), 0), "loc"));
+    if (folder != NULL)
+      return source_tree_open(folder, NULL);
+  }
+  return NULL;
+}
+
+static Trace *read_pickle(GBytes *bytes, SourceTree *tree, gboolean is_trusted, GPtrArray *notes,
+                          GError **error) {
   g_autoptr(Pickle) pickle = pickle_read(bytes, error);
   if (pickle == NULL || !check_parts(pickle_root(pickle), error))
     return NULL;
-  return convert(pickle, tree, notes, error);
+  g_autoptr(SourceTree) recorded =
+      is_trusted ? open_recorded_tree(parts_of(pickle_root(pickle)).rewrites) : NULL;
+  return convert(pickle, is_trusted ? recorded : tree, notes, error);
 }
 
 static char *join_notes(const char *name, const GPtrArray *notes) {
@@ -181,21 +200,35 @@ gboolean tinygrad_recognize(GBytes *bytes) {
   return pickle_recognize(bytes);
 }
 
-Trace *tinygrad_read(const char *name, GBytes *bytes, const char *source_tree, char **warning,
-                     GError **error) {
-  g_autoptr(SourceTree) tree = source_tree == NULL ? NULL : source_tree_open(source_tree, error);
-  if (source_tree != NULL && tree == NULL)
-    return NULL;
+static Trace *read_trace(const char *name, GBytes *bytes, SourceTree *tree, gboolean is_trusted,
+                         char **warning, GError **error) {
   g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-  Trace *trace = read_pickle(bytes, tree, notes, error);
-  if (trace == NULL) {
-    g_prefix_error(error, "%s: ", name);
+  Trace *trace = read_pickle(bytes, tree, is_trusted, notes, error);
+  if (trace == NULL)
     return NULL;
-  }
   trace_finish(trace);
   if (warning != NULL)
     *warning = join_notes(name, notes);
   return trace;
 }
 
-const Importer tinygrad_importer = {.recognize = tinygrad_recognize, .read = tinygrad_read};
+Trace *tinygrad_read(const char *name, GBytes *bytes, const char *source_tree, char **warning,
+                     GError **error) {
+  g_autoptr(SourceTree) tree = source_tree == NULL ? NULL : source_tree_open(source_tree, error);
+  if (source_tree != NULL && tree == NULL)
+    return NULL;
+  Trace *trace = read_trace(name, bytes, tree, FALSE, warning, error);
+  if (trace == NULL)
+    g_prefix_error(error, "%s: ", name);
+  return trace;
+}
+
+Trace *tinygrad_read_trusted(const char *name, GBytes *bytes, char **warning, GError **error) {
+  return read_trace(name, bytes, NULL, TRUE, warning, error);
+}
+
+const Importer tinygrad_importer = {.recognize = tinygrad_recognize,
+                                    .read = tinygrad_read,
+                                    .add_profile = tinygrad_add_profile,
+                                    .prepare_run = tinygrad_prepare_run,
+                                    .collect_run = tinygrad_collect_run};

@@ -20,3 +20,11 @@ gboolean tinygrad_recognize(GBytes *bytes);
  * the ops their names. `warning` says what is in doubt. The trace comes back finished. */
 Trace *tinygrad_read(const char *name, GBytes *bytes, const char *source_tree, char **warning,
                      GError **error);
+/* The same of a run that the user has just made, so the checkout that it names may be read. */
+Trace *tinygrad_read_trusted(const char *name, GBytes *bytes, char **warning, GError **error);
+
+/* The rest of its Importer: profile.c and run.c. */
+gboolean tinygrad_add_profile(Trace *trace, const char *name, GBytes *bytes, char **warning,
+                              GError **error);
+gboolean tinygrad_prepare_run(const char *folder, GStrv *environment, GError **error);
+Trace *tinygrad_collect_run(const char *name, const char *folder, char **warning, GError **error);

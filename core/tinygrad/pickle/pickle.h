@@ -85,6 +85,8 @@ static inline PyValue py_item(PyValue container, guint32 position) {
 PyValue py_arg(PyValue object, guint32 position);
 /* The dict of an object's fields. */
 PyValue py_fields(PyValue object);
+/* Of a dict whose keys are strings. */
+PyValue py_entry(PyValue dict, const char *key);
 PyValue py_field(PyValue object, const char *name);
 const char *py_string(PyValue value);
 /* What tells a container, an object or a string from an equal one. */

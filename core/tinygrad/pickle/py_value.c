@@ -13,12 +13,15 @@ PyValue py_fields(PyValue object) {
   return has_fields ? object.object->state : (PyValue){PY_NONE};
 }
 
-PyValue py_field(PyValue object, const char *name) {
-  PyValue fields = py_fields(object);
-  for (guint32 i = 0; i < MIN(py_count(fields), 2 * MAX_FIELDS); i += 2)
-    if (g_strcmp0(py_string(py_item(fields, i)), name) == 0)
-      return py_item(fields, i + 1);
+PyValue py_entry(PyValue dict, const char *key) {
+  for (guint32 i = 0; dict.kind == PY_DICT && i < MIN(py_count(dict), 2 * MAX_FIELDS); i += 2)
+    if (g_strcmp0(py_string(py_item(dict, i)), key) == 0)
+      return py_item(dict, i + 1);
   return (PyValue){PY_NONE};
+}
+
+PyValue py_field(PyValue object, const char *name) {
+  return py_entry(py_fields(object), name);
 }
 
 const char *py_string(PyValue value) {

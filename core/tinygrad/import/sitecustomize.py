@@ -1,0 +1,160 @@
+"""Python imports this at start-up in a command that uopviz records.
+
+The environment alone makes tinygrad save its trace. This adds what that cannot: a file for each
+process, a trace from one that ends through os._exit(), and the times of kernels on devices that do
+not record any. It waits for the script to import tinygrad, and never touches a graph.
+"""
+import importlib.machinery
+import os
+import sys
+import tempfile
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+FOLDER = os.path.dirname(HERE)
+UNTIMED_PROGRAMS = ("CPUProgram", "PythonProgram", "CLProgram", "CUDAProgram", "HIPProgram")
+
+inherited_passes = 0  # those that a forked process has from its parent
+
+
+def count_passes():
+    return sum(map(len, getattr(sys.modules.get("tinygrad.uop.ops"), "tracked_ctxs", ())))
+
+
+def note_fork():
+    global inherited_passes
+    inherited_passes = count_passes()
+
+
+def complete_estimates():
+    """Release 0.12 works them out on demand, and saves only those that were asked for."""
+    for key in sys.modules["tinygrad.uop.ops"].tracked_keys:
+        if type(key.ret).__name__ == "ProgramSpec":
+            with sys.modules["tinygrad.helpers"].Context(TRACK_MATCH_STATS=0):
+                getattr(key.ret, "estimates", None)
+
+
+def patch_helpers(helpers):
+    usual = helpers.temp
+
+    def temp(name, *args, **kwargs):
+        if name not in ("rewrites.pkl", "profile.pkl"):
+            return usual(name, *args, **kwargs)
+        if count_passes() == inherited_passes:
+            return os.devnull
+        complete_estimates()
+        return os.path.join(FOLDER, f"{name}.{os.getpid()}")
+
+    helpers.temp = temp
+    open(os.path.join(FOLDER, "imported"), "w").close()
+
+
+def patch_ops(ops):
+    usual_exit = os._exit
+
+    # The profile is left out, since saving it waits for devices that a forked process may not have.
+    def save_and_exit(status):
+        try:
+            if count_passes() > inherited_passes:
+                ops.print_match_stats()
+        finally:
+            usual_exit(status)
+
+    ops.launch_viz = lambda *args: None
+    os._exit = save_and_exit
+
+
+def time_calls(kind):
+    from decimal import Decimal
+    from tinygrad import helpers
+
+    usual = kind.__call__
+
+    def call(self, *args, wait=False, **kwargs):
+        label = getattr(self, "uopviz_label", None)
+        seconds = usual(self, *args, wait=wait or label is not None, **kwargs)
+        if label is not None and seconds is not None:
+            end = helpers.perf_counter_us()
+            event = helpers.ProfileRangeEvent(label[0], label[1], end - Decimal(round(seconds * 1e9)) / 1000, end)
+            event.profile_key = label[2]
+            helpers.cpu_events.append(event)
+        return seconds if wait or label is None else None
+
+    kind.__call__, kind.uopviz_label = call, None
+
+
+def label_program(program, device, name, key):
+    kind = type(program)
+    # What tinygrad compiles for its own use is not in the trace.
+    if not sys.modules["tinygrad.uop.ops"].TRACK_MATCH_STATS:
+        return
+    # A class that inherits its call has a queue that times it, as has any device under HCQ2.
+    if kind.__name__ not in UNTIMED_PROGRAMS or "__call__" not in vars(kind):
+        return
+    if kind.__name__ == "CPUProgram" and os.environ.get("HCQ2", "0") != "0":
+        return
+    if "uopviz_label" not in vars(kind):
+        time_calls(kind)
+    program.uopviz_label = (device, name, key)
+
+
+def patch_realize(realize):
+    if hasattr(realize, "get_runtime"):
+        usual = realize.get_runtime
+
+        def get_runtime(device, ast, *args, **kwargs):
+            program = usual(device, ast, *args, **kwargs)
+            label_program(program, device, ast.arg.name, ast.key)
+            return program
+
+        realize.get_runtime = get_runtime
+    elif hasattr(realize, "CompiledRunner"):
+        usual = realize.CompiledRunner.__init__
+
+        def init(self, *args, **kwargs):
+            usual(self, *args, **kwargs)
+            label_program(self._prg, self.p.device, self.p.name, None)
+
+        realize.CompiledRunner.__init__ = init
+
+
+PATCHES = {
+    "tinygrad.helpers": patch_helpers,
+    "tinygrad.uop.ops": patch_ops,
+    "tinygrad.engine.realize": patch_realize,
+}
+
+
+class Patcher:
+    """Finds those modules as Python would, and patches each as soon as it has run."""
+
+    @staticmethod
+    def find_spec(name, path=None, target=None):
+        spec = importlib.machinery.PathFinder.find_spec(name, path) if name in PATCHES else None
+        if spec is not None:
+            run = spec.loader.exec_module
+
+            def run_and_patch(module):
+                run(module)
+                if module.__name__ == name:
+                    PATCHES[name](module)
+
+            spec.loader.exec_module = run_and_patch
+        return spec
+
+
+def run_usual_sitecustomize():
+    sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != HERE]
+    spec = importlib.machinery.PathFinder.find_spec("sitecustomize")
+    if spec is not None:
+        from importlib.util import module_from_spec
+
+        spec.loader.exec_module(module_from_spec(spec))
+
+
+# The script's own temporary files go where they would have, and outlast the recording.
+if os.path.abspath(os.environ.get("TMPDIR", "")) == FOLDER:
+    tempfile.tempdir = os.environ["UOPVIZ_USUAL_TMPDIR"]
+open(os.path.join(FOLDER, "started"), "w").close()
+os.register_at_fork(after_in_child=note_fork)
+sys.meta_path.insert(0, Patcher)
+run_usual_sitecustomize()
