@@ -9,8 +9,7 @@
 typedef struct {
   const char *expression;
   long double (*exact)(long double x);
-  gdouble narrow_ulps, wide_ulps; /* allowed in float32 and in float64 */
-  gdouble flushes_below;          /* smaller results may be 0, in units of the least normal value */
+  gdouble ulps; /* allowed in float32 and in float64 */
 } Function;
 
 static long double exact_sigmoid(long double x) {
@@ -23,6 +22,38 @@ static long double exact_silu(long double x) {
 
 static long double exact_gelu(long double x) {
   return x * exact_sigmoid(sqrtl(8 / M_PIl) * (x + 0.044715L * x * x * x));
+}
+
+static long double exact_erf_gelu(long double x) {
+  return x * erfcl(-x * M_SQRT1_2l) / 2;
+}
+
+static long double exact_quick_gelu(long double x) {
+  return x * exact_sigmoid(1.702 * x);
+}
+
+static long double exact_softplus(long double x) {
+  return x > 100 ? x : log1pl(expl(x));
+}
+
+static long double exact_steep_softplus(long double x) {
+  return exact_softplus(x * 0.7) / 0.7;
+}
+
+static long double exact_logsigmoid(long double x) {
+  return -exact_softplus(-x);
+}
+
+static long double exact_mish(long double x) {
+  return x * tanhl(exact_softplus(x));
+}
+
+static long double exact_elu(long double x) {
+  return x < 0 ? expm1l(x) : x;
+}
+
+static long double exact_celu(long double x) {
+  return x < 0 ? 3 * expm1l(x / 3) : x;
 }
 
 static const gdouble SPECIALS[] = {
@@ -46,6 +77,17 @@ static const gdouble SPECIALS[] = {
     1024,
     1074.5,
     1075,
+    /* Around where exp, cosh and sigmoid leave the range of each type. */
+    0x1.62e42ep6,
+    0x1.62e430p6,
+    89,
+    100,
+    0x1.62e42fefa39efp9,
+    0x1.62e42fefa39f0p9,
+    710.4,
+    740,
+    1e-9,
+    1e-5,
     0x1p24 + 2,
     0x1p53 - 1,
     /* The float32 and the float64 that lie closest to a multiple of π/2, and their doubles. */
@@ -53,6 +95,10 @@ static const gdouble SPECIALS[] = {
     16367173 * 0x1p73,
     6381956970095103 * 0x1p797,
     6381956970095103 * 0x1p798,
+    /* Too large to double: two near a multiple of 2π, and the float32 with the least cosine. */
+    16712125 * 0x1p104,
+    6221301883130153 * 0x1p971,
+    16655493 * 0x1p104,
 };
 enum { N_SPECIALS = 2 * G_N_ELEMENTS(SPECIALS) };
 
@@ -93,49 +139,77 @@ static gdouble error_of(ScalarType type, Value got, long double exact) {
   return value_ulps_apart(type, got, value_from_double(type, (gdouble)exact));
 }
 
-static void check_function(const Function *function, ScalarType type) {
+/* Fast math may be wrong at all other values. */
+static gboolean is_ordinary(long double value) {
+  return fabsl(value) >= 0x1p-32 && fabsl(value) <= 0x1p32;
+}
+
+static void check_function(const Function *function, ScalarType type, const char *options) {
   g_autoptr(Array) x = arguments_of(type);
-  g_autoptr(Array) result = run_expression(function->expression, "--decompose", x, NULL);
-  gdouble allowed = type == TYPE_FLOAT64   ? function->wide_ulps
-                    : type == TYPE_FLOAT32 ? function->narrow_ulps
-                                           : 1;
-  gdouble tiny = function->flushes_below * (type == TYPE_FLOAT64 ? DBL_MIN : FLT_MIN);
+  g_autoptr(Array) result = run_expression(function->expression, options, x, NULL);
+  gboolean is_fast = strstr(options, "--fast-math") != NULL;
+  gdouble allowed = type == TYPE_FLOAT16 ? 1 : function->ulps;
   gdouble worst = 0;
   for (gsize i = 0; i < x->count; i++) {
     long double exact = function->exact(value_at(x, i).f);
-    Value got = value_at(result, i);
-    gdouble error = fabsl(exact) < tiny && fabs(got.f) < tiny ? 0 : error_of(type, got, exact);
-    /* Where 2x overflows, cos promises the error that a result near 1 may have. */
-    if (function->exact == cosl &&
-        isinf(value_from_double(MAX(type, TYPE_FLOAT32), 2 * value_at(x, i).f).f) &&
-        isfinite(exact))
-      error = (gdouble)fabsl(got.f - exact) / (type == TYPE_FLOAT64 ? DBL_EPSILON : FLT_EPSILON);
+    if (is_fast && !(is_ordinary(value_at(x, i).f) && is_ordinary(exact)))
+      continue;
+    gdouble error = error_of(type, value_at(result, i), exact);
     if (error > allowed)
-      g_error("%s of the %s %a is %a, not %La", function->expression, scalar_name(type),
-              value_at(x, i).f, got.f, exact);
+      g_error("%s of the %s %a is %a, not %La, with %s", function->expression, scalar_name(type),
+              value_at(x, i).f, value_at(result, i).f, exact, options);
     worst = MAX(worst, error);
   }
   g_test_message("%s in %s: %g ulp", function->expression, scalar_name(type), worst);
 }
 
+static const Function FUNCTIONS[] = {
+    {"x.exp2()", exp2l, 4},
+    {"x.log2()", log2l, 4},
+    {"x.sin()", sinl, 4},
+    {"x.exp()", expl, 4},
+    {"x.log()", logl, 4},
+    {"x.log10()", log10l, 4},
+    {"x.cos()", cosl, 8},
+    {"x.tan()", tanl, 8},
+    {"x.asin()", asinl, 4},
+    {"x.acos()", acosl, 4},
+    {"x.atan()", atanl, 4},
+    {"x.sinh()", sinhl, 4},
+    {"x.cosh()", coshl, 4},
+    {"x.tanh()", tanhl, 4},
+    {"x.asinh()", asinhl, 6},
+    {"x.acosh()", acoshl, 6},
+    {"x.atanh()", atanhl, 6},
+    {"x.erf()", erfl, 4},
+    {"x.sigmoid()", exact_sigmoid, 4},
+    {"x.silu()", exact_silu, 4},
+    {"x.gelu()", exact_gelu, 6},
+    {"x.gelu('none')", exact_erf_gelu, 8},
+    {"x.quick_gelu()", exact_quick_gelu, 6},
+    {"x.softplus()", exact_softplus, 6},
+    {"x.softplus(0.7)", exact_steep_softplus, 8},
+    {"x.logsigmoid()", exact_logsigmoid, 6},
+    {"x.mish()", exact_mish, 8},
+    {"x.elu()", exact_elu, 4},
+    {"x.celu(3)", exact_celu, 4},
+};
+
 TEST("/decompose/functions") {
-  static const Function FUNCTIONS[] = {
-      {"x.exp2()", exp2l, 4, 4},
-      {"x.log2()", log2l, 4, 4},
-      {"x.sin()", sinl, 4, 4},
-      {"x.log()", logl, 4, 4},
-      {"x.cos()", cosl, 8, 8},
-      {"x.tanh()", tanhl, 8, 8},
-      {"x.exp()", expl, 80, 1024},
-      {"x.sigmoid()", exact_sigmoid, 80, 1024, 1},
-      {"x.silu()", exact_silu, 80, 1024, 1024},
-      {"x.gelu()", exact_gelu, 320, 4096, 1024},
-  };
   for (gsize i = 0; i < G_N_ELEMENTS(FUNCTIONS); i++) {
-    check_function(&FUNCTIONS[i], TYPE_FLOAT16);
-    check_function(&FUNCTIONS[i], TYPE_FLOAT32);
-    check_function(&FUNCTIONS[i], TYPE_FLOAT64);
+    check_function(&FUNCTIONS[i], TYPE_FLOAT16, "--decompose");
+    check_function(&FUNCTIONS[i], TYPE_FLOAT32, "--decompose");
+    check_function(&FUNCTIONS[i], TYPE_FLOAT64, "--decompose");
   }
+}
+
+TEST("/decompose/fast_math") {
+  for (gsize i = 0; i < G_N_ELEMENTS(FUNCTIONS); i++)
+    check_function(&FUNCTIONS[i], TYPE_FLOAT32, "--decompose --fast-math");
+  g_autoptr(Array) masked = new_column(TYPE_FLOAT32, 1);
+  value_store(TYPE_FLOAT32, masked->data, 0, (Value){.f = -INFINITY});
+  g_autoptr(Array) weight = run_expression("x.exp()", "--fast-math", masked, NULL);
+  g_assert_cmpfloat(value_at(weight, 0).f, ==, 0);
 }
 
 /* Every pair of special values, then exponents that take each base across the range of results. */

@@ -7,8 +7,8 @@
 GResource *library_get_resource(void);
 
 /* A file may use the names of those before it in its assignments. */
-static const char *const FILES[] = {"python",    "creation", "movement", "elementwise",
-                                    "reduction", "layers",   "storage"};
+static const char *const FILES[] = {"python",    "creation",  "movement", "elementwise",
+                                    "functions", "reduction", "layers",   "storage"};
 
 static const Primitive *const PRIMITIVES[] = {
     plain_primitives,   number_primitives,   elementwise_primitives, movement_primitives,

@@ -5,6 +5,7 @@
     <file>creation.uop</file>
     <file>movement.uop</file>
     <file>elementwise.uop</file>
+    <file>functions.uop</file>
     <file>reduction.uop</file>
     <file>layers.uop</file>
     <file>storage.uop</file>
