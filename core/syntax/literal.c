@@ -2,6 +2,7 @@
 #include "core/syntax/lexer.h"
 
 static const char MALFORMED_NUMBER[] = "this is not a valid number";
+const char INTEGER_TOO_LARGE[] = "this integer is too large";
 
 static int radix_of(const char *text, gsize length) {
   if (length < 2 || text[0] != '0')
@@ -22,7 +23,7 @@ const char *literal_integer(const char *text, gsize length, Wide *value) {
       return MALFORMED_NUMBER;
     if (__builtin_mul_overflow(*value, radix, value) ||
         __builtin_add_overflow(*value, digit, value))
-      return "this integer is too large";
+      return INTEGER_TOO_LARGE;
   }
   if (radix == 10 && text[0] == '0' && *value != 0)
     return "a decimal integer cannot start with 0; an octal one starts with 0o";
@@ -55,7 +56,7 @@ static gsize read_code(const char *at, const char *end, int radix, gsize most, g
 }
 
 /* `at` is just past a backslash. Returns where the escape ends, or NULL if it is malformed. */
-static const char *read_escape(const char *at, const char *end, GString *value) {
+static const char *read_escape(const char *at, const char *end, StringBody *body, GString *value) {
   static const char LETTERS[] = "abfnrtv\\'\"";
   static const char MEANINGS[] = "\a\b\f\n\r\t\v\\'\"";
   const char *letter = strchr(LETTERS, *at);
@@ -63,6 +64,10 @@ static const char *read_escape(const char *at, const char *end, GString *value) 
     g_string_append_c(value, MEANINGS[letter - LETTERS]);
   if (letter != NULL || *at == '\n')
     return at + 1;
+  if (at[0] == 'N' && at[1] == '{') {
+    body->opaque = "a character given by its name";
+    return at + 2;
+  }
   gunichar code = 0;
   gsize hex = *at == 'x' ? 2 : *at == 'u' ? 4 : *at == 'U' ? 8 : 0;
   gsize count = hex > 0 ? read_code(at + 1, end, 16, hex, &code) : read_code(at, end, 8, 3, &code);
@@ -70,9 +75,12 @@ static const char *read_escape(const char *at, const char *end, GString *value) 
     g_string_append_c(value, '\\');
     return at;
   }
-  if (count < hex || code == 0 || !g_unichar_validate(code))
+  if (count < hex || code > 0x10ffff)
     return NULL;
-  g_string_append_unichar(value, code);
+  if (code != 0 && g_unichar_validate(code))
+    g_string_append_unichar(value, code);
+  else if (body->opaque == NULL)
+    body->opaque = "a string with a NUL or a surrogate";
   return at + count + (hex > 0);
 }
 
@@ -86,50 +94,25 @@ static gboolean has_prefix_letter(const char *text, char letter) {
 StringBody string_body(const char *text, gsize length) {
   gsize prefix = strcspn(text, "'\"");
   gsize quotes = length - prefix >= 6 && text[prefix + 1] == text[prefix] ? 3 : 1;
-  return (StringBody){prefix + quotes, length - quotes, has_prefix_letter(text, 'r'),
-                      has_prefix_letter(text, 'f')};
+  gboolean is_bytes = has_prefix_letter(text, 'b');
+  return (StringBody){prefix + quotes, length - quotes, is_bytes || has_prefix_letter(text, 'r'),
+                      has_prefix_letter(text, 'f'), is_bytes ? "a string of bytes" : NULL};
 }
 
-const char *literal_text(const char *text, StringBody *body, GString *value) {
+const char *literal_text(const char *text, StringBody *body, gboolean in_field, GString *value) {
   const char *at = text + body->at;
   const char *end = text + body->end;
   while (at < end) {
     gboolean is_brace = body->is_format && (*at == '{' || *at == '}');
-    if (is_brace && at[1] == *at)
+    if (is_brace && !in_field && at[1] == *at)
       at++;
-    else if (is_brace && *at == '{')
+    else if (is_brace && (in_field || *at == '{'))
       break;
     if (*at != '\\' || body->is_raw)
       g_string_append_c(value, *at++);
-    else if ((at = read_escape(at + 1, end, value)) == NULL)
+    else if ((at = read_escape(at + 1, end, body, value)) == NULL)
       return "this string has a backslash escape that is not a character";
   }
   body->at = (gsize)(at - text);
   return NULL;
-}
-
-/* Whether the token, outside any bracket, comes after a field's expression. */
-static gboolean ends_expression(const char *text, Token token) {
-  char first = text[token.span.start];
-  return first == '}' || first == ':' ||
-         (token.span.end == token.span.start + 1 && (first == '=' || first == '!'));
-}
-
-const char *literal_field(const char *text, StringBody *body, Span *expression) {
-  static const char UNCLOSED[] = "a '{' in this f-string is never closed";
-  Lexer lexer = {text, (guint32)body->at + 1, (guint32)body->end, .joins_lines = TRUE};
-  *expression = (Span){lexer.at, lexer.at};
-  Token token;
-  for (gboolean is_outside = TRUE;; is_outside = lexer.open_brackets == 0) {
-    token = lexer_next(&lexer);
-    if (token.kind == TOKEN_END)
-      return UNCLOSED;
-    if (is_outside && ends_expression(text, token))
-      break;
-    expression->end = token.span.end;
-  }
-  guint open = 1;
-  for (body->at = token.span.start; open > 0 && body->at < body->end; body->at++)
-    open += (guint)((text[body->at] == '{') - (text[body->at] == '}'));
-  return open > 0 ? UNCLOSED : NULL;
 }

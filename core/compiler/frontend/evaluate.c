@@ -135,7 +135,7 @@ static Object *evaluate_by_kind(Context *context, const Expr *expr) {
   case EXPR_SUBSCRIPT:
     return evaluate_operation(context, expr);
   default:
-    return reject(context, "a starred value cannot stand here");
+    return reject(context, "this expression is not supported");
   }
 }
 

@@ -133,6 +133,7 @@ Object *evaluate_readings(Context *context, Span span) {
 
 /* Strings and integers may go on to name a Variable or a type, so they are spelled out. */
 static gboolean append_field(Context *context, const Expr *field, GString *text, Object **shown) {
+  field = field->items[0];
   const Expr *expr = parse_span(context, field->span, FALSE);
   Object *value = expr != NULL ? evaluate(context, expr) : NULL;
   if (value == NULL && writes(context, field->span))

@@ -173,7 +173,7 @@ static gboolean read_library_statement(Reader *reader, Statement *statement) {
     return read_assignment(reader, statement);
   statement->kind = kind;
   if (kind == STATEMENT_FOR) {
-    if (!read_value(reader, statement) ||
+    if ((statement->value = parse_targets(reader->parser, &reader->context->error)) == NULL ||
         !parser_expect(reader->parser, "in", &reader->context->error))
       return FALSE;
     keep_targets(reader, statement, &statement->value, 1);
