@@ -13,7 +13,9 @@ typedef enum {
   ERROR_RUN,         /* a crash, a bad access or a failed launch */
   ERROR_TIMEOUT,
   ERROR_CANCELLED,
-  ERROR_MEMORY, /* it ran out */
+  ERROR_MEMORY,       /* it ran out */
+  ERROR_NEEDS_PYTHON, /* bad input too: a script beyond the kernel language, which --record can run
+                       */
 } ErrorCode;
 
 GQuark uopviz_error_quark(void);
