@@ -72,6 +72,7 @@ typedef struct {
 } Claim;
 
 typedef struct Dialect Dialect;
+typedef struct Likeness Likeness;             /* likeness.h */
 typedef struct ShapeRules ShapeRules;         /* sizes.h */
 typedef struct ScheduleReader ScheduleReader; /* schedule.h */
 
@@ -102,6 +103,7 @@ struct Dialect {
    * named by their file and line. */
   const char *rule_language;
 
+  const Likeness *likeness;
   const ShapeRules *shapes;
   const ScheduleReader *schedules;
 

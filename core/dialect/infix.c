@@ -39,6 +39,15 @@ char *infix_name(OpTable *ops, const TraceNode *node) {
                                                                         traits->key);
 }
 
+const char *reduction_name(const TraceNode *node) {
+  static const char *const NAMES[][2] = {
+      {"ADD", "sum"}, {"MUL", "prod"}, {"MAX", "max"}, {"MIN", "min"}};
+  for (guint i = 0; i < G_N_ELEMENTS(NAMES) && node->arg != NULL; i++)
+    if (strstr(node->arg, NAMES[i][0]) != NULL)
+      return NAMES[i][1];
+  return "reduce";
+}
+
 /* Expressions */
 
 static Role role_of(const Infix *infix, const TraceNode *node) {

@@ -37,5 +37,8 @@ static inline const OpTraits *infix_traits(const Infix *infix, TraceId id) {
   return op_traits(infix->ops, infix_node(infix, id)->op);
 }
 
+/* "sum", "prod", "max" or "min", of a reduction. */
+const char *reduction_name(const TraceNode *node);
+
 /* The text of a constant, through any cast of it; else NULL. It ends at a space or a NUL. */
 const char *infix_constant(const Infix *infix, TraceId id);

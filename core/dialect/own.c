@@ -1,5 +1,7 @@
 /* uopviz's own dialect. A node of the trace is a node of the IR, and each group is one chain. */
 #include "core/base/error.h"
+#include "core/dialect/likeness.h"
+#include "core/dialect/schedule.h"
 #include "core/dialect/sizes.h"
 #include "core/ir/arg.h"
 #include "core/ir/build.h"
@@ -138,7 +140,9 @@ const Dialect own_dialect = {
     .producer = "uopviz",
     .ops = &own_ops,
     .op_summary = op_summary,
+    .likeness = &own_likeness,
     .shapes = &own_shape_rules,
+    .schedules = &own_schedule_reader,
     .find_chains = find_chains,
     .translator_size = sizeof(OwnTranslator),
     .init = init,

@@ -3,6 +3,8 @@
 #include "core/ir/arg.h"
 #include "core/ir/graph.h"
 #include "core/tinygrad/dialect/converter.h"
+#include "core/tinygrad/dialect/likeness.h"
+#include "core/tinygrad/dialect/schedules.h"
 #include "core/tinygrad/import/tinygrad.h"
 
 static Meaning *graph_of(Translator *translator, TraceId root, GError **error) {
@@ -56,7 +58,9 @@ const Dialect tinygrad_dialect = {
     .rules_rely_on_gates = TRUE,
     .importer = &tinygrad_importer,
     .rule_language = "python3",
+    .likeness = &tinygrad_likeness,
     .shapes = &tinygrad_shape_rules,
+    .schedules = &tinygrad_schedule_reader,
     .find_chains = tinygrad_find_chains,
     .keeps_value = tinygrad_keeps_value,
     .translator_size = sizeof(Converter),

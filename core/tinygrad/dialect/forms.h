@@ -4,8 +4,7 @@
  * tinygrad renames an op or moves a field, this is the one place to follow it. */
 #pragma once
 
-#include "core/ir/node.h"
-#include "core/trace/trace.h"
+#include "core/dialect/schedule.h"
 
 typedef enum {
   FORM_UNKNOWN,
@@ -127,13 +126,6 @@ AxisType range_axis_type(const TraceNode *node);
 
 /* Of a REDUCE or an ALLREDUCE. */
 gboolean reduction_op(const TraceNode *node, Op *op);
-
-/* What a call runs, and its arguments. */
-typedef struct {
-  TraceId body; /* TRACE_NONE if the trace does not say */
-  const TraceId *arguments;
-  guint n_arguments;
-} CallForm;
 
 CallForm call_form(const Trace *trace, TraceId call);
 /* Whether a SINK is a kernel, and not a graph of tensors. */

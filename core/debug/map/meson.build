@@ -1,0 +1,1 @@
+sources = files('formula.c', 'map.c', 'repeats.c')
