@@ -164,6 +164,18 @@ static gboolean is_offered(const TensorCore *core, const Nest *nest, const Optio
          (option->core != NULL ? option->core == core : !core->rounds_inputs);
 }
 
+/* A core that would fit, if it were named. */
+static const TensorCore *core_by_name_only(const Nest *nest, Tiling tiling, Node *const *factors) {
+  guint count = 0;
+  const TensorCore *cores = tensor_cores(&count);
+  for (tiling.core = cores; tiling.core < cores + count; tiling.core++)
+    if (tiling.core->rounds_inputs &&
+        g_strcmp0(tiling.core->family, nest->target->tensor_cores) == 0 &&
+        take_operands(&tiling, factors, FALSE))
+      return tiling.core;
+  return NULL;
+}
+
 static gboolean choose_core(Nest *nest, const Option *option, Tiling *tiling, GError **error) {
   Node *factors[2];
   if (nest->reduces->len != 1 || !reduce_factors(nodes_at(nest->reduces, 0), factors))
@@ -187,6 +199,12 @@ static gboolean choose_core(Nest *nest, const Option *option, Tiling *tiling, GE
                   "%u, %u and %u; `padto` can make them so",
                   typed->m, typed->n, typed->k);
   Node *input = factors[0]->op == OP_CAST ? factors[0]->src[0] : factors[0];
+  const TensorCore *rounding = core_by_name_only(nest, *tiling, factors);
+  if (rounding != NULL)
+    return MISFIT(error,
+                  "%s sums products of %s only with its TF32 core, which drops low bits of the "
+                  "inputs; to allow that, name it: tc:%s",
+                  nest->target->name, scalar_name(node_scalar(input)), rounding->name);
   return MISFIT(error, "%s has no %stensor core that sums products of %s in %s", nest->target->name,
                 option->core != NULL ? "such " : "", scalar_name(node_scalar(input)),
                 scalar_name(node_scalar(tiling->reduce)));
