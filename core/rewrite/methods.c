@@ -8,8 +8,6 @@ typedef struct {
   const char *meaning;
 } Method;
 
-#define GELU_SCALE "-2.302208198144325"
-
 /* One whose name starts with an underscore only gives names to the parts of another. */
 static const Method methods[] = {
     {"float", 1, "a.cast(dtypes.float32)"},
@@ -22,14 +20,31 @@ static const Method methods[] = {
     {"clip", 3, "min(max(a, b), c)"},
     {"floor", 1, "where(a < a.trunc(), a.trunc() - 1, a.trunc())"},
     {"ceil", 1, "where(a > a.trunc(), a.trunc() + 1, a.trunc())"},
-    {"exp", 1, "(a * 1.4426950408889634).exp2()"},
     {"log", 1, "a.log2() * 0.6931471805599453"},
-    {"sigmoid", 1, "((a * -1.4426950408889634).exp2() + 1).reciprocal()"},
-    {"silu", 1, "a * a.sigmoid()"},
-    {"gelu", 1, "a / ((a * (a * a * (0.044715 * " GELU_SCALE ") + " GELU_SCALE ")).exp2() + 1)"},
-    {"cos", 1, "_cos(a, (a.abs() > 1) & ((a * 2).abs() < math.inf)).clip(-1, 1)"},
-    {"_cos", 2, "_cos(a, b, (a * where(b, 2, 0.5)).sin())"},
-    {"_cos", 3, "where(b, c / (a.sin() * 2), 1 - c * c * 2)"},
+    {"exp", 1, "_exponent(a).exp2() * _small_exp(_rest(a))"},
+    {"_exponent", 1, "a * 1.4426950408889632"},
+    {"_rest", 1,
+     "MULACC(_exponent(a), 1.904654299957768e-09, MULACC(_exponent(a), -0.6931471824645996, a))"},
+    {"_small_exp", 1, "where(a * a < 0.01, a + 1, 1)"},
+    {"sigmoid", 1, "_scale(_exponent(-a)) / _one_plus(_exponent(-a), _rest(-a))"},
+    {"silu", 1, "a * _scale(_exponent(-a)) / _one_plus(_exponent(-a), _rest(-a))"},
+    {"_scale", 1, "where(a > 64, 5.421010862427522e-20, 1)"},
+    {"_one_plus", 2,
+     "MULACC((where(a > 4096, 4096, a) + where(a > 64, -64, 0)).exp2(), _small_exp(b), _scale(a))"},
+    {"gelu", 1, "_gelu(a, MULACC(a * a, -0.1029432395800235, -2.3022081981443248))"},
+    {"_gelu", 2,
+     "a * _scale(a * b) / _one_plus(a * b,"
+     " MULACC(a, _gelu_low(a, b), MULACC(a, b, -(a * b))) * 0.6931471805599453)"},
+    {"_gelu_low", 2,
+     "MULACC(MULACC(a, a, -(a * a)), -0.1029432395800235, MULACC(a * a, 1.8083013276258237e-07,"
+     " MULACC(a * a, -0.10294342041015625, -2.30224609375 - b))) + 3.7895605675110864e-05"},
+    {"cos", 1, "_cos(a.abs(), a.abs() * 2 < math.inf, a.abs() * 0.5 < 3e38).clip(-1, 1)"},
+    {"_cos", 3,
+     "_turned(a, where(b, a, a - where(c, 3.3896216459742717e+38, 1.241672507613542e+308)),"
+     " where(b, 0, where(c, 1.3447872910866147e-05, 2.5862875052104478e-17)))"},
+    {"_turned", 3, "MULACC(b.sin(), c, _doubled(b, (a > 1) & (b != 0)))"},
+    {"_doubled", 2, "_doubled(a, b, (a * where(b, 2, 0.5)).sin())"},
+    {"_doubled", 3, "where(b, c / (a.sin() * 2), 1 - c * c * 2)"},
     {"tanh", 1,
      "where(a * a < 0.36, a * _tanh(a * a, a * a + 63),"
      " 1 - 2 / ((a * 2.8853900817779268).exp2() + 1))"},
