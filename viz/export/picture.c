@@ -47,10 +47,10 @@ static gdouble scale_for(const Sheet *sheet, ExportFormat format) {
   return most >= 4 ? 2 : MIN(most, 1);
 }
 
-static void paint_sheet(cairo_t *cr, const Sheet *sheet, const Theme *theme) {
+static void paint_sheet(cairo_t *cr, const Sheet *sheet, const Theme *theme, GString *svg_text) {
   g_autoptr(Typeface) typeface = typeface_new();
   const Scene *scene = sheet->scene;
-  Pen pen = {cr, typeface, theme, 1};
+  Pen pen = {cr, typeface, theme, 1, svg_text};
   pen_colour(&pen, theme->background);
   cairo_paint(cr);
   pen_text(&pen, (Point){MARGIN, MARGIN + 4}, TEXT_BOLD, theme->ink, sheet->caption);
@@ -80,6 +80,14 @@ static cairo_surface_t *create_surface(GString *out, ExportFormat format, Point 
   return surface;
 }
 
+/* Over all that Cairo has drawn, at the end of its document. */
+static void insert_svg_text(GString *out, GString *text) {
+  g_string_prepend(text,
+                   "<g font-family=\"'DejaVu Sans Mono', Menlo, 'Liberation Mono', monospace\">\n");
+  g_string_append(text, "</g>\n");
+  g_string_insert(out, g_strrstr(out->str, "</svg>") - out->str, text->str);
+}
+
 static gboolean write_sheet(GString *out, const Sheet *sheet, const ExportOptions *options,
                             GError **error) {
   gdouble scale = scale_for(sheet, options->format);
@@ -87,7 +95,8 @@ static gboolean write_sheet(GString *out, const Sheet *sheet, const ExportOption
       create_surface(out, options->format, (Point){sheet->width * scale, sheet->height * scale});
   cairo_t *cr = cairo_create(surface);
   cairo_scale(cr, scale, scale);
-  paint_sheet(cr, sheet, theme_get(options->dark));
+  g_autoptr(GString) svg_text = options->format == EXPORT_SVG ? g_string_new(NULL) : NULL;
+  paint_sheet(cr, sheet, theme_get(options->dark), svg_text);
   cairo_status_t status = cairo_status(cr);
   cairo_destroy(cr);
   if (status == CAIRO_STATUS_SUCCESS && options->format == EXPORT_PNG)
@@ -96,6 +105,8 @@ static gboolean write_sheet(GString *out, const Sheet *sheet, const ExportOption
   if (status == CAIRO_STATUS_SUCCESS)
     status = cairo_surface_status(surface);
   cairo_surface_destroy(surface);
+  if (status == CAIRO_STATUS_SUCCESS && svg_text != NULL)
+    insert_svg_text(out, svg_text);
   return status == CAIRO_STATUS_SUCCESS ||
          fail(error, ERROR_RUN, "cannot draw the picture: %s", cairo_status_to_string(status));
 }

@@ -2,8 +2,14 @@
 
 #include <pango/pangocairo.h>
 
+#include "viz/scene/escape.h"
+
 /* Fonts are measured at this size, where rounding does not show. */
 enum { PROBE_SIZE = 100 };
+/* From the middle of a line of text down to its baseline. */
+enum { BASELINE = 4 };
+/* The width of a letter in most monospace fonts, as a fraction of the font's size. */
+#define USUAL_ADVANCE 0.6
 
 /* What labels use beyond ASCII. */
 #define SIGNS "×…"
@@ -39,7 +45,7 @@ static gboolean has_signs(PangoFont *font) {
 static Font load_font(PangoContext *context, TextStyle style) {
   Font font = {
       pango_font_description_from_string(style == TEXT_BOLD ? "Monospace Bold" : "Monospace"), NULL,
-      cell_width(style) / 0.6};
+      cell_width(style) / USUAL_ADVANCE};
   pango_font_description_set_absolute_size(font.description, PROBE_SIZE * PANGO_SCALE);
   g_autoptr(PangoFont) probe = pango_context_load_font(context, font.description);
   cairo_scaled_font_t *scaled =
@@ -144,12 +150,38 @@ static gboolean needs_shaping(const Font *font, const char *text) {
   return FALSE;
 }
 
-void pen_text(const Pen *pen, Point at, TextStyle style, Colour colour, const char *text) {
+static void append_length(GString *out, const char *attribute, gdouble length) {
+  char number[G_ASCII_DTOSTR_BUF_SIZE];
+  g_string_append_printf(out, " %s=\"%s\"", attribute,
+                         g_ascii_formatd(number, sizeof number, "%.2f", length));
+}
+
+/* `textLength` keeps it to the grid in whatever font the reader has. */
+static void add_svg_text(const Pen *pen, Point at, TextStyle style, Colour colour,
+                         const char *text) {
+  GString *out = pen->svg_text;
+  Point start = {at.x, at.y + BASELINE}, scale = {1, 0};
+  cairo_user_to_device(pen->cr, &start.x, &start.y);
+  cairo_user_to_device_distance(pen->cr, &scale.x, &scale.y);
+  g_autoptr(GString) printable = g_string_new(NULL);
+  append_printable(printable, text);
+  g_autofree char *escaped = g_markup_escape_text(printable->str, -1);
+  g_string_append(out, "<text");
+  append_length(out, "x", start.x);
+  append_length(out, "y", start.y);
+  append_length(out, "font-size", scale.x * cell_width(style) / USUAL_ADVANCE);
+  append_length(out, "textLength", scale.x * text_width(style, text));
+  g_string_append_printf(
+      out, " lengthAdjust=\"spacingAndGlyphs\" fill=\"#%06x\"%s xml:space=\"preserve\">%s</text>\n",
+      colour, style == TEXT_BOLD ? " font-weight=\"bold\"" : "", escaped);
+}
+
+static void draw_text(const Pen *pen, Point at, TextStyle style, Colour colour, const char *text) {
   const Font *font = &pen->typeface->fonts[style];
-  if (*text == '\0' || font->face == NULL)
+  if (font->face == NULL)
     return;
   pen_colour(pen, colour);
-  cairo_move_to(pen->cr, at.x, at.y + 4);
+  cairo_move_to(pen->cr, at.x, at.y + BASELINE);
   if (!needs_shaping(font, text)) {
     cairo_set_font_options(pen->cr, pen->typeface->options);
     cairo_set_font_face(pen->cr, font->face);
@@ -159,4 +191,9 @@ void pen_text(const Pen *pen, Point at, TextStyle style, Colour colour, const ch
     show_shaped(pen, style, text);
   }
   cairo_new_path(pen->cr);
+}
+
+void pen_text(const Pen *pen, Point at, TextStyle style, Colour colour, const char *text) {
+  if (*text != '\0')
+    (pen->svg_text != NULL ? add_svg_text : draw_text)(pen, at, style, colour, text);
 }

@@ -19,6 +19,9 @@ typedef struct {
   Typeface *typeface;
   const Theme *theme;
   gdouble opacity;
+  /* If set, text is not drawn but added to this as SVG elements, in the surface's coordinates.
+   * Cairo's own SVG has only the outlines of letters. */
+  GString *svg_text;
 } Pen;
 
 void pen_colour(const Pen *pen, Colour colour);
