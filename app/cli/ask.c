@@ -49,13 +49,6 @@ static const char *command_name(const Arguments *arguments) {
   return action_name(arguments->action);
 }
 
-/* Other commands are told the kernel, so that their steps and nodes are those of the whole. */
-static DocumentSource source_at(const Arguments *arguments, guint position) {
-  DocumentSource source = arguments_source(arguments, position);
-  source.kernel = arguments->action == ACTION_DIFF ? arguments->kernel : NULL;
-  return source;
-}
-
 /* The command's arguments */
 
 static void put_number(GVariantDict *fields, const char *key, gint64 number) {
@@ -101,7 +94,7 @@ static gboolean put_rule_file(GVariantDict *fields, const Arguments *arguments, 
 
 static gboolean put_other_trace(GVariantDict *fields, const Arguments *arguments, FileKinds *kinds,
                                 const Call *call, GError **error) {
-  DocumentSource source = source_at(arguments, 1);
+  DocumentSource source = arguments_source(arguments, 1);
   g_autoptr(Document) other = cli_open(arguments, &source, TRUE, call, error);
   if (other == NULL)
     return FALSE;
@@ -194,7 +187,7 @@ static gboolean put_step_of_node(GVariantDict *fields, Trace *trace, const Trace
 static gboolean put_position(GVariantDict *fields, const Arguments *arguments, Trace *trace,
                              gboolean extracts, GError **error) {
   TracePart part = {.end_step = trace_n_steps(trace) + 1};
-  gboolean narrows = arguments->kernel != NULL && arguments->action != ACTION_DIFF;
+  gboolean narrows = arguments->kernel != NULL;
   if (narrows && !trace_kernel_part(trace, arguments->kernel, &part, error))
     return FALSE;
   if (narrows)
@@ -216,7 +209,7 @@ static gboolean put_position(GVariantDict *fields, const Arguments *arguments, T
 static Document *open_subject(const Arguments *arguments, const Command *command, FileKinds kinds,
                               GVariantDict *fields, const Call *call, GError **error) {
   gboolean needs_trace = (command->needs & NEEDS_TRACE) != 0;
-  DocumentSource source = source_at(arguments, 0);
+  DocumentSource source = arguments_source(arguments, 0);
   /* Only a compilation says what its kernels are called. */
   guint64 kernel = TRACE_NONE;
   gboolean is_named =

@@ -2,7 +2,7 @@
  *
  * Arguments: repeat (u); threads (u); check (b), compare with the reference evaluator; backend (s),
  * in place of the recipe's, or "all"; values (b), list each instruction's values in the emulator.
- * Files: "result", and with check "error", as .npy. */
+ * Files: "result", and with check "error", as .npy; "profile", for the trace to keep. */
 #include <math.h>
 
 #include "app/commands/command.h"
@@ -13,8 +13,10 @@
 #include "backends/runtime/estimate.h"
 #include "backends/runtime/measure.h"
 #include "backends/runtime/thread_pool.h"
+#include "backends/runtime/timeline.h"
 #include "core/base/error.h"
 #include "core/compiler/pipeline/compile.h"
+#include "core/trace/profile_builder.h"
 
 enum { PREVIEW_ELEMENTS = 8 };
 
@@ -31,6 +33,7 @@ typedef struct {
   const Backend *backend;
   Compilation *compilation;
   Measurement *measurement;
+  Profile *profile;
   gdouble costs[N_COSTS];
   Check check; /* all zeros unless it was asked for */
 } Run;
@@ -38,6 +41,7 @@ typedef struct {
 static void run_clear(Run *run) {
   g_clear_pointer(&run->compilation, compilation_free);
   g_clear_pointer(&run->measurement, measurement_free);
+  g_clear_pointer(&run->profile, profile_unref);
   check_clear(&run->check);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
@@ -81,10 +85,12 @@ static gboolean perform(Run *run, const Recipe *recipe, const Settings *settings
   if (!check_settings(run, settings, error))
     return FALSE;
   run->measurement = measure(run->backend, program, inputs, &settings->options, error);
-  return run->measurement != NULL &&
-         (!settings->check ||
-          check_result(&run->check, run->backend, program, recipe, &settings->options.build, inputs,
-                       run->measurement->result, error));
+  if (run->measurement == NULL)
+    return FALSE;
+  run->profile = measurement_profile(run->measurement, program, inputs, run->backend->name);
+  return !settings->check ||
+         check_result(&run->check, run->backend, program, recipe, &settings->options.build, inputs,
+                      run->measurement->result, error);
 }
 
 /* Descriptions */
@@ -280,6 +286,7 @@ static void report_run(Report *report, const Run *run, const Settings *settings)
   result->result = report_keep(report, elements);
   g_string_append_printf(report->text, "result   %s\n", elements);
   report_add_file(report, "result", npy_encode(run->measurement->result));
+  report_add_file(report, TRACE_PROFILE, profile_encode(run->profile));
   warn_of_wide_index(report, run->compilation);
   report_kernels(report, run->compilation->program);
   describe_figures(report->text, run, threads_used(run, settings));

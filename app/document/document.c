@@ -10,6 +10,7 @@
 #include "core/debug/dialects.h"
 #include "core/syntax/source.h"
 #include "core/trace/file.h"
+#include "core/trace/json.h"
 
 #define EXAMPLE_PREFIX "example:"
 
@@ -178,6 +179,12 @@ static Document *read_foreign_trace(const Dialect *dialect, const char *name, GB
   return document->trace != NULL ? g_steal_pointer(&document) : NULL;
 }
 
+static Document *read_json_trace(const char *name, GBytes *bytes, GError **error) {
+  g_autoptr(Document) document = document_new(name);
+  document->trace = trace_json_decode(name, bytes, error);
+  return document->trace != NULL ? g_steal_pointer(&document) : NULL;
+}
+
 static Recipe *read_kernel(const char *name, GBytes *bytes, GError **error) {
   g_autoptr(Source) source = source_decode(name, bytes, error);
   if (source == NULL)
@@ -211,6 +218,8 @@ static Document *read_file(const char *path, const Recipe *options, const char *
     return NULL;
   if (trace_file_recognize(bytes))
     return read_saved_trace(name, bytes, options, call, error);
+  if (trace_json_recognize(bytes))
+    return read_json_trace(name, bytes, error);
   const Dialect *dialect = dialect_of_file(bytes);
   if (dialect != NULL)
     return read_foreign_trace(dialect, name, bytes, source_tree, error);

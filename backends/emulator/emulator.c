@@ -9,7 +9,8 @@
 typedef struct {
   const Program *program;
   Launch *launches;
-  GString *log; /* until the first run has filled it */
+  GString *log;       /* until the first run has filled it */
+  gdouble *kernel_ms; /* or NULL */
 } Emulator;
 
 /* Values */
@@ -192,9 +193,13 @@ static gboolean run(gpointer executable, Memory *memory, gdouble *milliseconds, 
                                  ? g_malloc0(memory_array(memory, slot)->count + 1)
                                  : NULL);
   gdouble start = clock_ms();
-  for (guint kernel = 0; kernel < program->kernels->len; kernel++)
+  for (guint kernel = 0; kernel < program->kernels->len; kernel++) {
+    gdouble began = clock_ms();
     if (!run_kernel(emulator, kernel, memory, (guint8 **)written->pdata, error))
       return FALSE;
+    if (emulator->kernel_ms != NULL)
+      emulator->kernel_ms[kernel] = clock_ms() - began;
+  }
   *milliseconds = clock_ms() - start;
   emulator->log = NULL;
   return TRUE;
@@ -208,7 +213,8 @@ static void emulator_free(gpointer executable) {
 
 static gpointer build(const Program *program, const BuildOptions *options, GError **error) {
   Emulator *emulator = g_new(Emulator, 1);
-  *emulator = (Emulator){program, g_new(Launch, program->kernels->len), options->value_log};
+  *emulator = (Emulator){program, g_new(Launch, program->kernels->len), options->value_log,
+                         options->kernel_ms};
   for (guint kernel = 0; emulator != NULL && kernel < program->kernels->len; kernel++)
     if (!launch_prepare(&emulator->launches[kernel], program, kernel, error))
       g_clear_pointer(&emulator, emulator_free);

@@ -8,6 +8,7 @@ typedef struct {
   GPtrArray *codes;
   SlotUse *uses;
   gpointer device;
+  gdouble *kernel_ms; /* or NULL */
 } DeviceExecutable;
 
 static SlotUse *find_uses(const Program *program, const GPtrArray *codes) {
@@ -31,8 +32,9 @@ gpointer device_executable_new(const Driver *driver, const Capabilities *capabil
   if (device == NULL)
     return NULL;
   DeviceExecutable *executable = g_new(DeviceExecutable, 1);
-  *executable = (DeviceExecutable){driver, program, g_ptr_array_ref(codes),
-                                   find_uses(program, codes), device};
+  *executable = (DeviceExecutable){
+      driver, program,           g_ptr_array_ref(codes), find_uses(program, codes),
+      device, options->kernel_ms};
   return executable;
 }
 
@@ -69,6 +71,8 @@ gboolean device_run(gpointer data, Memory *memory, gdouble *milliseconds, GError
     if (!launch(executable, kernel, memory, &taken, error))
       return FALSE;
     *milliseconds += taken;
+    if (executable->kernel_ms != NULL)
+      executable->kernel_ms[kernel] = taken;
   }
   for (guint slot = 0; slot < memory->arrays->len; slot++)
     if (executable->uses[slot] == SLOT_WRITTEN &&

@@ -18,6 +18,7 @@ typedef struct {
   HostKernel *kernels;
   ThreadPool *pool;
   GPtrArray *scratch; /* by worker */
+  gdouble *kernel_ms; /* or NULL */
 } HostExecutable;
 
 typedef struct {
@@ -52,6 +53,7 @@ static gboolean add_scratch(HostExecutable *host, guint threads, gsize bytes, GE
 
 static gboolean load(HostExecutable *host, const GPtrArray *codes, const BuildOptions *options,
                      GError **error) {
+  host->kernel_ms = options->kernel_ms;
   gsize scratch_bytes = 0;
   guint threads = 1;
   for (guint i = 0; i < codes->len; i++) {
@@ -106,11 +108,15 @@ gboolean host_run(gpointer executable, Memory *memory, gdouble *milliseconds, GE
   g_autofree gpointer *buffers = g_new(gpointer, memory->arrays->len);
   for (guint slot = 0; slot < memory->arrays->len; slot++)
     buffers[slot] = memory_array(memory, slot)->data;
-  gdouble start = clock_ms();
+  gdouble start = clock_ms(), now = start;
   for (guint i = 0; i < n_kernels; i++) {
     Call call = {host->kernels[i].entry, buffers, memory->variables, host->scratch->pdata};
     thread_pool_run(host->pool, call_entry, &call, host->kernels[i].count);
+    gdouble began = now;
+    now = clock_ms();
+    if (host->kernel_ms != NULL)
+      host->kernel_ms[i] = now - began;
   }
-  *milliseconds = clock_ms() - start;
+  *milliseconds = now - start;
   return TRUE;
 }

@@ -55,13 +55,29 @@ static gint compare_times(gconstpointer a, gconstpointer b) {
   return (difference > 0) - (difference < 0);
 }
 
-static void summarise(Measurement *measurement, GArray *times) {
+static gdouble sort_for_median(GArray *times) {
   g_array_sort(times, compare_times);
+  const gdouble *sorted = &g_array_index(times, gdouble, 0);
+  return (sorted[(times->len - 1) / 2] + sorted[times->len / 2]) / 2;
+}
+
+static void summarise(Measurement *measurement, GArray *times) {
+  measurement->median_ms = sort_for_median(times);
   const gdouble *sorted = &g_array_index(times, gdouble, 0);
   measurement->repeats = times->len;
   measurement->min_ms = sorted[0];
   measurement->max_ms = sorted[times->len - 1];
-  measurement->median_ms = (sorted[(times->len - 1) / 2] + sorted[times->len / 2]) / 2;
+}
+
+/* `all` has every kernel's time in one run, then in the next. */
+static void summarise_kernels(Measurement *measurement, const GArray *all, guint n_kernels) {
+  g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gdouble));
+  for (guint kernel = 0; kernel < n_kernels && all->len > 0; kernel++) {
+    g_array_set_size(times, 0);
+    for (guint i = kernel; i < all->len; i += n_kernels)
+      g_array_append_val(times, g_array_index(all, gdouble, i));
+    measurement->kernel_ms[kernel] = sort_for_median(times);
+  }
 }
 
 static gboolean wants_more(const MeasureOptions *options, guint done, gdouble elapsed_ms) {
@@ -80,25 +96,31 @@ static gboolean time_runs(Measurement *measurement, const Built *built, const Pr
     return FALSE;
   g_autoptr(GArray) changed = changed_inputs(program, inputs, memory);
   g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gdouble));
+  g_autoptr(GArray) of_kernels = g_array_new(FALSE, FALSE, sizeof(gdouble));
   for (gdouble start = clock_ms() - milliseconds;
        wants_more(options, times->len, clock_ms() - start);) {
     restore(memory, inputs, changed);
     if (!built->backend->run(built->executable, memory, &milliseconds, error))
       return FALSE;
     g_array_append_val(times, milliseconds);
+    if (times->len <= MAX_AUTOMATIC_REPEATS)
+      g_array_append_vals(of_kernels, measurement->kernel_ms, program->kernels->len);
   }
   /* A first run that used up the whole budget had nothing to gain from being warm. */
   if (times->len == 0)
     g_array_append_val(times, milliseconds);
   summarise(measurement, times);
+  summarise_kernels(measurement, of_kernels, program->kernels->len);
   return TRUE;
 }
 
 Measurement *measure(const Backend *backend, const Program *program, const Memory *inputs,
                      const MeasureOptions *options, GError **error) {
   g_autoptr(Measurement) measurement = g_new0(Measurement, 1);
+  BuildOptions timed = options->build;
+  timed.kernel_ms = measurement->kernel_ms = g_new0(gdouble, program->kernels->len + 1);
   gdouble start = clock_ms();
-  g_auto(Built) built = build(backend, program, &options->build, error);
+  g_auto(Built) built = build(backend, program, &timed, error);
   measurement->compile_ms = clock_ms() - start;
   if (built.executable == NULL || !time_runs(measurement, &built, program, inputs, options, error))
     return NULL;
@@ -109,5 +131,6 @@ void measurement_free(Measurement *measurement) {
   if (measurement == NULL)
     return;
   array_free(measurement->result);
+  g_free(measurement->kernel_ms);
   g_free(measurement);
 }

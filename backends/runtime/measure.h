@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
   gdouble compile_ms;
   gdouble median_ms, min_ms, max_ms; /* of all the kernels together */
+  gdouble *kernel_ms;                /* the median of each */
   guint repeats;
   Array *result; /* of the first run */
 } Measurement;

@@ -7,5 +7,6 @@ sources = files(
   'measure.c',
   'system.c',
   'thread_pool.c',
+  'timeline.c',
 )
 needs = [dependency('dl')]

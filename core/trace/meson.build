@@ -3,6 +3,8 @@ sources = files(
   'cut.c',
   'difference.c',
   'format/chunk.c',
+  'format/json_reader.c',
+  'format/json_text.c',
   'format/profile.c',
   'format/reader.c',
   'format/writer.c',

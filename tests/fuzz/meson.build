@@ -1,7 +1,7 @@
 sources = files('corpus.c', 'readers.c')
 
 if get_option('fuzzers')
-  foreach reader : ['kernel', 'rules', 'ir', 'trace', 'pickle', 'npy']
+  foreach reader : ['kernel', 'rules', 'ir', 'trace', 'pickle', 'json', 'profile', 'npy']
     executable(
       'fuzz-' + reader,
       files('libfuzzer.c', 'readers.c'),

@@ -11,6 +11,8 @@
 #include "core/program/array.h"
 #include "core/tinygrad/import/tinygrad.h"
 #include "core/trace/file.h"
+#include "core/trace/json.h"
+#include "core/trace/profile.h"
 #include "core/trace/replay.h"
 
 /* Only small graphs go on to be compiled, since a large one rightly takes its time. */
@@ -81,6 +83,12 @@ static void translate_chains(Trace *trace) {
   }
 }
 
+static void look_through_profile(Trace *trace) {
+  g_autoptr(Profile) profile = profile_of(trace);
+  g_array_unref(profile_kernel_totals(profile, profile->duration / 3, PROFILE_NEVER));
+  g_array_unref(profile_memory_curve(profile, NULL, NULL));
+}
+
 static void look_through(Trace *trace) {
   g_autoptr(Translator) ir = translator_for(trace);
   guint32 steps = trace_n_steps(trace);
@@ -94,6 +102,10 @@ static void look_through(Trace *trace) {
   }
   g_free(trace_graph_text(trace, replay_step(trace, steps), NULL));
   translate_chains(trace);
+  look_through_profile(trace);
+  TracePart part;
+  if (trace_kernel_part(trace, "0", &part, NULL))
+    trace_unref(trace_cut(trace, &part));
   stats_free(stats_new(trace));
   trace_diff_free(trace_diff_new(trace, trace));
   g_autoptr(GBytes) recipe_bytes = trace_get_attachment(trace, "recipe");
@@ -114,6 +126,23 @@ static void read_pickle(GBytes *bytes) {
     look_through(trace);
 }
 
+static void read_json(GBytes *bytes) {
+  g_autoptr(Trace) trace = trace_json_decode("fuzz", bytes, NULL);
+  if (trace != NULL)
+    look_through(trace);
+}
+
+/* tinygrad's, for a trace of one kernel called "k" with one pass called "p". */
+static void read_profile(GBytes *bytes) {
+  g_autoptr(Trace) trace = trace_new(TINYGRAD_PRODUCER);
+  trace_begin_group(trace, "k", 0);
+  trace_begin_pass(trace, "p", "", ORDER_POST, trace_add_node(trace, &(TraceNode){"SINK", "void"}));
+  trace_finish(trace);
+  g_autofree char *warning = NULL;
+  if (tinygrad_add_profile(trace, "fuzz", bytes, &warning, NULL))
+    look_through_profile(trace);
+}
+
 static void read_npy(GBytes *bytes) {
   g_autoptr(Array) array = npy_decode("fuzz", bytes, NULL);
   if (array != NULL)
@@ -121,11 +150,7 @@ static void read_npy(GBytes *bytes) {
 }
 
 const FuzzedReader fuzzed_readers[] = {
-    {"kernel", read_program},
-    {"rules", read_rules},
-    {"ir", read_program},
-    {"trace", read_trace},
-    {"pickle", read_pickle},
-    {"npy", read_npy},
-    {NULL},
+    {"kernel", read_program},  {"rules", read_rules},   {"ir", read_program},
+    {"trace", read_trace},     {"pickle", read_pickle}, {"json", read_json},
+    {"profile", read_profile}, {"npy", read_npy},       {NULL},
 };

@@ -76,8 +76,9 @@ static void assert_query(const GString *json, const char *path, const char *expe
 
 TEST("/viz/export/json") {
   g_autoptr(GString) json = export_sample(options_for(EXPORT_JSON, 0));
-  assert_query(json, "$.nodes[3]",
-               "[{\"id\":3,\"op\":\"MUL\",\"dtype\":\"index\",\"src\":[0,2],\"arg\":null}]");
+  assert_query(
+      json, "$.nodes[3]",
+      "[{\"id\":3,\"op\":\"MUL\",\"dtype\":\"index\",\"src\":[0,2],\"arg\":null,\"shape\":[]}]");
   assert_query(json, "$.nodes[0].arg",
                "[\"name=x <b id=\\\"x\\\">&amp;</script>\\\\N\\u001b[2J\"]");
   assert_query(json, "$.groups[1].passes[*].parent", "[null,0]");
@@ -89,13 +90,11 @@ TEST("/viz/export/json") {
   g_assert_null(strstr(json->str, "nanoseconds"));
 }
 
-TEST("/viz/export/json-of-one-kernel-with-timings") {
+TEST("/viz/export/json-with-timings") {
   ExportOptions options = options_for(EXPORT_JSON, 0);
-  options.kernel = 1;
   options.timings = TRUE;
   g_autoptr(GString) json = export_sample(options);
-  assert_query(json, "$.groups[*].name", "[\"second\"]");
-  assert_query(json, "$.groups[0].passes[*].nanoseconds", "[1500000,2000]");
+  assert_query(json, "$.groups[1].passes[*].nanoseconds", "[1500000,2000]");
 }
 
 TEST("/viz/export/json-is-the-same-after-a-replay") {

@@ -1,15 +1,14 @@
 /* Written by hand, a node or a firing to a line: a JSON library would first build a tree many times
  * the size of the trace. */
+#include "core/trace/json.h"
 #include "core/debug/dialects.h"
 #include "core/dialect/shapes.h"
 #include "viz/export/formats.h"
 #include "viz/scene/escape.h"
 
-enum { JSON_VERSION = 1 };
-
 typedef struct {
   GString *out;
-  const Trace *trace;
+  Trace *trace;
   const ExportOptions *options;
   GStrv rule_keys; /* for each rule, its "rule" and "where" members */
 } Writer;
@@ -65,6 +64,11 @@ static void put_rule(GString *out, const TraceRule *rule) {
   put_where(out, rule);
   put_text(out, ",\"description\":", rule->description);
   put_text(out, ",\"text\":", rule->text);
+  put_text(out, ",\"promise\":", PROMISE_NAMES[rule->promise]);
+  char ulps[G_ASCII_DTOSTR_BUF_SIZE];
+  if (rule->ulps > 0)
+    g_string_append_printf(out, ",\"ulps\":%s",
+                           g_ascii_dtostr(ulps, sizeof ulps, MIN(rule->ulps, G_MAXDOUBLE)));
   g_string_append_c(out, '}');
 }
 
@@ -104,6 +108,11 @@ static void put_pass(const Writer *writer, const TraceGroup *group, guint32 inde
              pass->parent == TRACE_NONE ? TRACE_NONE : pass->parent - group->first_pass);
   put_number(out, ",\"input\":", pass->input);
   put_number(out, ",\"output\":", pass->output);
+  put_number(out, ",\"first_step\":", pass->first_step);
+  put_text(out, ",\"rule_sets\":", pass->rule_sets);
+  put_text(out, ",\"order\":", PASS_ORDER_NAMES[pass->order]);
+  g_string_append(out, pass->flags & PASS_RETYPES ? ",\"retypes\":true" : "");
+  g_string_append(out, pass->flags & PASS_SKIPS_CALLS ? ",\"skips_calls\":true" : "");
   if (writer->options->timings)
     g_string_append_printf(out, ",\"nanoseconds\":%" G_GUINT64_FORMAT, pass->nanoseconds);
   g_string_append(out, ",\"firings\":[");
@@ -111,10 +120,23 @@ static void put_pass(const Writer *writer, const TraceGroup *group, guint32 inde
   g_string_append(out, "]}");
 }
 
-static void put_group(const Writer *writer, const TraceGroup *group) {
+/* NULL if the trace has none. */
+static char *code_of(Trace *trace, guint32 kernel) {
+  g_autofree char *key = g_strdup_printf("code/%u", kernel);
+  g_autoptr(GBytes) code = trace_get_attachment(trace, key);
+  gsize length = code != NULL ? g_bytes_get_size(code) : 0;
+  return length > 0 ? g_utf8_make_valid(g_bytes_get_data(code, NULL), (gssize)length) : NULL;
+}
+
+static void put_group(const Writer *writer, guint32 index) {
+  const TraceGroup *group = trace_group(writer->trace, index);
+  g_autofree char *origin = trace_group_origin(writer->trace, index);
+  g_autofree char *code = code_of(writer->trace, group->kernel);
   next_element(writer->out);
   put_text(writer->out, "{\"name\":", group->name);
   put_number(writer->out, ",\"kernel\":", group->kernel);
+  put_text(writer->out, ",\"where\":", origin);
+  put_text(writer->out, ",\"source\":", code);
   g_string_append(writer->out, ",\"passes\":[");
   for (guint32 i = 0; i < group->n_passes; i++)
     put_pass(writer, group, group->first_pass + i);
@@ -125,7 +147,7 @@ void export_json(GString *out, Trace *trace, const ExportOptions *options) {
   g_auto(GStrv) rule_keys = make_rule_keys(trace);
   g_autoptr(Shapes) shapes = shapes_new(dialect_of(trace), trace);
   Writer writer = {out, trace, options, rule_keys};
-  put_number(out, "{\"version\":", JSON_VERSION);
+  put_number(out, "{\"version\":", TRACE_JSON_VERSION);
   put_text(out, ",\"producer\":", trace_producer(trace));
   put_text(out, ",\"failure\":", trace_failure(trace));
   g_string_append(out, ",\n\"rules\":[");
@@ -136,7 +158,6 @@ void export_json(GString *out, Trace *trace, const ExportOptions *options) {
     put_node(out, id, trace_node(trace, id), shapes_of(shapes, id));
   g_string_append(out, "],\n\"groups\":[");
   for (guint32 i = 0; i < trace_n_groups(trace); i++)
-    if (export_includes(options, trace_group(trace, i)))
-      put_group(&writer, trace_group(trace, i));
+    put_group(&writer, i);
   g_string_append(out, "]}\n");
 }
