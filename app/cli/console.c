@@ -57,7 +57,7 @@ ExitStatus console_fail(const GError *error, gboolean as_json) {
   g_autofree char *message = g_strconcat(located ? "" : "uopviz: ", error->message, hint, NULL);
   console_say(message);
   gboolean users = error->domain != UOPVIZ_ERROR || error->code == ERROR_INPUT ||
-                   error->code == ERROR_UNAVAILABLE;
+                   error->code == ERROR_UNAVAILABLE || error->code == ERROR_NEEDS_PYTHON;
   ExitStatus status = users ? EXIT_BAD_INPUT : EXIT_FAILED;
   if (as_json)
     answer_failure(error, status);

@@ -361,13 +361,24 @@ static const char *text_of(GBytes *bytes, gsize *size) {
   return text + mark;
 }
 
-/* No kernel starts with a brace. */
+static gboolean is_notebook(const char *text, gsize size) {
+  const char *place, *fault;
+  JsonValue cells = NULL;
+  JsonValue root = memmem(text, size, "\"cells\"", strlen("\"cells\"")) != NULL
+                       ? json_text_check(text, size, &place, &fault)
+                       : NULL;
+  if (root != NULL)
+    json_text_members(root, KEYS("cells"), &cells);
+  return cells != NULL;
+}
+
+/* The only kernel that starts with a brace is a Jupyter notebook. */
 gboolean trace_json_recognize(GBytes *bytes) {
   gsize size, at = 0;
   const char *text = text_of(bytes, &size);
   while (at < size && g_ascii_isspace(text[at]))
     at++;
-  return at < size && text[at] == '{';
+  return at < size && text[at] == '{' && !is_notebook(text, size);
 }
 
 Trace *trace_json_decode(const char *name, GBytes *bytes, GError **error) {
