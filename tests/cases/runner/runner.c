@@ -27,7 +27,8 @@ char *check_run(const Check *check, GError **error) {
   g_autoptr(GError) cause = NULL;
   if (find_output(check->words[0])(check, recipe, out, &cause))
     return g_strdup(out->str);
-  if (g_error_matches(cause, UOPVIZ_ERROR, ERROR_INPUT))
+  if ((g_error_matches(cause, UOPVIZ_ERROR, ERROR_INPUT) ||
+       g_error_matches(cause, UOPVIZ_ERROR, ERROR_NEEDS_PYTHON)))
     return g_strdup_printf("error: %.*s\n", (int)strcspn(cause->message, "\n"), cause->message);
   g_propagate_error(error, g_steal_pointer(&cause));
   return NULL;
