@@ -255,10 +255,11 @@ static gboolean print_report(const Arguments *arguments, const Report *report, G
 }
 
 /* The window goes to a wrong step by itself. */
-static void add_way_to_wrong_step(Report *report) {
+static void add_way_to_wrong_step(Report *report, gboolean is_recorded) {
   const BisectFinding *first = ((BisectResult *)report->result)->first;
   if (first != NULL)
-    g_string_append_printf(report->text, "Open the same file with --step %u to see it.\n",
+    g_string_append_printf(report->text, "%s with --step %u to see it.\n",
+                           is_recorded ? "Record it without --bisect and" : "Open the same file",
                            first->step);
 }
 
@@ -296,7 +297,7 @@ ExitStatus cli_ask(const Arguments *arguments, const Call *call, GError **error)
       has_subject ? document_ask(document, command->name, packed, call, error)
                   : command_ask(command, arguments->recipe, NULL, packed, call, error);
   if (report != NULL && arguments->action == ACTION_BISECT)
-    add_way_to_wrong_step(report);
+    add_way_to_wrong_step(report, arguments->command != NULL);
   if (report != NULL && arguments->action == ACTION_REDUCE && !destination_is_apart(arguments))
     add_reduced_kernel(report);
   if (report == NULL || !deliver(arguments, document, report, error))

@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/spelling.h"
 #include "core/trace/profile_builder.h"
+#include "core/trace/verdict.h"
 #include "core/trace/walk.h"
 
 enum { MAX_KERNELS_LISTED = 8 };
@@ -261,6 +262,7 @@ static void copy_attachments(const Cut *cut) {
   copy_attachment(cut, folder, folder);
   copy_view(cut);
   copy_profile(cut);
+  verdict_carry(cut->from, cut->to, cut->part->first_pass, cut->ids);
 }
 
 Trace *trace_cut(Trace *trace, const TracePart *part) {

@@ -18,7 +18,7 @@ TracePart trace_part(const Trace *trace, guint32 group, guint32 n_passes);
 guint32 trace_find_kernel(const Trace *trace, const char *word, GError **error);
 
 /* Holds that part and nothing of the rest: its nodes, the rules that fired in it, its code and
- * origin, its bookmarks, and its spans and buffers in the profile. The kernel keeps its number;
- * steps and nodes are numbered afresh. The recipe is left out, since it has every kernel's source.
- * Comes back finished. */
+ * origin, its bookmarks, what a verdict says of it, and its spans and buffers in the profile. The
+ * kernel keeps its number; steps and nodes are numbered afresh. The recipe is left out, since it
+ * has every kernel's source. Comes back finished. */
 Trace *trace_cut(Trace *trace, const TracePart *part);

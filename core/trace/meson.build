@@ -15,6 +15,7 @@ sources = files(
   'replay.c',
   'resolver.c',
   'trace.c',
+  'verdict.c',
   'walk.c',
 )
 needs = [dependency('libzstd')]

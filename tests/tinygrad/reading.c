@@ -3,6 +3,7 @@
 
 #include "core/debug/dialects.h"
 #include "core/tinygrad/import/tinygrad.h"
+#include "core/trace/profile.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/test.h"
 #include "tests/tinygrad/pickler.h"
@@ -251,4 +252,124 @@ TEST("/tinygrad/read/any-damage-is-survived") {
     g_autoptr(Trace) trace = tinygrad_read("t.pkl", damaged, NULL, NULL, &error);
     g_assert_true((trace == NULL) != (error == NULL));
   }
+}
+
+/* Profiles */
+
+#define RANGE(device, name, start, end, more)                                          \
+  "ProfileRangeEvent{'device':'" device "','name':" name ",'st':Decimal('" start "')," \
+  "'en':Decimal('" end "')," more "}"
+#define POINT(name, key, time, arg) \
+  "ProfilePointEvent{'device':'GPU','name':'" name "','key':" key ",'ts':" time ",'arg':{" arg "}}"
+#define COMPILED(hash, start, end)                                                            \
+  RANGE("TINY", "TracingKey{'display_name':'to_program for k','keys':('k',None,'" hash "')}", \
+        start, end, "")
+#define EXEC(time, n)      \
+  POINT("exec", "0", time, \
+        "'name':'k','var_vals':{'n':" n "},'bufs':[7,8],'outputs':[0],'inputs':[1]")
+/* A kernel called k, of 3 * n flops and 40 bytes. */
+#define KERNEL_KEY                                                \
+  "TracingKey{'display_name':'k','keys':('k',UOp(Ops.SINK," INT   \
+  ",())),'ret':ProgramSpec{'estimates':Estimates{'mem':40,'ops':" \
+  "UOp(Ops.MUL," INT ",(UOp(Ops.DEFINE_VAR," INT ",(),('n',1,9)),UOp(Ops.CONST," INT ",(),3)))}}}"
+#define KERNEL_PASSES "[" PASS("'name':'lower','sink':0,'matches':[]") "]"
+
+static Trace *two_kernels_of_one_name(void) {
+  g_autofree char *warning = NULL;
+  return read_literal("([" KERNEL_KEY "," KERNEL_KEY "],[" KERNEL_PASSES "," KERNEL_PASSES
+                      "],{0:(Ops.SINK," INT ",())})",
+                      &warning);
+}
+
+/* Both were compiled by 20 µs. */
+static Profile *profile_with(Trace *trace, const char *events) {
+  g_autofree char *literal =
+      g_strconcat("[" COMPILED("a", "0", "10") RANGE("TINY", "'lower'", "1", "3.5", "")
+                      COMPILED("b", "10", "20") RANGE("TINY", "'lower'", "11", "18", ""),
+                  events, "]", NULL);
+  g_autoptr(GBytes) plain = pickle_literal(literal);
+  g_autoptr(GBytes) packed = gzip(plain);
+  g_autoptr(GError) error = NULL;
+  g_autofree char *warning = NULL;
+  tinygrad_add_profile(trace, "p.pkl", packed, &warning, &error);
+  g_assert_no_error(error);
+  g_assert_null(warning);
+  return profile_of(trace);
+}
+
+static void assert_spans(const Profile *profile, const char *track, const char *expected) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (const ProfileSpan *span = profile->spans; span < profile->spans + profile->n_spans; span++)
+    if (g_str_equal(profile->tracks[span->track].name, track))
+      g_string_append_printf(text, "%s %d %d-%d %d/%d; ", span_kind_name(span->kind),
+                             (int)span->subject, (int)span->start, (int)span->end, (int)span->flops,
+                             (int)span->bytes);
+  g_assert_cmpstr(text->str, ==, expected);
+}
+
+TEST("/tinygrad/profile/passes-take-their-real-times") {
+  g_autoptr(Trace) trace = two_kernels_of_one_name();
+  g_autoptr(Profile) profile = profile_with(trace, POINT("marker", "None", "5", "'name':'step'"));
+  assert_spans(profile, "TINY",
+               "group 0 0-10000 0/0; group 1 10000-20000 0/0; "
+               "pass 0 1000-3500 0/0; pass 1 11000-18000 0/0; ");
+  g_assert_cmpuint(trace_pass(trace, 1)->nanoseconds, ==, 7000);
+  g_assert_cmpstr(profile->markers[0].name, ==, "step");
+  g_assert_cmpint(profile->markers[0].time, ==, 5000);
+}
+
+TEST("/tinygrad/profile/a-lagging-device-with-its-own-clock") {
+  g_autoptr(Trace) trace = two_kernels_of_one_name();
+  g_autoptr(Profile) profile = profile_with(
+      trace,
+      EXEC("21", "2") EXEC("22", "5") RANGE("GPU", "'k'", "1000000000000030.001",
+                                            "1000000000000031", "'profile_key':'b'")
+          RANGE("GPU", "'k'", "1000000000000040", "1000000000000042",
+                "'profile_key':'a'") POINT("alloc", "7", "20", "'sz':6,'dtype':" INT)
+              POINT("alloc", "8", "20", "'sz':1,'dtype':" INT) POINT(
+                  "free", "7", "50",
+                  "") "ProfileDeviceEvent{'device':'GPU','tdiff':Decimal('-1000000000000000')}");
+  assert_spans(profile, "GPU", "kernel 1 30001-31000 6/40; kernel 0 40000-42000 15/40; ");
+  const ProfileBuffer *out = &profile->buffers[0], *in = &profile->buffers[1];
+  g_assert_true(out->bytes == 24 && out->freed == 50000 && in->freed == PROFILE_NEVER);
+  g_assert_true(out->n_uses == 2 && out->uses[1].flags == USE_WRITES &&
+                in->uses[0].flags == USE_READS);
+  g_assert_cmpint(profile->spans[out->uses[1].span].start, ==, 40000);
+}
+
+#define ENTRY(name, first, last, more) \
+  "ProfileGraphEntry{'device':'GPU','name':'" name "','st_id':" first ",'en_id':" last "," more "}"
+
+TEST("/tinygrad/profile/a-batch-whose-keys-no-group-has") {
+  g_autoptr(Trace) trace = two_kernels_of_one_name();
+  g_autoptr(Profile) profile = profile_with(
+      trace,
+      "ProfileGraphEvent{'sigs':[30,31,33,36],'ents':[" ENTRY("k", "0", "1", "'profile_key':'x'")
+          ENTRY("k", "1", "2", "'profile_key':'y'") ENTRY("k", "2", "3", "'profile_key':'x'") "]}");
+  assert_spans(profile, "GPU",
+               "batch -1 30000-36000 0/0; kernel 0 30000-31000 0/40; "
+               "kernel 1 31000-33000 0/40; kernel 0 33000-36000 0/40; ");
+}
+
+TEST("/tinygrad/profile/release-0.12-has-a-clock-for-copies") {
+  g_autoptr(Trace) trace = two_kernels_of_one_name();
+  g_autoptr(Profile) profile = profile_with(
+      trace, "ProfileDeviceEvent{'device':'GPU','comp_tdiff':100,'copy_tdiff':200}" RANGE(
+                 "GPU", "'in'", "1", "2", "'is_copy':True") RANGE("GPU", "'k'", "1", "2", "")
+                 EXEC("400", "1") EXEC("500", "1"));
+  assert_spans(profile, "GPU",
+               "kernel -1 101000-102000 0/0; copy -1 201000-202000 0/0; "
+               "untimed -1 400000-400000 0/0; untimed -1 500000-500000 0/0; ");
+}
+
+TEST("/tinygrad/profile/of-another-run-or-none") {
+  g_autoptr(Trace) trace = two_kernels_of_one_name();
+  g_autoptr(GBytes) other = pickle_literal("[" RANGE("TINY", "'lift'", "1", "2", "") "]");
+  g_autoptr(GBytes) none = small_trace();
+  g_autoptr(GError) error = NULL;
+  g_autofree char *warning = NULL;
+  g_assert_false(tinygrad_add_profile(trace, "p.pkl", none, &warning, &error));
+  assert_contains(error->message, "p.pkl: this pickle is not a profile.pkl");
+  g_assert_true(tinygrad_add_profile(trace, "p.pkl", other, &warning, NULL));
+  assert_contains(warning, "may be of another run");
 }

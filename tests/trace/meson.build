@@ -1,1 +1,1 @@
-sources = files('commands.c', 'file.c', 'history.c', 'infix.c', 'replay.c', 'sample.c')
+sources = files('commands.c', 'cut.c', 'file.c', 'history.c', 'infix.c', 'json.c', 'profile.c', 'replay.c', 'sample.c')

@@ -105,6 +105,13 @@ TEST("/viz/export/json-is-the-same-after-a-replay") {
   g_assert_true(g_string_equal(first, second));
 }
 
+TEST("/viz/export/chrome") {
+  g_autoptr(GString) json = export_sample(options_for(EXPORT_CHROME, 0));
+  assert_query(json, "$.traceEvents[*].cat", "[\"group\",\"group\",\"pass\",\"pass\",\"pass\"]");
+  assert_query(json, "$.traceEvents[*].ts", "[0.0,1.0,0.0,1.0,1.0]");
+  assert_query(json, "$.traceEvents[*].dur", "[1.0,1500.0,1.0,1500.0,2.0]");
+}
+
 TEST("/viz/export/text") {
   ExportOptions options = options_for(EXPORT_TEXT, 0);
   g_autoptr(GString) plain = export_sample(options);

@@ -53,6 +53,7 @@ typedef struct {
   GHashTable *clocks;     /* a device to its ProfileDeviceEvent */
   GHashTable *kernels;    /* a name, or a key in Base64, to a kernel's number plus 1 */
   GHashTable *namesakes;  /* a name to its Namesakes */
+  IdMap *groups;          /* a kernel's number to its group */
   GArray *ranges;         /* Range */
   GArray *execs, *memory; /* Point */
   ProfileBuilder *builder;
@@ -68,6 +69,7 @@ static void reading_clear(Reading *reading) {
   g_hash_table_unref(reading->clocks);
   g_hash_table_unref(reading->kernels);
   g_hash_table_unref(reading->namesakes);
+  id_map_free(reading->groups);
   g_array_unref(reading->ranges);
   g_array_unref(reading->execs);
   g_array_unref(reading->memory);
@@ -335,6 +337,8 @@ static void match_compilation(Reading *reading) {
     next_named[i] = GPOINTER_TO_UINT(g_hash_table_lookup(first_named, name));
     g_hash_table_insert(first_named, (gpointer)name, GUINT_TO_POINTER(i + 1));
     name_kernel(reading, name, trace_group(reading->trace, i)->kernel);
+    if (trace_group(reading->trace, i)->kernel != TRACE_NONE)
+      id_map_set(reading->groups, trace_group(reading->trace, i)->kernel, i);
   }
   Progression progression = {first_named, next_named, passes_found, open, 0};
   for (guint i = 0; i < reading->ranges->len && n_groups > 0; i++) {
@@ -402,8 +406,17 @@ static guint32 only_kernel_named(const Reading *reading, const char *name) {
                                                            : TRACE_NONE;
 }
 
+/* The name of a copy is padded for a table. */
+static const char *squeezed(Reading *reading, const char *name) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (const char *at = name; *at != '\0'; at++)
+    if (*at != ' ' || (at[1] != ' ' && at[1] != '\0'))
+      g_string_append_c(text, *at);
+  return intern(reading, text->str);
+}
+
 static void add_untimed(Reading *reading, const Point *exec) {
-  Range range = {{exec->time, exec->time, .name = exec->name,
+  Range range = {{exec->time, exec->time, .name = squeezed(reading, exec->name),
                   .subject = only_kernel_named(reading, exec->name), .kind = SPAN_UNTIMED},
                  exec->device,
                  .exec = exec->arg};
@@ -421,6 +434,10 @@ static void identify_kernel(Reading *reading, ProfileSpan *span, PyValue hash) {
     name_kernel(reading, key, ids_at(namesakes->kernels, namesakes->n_claimed++));
   guint32 by_key = kernel_named(reading, key);
   span->subject = by_key != TRACE_NONE ? by_key : only_kernel_named(reading, span->name);
+  /* A device may know it by the name of its function, and its execs do not. */
+  if (span->subject != TRACE_NONE)
+    span->name = intern(
+        reading, trace_group(reading->trace, id_map_get(reading->groups, span->subject))->name);
 }
 
 static void match_calls(Reading *reading) {
@@ -572,6 +589,7 @@ static gboolean convert(Trace *trace, const char *name, const Pickle *pickle, ch
                              .clocks = g_hash_table_new(NULL, NULL),
                              .kernels = g_hash_table_new(NULL, NULL),
                              .namesakes = g_hash_table_new_full(NULL, NULL, NULL, namesakes_free),
+                             .groups = id_map_new(),
                              .ranges = g_array_new(FALSE, TRUE, sizeof(Range)),
                              .execs = g_array_new(FALSE, FALSE, sizeof(Point)),
                              .memory = g_array_new(FALSE, FALSE, sizeof(Point)),

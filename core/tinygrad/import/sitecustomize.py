@@ -4,7 +4,9 @@ The environment alone makes tinygrad save its trace. This adds what that cannot:
 process, a trace from one that ends through os._exit(), and the times of kernels on devices that do
 not record any. It waits for the script to import tinygrad, and never touches a graph.
 """
+import gc
 import importlib.machinery
+import itertools
 import os
 import sys
 import tempfile
@@ -33,6 +35,13 @@ def complete_estimates():
                 getattr(key.ret, "estimates", None)
 
 
+def collect_last_replays():
+    """A JIT's graph hands over a replay's times at the next one, which the last does not have."""
+    for thing in gc.get_objects():
+        if type(thing).__name__ == "HCQGraph" and thing.kickoff_value >= 1:
+            thing.collect_timestamps()
+
+
 def patch_helpers(helpers):
     usual = helpers.temp
 
@@ -41,7 +50,7 @@ def patch_helpers(helpers):
             return usual(name, *args, **kwargs)
         if count_passes() == inherited_passes:
             return os.devnull
-        complete_estimates()
+        (complete_estimates if name == "rewrites.pkl" else collect_last_replays)()
         return os.path.join(FOLDER, f"{name}.{os.getpid()}")
 
     helpers.temp = temp
@@ -59,8 +68,25 @@ def patch_ops(ops):
         finally:
             usual_exit(status)
 
-    ops.launch_viz = lambda *args: None
+    # Once both files are saved, VIZ must be off for the tensors that die as Python shuts down.
+    def launch_no_viewer(*args):
+        if not ops.TRACK_MATCH_STATS and not ops.PROFILE:
+            ops.VIZ.value = 0
+
+    # It names a file that is about to be removed.
+    def print_but_for_path(*args, **kwargs):
+        if not (args and str(args[0]).startswith("rewrote ")):
+            print(*args, **kwargs)
+
+    ops.launch_viz, ops.print = launch_no_viewer, print_but_for_path
     os._exit = save_and_exit
+
+
+def patch_device(device):
+    """A call should name the base of a view, which has no allocation of its own. tinygrad's numbers
+    also repeat between buffers that are not yet allocated."""
+    numbers = itertools.count()
+    device.Buffer.trace_num = property(lambda buffer: vars(buffer.base).setdefault("_trace_num", next(numbers)))
 
 
 def time_calls(kind):
@@ -119,6 +145,7 @@ def patch_realize(realize):
 
 PATCHES = {
     "tinygrad.helpers": patch_helpers,
+    "tinygrad.device": patch_device,
     "tinygrad.uop.ops": patch_ops,
     "tinygrad.engine.realize": patch_realize,
 }
