@@ -4,6 +4,7 @@
 #include "core/tinygrad/pickle/pickle.h"
 
 #include <gio/gio.h>
+#include <malloc.h>
 #include <string.h>
 
 #include "core/base/arena.h"
@@ -56,7 +57,7 @@ static guint64 little_endian(const guint8 *bytes, guint width) {
   return number;
 }
 
-static guint64 take_number(Machine *machine, guint width) {
+static inline guint64 take_number(Machine *machine, guint width) {
   return little_endian(take(machine, width), width);
 }
 
@@ -85,7 +86,7 @@ static PyValue *stack_at(const Machine *machine, guint position) {
   return &machine->stack.items[position];
 }
 
-static void append(PyList *list, PyValue value) {
+static inline void append(PyList *list, PyValue value) {
   if (list->length == list->capacity) {
     list->capacity = MAX(2 * list->capacity, 1024);
     list->items = g_renew(PyValue, list->items, list->capacity);
@@ -381,7 +382,8 @@ static const Opcode OPCODES[256] = {
 
 static void run(Machine *machine) {
   while (machine->fault == NULL && !machine->stopped) {
-    const Opcode *opcode = &OPCODES[take_number(machine, 1)];
+    const guint8 *byte = take(machine, 1);
+    const Opcode *opcode = &OPCODES[byte != NULL ? *byte : 0];
     if (expect_intact(machine, opcode->run != NULL))
       opcode->run(machine, opcode->parameter);
   }
@@ -480,6 +482,8 @@ void pickle_free(Pickle *pickle) {
   g_bytes_unref(pickle->bytes);
   arena_free(pickle->arena);
   g_free(pickle);
+  /* It was many times the size of its trace, whose own blocks now lie among the free ones. */
+  malloc_trim(0);
 }
 
 PyValue pickle_root(const Pickle *pickle) {
