@@ -23,6 +23,9 @@ struct Likeness {
   void (*split_argument)(const TraceNode *node, GString *essence, GString *serial);
   /* `last` is the kernel's last graph, or TRACE_NONE. */
   KernelNotes (*describe_kernel)(Trace *trace, const TraceGroup *group, TraceId last);
+  /* Words of ops, types and arguments that it has renamed: pairs of the old and the new, up to a
+   * NULL. May be NULL. */
+  const char *const (*renamed)[2];
   /* One input always gives the same firings, so another route is a difference in itself. */
   gboolean is_deterministic;
   /* Kernels are compared by their generated source, and by their last graphs only without it. */

@@ -92,8 +92,6 @@ TEST("/gui/debugger/what-if") {
   desk_choose_rule_action("Disable This Rule");
   AWAIT(driver_shows("without twice_is_plus_two") && driver_shows("values differ"));
   g_assert_cmpuint(desk_step_of_rule(desk, "twice_is_plus_two", 0), ==, TRACE_NONE);
-  driver_click("Go to where the two traces part");
-  AWAIT(driver_shows("parts from the original") && driver_shows("Other: step 1"));
   driver_click("Revert");
   AWAIT(!driver_shows("What if") && desk_step_of_rule(desk, "twice_is_plus_two", 0) == 1);
 

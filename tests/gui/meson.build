@@ -16,6 +16,7 @@ sources = files(
   '../tinygrad/pickler.c',
   'debugger_test.c',
   'desk.c',
+  'diff_test.c',
   'editing_test.c',
   'files_test.c',
   'graph_test.c',

@@ -63,21 +63,6 @@ TEST("/gui/saving/edits") {
   desk_choose_file(desk, "mine.rules");
   AWAIT(!gtk_widget_is_sensitive(driver_find_text("Save Text")));
   g_assert_true(desk_file_contains(desk, "mine.rules", "=> x + 2"));
-
-  desk_open(desk, "kernel.uop", NULL);
-  driver_press("End");
-  desk_use_tool("Diff", "Compare With a File…");
-  desk_choose_file(desk, "edited.uoptrace");
-  AWAIT(driver_shows("parts from edited.uoptrace") && driver_shows("user\ntwice_is_plus_two"));
-  g_assert_cmpuint(desk_step(desk), ==, 1);
-  driver_press("F9");
-  driver_click("indices");
-  AWAIT(desk_step(desk) == desk_pass(desk, "indices")->first_step);
-  driver_click("Go There");
-  AWAIT(desk_step(desk) == 1);
-  driver_click("Compare With a File…");
-  desk_choose_file(desk, "kernel.uop");
-  AWAIT(driver_shows("✓ This trace is the same as kernel.uop"));
 }
 
 /* Unlike a key, this gives the save no chance to end before the test goes on. */

@@ -1,1 +1,15 @@
-sources = files('diff.c', 'future.c', 'history.c', 'past.c', 'stats.c', 'story.c')
+sources = files(
+  'courses.c',
+  'diff.c',
+  'diff/align.c',
+  'diff/fingerprint.c',
+  'diff/firings.c',
+  'diff/kernels.c',
+  'diff/passes.c',
+  'diff/source.c',
+  'future.c',
+  'history.c',
+  'past.c',
+  'stats.c',
+  'story.c',
+)

@@ -139,4 +139,11 @@ static KernelNotes describe_kernel(Trace *trace, const TraceGroup *group, TraceI
                        function_of(group->name)};
 }
 
-const Likeness tinygrad_likeness = {split_argument, describe_kernel, .source_decides = TRUE};
+static const char *const RENAMED[][2] = {
+    {"BUFFERIZE", "STAGE"}, {"VECTORIZE", "STACK"},  {"IDIV", "CDIV"},
+    {"MOD", "CMOD"},        {"RECIP", "RECIPROCAL"}, {"MULTI", "UNSHARD"},
+    {"index", "weakint"},   {"loop", "weak"},        {NULL},
+};
+
+const Likeness tinygrad_likeness = {split_argument, describe_kernel, RENAMED,
+                                    .source_decides = TRUE};
