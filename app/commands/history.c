@@ -14,17 +14,25 @@ enum { MAX_EVENTS = 1000, TEXT_LIMIT = 70 };
 
 static void add_event(Report *report, NodeEvents *list, const Trace *trace,
                       const HistoryEvent *event) {
-  const TraceFiring *firing = trace_firing(trace, event->step);
-  const TraceRule *rule = trace_rule(trace, firing->rule);
-  const char *pass = trace_pass(trace, firing->pass)->name;
-  g_autofree char *where = trace_rule_where(rule);
+  const TraceRule *rule =
+      how_has_firing(event->how) ? trace_rule(trace, trace_firing(trace, event->step)->rule) : NULL;
+  const TracePass *pass = trace_pass(trace, event->pass);
+  const TraceGroup *group = trace_group(trace, pass->group);
+  g_autofree char *where = rule != NULL ? trace_rule_where(rule) : g_strdup("");
   g_autofree char *text =
       event->node == TRACE_NONE ? NULL : trace_infix(trace, event->node, TEXT_LIMIT);
 
-  REPORT_ADD(report, *list, NodeEvent, event->step, firing->pass, event->node, pass, rule->name,
-             where, how_name(event->how), text != NULL ? text : "");
-  g_string_append_printf(report->text, "  step %-6u %-8s %s, in %s\n", event->step,
-                         how_name(event->how), rule->name, pass);
+  REPORT_ADD(report, *list, NodeEvent, event->step, event->pass, event->node, pass->name,
+             rule != NULL ? rule->name : "", where, how_name(event->how), text != NULL ? text : "",
+             group->name);
+  g_string_append_printf(report->text, "  step %-6u %-8s ", event->step, how_name(event->how));
+  if (rule != NULL)
+    g_string_append_printf(report->text, "%s, in %s\n", rule->name, pass->name);
+  else if (event->how == HOW_ENTERS)
+    g_string_append_printf(report->text, "kernel %u, %s\n", group->kernel, group->name);
+  else
+    g_string_append_printf(report->text, "with no firing, %s %s\n",
+                           text != NULL ? "into" : "and lost before", pass->name);
   if (text != NULL)
     g_string_append_printf(report->text, "%23s%%%u = %s\n", "", event->node, text);
 }
@@ -60,6 +68,11 @@ static void add_origin(Report *report, const Request *request, const History *hi
                            origin->column);
     if (request->recipe != NULL && request->recipe->source != NULL)
       append_source_line(report->text, request->recipe->source->text, origin->line);
+  }
+  g_autofree char *where = trace_group_origin(request->trace, history->first_group);
+  if (where != NULL) {
+    result->where = report_keep(report, where);
+    g_string_append_printf(report->text, "\nComputed for the call at %s.\n", where);
   }
   g_autofree char *text = trace_infix(request->trace, history->ancestor, TEXT_LIMIT);
   if (history->made->len > 0)

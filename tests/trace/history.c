@@ -41,11 +41,11 @@ TEST("/trace/history/results-parts-rebuilds-and-nesting") {
   trace_add_firing(trace, 1, square, result);
   trace_finish(trace);
 
-  assert_history(trace, result, "1:rebuilt 3:result", "");
-  assert_history(trace, part, "1:rebuilt 2:result 3:inner", "");
-  assert_history(trace, root, "", "1:rebuilt 3:replaced");
+  assert_history(trace, result, "1:rebuilt 2:enters 3:result", "");
+  assert_history(trace, part, "1:rebuilt 2:enters 2:result 3:inner", "");
+  assert_history(trace, root, "", "1:rebuilt 2:enters 3:replaced");
   assert_history(trace, zero, "", "1:removed");
-  assert_history(trace, draft, "1:rebuilt", "2:replaced");
+  assert_history(trace, draft, "1:rebuilt 2:enters", "2:replaced");
   g_autoptr(History) history = history_of(trace, part, 2, NULL);
   g_assert_cmpuint(history->written, ==, root);
 

@@ -2,39 +2,11 @@
 #include "core/debug/history/walks.h"
 #include "core/trace/replay.h"
 
-gboolean graph_has(const Trace *trace, TraceId root, TraceId node) {
-  if (root == TRACE_NONE || root <= node)
-    return root == node;
-  g_autoptr(IdMap) graph = id_map_of_graph(trace, root);
-  return id_map_has(graph, node);
-}
-
-/* The same op and argument and, to that depth, the same type and sources that are alike. */
-static gboolean are_alike(const Trace *trace, TraceId one, TraceId other, guint depth) {
-  enum { SOURCES_COMPARED = 3 };
-  const TraceNode *a = trace_node(trace, one), *b = trace_node(trace, other);
-  gboolean alike = a->op == b->op && a->arg == b->arg &&
-                   (depth == 0 || (a->dtype == b->dtype && a->n_src == b->n_src));
-  for (guint32 i = 0; alike && depth > 0 && i < MIN(a->n_src, SOURCES_COMPARED); i++)
-    alike = are_alike(trace, a->src[i], b->src[i], depth - 1);
-  return alike;
-}
-
-TraceId counterpart_among(const Trace *trace, TraceId node, const GArray *others) {
-  enum { DEEPEST_LIKENESS = 3 };
-  for (guint depth = 0; depth <= DEEPEST_LIKENESS; depth++) {
-    TraceId found = TRACE_NONE;
-    guint count = 0;
-    for (guint i = 0; i < others->len && count < 2; i++) {
-      if (are_alike(trace, node, ids_at(others, i), depth)) {
-        found = ids_at(others, i);
-        count++;
-      }
-    }
-    if (count < 2)
-      return found;
-  }
-  return TRACE_NONE;
+void add_arrival(const Trace *trace, GArray *events, How how, const Course *course, guint32 pass,
+                 TraceId node) {
+  guint32 end = trace_pass(trace, ids_at(course->passes, course->passes->len - 1))->end_step;
+  HistoryEvent event = {how, MIN(trace_pass(trace, pass)->first_step, end - 1), node, pass};
+  g_array_append_val(events, event);
 }
 
 /* Adds the graph to `seen`, and says whether `node` was a new part of it. */
@@ -47,14 +19,24 @@ static gboolean turns_up(const Trace *trace, TraceId root, TraceId node, IdMap *
   return id_map_has(seen, node);
 }
 
-/* Where the last outermost pass to have the node ended or began; else the last firing to have it.
- */
-static gboolean find_sighting(Trace *trace, TraceId node, Sighting *sighting) {
+static guint32 rank_of(const Trace *trace, const Courses *courses, guint32 index) {
+  const TracePass *pass = trace_pass(trace, index);
+  if (pass->depth > 0)
+    return 3;
+  return courses_find(courses, index) == NULL
+             ? 2
+             : trace_group(trace, pass->group)->kernel != TRACE_NONE;
+}
+
+/* Where the last pass to have the node ended or began: a pass of a schedule, or else of a kernel,
+ * or else any outermost one, or else a nested one. Failing those, the last firing to have it. */
+static gboolean find_sighting(Trace *trace, const Courses *courses, TraceId node,
+                              Sighting *sighting) {
   g_autoptr(IdMap) seen = id_map_new();
-  for (guint32 depth = 0; depth < 2; depth++) {
+  for (guint32 rank = 0; rank < 4; rank++) {
     for (guint32 i = trace_n_passes(trace); i-- > 0;) {
       const TracePass *pass = trace_pass(trace, i);
-      if (MIN(pass->depth, 1) != depth)
+      if (rank_of(trace, courses, i) != rank)
         continue;
       gboolean at_end = turns_up(trace, pass->output, node, seen);
       *sighting = (Sighting){node, i, (at_end ? pass->end_step : pass->first_step) - 1};
@@ -81,6 +63,27 @@ static gboolean find_sighting_at(Trace *trace, TraceId node, guint32 step, Sight
   /* A view of a step shows what it removed too. */
   sighting->step = step - 1;
   return step > 0 && graph_has(trace, replay_pass(trace, sighting->pass, step - 1), node);
+}
+
+/* A pass that puts a schedule's results back into the tensors starts from those again, and leads
+ * nowhere. So a tensor is taken up where its group first had it, unless that is the same line. */
+static Sighting on_main_line(const Trace *trace, Sighting start) {
+  const TracePass *own = trace_pass(trace, start.pass);
+  const TraceGroup *group = trace_group(trace, own->group);
+  Sighting first = start;
+  gboolean is_broken = FALSE;
+  TraceId next_input = own->input;
+  for (guint32 i = start.pass;
+       own->depth == 0 && group->kernel == TRACE_NONE && i-- > group->first_pass;) {
+    const TracePass *pass = trace_pass(trace, i);
+    if (pass->depth > 0)
+      continue;
+    is_broken |= pass->output != next_input;
+    next_input = pass->input;
+    if (is_broken && graph_has(trace, pass->input, start.node))
+      first = (Sighting){start.node, i, pass->first_step - 1};
+  }
+  return first;
 }
 
 /* Of the nodes under `root` that were written, the last, which is an outermost one. */
@@ -119,22 +122,26 @@ static GArray *reversed(const GArray *events) {
 }
 
 History *history_of(Trace *trace, TraceId node, guint32 step, GError **error) {
+  g_autoptr(Courses) courses = courses_new(trace);
   Sighting start;
-  if (!trace_has_node(trace, node) ||
-      !(find_sighting_at(trace, node, step, &start) || find_sighting(trace, node, &start))) {
+  if (!trace_has_node(trace, node) || !(find_sighting_at(trace, node, step, &start) ||
+                                        find_sighting(trace, courses, node, &start))) {
     fail(error, ERROR_INPUT,
          "no graph of the trace has a node %u; --trace shows the nodes' numbers", node);
     return NULL;
   }
+  start = on_main_line(trace, start);
   History *history = g_new(History, 1);
   g_autoptr(GArray) newest_first = g_array_new(FALSE, FALSE, sizeof(HistoryEvent));
-  history->ancestor = history_walk_back(trace, start, newest_first);
+  Sighting origin = history_walk_back(trace, courses, start, newest_first);
+  history->ancestor = origin.node;
+  history->first_group = trace_pass(trace, origin.pass)->group;
   history->made = reversed(newest_first);
   history->written = written_under(trace, history->ancestor);
   if (history->written == TRACE_NONE)
     history->written = written_over(trace, history->ancestor);
   history->becomes = g_array_new(FALSE, FALSE, sizeof(HistoryEvent));
-  history_walk_forward(trace, start, history->becomes);
+  history_walk_forward(trace, courses, start, TRACE_NONE, history->becomes);
   return history;
 }
 
@@ -152,11 +159,12 @@ static TraceId latest_by(const GArray *events, guint32 step, TraceId node) {
 
 static TraceId walk_to(Trace *trace, Sighting start, guint32 step) {
   g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(HistoryEvent));
+  g_autoptr(Courses) courses = courses_new(trace);
   if (step > start.step) {
-    history_walk_forward(trace, start, events);
+    history_walk_forward(trace, courses, on_main_line(trace, start), step, events);
     return latest_by(events, step, start.node);
   }
-  TraceId ancestor = history_walk_back(trace, start, events);
+  TraceId ancestor = history_walk_back(trace, courses, start, events).node;
   g_autoptr(GArray) oldest_first = reversed(events);
   TraceId found = latest_by(oldest_first, step, ancestor);
   /* A history goes on into whatever a new node took the place of. */
@@ -165,11 +173,17 @@ static TraceId walk_to(Trace *trace, Sighting start, guint32 step) {
              : TRACE_NONE;
 }
 
+/* Only a schedule carries its whole graph through nested passes. */
+static gboolean works_on_fragment(const Trace *trace, guint32 index) {
+  const TracePass *pass = trace_pass(trace, index);
+  return pass->depth > 0 && trace_group(trace, pass->group)->kernel != TRACE_NONE;
+}
+
 TraceId history_follow(Trace *trace, TraceId node, guint32 from, guint32 to) {
   TraceId found = replay_follow(trace, node, from, to);
   Sighting start;
   if (found != TRACE_NONE || node == TRACE_NONE || !find_sighting_at(trace, node, from, &start) ||
-      trace_pass(trace, replay_pass_of_step(trace, to))->depth > 0)
+      works_on_fragment(trace, replay_pass_of_step(trace, to)))
     return found;
   found = walk_to(trace, start, to);
   return found != TRACE_NONE && graph_has(trace, replay_step(trace, to), found) ? found
@@ -177,6 +191,7 @@ TraceId history_follow(Trace *trace, TraceId node, guint32 from, guint32 to) {
 }
 
 const char *how_name(How how) {
-  static const char *const NAMES[] = {"result", "inner", "rebuilt", "replaced", "removed"};
+  static const char *const NAMES[] = {"result",  "inner",   "rebuilt", "replaced",
+                                      "removed", "carried", "enters"};
   return NAMES[how];
 }

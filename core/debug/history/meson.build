@@ -9,6 +9,7 @@ sources = files(
   'diff/source.c',
   'future.c',
   'history.c',
+  'links.c',
   'past.c',
   'stats.c',
   'story.c',

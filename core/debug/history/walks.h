@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/debug/history/history.h"
+#include "core/debug/history/links.h"
 #include "core/debug/history/story.h"
 #include "core/trace/difference.h"
 #include "core/trace/walk.h"
@@ -12,16 +13,18 @@ typedef struct {
   guint32 pass, step;
 } Sighting;
 
-/* Appends the events newest first, and returns the node that the oldest began from. */
-TraceId history_walk_back(Trace *trace, Sighting start, GArray *events);
-void history_walk_forward(Trace *trace, Sighting start, GArray *events);
+/* Appends the events newest first, and returns where the oldest began from. */
+Sighting history_walk_back(Trace *trace, const Courses *courses, Sighting start, GArray *events);
+/* It may leave out the events after step `until`. */
+void history_walk_forward(Trace *trace, const Courses *courses, Sighting start, guint32 until,
+                          GArray *events);
 
-gboolean graph_has(const Trace *trace, TraceId root, TraceId node);
-/* The one node of `others` with the op and argument of `node` or, of several, the one whose sources
- * are most like its own. TRACE_NONE if there is no telling. */
-TraceId counterpart_among(const Trace *trace, TraceId node, const GArray *others);
-
-static inline void add_event(GArray *events, How how, guint32 step, TraceId node) {
-  HistoryEvent event = {how, step, node};
+static inline void add_event(const Trace *trace, GArray *events, How how, guint32 step,
+                             TraceId node) {
+  HistoryEvent event = {how, step, node, trace_firing(trace, step)->pass};
   g_array_append_val(events, event);
 }
+
+/* An event without a firing: `node` is in the input of `pass`, which is one of `course`. */
+void add_arrival(const Trace *trace, GArray *events, How how, const Course *course, guint32 pass,
+                 TraceId node);
