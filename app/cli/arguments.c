@@ -14,7 +14,7 @@ static const struct {
     [ACTION_TRACE] = {"trace", NULL, 1, 1, "Record or load a trace, and export it"},
     [ACTION_RUN] = {"run", NULL, 1, 1, "Compile, run and time"},
     [ACTION_EMIT] = {"emit", "WHAT", 1, 1,
-                     "Print source, uops, linear, llvm, asm, c, opencl, ptx, glsl or nir"},
+                     "Print source, loops, uops, linear, llvm, asm, c, opencl, ptx, glsl or nir"},
     [ACTION_SIMPLIFY] = {"simplify", NULL, 1, 1, "Print a kernel of Variables, simplified"},
     [ACTION_BISECT] = {"bisect", NULL, 1, 1, "Name the first firing that changed a value"},
     [ACTION_HISTORY] = {"history", "NODE", 1, 1, "List the firings that made a node"},

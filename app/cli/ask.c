@@ -42,7 +42,10 @@ static const char *command_name(const Arguments *arguments) {
   static const struct {
     Action action;
     const char *subject;
-  } apart[] = {{ACTION_EMIT, "uops"}, {ACTION_EMIT, "source"}, {ACTION_LIST, "kernels"}};
+  } apart[] = {{ACTION_EMIT, "uops"},
+               {ACTION_EMIT, "source"},
+               {ACTION_EMIT, "loops"},
+               {ACTION_LIST, "kernels"}};
   for (guint i = 0; i < G_N_ELEMENTS(apart); i++)
     if (arguments->action == apart[i].action && g_str_equal(arguments->subject, apart[i].subject))
       return apart[i].subject;

@@ -94,7 +94,7 @@ static const Option options[] = {
     {"json", SWITCH, ANSWERS, "commands"},
     {"format", ONE_VALUE, EXPORTS, "--trace"},
     {"step", ONE_VALUE, SHOWS_STEP,
-     "the window, pictures, pages, saved traces, --emit uops, --values, --history and --why-not with --node"},
+     "the window, pictures, pages, saved traces, --emit uops and loops, --values, --history and --why-not with --node"},
     {"kernel", ONE_VALUE, PICKS_KERNEL,
      "commands that read a trace; --simplify and --reduce take it for another compiler's"},
     {"record", SWITCH, RECORDS, "commands that read a trace"},
@@ -164,7 +164,9 @@ static Effects further_effects(const Arguments *arguments) {
   case ACTION_RUN:
     return arguments->content == CONTENT_TRACE ? SAVES_TRACE | SHOWS_STEP : 0;
   case ACTION_EMIT:
-    return g_str_equal(arguments->subject, "uops") ? SHOWS_STEP : 0;
+    return g_str_equal(arguments->subject, "uops") || g_str_equal(arguments->subject, "loops")
+               ? SHOWS_STEP
+               : 0;
   case ACTION_WHY_NOT:
     return arguments->node >= 0 ? SHOWS_STEP : 0;
   case ACTION_LIST:

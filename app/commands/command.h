@@ -59,4 +59,5 @@ GVariant *compile_worker_handle(GVariant *request, WorkerChannel *channel, GErro
 CommandFunction command_run, command_emit, command_simplify, command_search, command_bisect,
     command_values, command_reduce, command_history, command_diff, command_stats, command_why_not,
     command_prove, command_bindings, command_facts, command_list, command_extract, command_uops,
-    command_compare, command_find_steps, command_watch_rule, command_kernels, command_source;
+    command_compare, command_find_steps, command_watch_rule, command_kernels, command_source,
+    command_loops;

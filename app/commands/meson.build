@@ -10,6 +10,7 @@ sources = files(
   'history.c',
   'kernels.c',
   'list.c',
+  'loops.c',
   'prove.c',
   'reduce.c',
   'run.c',

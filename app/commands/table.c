@@ -39,6 +39,7 @@ static const Command commands[] = {
     {"extract", command_extract, UopsResult_type, NEEDS_TRACE},
     {"find", command_find_steps, FindResult_type, NEEDS_TRACE},
     {"kernels", command_kernels, KernelsResult_type, NEEDS_TRACE},
+    {"loops", command_loops, UopsResult_type, NEEDS_TRACE},
     {"source", command_source, EmitResult_type, NEEDS_TRACE},
     {"list", command_list, ListResult_type, 0},
 };

@@ -18,6 +18,8 @@ static char *numbered_name(const TraceNode *node, const char *prefix, const char
 
 static char *axis_name(const TraceNode *node, const char *infix, const char *key) {
   g_autofree char *name = trace_arg_field(node->arg, "axis");
+  if (g_strcmp0(name, "device") == 0)
+    return g_steal_pointer(&name);
   AxisType axis;
   char letter = name != NULL && axis_from_name(name, &axis) ? axis_info(axis)->letter : 'L';
   g_autofree char *prefix = g_strdup_printf("%c%s", letter, infix);
@@ -163,11 +165,18 @@ const char *infix_constant(const Infix *infix, TraceId id) {
   return role_of(infix, node) == ROLE_CONSTANT ? node->arg : NULL;
 }
 
+static TraceId without_cast(const Infix *infix, TraceId id) {
+  const TraceNode *node = infix_node(infix, id);
+  return infix->bare_constants && node->n_src == 1 && infix_constant(infix, id) != NULL &&
+                 role_of(infix, node) == ROLE_CAST
+             ? node->src[0]
+             : id;
+}
+
 /* `a - 33`. The constant's sign is taken off its text. */
 static gboolean print_subtraction(Infix *infix, const TraceNode *sum) {
-  const TraceNode *right = infix_node(infix, sum->src[1]);
-  if (role_of(infix, right) != ROLE_CONSTANT || right->arg == NULL || *right->arg != '-' ||
-      given_name(infix, sum->src[1]) != NULL)
+  const TraceNode *right = infix_node(infix, without_cast(infix, sum->src[1]));
+  if (role_of(infix, right) != ROLE_CONSTANT || right->arg == NULL || *right->arg != '-')
     return FALSE;
   g_autofree char *magnitude = trace_arg_value(right->arg + 1);
   infix_operand(infix, sum->src[0], LEVEL_SUM);
@@ -223,7 +232,7 @@ static Level print_operation(Infix *infix, const TraceNode *node) {
 
 static Level print_node(InfixPrinter *base, gconstpointer operand) {
   Infix *infix = (Infix *)base;
-  TraceId id = *(const TraceId *)operand;
+  TraceId id = without_cast(infix, *(const TraceId *)operand);
   const TraceNode *node = trace_node(infix->trace, id);
   const char *given = given_name(infix, id);
   g_autofree char *name = given != NULL ? g_strdup(given) : infix_name(infix->ops, node);
@@ -257,7 +266,7 @@ char *infix_print(Infix *infix, TraceId id) {
   infix->base = (InfixPrinter){g_string_new(NULL), print_node};
   infix->limit = MAX(infix->limit, 1);
   infix->root = infix_node(infix, id);
-  if (!fits_at_depth(infix, id, MAX_INFIX_DEPTH)) {
+  if (!fits_at_depth(infix, id, MAX_INFIX_DEPTH) && !infix->cuts_the_end) {
     guint depth = 1;
     while (depth < MAX_INFIX_DEPTH && fits_at_depth(infix, id, depth + 1))
       depth++;

@@ -14,6 +14,8 @@ struct Infix {
   const char *(*name)(Infix *infix, TraceId id);             /* what stands for it, or NULL */
   gboolean (*write)(Infix *infix, TraceId id, Level *level); /* FALSE for the usual way */
   const char *too_deep;                                      /* in place of `%id` */
+  gboolean cuts_the_end;   /* of what is too long, rather than its depth */
+  gboolean bare_constants; /* without their casts */
 
   const TraceNode *root;
   guint depth; /* how many more levels are written out */

@@ -1,1 +1,20 @@
-sources = files('dialect.c', 'infix.c', 'infix_change.c', 'kernel_scan.c', 'maker.c', 'own.c', 'own_likeness.c', 'own_schedule.c', 'schedule.c', 'own_shapes.c', 'shapes.c', 'sizes.c', 'traits.c')
+sources = files(
+  'dialect.c',
+  'infix.c',
+  'infix_change.c',
+  'kernel_scan.c',
+  'library_calls.c',
+  'loop_plan.c',
+  'loop_text.c',
+  'loops.c',
+  'maker.c',
+  'own.c',
+  'own_likeness.c',
+  'own_schedule.c',
+  'own_shapes.c',
+  'schedule.c',
+  'shapes.c',
+  'sizes.c',
+  'traits.c',
+  'whole_program.c',
+)

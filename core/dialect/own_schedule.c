@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/compiler/pipeline/program_text.h"
+#include "core/dialect/library_calls.h"
 #include "core/dialect/maker.h"
 #include "core/dialect/schedule.h"
 #include "core/program/recipe.h"
@@ -82,6 +83,8 @@ static void add_call(Schedules *schedules, guint32 kernel, const Program *declar
   const KernelScan *scan = schedule_kernel(schedules, kernel)->scan;
   ScheduleCall *call = schedules_add_call(
       schedules, CALL_KERNEL, kernel, scan->stores->len > 0 ? ids_at(scan->stores, 0) : scan->root);
+  if (call->node != TRACE_NONE)
+    id_map_add(schedules->kernel_of_body, call->node, kernel);
   for (guint i = 0; i < scan->accesses->len; i++) {
     const KernelAccess *access = &g_array_index(scan->accesses, KernelAccess, i);
     ScheduleOperand operand = {buffer_for(schedules, access, declared),
@@ -158,4 +161,5 @@ static BufferCause cause_of(const Schedules *schedules, guint32 writer, guint32 
                        g_strdup("The program asks for this tensor in memory, with contiguous().")};
 }
 
-const ScheduleReader own_schedule_reader = {read_schedule, title_of, cause_of};
+const ScheduleReader own_schedule_reader = {read_schedule, title_of, cause_of,
+                                            .function = library_call};

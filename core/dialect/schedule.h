@@ -61,12 +61,12 @@ typedef struct Schedules {
   const Dialect *dialect;
   Trace *trace;
   Shapes *shapes;
-  GArray *schedules; /* Schedule */
-  GArray *kernels;   /* ScheduleKernel: those of the trace in order, and then any others */
-  GArray *calls;     /* ScheduleCall, in order of execution */
-  GArray *buffers;   /* ScheduleBuffer */
-  /* For the reader. */
-  IdMap *kernel_of_body, *buffer_of_slot;
+  GArray *schedules;     /* Schedule */
+  GArray *kernels;       /* ScheduleKernel: those of the trace in order, and then any others */
+  GArray *calls;         /* ScheduleCall, in order of execution */
+  GArray *buffers;       /* ScheduleBuffer */
+  IdMap *kernel_of_body; /* by the reader's own key; in our dialect, by a kernel's ASSIGN */
+  IdMap *buffer_of_slot; /* empty unless the slots of all kernels are the same */
 } Schedules;
 
 Schedules *schedules_read(const Dialect *dialect, Trace *trace);
@@ -103,6 +103,8 @@ struct ScheduleReader {
   BufferCause (*cause)(const Schedules *schedules, guint32 writer, guint32 buffer);
   /* FALSE unless the node is a call. NULL if no node is. */
   gboolean (*call)(const Trace *trace, TraceId id, CallForm *form);
+  /* The name of the function that the node is of `argument`, or NULL. It may be NULL too. */
+  const char *(*function)(const Trace *trace, TraceId id, TraceId *argument);
   const char *device_variable; /* which tells a kernel its device's number, or NULL */
 };
 

@@ -97,6 +97,35 @@ TEST("/map/an-assignment-that-reads-its-own-buffer") {
   g_assert_cmpstr(trace_node(trace, trace_firing(trace, cause.step)->before)->op, ==, "STORE");
 }
 
+TEST("/map/a-loop-of-schedules") {
+  const char *const names[] = {"steps-2026-08", "steps-0.12"};
+  for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
+    g_autoptr(Trace) trace = recorded_trace(names[i]);
+    g_autoptr(KernelMap) map = kernel_map_new(trace);
+    g_assert_cmpmem(map->repeats->data, map->repeats->len * sizeof(MapRepeat),
+                    (&(MapRepeat){2, 3, 2}), sizeof(MapRepeat));
+    g_assert_cmpuint(map_box(map, 0)->kind, ==, CALL_COPY);
+    g_assert_cmpuint(map_box(map, 6)->kernel, ==, map_box(map, 3)->kernel);
+    g_assert_cmpstr(map_box(map, 6)->formula, ==, "(a - b) * sum(c)");
+    g_assert_cmpuint(map_box(map, 12)->n_devices, ==, 2);
+    /* The second turn's schedule came from the cache, so its cause is in the first. */
+    g_auto(BufferCause) first = kernel_map_explain(map, find_wire(map, 2, 3));
+    g_auto(BufferCause) again = kernel_map_explain(map, find_wire(map, 5, 6));
+    g_auto(BufferCause) between = kernel_map_explain(map, find_wire(map, 4, 6));
+    g_assert_cmpstr(trace_pass(trace, first.pass)->name, ==, "apply rangeify");
+    assert_contains(first.reason, "It is broadcast");
+    g_assert_cmpuint(again.step, ==, first.step);
+    assert_contains(between.reason, "realizes it");
+  }
+}
+
+TEST("/map/the-librarys-functions-keep-their-names") {
+  g_autoptr(Compilation) compilation =
+      test_compile("x = Tensor.empty(4)\nout = (x.exp() - x.T.tanh()).sigmoid() / x.erf()\n", NULL);
+  g_autoptr(KernelMap) map = kernel_map_new(compilation->trace);
+  g_assert_cmpstr(map_box(map, 0)->formula, ==, "sigmoid(exp(x) - tanh(x)) / erf(x)");
+}
+
 TEST("/map/a-kernel-that-nothing-calls-has-a-box") {
   g_autoptr(Trace) trace = trace_new("tinygrad");
   trace_begin_group(trace, "alone", 0);

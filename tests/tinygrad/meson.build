@@ -1,1 +1,13 @@
-sources = files('judging.c', 'names.c', 'pickler.c', 'reading.c', 'recorded.c', 'formulas.c', 'map.c', 'shapes.c', 'traces.c')
+sources = files(
+  'formulas.c',
+  'judging.c',
+  'loops.c',
+  'map.c',
+  'names.c',
+  'pickler.c',
+  'reading.c',
+  'recorded.c',
+  'shapes.c',
+  'traces.c',
+  'whole.c',
+)

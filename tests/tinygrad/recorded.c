@@ -15,8 +15,9 @@ static gint64 count_compared(JsonObject *json, const char *what) {
 }
 
 TEST("/tinygrad/recorded/right-programs-are-clean") {
-  const char *const names[] = {"assign-2026-08", "sigmoid-gradient-2026-08", "stack-2026-08",
-                               "shards-0.13", "product-0.12"};
+  const char *const names[] = {"assign-2026-08", "sigmoid-gradient-2026-08",
+                               "stack-2026-08",  "shards-0.13",
+                               "product-0.12",   "steps-0.12"};
   for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
     g_autoptr(JsonObject) json = bisect_recorded(names[i], 0);
     g_assert_cmpint(count_compared(json, "schedules"), >, 0);

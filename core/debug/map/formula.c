@@ -12,6 +12,7 @@ enum { FORMULA_COLUMNS = 64, MAX_STORES_SHOWN = 3, MAX_SKIPPED = 1000 };
 
 typedef struct {
   Infix infix;
+  const ScheduleReader *reader;
   const KernelScan *scan;
   const char *const *labels;
   IdMap *readers; /* the nodes that have a buffer under them */
@@ -178,6 +179,11 @@ static gboolean write_node(Infix *infix, TraceId id, Level *level) {
     infix->depth -= is_free;
     return TRUE;
   }
+  const char *function = formula->reader->function != NULL
+                             ? formula->reader->function(infix->trace, id, &inner)
+                             : NULL;
+  if (function != NULL)
+    return write_function(infix, function, inner);
   switch (node->n_src > 0 ? infix_traits(infix, id)->own : N_OPS) {
   case OP_REDUCE:
   case OP_REDUCE_AXIS:
@@ -226,6 +232,7 @@ char *kernel_formula(const Schedules *schedules, const KernelScan *scan,
                       .name = name_of,
                       .write = write_node,
                       .too_deep = "…"},
+                     schedules->dialect->schedules,
                      scan,
                      labels,
                      readers};

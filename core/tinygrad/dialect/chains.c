@@ -124,6 +124,7 @@ typedef struct {
   Chain *schedule, *body, *kernel; /* those that are open */
   gboolean crosses_groups, has_schedule;
   GPtrArray *strays; /* Chain */
+  IdMap *cached;     /* the keys of the schedules so far */
   IdMap *compiled;   /* the last graphs of the kernels */
 } Survey;
 
@@ -198,6 +199,16 @@ static void add_gap(Survey *survey, guint32 pass, char *reason) {
   g_ptr_array_add(survey->list->gaps, gap_new(pass, reason));
 }
 
+/* In 0.12, a graph that was scheduled before is only turned into its key. Notes a new one's. */
+static gboolean is_from_cache(Survey *survey, const TraceGroup *group) {
+  const TracePass *first = trace_pass(survey->trace, group->first_pass);
+  if (!g_str_equal(first->name, "rewrite for sched cache"))
+    return FALSE;
+  if (survey->has_schedule)
+    id_map_set(survey->cached, first->output, 0);
+  return id_map_has(survey->cached, first->output);
+}
+
 static void survey_group(Survey *survey, const TraceGroup *group) {
   gboolean is_over = group->kernel == TRACE_NONE;
   survey->kernel = survey->body = NULL;
@@ -216,7 +227,7 @@ static void survey_group(Survey *survey, const TraceGroup *group) {
   if (group->kernel != TRACE_NONE && survey->kernel == NULL)
     add_gap(survey, group->first_pass,
             g_strdup("the trace does not hold the graph that it began from"));
-  if (!survey->has_schedule &&
+  if (!is_from_cache(survey, group) && !survey->has_schedule &&
       starts_with_any(group->name, SCHEDULE_GROUPS, G_N_ELEMENTS(SCHEDULE_GROUPS)))
     add_gap(survey, group->first_pass,
             g_strdup("this version's way of scheduling is not understood"));
@@ -273,7 +284,12 @@ static char *find_failure(const Trace *trace) {
 ChainList *tinygrad_find_chains(Trace *trace) {
   g_autoptr(GPtrArray) strays = g_ptr_array_new();
   g_autoptr(IdMap) compiled = id_map_new();
-  Survey survey = {trace, chain_list_new(), version_of(trace), .strays = strays,
+  g_autoptr(IdMap) cached = id_map_new();
+  Survey survey = {trace,
+                   chain_list_new(),
+                   version_of(trace),
+                   .strays = strays,
+                   .cached = cached,
                    .compiled = compiled};
   for (guint32 i = 0; i < trace_n_groups(trace); i++)
     if (trace_group(trace, i)->n_passes > 0)

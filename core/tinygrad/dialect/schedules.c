@@ -241,6 +241,16 @@ static guint32 kernel_for(Schedules *schedules, TraceId body) {
   return id_map_get(schedules->kernel_of_body, key);
 }
 
+/* Whether an argument is a view of only some of its buffer's bytes. */
+static gboolean is_less_than(const Schedules *schedules, TraceId argument,
+                             const ScheduleBuffer *buffer) {
+  ScheduleBuffer view = {0};
+  return schedule_buffer_set_shape(&view, shapes_of(schedules->shapes, argument)) &&
+         (Wide)schedule_buffer_count(&view) * type_bytes(trace_node(schedules->trace, argument)) <
+             (Wide)schedule_buffer_count(buffer) *
+                 type_bytes(trace_node(schedules->trace, buffer->node));
+}
+
 static void add_call(Reading *reading, TraceId node, const CallForm *form) {
   Schedules *schedules = reading->schedules;
   CallKind kind = kind_of(schedules->trace, form);
@@ -267,7 +277,8 @@ static void add_call(Reading *reading, TraceId node, const CallForm *form) {
     add_operand(reading, call, operand, operand.node);
     for (guint i = first; i < call->operands->len; i++) {
       ScheduleBuffer *buffer = schedule_buffer(schedules, call_operand(call, i)->buffer);
-      call_operand(call, i)->is_partial |= access->writes && call_operand(call, i)->offset != 0;
+      call_operand(call, i)->is_partial |=
+          access->writes && is_less_than(schedules, operand.node, buffer);
       adopt_shape(buffer, access->loops);
     }
   }
@@ -402,4 +413,4 @@ static void read_schedules(Schedules *schedules) {
 }
 
 const ScheduleReader tinygrad_schedule_reader = {read_schedules, title_of, tinygrad_buffer_cause,
-                                                 read_call, "_device_num"};
+                                                 read_call, .device_variable = "_device_num"};
