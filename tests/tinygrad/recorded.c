@@ -25,6 +25,11 @@ TEST("/tinygrad/recorded/right-programs-are-clean") {
   }
 }
 
+TEST("/tinygrad/recorded/a-program-that-needs-no-kernel") {
+  g_autoptr(JsonObject) json = bisect_recorded("no-kernel-0.12", 0);
+  g_assert_cmpint(count_compared(json, "schedules"), ==, 2);
+}
+
 TEST("/tinygrad/recorded/a-rule-in-a-half-finished-graph") {
   g_autoptr(JsonObject) json = bisect_recorded("wrong-padding-2026-08", 1);
   g_assert_true(g_str_has_suffix(json_object_get_string_member(json, "where"), "indexing.py:138"));

@@ -30,6 +30,7 @@ static const struct {
     {"memory plan", ROLE_PLANS},
     {"Apply Kernelize Map", ROLE_IS_LAST},
     {"Apply Multi Map", ROLE_ENDS},
+    {"unrewrite combined", ROLE_ENDS},
     {"precompile kernels", ROLE_ENDS},
     {"optimize local size", ROLE_ENDS},
     {"validate", ROLE_ENDS},
@@ -135,6 +136,15 @@ static Chain *begin_chain(Survey *survey, ChainKind kind, guint32 pass) {
   return chain;
 }
 
+/* In 0.12, a program that needs no kernel ends as an empty SINK, and its tensors stay as they were.
+ * The last graph that still has them is the one to judge. */
+static void drop_empty_graphs(const Trace *trace, Chain *chain) {
+  while (chain->passes->len > 1 &&
+         trace_node(trace, trace_pass(trace, chain_pass(chain, chain->passes->len - 1))->input)
+                 ->n_src == 0)
+    ids_pop(chain->passes);
+}
+
 static gboolean add_to_schedule(Survey *survey, guint32 index) {
   PassRole role = role_of(trace_pass(survey->trace, index));
   gboolean may_begin = role == ROLE_BEGINS_IF_NONE || role == ROLE_PLANS;
@@ -145,6 +155,8 @@ static gboolean add_to_schedule(Survey *survey, guint32 index) {
     survey->schedule = begin_chain(survey, CHAIN_SCHEDULE, index);
   else if (role != ROLE_ENDS)
     ids_add(survey->schedule->passes, index);
+  else
+    drop_empty_graphs(survey->trace, survey->schedule);
   survey->schedule->ends_by_substitution = role == ROLE_IS_LAST;
   survey->has_schedule = TRUE;
   survey->crosses_groups =
