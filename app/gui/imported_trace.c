@@ -1,6 +1,5 @@
 #include "app/gui/imported_trace.h"
 
-#include "app/gui/model/stepping.h"
 #include "app/gui/widgets/dialog.h"
 #include "core/debug/dialects.h"
 
@@ -64,10 +63,9 @@ static void on_extracted(gpointer tab, gpointer data, const GError *error) {
   gtk_widget_activate_action(tab, "tab.open-text", "(ss)", name, text);
 }
 
-/* That of the step or else the next, since scheduling comes before its kernels; or else the last.
+/* That of the place or else the next, since scheduling comes before its kernels; or else the last.
  */
-static guint32 nearest_kernel(const Trace *trace, guint32 step) {
-  guint32 pass = stepping_pass(trace, step);
+static guint32 nearest_kernel(const Trace *trace, guint32 pass) {
   guint32 here = pass != TRACE_NONE ? trace_pass(trace, pass)->group : 0;
   guint32 kernel = TRACE_NONE;
   for (guint32 i = 0; i < trace_n_groups(trace); i++) {
@@ -87,7 +85,7 @@ gboolean imported_trace_can_extract(UopvizState *state) {
 
 static void extract(GSimpleAction *action, GVariant *unused, gpointer tab) {
   UopvizState *state = uopviz_pane_state(tab);
-  guint32 kernel = nearest_kernel(uopviz_state_trace(state), uopviz_state_step(state));
+  guint32 kernel = nearest_kernel(uopviz_state_trace(state), uopviz_state_pass(state));
   uopviz_job_ask(g_object_get_data(tab, "extractor"), uopviz_state_document(state), "extract",
                  g_variant_new_parsed("{'kernel': <%u>}", kernel), on_extracted);
 }

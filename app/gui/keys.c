@@ -47,6 +47,8 @@ static const struct {
     {"Fold everything back", "BackSpace"},
     {"Menu of the selected node", "<Shift>F10"},
     {"Views"},
+    {"Kernels", "<Control>k", "tab.level::kernels"},
+    {"Profile", "<Control>p", "tab.level::profile"},
     {"Graph", "<Control>1", "tab.view::graph"},
     {"Before and after", "<Control>2", "tab.view::compare"},
     {"IR text", "<Control>3", "tab.view::text"},

@@ -15,16 +15,22 @@ gui_libraries = [
   ),
 ]
 
-# model/ has no widgets; widgets/ are general; panes/ and tools/ each show one part of a tab.
+# model/ has no widgets; widgets/ are general; levels/ are a tab's pages, and panes/ and tools/
+# each show one part of those.
 sources = files(
   'application.c',
   'graph/camera.c',
   'graph/frame_memory.c',
   'graph/graph_view.c',
   'graph/input.c',
+  'graph/map_view.c',
   'graph/render.c',
+  'graph/scene_view.c',
   'imported_trace.c',
   'keys.c',
+  'levels/map_level.c',
+  'levels/profile_level.c',
+  'levels/rewrites_level.c',
   'model/comparison.c',
   'model/draft.c',
   'model/finder.c',
@@ -32,6 +38,7 @@ sources = files(
   'model/job.c',
   'model/load.c',
   'model/loader.c',
+  'model/mapping.c',
   'model/markdown.c',
   'model/marks.c',
   'model/outline.c',
@@ -45,10 +52,12 @@ sources = files(
   'panes/code_pane.c',
   'panes/editor.c',
   'panes/graph_pane.c',
+  'panes/input_pane.c',
   'panes/mark_row.c',
   'panes/node_pane.c',
   'panes/notes_pane.c',
   'panes/outline_pane.c',
+  'panes/pass_pane.c',
   'panes/rule_pane.c',
   'panes/search_bar.c',
   'panes/text_pane.c',
@@ -56,6 +65,7 @@ sources = files(
   'panes/transport.c',
   'panes/values_bar.c',
   'panes/what_if_bar.c',
+  'profile/profile_view.c',
   'saver.c',
   'tab.c',
   'tools/backends_tool.c',

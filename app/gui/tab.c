@@ -2,7 +2,6 @@
 
 #include "app/gui/imported_trace.h"
 #include "app/gui/model/markdown.h"
-#include "app/gui/tools/tool.h"
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/progress.h"
 
@@ -10,64 +9,13 @@ struct _UopvizTab {
   UopvizPane parent;
   UopvizLoader *loader;
   UopvizSaver *saver;
-  GtkStack *pages, *views, *tool_pages;
+  GtkStack *pages, *levels;
   GtkLabel *failure;
-  GtkPaned *inspector_paned, *sidebar_paned, *tools_paned;
-  GtkWidget *sidebar, *side_graph, *tools;
   UopvizProgress *progress;
   gboolean had_content;
 };
 
 G_DEFINE_FINAL_TYPE(UopvizTab, uopviz_tab, UOPVIZ_TYPE_PANE)
-
-static GSettings *settings_of(UopvizTab *self) {
-  return uopviz_state_settings(uopviz_pane_state(self));
-}
-
-/* Layout */
-
-static void place_side_graph(UopvizTab *self) {
-  if (uopviz_pane_state(self) == NULL)
-    return;
-  const char *view = gtk_stack_get_visible_child_name(self->views);
-  gboolean has_graph = g_strcmp0(view, "graph") == 0 || g_strcmp0(view, "compare") == 0;
-  gtk_widget_set_visible(self->side_graph,
-                         !has_graph && g_settings_get_boolean(settings_of(self), "split"));
-}
-
-/* A paned measures from the top, but it is the lower panel's height that should stay. */
-static void on_tools_shown(UopvizTab *self) {
-  int height = gtk_widget_get_height(GTK_WIDGET(self->tools_paned));
-  int wanted = g_settings_get_int(settings_of(self), "tools-height");
-  if (height > 0)
-    gtk_paned_set_position(self->tools_paned, MAX(height - wanted - 1, height / 3));
-}
-
-static void on_tools_hidden(UopvizTab *self) {
-  int height = gtk_widget_get_height(self->tools);
-  if (height > 0)
-    g_settings_set_int(settings_of(self), "tools-height", height);
-}
-
-static void bind_layout(UopvizTab *self, GSettings *settings) {
-  g_settings_bind(settings, "sidebar-width", self->sidebar_paned, "position",
-                  G_SETTINGS_BIND_DEFAULT);
-  g_settings_bind(settings, "inspector-width", self->inspector_paned, "position",
-                  G_SETTINGS_BIND_DEFAULT);
-  g_settings_bind(settings, "show-sidebar", self->sidebar, "visible", G_SETTINGS_BIND_DEFAULT);
-}
-
-/* Actions */
-
-static void show_view(GSimpleAction *action, GVariant *name, gpointer data) {
-  UopvizTab *self = data;
-  gtk_stack_set_visible_child_name(self->views, g_variant_get_string(name, NULL));
-}
-
-static void toggle_tools(GSimpleAction *action, GVariant *unused, gpointer data) {
-  UopvizTab *self = data;
-  gtk_widget_set_visible(self->tools, !gtk_widget_get_visible(self->tools));
-}
 
 static void copy_markdown(GSimpleAction *action, GVariant *unused, gpointer data) {
   UopvizTab *self = data;
@@ -82,10 +30,15 @@ static void on_cancelled(UopvizTab *self) {
   uopviz_state_set_problem(uopviz_pane_state(self), "Loading was cancelled.");
 }
 
+/* So that keys which are not the window's reach what is on view. */
+static void focus_level(UopvizTab *self) {
+  GtkWidget *level = gtk_stack_get_visible_child(self->levels);
+  if (level != NULL && gtk_widget_get_focus_child(level) == NULL && gtk_widget_get_mapped(level))
+    gtk_widget_grab_focus(level);
+}
+
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   UopvizTab *self = UOPVIZ_TAB(pane);
-  if (changes & CHANGED_SETTINGS)
-    place_side_graph(self);
   if (!(changes & CHANGED_PROBLEM))
     return;
   gboolean has_content = uopviz_state_document(state) != NULL || uopviz_state_draft(state) != NULL;
@@ -94,19 +47,21 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   gtk_stack_set_visible_child_name(self->pages, has_content       ? "content"
                                                 : problem != NULL ? "failure"
                                                                   : "loading");
-  if (has_content && gtk_widget_get_focus_child(GTK_WIDGET(self)) == NULL && !self->had_content)
-    gtk_widget_child_focus(GTK_WIDGET(self->views), GTK_DIR_TAB_FORWARD);
+  if (has_content && !self->had_content && uopviz_state_opens_on_kernels(state))
+    gtk_stack_set_visible_child_name(self->levels, "kernels");
+  if (has_content && !self->had_content)
+    focus_level(self);
   self->had_content = has_content;
   uopviz_state_enable_action(state, "copy-markdown", uopviz_state_document(state) != NULL);
 }
 
 static void attach(UopvizPane *pane, UopvizState *state) {
-  static const GActionEntry actions[] = {
-      {"view", show_view, "s"}, {"tools", toggle_tools}, {"copy-markdown", copy_markdown}};
   UopvizTab *self = UOPVIZ_TAB(pane);
-  uopviz_pane_add_actions(self, actions, G_N_ELEMENTS(actions));
+  g_autoptr(GPropertyAction) level =
+      g_property_action_new("level", self->levels, "visible-child-name");
+  g_action_map_add_action(uopviz_state_actions(state), G_ACTION(level));
+  uopviz_pane_add_actions(self, &(GActionEntry){"copy-markdown", copy_markdown}, 1);
   imported_trace_add_actions(self);
-  bind_layout(self, uopviz_state_settings(state));
   uopviz_saver_set_loader(self->saver, self->loader);
   uopviz_progress_watch(self->progress, uopviz_loader_job(self->loader), "Loading");
 }
@@ -131,8 +86,11 @@ UopvizSaver *uopviz_tab_saver(UopvizTab *self) {
 
 static void dispose(GObject *object) {
   UopvizTab *self = UOPVIZ_TAB(object);
-  if (self->loader != NULL)
-    g_signal_handlers_disconnect_by_data(self->views, self);
+  /* The action holds the stack, whose panes hold the state and so the action. */
+  if (self->loader != NULL) {
+    g_action_map_remove_action(uopviz_state_actions(uopviz_pane_state(self)), "level");
+    g_signal_handlers_disconnect_by_data(self->levels, self);
+  }
   g_clear_object(&self->loader);
   G_OBJECT_CLASS(uopviz_tab_parent_class)->dispose(object);
 }
@@ -141,27 +99,10 @@ static void uopviz_tab_class_init(UopvizTabClass *class) {
   G_OBJECT_CLASS(class)->dispose = dispose;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  TEMPLATE(class, UopvizTab, "tab", CHILD(saver), CHILD(pages), CHILD(views), CHILD(tool_pages),
-           CHILD(failure), CHILD(inspector_paned), CHILD(sidebar_paned), CHILD(tools_paned),
-           CHILD(sidebar), CHILD(side_graph), CHILD(tools), CHILD(progress),
-           HANDLER(place_side_graph), HANDLER(on_tools_shown), HANDLER(on_tools_hidden),
-           HANDLER(on_cancelled));
+  TEMPLATE(class, UopvizTab, "tab", CHILD(saver), CHILD(pages), CHILD(levels), CHILD(failure),
+           CHILD(progress), HANDLER(on_cancelled), HANDLER(focus_level));
 }
 
 static void uopviz_tab_init(UopvizTab *self) {
-  static const struct {
-    const char *title;
-    GType (*type)(void);
-  } tools[] = {
-      {"Run", uopviz_run_tool_get_type},         {"Back Ends", uopviz_backends_tool_get_type},
-      {"Tune", uopviz_tune_tool_get_type},       {"Bisect", uopviz_bisect_tool_get_type},
-      {"Why Not", uopviz_why_not_tool_get_type}, {"Prove", uopviz_prove_tool_get_type},
-      {"Reduce", uopviz_reduce_tool_get_type},   {"Diff", uopviz_diff_tool_get_type},
-      {"Stats", uopviz_stats_tool_get_type}};
   gtk_widget_init_template(GTK_WIDGET(self));
-  for (guint i = 0; i < G_N_ELEMENTS(tools); i++)
-    gtk_stack_add_titled(self->tool_pages, g_object_new(tools[i].type(), NULL), NULL,
-                         tools[i].title);
-  /* Mirrored, so that its position is the width of the inspector on the right. */
-  gtk_widget_set_direction(GTK_WIDGET(self->inspector_paned), GTK_TEXT_DIR_RTL);
 }

@@ -1,4 +1,4 @@
-/* One open file. The template tab.ui lays out the panes, and a new tab hands its state to each.
+/* One open file. Its templates lay out the panes, and a new tab hands its state to each.
  * They add their actions to that state, which keys and buttons then reach as "tab.NAME". */
 #pragma once
 

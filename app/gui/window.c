@@ -2,11 +2,11 @@
 
 #include "app/gui/keys.h"
 #include "app/gui/model/load.h"
-#include "app/gui/model/stepping.h"
 #include "app/gui/welcome.h"
 #include "app/gui/widgets/dialog.h"
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/template.h"
+#include "app/gui/wording.h"
 
 struct _UopvizWindow {
   AdwApplicationWindow parent;
@@ -37,10 +37,16 @@ UopvizTab *uopviz_window_tab(UopvizWindow *self) {
 static char *describe_position(UopvizState *state) {
   Trace *trace = uopviz_state_trace(state);
   guint32 step = uopviz_state_step(state);
-  if (trace == NULL)
+  if (uopviz_state_pass(state) == TRACE_NONE)
     return NULL;
-  return g_strdup_printf("step %u/%u · %s", step, trace_n_steps(trace),
-                         step > 0 ? trace_pass(trace, stepping_pass(trace, step))->name : "input");
+  const char *pass = trace_pass(trace, uopviz_state_pass(state))->name;
+  g_autofree char *group = wording_group(uopviz_state_group(state));
+  if (uopviz_state_shows_pass(state))
+    return g_strdup_printf("%s · %s", group, pass);
+  if (step == 0)
+    return g_strdup_printf("%s · step 0/%u · input", group, trace_n_steps(trace));
+  return g_strdup_printf("%s · step %u/%u · %s · %s", group, step, trace_n_steps(trace), pass,
+                         uopviz_state_rule(state)->name);
 }
 
 static void show_title(UopvizWindow *self) {

@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+char *wording_group(const TraceGroup *group) {
+  return group->kernel != TRACE_NONE ? g_strdup_printf("#%u %s", group->kernel, group->name)
+                                     : g_strdup(group->name);
+}
+
 const char *wording_plural(guint count) {
   return count == 1 ? "" : "s";
 }
@@ -21,20 +26,4 @@ char *wording_quote(const char *text) {
 
 const char *wording_language_of(const char *kernel) {
   return kernel[0] == '%' || strstr(kernel, "\n%") != NULL ? "uopviz-ir" : "uopviz-kernel";
-}
-
-char *format_number(gdouble number) {
-  const char *digits = number < 1 ? "%.3f" : number < 10 ? "%.2f" : number < 100 ? "%.1f" : "%.0f";
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-  return g_strdup(g_ascii_formatd(text, sizeof text, digits, number));
-}
-
-char *format_milliseconds(gdouble milliseconds) {
-  static const char *const units[] = {"ns", "µs", "ms", "s"};
-  gdouble value = milliseconds * 1e6;
-  guint unit = 0;
-  for (; value >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
-    value /= 1000;
-  g_autofree char *number = format_number(value);
-  return g_strdup_printf("%s %s", number, units[unit]);
 }

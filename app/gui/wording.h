@@ -1,7 +1,11 @@
 /* Fits text that was written for a terminal to the window. */
 #pragma once
 
-#include <glib.h>
+#include "core/trace/trace.h"
+#include "viz/scene/units.h"
+
+/* A kernel's name comes after its number. Free it. */
+char *wording_group(const TraceGroup *group);
 
 /* "s", unless `count` is 1. */
 const char *wording_plural(guint count);
@@ -14,7 +18,3 @@ char *wording_quote(const char *text);
 
 /* The GtkSourceView language of a kernel's text, which may be IR. */
 const char *wording_language_of(const char *kernel);
-
-/* Both give about three significant digits, in any locale: "0.412", "41.2 µs". Free them. */
-char *format_number(gdouble number);
-char *format_milliseconds(gdouble milliseconds);

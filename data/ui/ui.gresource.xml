@@ -13,18 +13,23 @@
     <file>graph-pane.ui</file>
     <file>heat-map.ui</file>
     <file>icons/scalable/apps/org.uopviz.Uopviz.svg</file>
+    <file>input-pane.ui</file>
     <file>languages/uopviz-asm.lang</file>
     <file>languages/uopviz-ir.lang</file>
     <file>languages/uopviz-kernel.lang</file>
     <file>languages/uopviz-nir.lang</file>
     <file>languages/uopviz-ptx.lang</file>
     <file>languages/uopviz-rules.lang</file>
+    <file>map-level.ui</file>
     <file>node-pane.ui</file>
     <file>notes-pane.ui</file>
     <file>outline-pane.ui</file>
+    <file>pass-pane.ui</file>
+    <file>profile-level.ui</file>
     <file>progress.ui</file>
     <file>prove-tool.ui</file>
     <file>reduce-tool.ui</file>
+    <file>rewrites-level.ui</file>
     <file>rule-pane.ui</file>
     <file>run-tool.ui</file>
     <file>search-bar.ui</file>

@@ -117,7 +117,7 @@ TEST("/gui/debugger/history") {
   driver_click_within("(%0, %1) : int32\n%3");
   AWAIT(driver_shows("Made By"));
   driver_press("Down");
-  AWAIT(desk_step(desk) > 1);
+  AWAIT(uopviz_state_shows_pass(desk_state(desk)));
   driver_click_within("#1 twice_is_plus_two");
   AWAIT(desk_step(desk) == 1);
   driver_click("Line 2 of the kernel");
@@ -127,6 +127,7 @@ TEST("/gui/debugger/history") {
   AWAIT(g_str_equal(desk_selected_op(desk), "MUL"));
   driver_click("#1 twice_is_plus_two · replaced");
   AWAIT(desk_step(desk) == 1 && g_str_equal(desk_selected_op(desk), "ADD"));
+  driver_click("Deselect");
   AWAIT(driver_shows("x = a") && follow_binding(desk, "x = a", "BUFFER"));
   AWAIT(driver_shows("shape=(8)"));
 }

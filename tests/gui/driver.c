@@ -27,8 +27,14 @@ static gboolean keep_ticking(gpointer unused) {
   return G_SOURCE_CONTINUE;
 }
 
+/* The default suits a slow machine. UOPVIZ_TEST_PATIENCE makes a failure come sooner. */
+static gint64 patience_in_seconds(void) {
+  const char *chosen = g_getenv("UOPVIZ_TEST_PATIENCE");
+  return chosen != NULL ? g_ascii_strtoll(chosen, NULL, 10) : PATIENCE_SECONDS;
+}
+
 void driver_turn(gint64 since, const char *awaited) {
-  if (g_get_monotonic_time() - since > PATIENCE_SECONDS * G_USEC_PER_SEC) {
+  if (g_get_monotonic_time() - since > patience_in_seconds() * G_USEC_PER_SEC) {
     screen_find(print_text, NULL);
     g_error("waited in vain at %s", awaited);
   }

@@ -52,7 +52,7 @@ TEST("/gui/files/reload") {
     return;
   replace_file(desk, "test.rules", "mended: (x:int32) * 2 => x * 5\n");
   AWAIT(desk_step_of_rule(desk, "mended", 0) == 1 && driver_shows("values differ"));
-  driver_press("ctrl+5");
+  driver_press("Right ctrl+5");
   sandbox_write(desk->sandbox, "kernel.uop", SMALL_KERNEL "out = out * 2 # again\n");
   AWAIT(desk_step_of_rule(desk, "mended", 1) == 2 && driver_shows("# again"));
 

@@ -2,13 +2,13 @@
 #include <math.h>
 #include <signal.h>
 
-#include "app/gui/graph/private.h"
+#include "app/gui/graph/graph_view.h"
 #include "tests/gui/desk.h"
 
-/* Too long for a neighbourhood, and for the window. */
-static Desk *desk_with_chain(void) {
+/* Too long for a neighbourhood, and for the window. One of 160 does not even open whole. */
+static Desk *desk_with_chain(guint length) {
   g_autoptr(GString) kernel = g_string_new("a = Tensor.empty(4)\n");
-  for (guint i = 0; i < 30; i++)
+  for (guint i = 0; i < length; i++)
     g_string_append(kernel, "a = (a * 3).sqrt()\n");
   return desk_with_kernel(kernel->str, NULL);
 }
@@ -16,7 +16,7 @@ static Desk *desk_with_chain(void) {
 static UopvizGraphView *await_graph(void) {
   AWAIT(driver_find_type(UOPVIZ_TYPE_GRAPH_VIEW) != NULL);
   UopvizGraphView *view = UOPVIZ_GRAPH_VIEW(driver_find_type(UOPVIZ_TYPE_GRAPH_VIEW));
-  AWAIT(graph_view_is_current(view));
+  AWAIT(scene_view_is_current(&view->base));
   driver_settle();
   return view;
 }
@@ -28,12 +28,12 @@ static void point_at(UopvizGraphView *view, Point point) {
 }
 
 static void click_in_scene(UopvizGraphView *view, Point point) {
-  point_at(view, camera_to_viewport(view->camera, point));
+  point_at(view, camera_to_viewport(view->base.camera, point));
   driver_press_button(GDK_BUTTON_PRIMARY);
 }
 
 static const Box *box_from_root(UopvizGraphView *view, guint distance) {
-  return &view->scene->boxes[view->scene->n_boxes - 1 - distance];
+  return &view->base.scene->boxes[view->base.scene->n_boxes - 1 - distance];
 }
 
 static Point header_of(const Box *box) {
@@ -43,68 +43,68 @@ static Point header_of(const Box *box) {
 static TraceId click_box(UopvizGraphView *view, const Box *box) {
   TraceId node = box->node;
   click_in_scene(view, header_of(box));
-  AWAIT(uopviz_graph_view_get_selection(view) == node);
+  AWAIT(view->base.selection == node);
   return node;
 }
 
 TEST("/gui/graph/select-and-unfold") {
-  g_autoptr(Desk) desk = desk_with_chain();
+  g_autoptr(Desk) desk = desk_with_chain(160);
   if (desk == NULL)
     return;
   UopvizGraphView *view = await_graph();
-  guint folded = view->scene->n_boxes;
+  guint folded = view->base.scene->n_boxes;
   TraceId node = click_box(view, box_from_root(view, 1));
   AWAIT(uopviz_state_node(desk_state(desk)) == node);
   driver_press("ctrl+Up Return");
-  AWAIT(view->scene->n_boxes == folded + 1);
+  AWAIT(view->base.scene->n_boxes == folded + 1);
   g_assert_cmpuint(uopviz_state_node(desk_state(desk)), ==,
                    trace_node(desk_trace(desk), node)->src[0]);
   driver_press("BackSpace");
-  AWAIT(view->scene->n_boxes == folded);
+  AWAIT(view->base.scene->n_boxes == folded);
 
   driver_press("Escape");
-  AWAIT(uopviz_graph_view_get_selection(view) == TRACE_NONE);
-  point_at(view, rect_centre(view->viewport));
+  AWAIT(view->base.selection == TRACE_NONE);
+  point_at(view, rect_centre(view->base.viewport));
   driver_xdotool("click --repeat 10 --delay 1 4");
-  AWAIT(view->camera.y > view->viewport.y);
+  AWAIT(view->base.camera.y > view->base.viewport.y);
   driver_settle();
-  const Box *top = &view->scene->boxes[0];
+  const Box *top = &view->base.scene->boxes[0];
   g_assert_true(row_is_stub(&top->rows[0]));
   click_in_scene(view, rect_centre(box_row_rect(top, 0)));
-  AWAIT(view->scene->n_boxes > folded);
+  AWAIT(view->base.scene->n_boxes > folded);
 }
 
 TEST("/gui/graph/pan-zoom-and-minimap") {
-  g_autoptr(Desk) desk = desk_with_chain();
+  g_autoptr(Desk) desk = desk_with_chain(30);
   if (desk == NULL)
     return;
   UopvizGraphView *view = await_graph();
-  Camera start = view->camera;
+  Camera start = view->base.camera;
   point_at(view, (Point){30, 200});
   driver_xdotool("mousedown 1 mousemove_relative 20 30 mousemove_relative 20 30 mouseup 1");
-  AWAIT(hypot(view->camera.x - start.x - 40, view->camera.y - start.y - 60) < 1);
+  AWAIT(hypot(view->base.camera.x - start.x - 40, view->base.camera.y - start.y - 60) < 1);
   driver_press("shift+Up");
-  AWAIT(view->camera.y > start.y + 100);
+  AWAIT(view->base.camera.y > start.y + 100);
   driver_xdotool("keydown ctrl click 4 keyup ctrl");
-  AWAIT(view->camera.scale > 1);
+  AWAIT(view->base.camera.scale > 1);
   driver_press("0 plus plus minus");
-  AWAIT(fabs(view->camera.scale - 1.25) < 1e-9);
+  AWAIT(fabs(view->base.camera.scale - 1.25) < 1e-9);
   driver_press("0");
-  AWAIT(view->camera.scale == 1 && fabs(view->camera.y - start.y) < 1);
+  AWAIT(view->base.camera.scale == 1 && fabs(view->base.camera.y - start.y) < 1);
 
   Rect map;
   driver_press("w");
-  AWAIT(graph_view_minimap_rect(view, &map));
+  AWAIT(scene_view_minimap_rect(&view->base, &map));
   point_at(view, rect_centre(map));
   driver_press_button(GDK_BUTTON_PRIMARY);
-  Rect middle = rect_grown((Rect){view->scene->width / 2, view->scene->height / 2}, 100);
-  AWAIT(rect_holds(middle, camera_to_scene(view->camera, rect_centre(view->viewport))));
+  Rect middle = rect_grown((Rect){view->base.scene->width / 2, view->base.scene->height / 2}, 100);
+  AWAIT(rect_holds(middle, camera_to_scene(view->base.camera, rect_centre(view->base.viewport))));
   driver_press("space");
-  AWAIT(view->scene->height * view->camera.scale <= view->viewport.height);
+  AWAIT(view->base.scene->height * view->base.camera.scale <= view->base.viewport.height);
   driver_press("l");
-  AWAIT(view->viewport.y > 0);
+  AWAIT(view->base.viewport.y > 0);
   driver_click("Legend");
-  AWAIT(view->viewport.y == 0);
+  AWAIT(view->base.viewport.y == 0);
 }
 
 TEST("/gui/graph/a-narrow-view-shows-the-whole-changed-box") {
@@ -116,11 +116,11 @@ TEST("/gui/graph/a-narrow-view-shows-the-whole-changed-box") {
   driver_xdotool("search --onlyvisible --name step windowsize 1024 700");
   AWAIT(gtk_widget_get_width(GTK_WIDGET(desk->window)) <= 1024);
   UopvizGraphView *view = await_graph();
-  Rect box = view->scene->boxes[view->scene->focus].rect;
-  Rect seen = camera_to_viewport_rect(view->camera, box);
-  g_assert_cmpfloat(box.width, >, view->viewport.width);
-  g_assert_true(seen.x >= 0 && seen.x + seen.width <= view->viewport.width);
-  g_assert_cmpfloat(view->camera.scale, >=, FULL_DETAIL_SCALE);
+  Rect box = view->base.scene->boxes[view->base.scene->focus].rect;
+  Rect seen = camera_to_viewport_rect(view->base.camera, box);
+  g_assert_cmpfloat(box.width, >, view->base.viewport.width);
+  g_assert_true(seen.x >= 0 && seen.x + seen.width <= view->base.viewport.width);
+  g_assert_cmpfloat(view->base.camera.scale, >=, FULL_DETAIL_SCALE);
 }
 
 TEST("/gui/graph/a-step-glides-and-keeps-the-selection") {
@@ -130,16 +130,16 @@ TEST("/gui/graph/a-step-glides-and-keeps-the-selection") {
   UopvizGraphView *view = await_graph();
   TraceId sum = click_box(view, box_from_root(view, 1));
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", TRUE, NULL);
-  AWAIT(g_get_monotonic_time() - view->arrival > TRANSITION_US);
+  AWAIT(g_get_monotonic_time() - view->base.arrival > TRANSITION_US);
   /* A key's own wait could outlast the glide. */
   uopviz_state_jump(desk_state(desk), 1);
   AWAIT(view->shown.step == 1);
-  g_assert_nonnull(view->transition);
-  AWAIT(view->transition == NULL);
-  g_assert_cmpfloat(view->progress, ==, 1);
+  g_assert_nonnull(view->base.transition);
+  AWAIT(view->base.transition == NULL);
+  g_assert_cmpfloat(view->base.progress, ==, 1);
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
   g_assert_cmpuint(box_from_root(view, 1)->node, !=, sum);
-  g_assert_cmpuint(uopviz_graph_view_get_selection(view), ==, box_from_root(view, 1)->node);
+  g_assert_cmpuint(view->base.selection, ==, box_from_root(view, 1)->node);
 }
 
 TEST("/gui/graph/node-menu") {
@@ -149,7 +149,7 @@ TEST("/gui/graph/node-menu") {
   UopvizGraphView *view = await_graph();
   const Box *product = box_from_root(view, 2);
   g_autofree char *stop = g_strdup_printf("Stopped at node:%u", product->node);
-  point_at(view, camera_to_viewport(view->camera, header_of(product)));
+  point_at(view, camera_to_viewport(view->base.camera, header_of(product)));
   driver_press_button(GDK_BUTTON_SECONDARY);
   driver_click("Break on This Node");
   g_assert_cmpstr(desk_selected_op(desk), ==, "MUL");
@@ -173,10 +173,13 @@ TEST("/gui/graph/node-menu") {
 
 static void await_same_selection(const Desk *desk, UopvizGraphView *view, guint32 step) {
   AWAIT(desk_step(desk) == step && view->shown.step == step &&
-        uopviz_graph_view_get_selection(view) == uopviz_state_node(desk_state(desk)));
+        view->base.selection == uopviz_state_node(desk_state(desk)));
   TraceId node = uopviz_state_node(desk_state(desk));
   g_assert_cmpuint(node, !=, TRACE_NONE);
-  g_autofree char *title = g_strdup_printf("%s %%%u", desk_selected_op(desk), node);
+  /* By the number that its box has. */
+  const Box *box = &view->base.scene->boxes[scene_find_box(view->base.scene, node)];
+  g_autofree char *title =
+      g_strdup_printf("%s %s", desk_selected_op(desk), strrchr(box->details, '%'));
   AWAIT(driver_find_text(title) != NULL);
 }
 
@@ -237,15 +240,15 @@ TEST("/gui/graph/a-late-layout-says-so") {
   UopvizGraphView *view = await_graph();
   AWAIT(loader_is_idle(view->loader));
   g_autoptr(GString) notices = g_string_new(NULL);
-  g_signal_connect_swapped(view->notice, "notify::label", G_CALLBACK(log_notice), notices);
+  g_signal_connect_swapped(view->base.notice, "notify::label", G_CALLBACK(log_notice), notices);
   pid_t worker = 0;
   AWAIT((worker = find_layout_worker()) != 0);
   g_assert_no_errno(kill(worker, SIGSTOP));
   driver_press("End");
   AWAIT(driver_shows("Showing a plain layout: the layout did not finish"));
-  g_signal_handlers_disconnect_by_data(view->notice, notices);
+  g_signal_handlers_disconnect_by_data(view->base.notice, notices);
   g_assert_true(g_str_has_prefix(notices->str, "Drawing step "));
   g_assert_cmpuint(view->shown.step, ==, trace_n_steps(desk_trace(desk)));
   driver_press("Left");
-  AWAIT(graph_view_is_current(view) && !driver_shows("Showing a plain layout"));
+  AWAIT(scene_view_is_current(&view->base) && !driver_shows("Showing a plain layout"));
 }

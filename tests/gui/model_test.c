@@ -37,10 +37,15 @@ TEST("/gui/model/nested-steps") {
   g_assert_cmpuint(stepping_out(trace, 3), ==, 4);
   g_assert_cmpuint(stepping_out(trace, 2), ==, 6);
   g_assert_cmpuint(stepping_out(trace, 1), ==, 7);
-  g_assert_cmpuint(stepping_next_pass(trace, 3), ==, 7);
-  g_assert_cmpuint(stepping_next_pass(trace, 7), ==, 8);
-  g_assert_cmpuint(stepping_previous_pass(trace, 8), ==, 7);
-  g_assert_cmpuint(stepping_previous_pass(trace, 7), ==, 1);
+  /* The outermost passes are 0, 4 (which is idle) and 5. */
+  g_assert_cmpuint(stepping_next_pass(trace, (Place){0, TRACE_NONE}), ==, 0);
+  g_assert_cmpuint(stepping_next_pass(trace, (Place){3, TRACE_NONE}), ==, 5);
+  g_assert_cmpuint(stepping_next_pass(trace, place_of_pass(trace, 4)), ==, 5);
+  g_assert_cmpuint(stepping_next_pass(trace, place_of_pass(trace, 5)), ==, TRACE_NONE);
+  g_assert_cmpuint(stepping_previous_pass(trace, (Place){8, TRACE_NONE}), ==, 5);
+  g_assert_cmpuint(stepping_previous_pass(trace, place_of_pass(trace, 5)), ==, 0);
+  g_assert_cmpuint(stepping_previous_pass(trace, place_of_pass(trace, 2)), ==, 0);
+  g_assert_cmpuint(stepping_previous_pass(trace, place_of_pass(trace, 0)), ==, TRACE_NONE);
 }
 
 TEST("/gui/model/carry") {

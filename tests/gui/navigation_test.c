@@ -256,8 +256,8 @@ TEST("/gui/navigation/linked-panes") {
   driver_press("End ctrl+backslash ctrl+4");
   driver_click_within("fmul");
   AWAIT(g_str_equal(desk_selected_op(desk), "MUL"));
-  AWAIT(uopviz_graph_view_get_selection(UOPVIZ_GRAPH_VIEW(
-            driver_find_type(UOPVIZ_TYPE_GRAPH_VIEW))) == uopviz_state_node(desk_state(desk)));
+  AWAIT(UOPVIZ_SCENE_VIEW(driver_find_type(UOPVIZ_TYPE_GRAPH_VIEW))->selection ==
+        uopviz_state_node(desk_state(desk)));
   driver_press("ctrl+3");
   AWAIT(driver_shows_marked("linked", "MUL("));
   driver_press("ctrl+5");

@@ -79,7 +79,7 @@ TEST("/viz/folding/a-pass-marks-what-it-replaced-but-not-what-it-rebuilt") {
   TraceId x = make_buffer_node(trace, 0), old = NODE(trace, "SIN", "float32", NULL, x);
   TraceId root = NODE(trace, "SINK", "void", NULL, NODE(trace, "SQRT", "float32", NULL, old));
   finish_with_firing(trace, root, old, NODE(trace, "EXP2", "float32", NULL, x));
-  SceneRequest request = request_for(1, TRUE);
+  SceneRequest request = request_for(0, TRUE);
   request.moment = MOMENT_AFTER_PASS;
   g_autoptr(Scene) after = scene_for(trace, worker, request);
   request.moment = MOMENT_BEFORE_PASS;

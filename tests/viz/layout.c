@@ -1,3 +1,4 @@
+#include "core/trace/replay.h"
 #include "tests/viz/fixtures.h"
 #include "viz/compose/focus.h"
 #include "viz/scene/motion.h"
@@ -41,6 +42,8 @@ TEST("/viz/layout/random-graphs-are-tidy") {
     finish_with_firing(trace, root, before, make_chain(trace, 1000, 2));
     SceneRequest request = request_for(1, g_rand_boolean(random));
     request.moment = (Moment)g_rand_int_range(random, 0, 4);
+    if (moment_is_pass(request.moment))
+      request.pass = replay_pass_of_step(trace, request.step);
     request.selection = pick_recent(random, nodes);
     g_autoptr(Scene) scene = scene_for(trace, worker, request);
     g_assert_cmpuint(scene->focus, <, scene->n_boxes);
@@ -56,6 +59,8 @@ TEST("/viz/layout/the-examples-are-tidy") {
     for (guint32 part = 0; part <= test_rounds(24); part++) {
       SceneRequest request = request_for(steps * part / test_rounds(24), part % 6 == 0);
       request.moment = (Moment)(part % 4);
+      if (moment_is_pass(request.moment))
+        request.pass = replay_pass_of_step(trace, request.step);
       scene_unref(scene_for(trace, worker, request));
     }
   }
@@ -140,7 +145,7 @@ TEST("/viz/motion/the-point-of-change-or-the-selection-stays-still") {
   finish_with_firing(trace, NODE(trace, "SINK", "void", NULL, old), old, new);
   g_autoptr(Scene) first = scene_for(trace, worker, request_for(0, FALSE));
   g_autoptr(Scene) second = scene_for(trace, worker, request_for(1, FALSE));
-  Framing framing = {camera_opening(first, 1, VIEWPORT), VIEWPORT, TRACE_NONE, TRUE};
+  Framing framing = {camera_opening(first, 1, VIEWPORT), VIEWPORT, TRACE_NONE, TRUE, 1};
   g_autoptr(Transition) forward = transition_new(first, second, &framing);
   assert_still(framing.camera, box_with_op(first, "SIN"), forward->camera,
                box_with_op(second, "EXP2"));
@@ -159,7 +164,7 @@ TEST("/viz/motion/the-convolution-steps-calmly-with-its-change-in-view") {
   g_autoptr(Trace) trace = example_trace("conv");
   g_autoptr(Worker) worker = layout_worker();
   g_autoptr(Scene) scene = scene_for(trace, worker, request_for(0, FALSE));
-  Framing framing = {camera_opening(scene, 1, VIEWPORT), VIEWPORT, TRACE_NONE, TRUE};
+  Framing framing = {camera_opening(scene, 1, VIEWPORT), VIEWPORT, TRACE_NONE, TRUE, 1};
   guint calm = 0, wild = 0;
   for (guint32 step = 1; step <= MIN(trace_n_steps(trace), test_rounds(400)); step++) {
     g_autoptr(Scene) earlier = scene;

@@ -20,13 +20,14 @@ static void on_ready(const Shot *shot, gpointer data) {
 }
 
 static void viewer_start(Viewer *viewer, Trace *trace, TraceId selection) {
+  g_autoptr(TraceCache) cache = trace_cache_new(trace);
   *viewer = (Viewer){trace,
-                     loader_new(trace, layout_worker(), on_ready, viewer),
+                     loader_new(cache, layout_worker(), on_ready, viewer),
                      {0, selection, g_array_new(FALSE, FALSE, sizeof(Opening))}};
 }
 
 static void viewer_ask(Viewer *viewer, guint32 step) {
-  loader_request(viewer->loader, (ShotKey){step}, &viewer->interest, NULL);
+  loader_request(viewer->loader, (ShotKey){.step = step}, &viewer->interest, NULL);
 }
 
 static void viewer_wait(Viewer *viewer) {

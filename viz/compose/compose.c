@@ -1,5 +1,6 @@
 #include "viz/compose/compose.h"
 
+#include "core/trace/replay.h"
 #include "viz/compose/focus.h"
 #include "viz/compose/label.h"
 #include "viz/layout/layout.h"
@@ -12,6 +13,8 @@ typedef struct {
   const Subject *subject;
   const Fold *folds;
   const SceneRequest *request;
+  const Schedules *schedules;
+  const IdMap *numbers;
 } Material;
 
 Opening opening_of_row(const Row *row) {
@@ -39,6 +42,13 @@ static guint *count_hidden_users(const Material *material, const gboolean *shown
   return hidden;
 }
 
+static gboolean has_marks(const Subject *subject) {
+  for (guint at = 0; at < subject->n_vertices; at++)
+    if (subject->vertices[at].mark != MARK_NONE)
+      return TRUE;
+  return FALSE;
+}
+
 /* Everything but positions. */
 static Scene *draft_scene(const Material *material, guint budget) {
   const Subject *subject = material->subject;
@@ -55,8 +65,15 @@ static Scene *draft_scene(const Material *material, guint budget) {
   scene->boxes = arena_array(scene->arena, Box, scene->n_boxes);
   scene->focus = box_of[subject->focus];
   scene->n_nodes = subject->n_vertices;
-  Labeller labeller = {scene,  subject,      material->folds,
-                       box_of, hidden_users, material->request->notes};
+  scene->is_overview = material->request->whole && !has_marks(subject);
+  Labeller labeller = {scene,
+                       subject,
+                       material->folds,
+                       box_of,
+                       hidden_users,
+                       material->request->notes,
+                       material->schedules,
+                       material->numbers};
   for (guint i = 0; i < scene->n_boxes; i++)
     label_box(&labeller, vertices[i]);
   loops_add_regions(scene, subject, vertices);
@@ -104,11 +121,24 @@ static Scene *compose(const Material *material, Worker *layout, GCancellable *ca
   }
 }
 
+static IdMap *number_nodes(const Trace *trace, const SceneRequest *request) {
+  if (request->cache == NULL)
+    return NULL;
+  guint32 pass =
+      moment_is_pass(request->moment) ? request->pass : replay_pass_of_step(trace, request->step);
+  return numbering_at(request->cache->numbering, pass,
+                      moment_step(trace, request->step, request->moment));
+}
+
 Scene *scene_compose(Trace *trace, const SceneRequest *request, Worker *layout,
                      GCancellable *cancellable) {
   g_autoptr(Subject) subject = subject_new(trace, request->step, request->moment);
   if (subject->n_vertices == 0)
     return scene_new();
-  Material material = {subject, fold_graph(subject, request), request};
+  g_autoptr(TraceCache) cache =
+      request->cache != NULL ? trace_cache_ref(request->cache) : trace_cache_new(trace);
+  g_autoptr(IdMap) numbers = number_nodes(trace, request);
+  Material material = {subject, fold_graph(subject, request), request,
+                       trace_cache_map(cache)->schedules, numbers};
   return compose(&material, layout, cancellable);
 }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "core/base/worker.h"
+#include "viz/compose/trace_cache.h"
 #include "viz/scene/scene.h"
 
 typedef enum {
@@ -23,13 +24,16 @@ typedef struct {
 } Opening;
 
 typedef struct {
-  guint32 step;
+  union {
+    guint32 step, pass; /* as the moment needs */
+  };
   Moment moment;
   gboolean whole;    /* rather than the neighbourhood of the change */
   TraceId selection; /* has a box wherever it is; TRACE_NONE for none */
   const Opening *openings;
   guint n_openings;
   GHashTable *notes; /* TraceId to a line of text, or NULL */
+  TraceCache *cache; /* with one, nodes go by their numbers, and otherwise by their ids */
   guint deadline_ms; /* for each try at a layout */
 } SceneRequest;
 

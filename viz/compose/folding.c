@@ -6,6 +6,8 @@
 #include "viz/compose/folding.h"
 
 #include "core/base/hash.h"
+#include "core/debug/dialects.h"
+#include "core/trace/walk.h"
 
 enum {
   MAX_FORMULA_SIZE = 48, /* nodes, written out as a tree */
@@ -97,6 +99,21 @@ static void classify(Folder *folder, guint at) {
   folder->folds[at].is_formula = facts->formula_size > 0;
 }
 
+/* Among several calls, what matters is how they are wired, so each one's body is text. */
+static void fold_bodies(Folder *folder) {
+  const Subject *subject = folder->subject;
+  const ScheduleReader *reader = dialect_of(subject->trace)->schedules;
+  g_autoptr(GArray) bodies = ids_new();
+  for (guint at = 0; at < subject->n_vertices && reader->call != NULL; at++) {
+    CallForm call;
+    if (reader->call(subject->trace, subject->vertices[at].id, &call) && call.body != TRACE_NONE)
+      ids_add(bodies, subject_find(subject, call.body));
+  }
+  for (guint i = 0; i < bodies->len && bodies->len > 1; i++)
+    if (ids_at(bodies, i) != NO_INDEX)
+      folder->facts[ids_at(bodies, i)].foldable = TRUE;
+}
+
 /* Keeping nodes out of the text */
 
 static guint user_towards_root(const Folder *folder, const Vertex *vertex) {
@@ -158,36 +175,36 @@ static OperandForm operand_form(const Folder *folder, guint user, guint source) 
 
 typedef struct {
   guint example, count;
-} Likeness;
+} LaneForm;
 
-static Likeness *likeness_of(Folder *folder, GHashTable *likenesses, guint lane) {
+static LaneForm *lane_form_of(Folder *folder, GHashTable *lane_forms, guint lane) {
   guint64 *form = &folder->facts[lane].form;
-  Likeness *likeness = g_hash_table_lookup(likenesses, form);
-  if (likeness == NULL) {
-    likeness = g_new0(Likeness, 1);
-    likeness->example = lane;
-    g_hash_table_insert(likenesses, form, likeness);
+  LaneForm *lane_form = g_hash_table_lookup(lane_forms, form);
+  if (lane_form == NULL) {
+    lane_form = g_new0(LaneForm, 1);
+    lane_form->example = lane;
+    g_hash_table_insert(lane_forms, form, lane_form);
   }
-  return likeness;
+  return lane_form;
 }
 
 static void fold_lanes(Folder *folder, Operand *operands, guint count) {
-  g_autoptr(GHashTable) likenesses =
+  g_autoptr(GHashTable) lane_forms =
       g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
   for (Operand *lane = operands; lane < operands + count; lane++) {
     if (lane->form != OPERAND_WIRE)
       continue;
-    Likeness *likeness = likeness_of(folder, likenesses, lane->vertex);
-    likeness->count++;
-    if (folder->facts[lane->vertex].on_path && !folder->facts[likeness->example].on_path)
-      likeness->example = lane->vertex;
+    LaneForm *lane_form = lane_form_of(folder, lane_forms, lane->vertex);
+    lane_form->count++;
+    if (folder->facts[lane->vertex].on_path && !folder->facts[lane_form->example].on_path)
+      lane_form->example = lane->vertex;
   }
   for (Operand *lane = operands; lane < operands + count; lane++) {
     if (lane->form != OPERAND_WIRE || folder->facts[lane->vertex].on_path)
       continue;
-    const Likeness *likeness = likeness_of(folder, likenesses, lane->vertex);
-    if (likeness->count >= MIN_ALIKE_LANES && likeness->example != lane->vertex)
-      *lane = (Operand){OPERAND_ALIKE, likeness->example};
+    const LaneForm *lane_form = lane_form_of(folder, lane_forms, lane->vertex);
+    if (lane_form->count >= MIN_ALIKE_LANES && lane_form->example != lane->vertex)
+      *lane = (Operand){OPERAND_ALIKE, lane_form->example};
   }
 }
 
@@ -211,6 +228,7 @@ const Fold *fold_graph(Subject *subject, const SceneRequest *request) {
   Folder folder = {subject, facts, arena_array(subject->arena, Fold, count)};
   for (guint at = 0; at < count; at++)
     classify(&folder, at);
+  fold_bodies(&folder);
   box_results(&folder);
   box_path_to_root(&folder, subject->focus);
   box_path_to_root(&folder, subject_find(subject, request->selection));

@@ -2,6 +2,7 @@
 
 #include "core/debug/dialects.h"
 #include "viz/compose/argument_text.h"
+#include "viz/scene/numbers.h"
 
 enum {
   LINE_COLUMNS = 38,
@@ -24,27 +25,9 @@ typedef struct {
 
 /* Text */
 
-/* The end of the longest start of `text` that fits. */
-static const char *fitting_end(const char *text, guint columns) {
-  for (guint used = 0; *text != '\0'; text = g_utf8_next_char(text)) {
-    used += MAX(1, character_columns(g_utf8_get_char(text)));
-    if (used > columns)
-      break;
-  }
-  return text;
-}
-
-static const char *keep_shortened(Scene *scene, const char *text, guint columns) {
-  if (*fitting_end(text, columns) == '\0')
-    return scene_keep_text(scene, text);
-  g_autofree char *start = g_strndup(text, (gsize)(fitting_end(text, columns - 1) - text));
-  g_autofree char *shortened = g_strconcat(start, "…", NULL);
-  return scene_keep_text(scene, shortened);
-}
-
 /* The best place to end a line: outside brackets, and before a sum's operator above all. */
 static const char *line_end(const char *text) {
-  const char *end = fitting_end(text, LINE_COLUMNS), *best = end;
+  const char *end = text_fitting_end(text, LINE_COLUMNS), *best = end;
   int depth = 0, best_cost = G_MAXINT;
   for (const char *at = text; *end != '\0' && at <= end; at++) {
     depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
@@ -61,19 +44,27 @@ static const char *line_end(const char *text) {
 
 static void add_line(Label *label, Row row, guint columns) {
   row.key = scene_keep_text(label->labeller->scene, row.key);
-  row.text = keep_shortened(label->labeller->scene, row.text, columns);
+  row.text = scene_keep_shortened(label->labeller->scene, row.text, columns);
   g_array_append_val(label->rows, row);
 }
 
+GStrv label_wrap(const char *text, guint max_lines) {
+  g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+  for (guint count = 1; *text != '\0'; count++) {
+    const char *end = count == max_lines ? text + strlen(text) : line_end(text);
+    g_autofree char *line = g_strndup(text, (gsize)(end - text));
+    g_strv_builder_add(lines, line);
+    text = end + strspn(end, " ");
+  }
+  return g_strv_builder_end(lines);
+}
+
 static void add_wrapped(Label *label, Row row) {
-  const char *rest = row.text;
-  for (guint count = 1; *rest != '\0'; count++) {
-    const char *end = count == MAX_LINES ? rest + strlen(rest) : line_end(rest);
-    g_autofree char *line = g_strndup(rest, (gsize)(end - rest));
-    row.text = line;
+  g_auto(GStrv) lines = label_wrap(row.text, MAX_LINES);
+  for (char **line = lines; *line != NULL; line++) {
+    row.text = *line;
     add_line(label, row, LINE_COLUMNS);
     row.key = "";
-    rest = end + strspn(end, " ");
   }
 }
 
@@ -90,8 +81,13 @@ static gboolean has_reference(const char *text) {
   return FALSE;
 }
 
+static char *infix_of(const Label *label, TraceId node, guint room) {
+  g_autofree char *text = trace_infix(label->labeller->subject->trace, node, room);
+  return renumber_text(label->labeller->numbers, text);
+}
+
 static void add_infix(Label *label, Row row, TraceId node, guint lines) {
-  g_autofree char *text = trace_infix(label->labeller->subject->trace, node, room_in_lines(lines));
+  g_autofree char *text = infix_of(label, node, room_in_lines(lines));
   row.text = text;
   add_wrapped(label, row);
 }
@@ -117,6 +113,12 @@ static void add_argument(Label *label) {
     add_wrapped(label, (Row){ROW_PLAIN, "", lists_lanes ? text : vertex->node->arg, vertex->id});
 }
 
+static void add_title(Label *label) {
+  g_autofree char *title = schedules_title(label->labeller->schedules, label->vertex->id);
+  if (title != NULL)
+    add_wrapped(label, (Row){ROW_NOTE, "", title, label->vertex->id});
+}
+
 /* The name by which other boxes' text knows a counter or a buffer. */
 static void add_name(Label *label) {
   const Vertex *vertex = label->vertex;
@@ -133,7 +135,7 @@ static void add_formula(Label *label) {
       (label->ports->len == 0 && !is_focus))
     return;
   guint room = room_in_lines(is_focus ? MAX_LINES : 2);
-  g_autofree char *text = trace_infix(label->labeller->subject->trace, vertex->id, room);
+  g_autofree char *text = infix_of(label, vertex->id, room);
   if (is_focus || !has_reference(text))
     add_wrapped(label, (Row){ROW_PLAIN, "=", text, vertex->id});
 }
@@ -219,7 +221,8 @@ static GPtrArray *bundle_operands(const Label *label) {
 
 static void add_port(Label *label, const Bundle *bundle) {
   Scene *scene = label->labeller->scene;
-  Port port = {label->labeller->box_of[bundle->vertex], scene_keep_text(scene, bundle->key->str)};
+  Port port = {label->labeller->box_of[bundle->vertex], scene_keep_text(scene, bundle->key->str),
+               TRACE_NONE};
   g_array_append_val(label->ports, port);
   scene->boxes[port.source].stacked |= bundle->n_alike > 0;
 }
@@ -231,7 +234,7 @@ static void add_operand_row(Label *label, const Bundle *bundle) {
     add_infix(label, row, operand->id, MAX_LINES);
     return;
   }
-  g_autofree char *text = trace_infix(label->labeller->subject->trace, operand->id, STUB_COLUMNS);
+  g_autofree char *text = infix_of(label, operand->id, STUB_COLUMNS);
   row.kind = ROW_STUB;
   row.text = text;
   add_line(label, row, LINE_COLUMNS);
@@ -261,33 +264,30 @@ static void add_operands(Label *label) {
 
 /* The box */
 
-static gdouble header_width(const Box *box) {
-  return (box->mark != MARK_NONE ? BADGE_WIDTH : 0) + CELL_WIDTH * (text_columns(box->op) + 1) +
-         SMALL_CELL_WIDTH * text_columns(box->details);
-}
-
-static void measure(Box *box) {
-  guint columns = 0;
-  gdouble ports = 0;
-  for (guint i = 0; i < box->n_rows; i++) {
-    const Row *row = &box->rows[i];
-    columns = MAX(columns, text_columns(row->text) + (row_is_stub(row) ? 2 : 0));
-    if (*row->key != '\0')
-      box->key_columns = MAX(box->key_columns, text_columns(row->key) + 1);
-  }
-  for (guint i = 0; i < box->n_ports; i++)
-    ports += port_width(&box->ports[i]);
-  gdouble rows = SMALL_CELL_WIDTH * box->key_columns + CELL_WIDTH * columns;
-  box->rect.width = 2 * BOX_PADDING + MAX(header_width(box), MAX(rows, ports));
-  box->rect.height = HEADER_HEIGHT + (box->n_rows > 0 ? 5 + box->n_rows * ROW_HEIGHT : 0);
-}
-
-static void write_header(Scene *scene, Box *box, const Vertex *vertex) {
+/* "float32[32×64]". A scalar's shape is not worth the room. */
+static char *type_and_shape(const Labeller *labeller, const Vertex *vertex) {
   const char *dtype = vertex->node->dtype;
-  g_autofree char *details = g_strdup_printf(
-      "%s %%%u", g_str_equal(dtype, "void") ? "" : keep_shortened(scene, dtype, NAME_COLUMNS),
-      vertex->id);
-  box->op = keep_shortened(scene, vertex->node->op, NAME_COLUMNS);
+  const TraceShape *shape = shapes_of(labeller->schedules->shapes, vertex->id);
+  g_autofree char *type = text_shortened(g_str_equal(dtype, "void") ? "" : dtype, NAME_COLUMNS);
+  if (shape == NULL || shape->rank == 0)
+    return g_steal_pointer(&type);
+  g_autoptr(GString) sizes = g_string_new(NULL);
+  for (guint i = 0; i < shape->rank; i++) {
+    gboolean is_sum = shape->sizes[i].text != NULL && strchr(shape->sizes[i].text, ' ') != NULL;
+    g_string_append_printf(sizes, "%s%s", i > 0 ? "×" : "", is_sum ? "(" : "");
+    trace_size_append(sizes, shape->sizes[i]);
+    g_string_append(sizes, is_sum ? ")" : "");
+  }
+  g_autofree char *shortened = text_shortened(sizes->str, NAME_COLUMNS);
+  return g_strdup_printf("%s[%s]", type, shortened);
+}
+
+static void write_header(const Labeller *labeller, Box *box, const Vertex *vertex) {
+  Scene *scene = labeller->scene;
+  g_autofree char *type = type_and_shape(labeller, vertex);
+  g_autofree char *details =
+      g_strdup_printf("%s %%%u", type, number_of(labeller->numbers, vertex->id));
+  box->op = scene_keep_shortened(scene, vertex->node->op, NAME_COLUMNS);
   box->details = scene_keep_text(scene, g_strchug(details));
 }
 
@@ -303,6 +303,7 @@ void label_box(const Labeller *labeller, guint at) {
   g_autoptr(GArray) rows = g_array_sized_new(FALSE, FALSE, sizeof(Row), 8);
   g_autoptr(GArray) ports = g_array_sized_new(FALSE, FALSE, sizeof(Port), 4);
   Label label = {labeller, vertex, &labeller->folds[at], rows, ports};
+  add_title(&label);
   add_argument(&label);
   add_name(&label);
   add_operands(&label);
@@ -320,6 +321,6 @@ void label_box(const Labeller *labeller, guint at) {
                .n_ports = ports->len,
                .rows = arena_copy(scene->arena, rows->data, rows->len * sizeof(Row)),
                .ports = arena_copy(scene->arena, ports->data, ports->len * sizeof(Port))};
-  write_header(scene, box, vertex);
-  measure(box);
+  write_header(labeller, box, vertex);
+  box_measure(box);
 }

@@ -22,7 +22,7 @@ typedef struct {
 
 /* Reference counted: its owner has one reference, and a running job another. */
 struct Loader {
-  Trace *trace;
+  TraceCache *cache;
   Worker *worker;
   ShotReady ready;
   gpointer data;
@@ -82,7 +82,7 @@ static void follow_interest(Trace *trace, Interest *interest, guint32 step) {
 
 static void run_job(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   Job *job = data;
-  Trace *trace = job->loader->trace;
+  Trace *trace = job->loader->cache->trace;
   ShotKey key = job->shot->key;
   Interest *interest = &job->shot->interest;
   follow_interest(trace, interest, moment_step(trace, key.step, key.moment));
@@ -93,6 +93,7 @@ static void run_job(GTask *task, gpointer source, gpointer data, GCancellable *c
                           .openings = (const Opening *)(gpointer)interest->openings->data,
                           .n_openings = interest->openings->len,
                           .notes = job->notes,
+                          .cache = job->loader->cache,
                           .deadline_ms = key.whole ? WHOLE_DEADLINE_MS : FOCUS_DEADLINE_MS};
   job->shot->scene = scene_compose(trace, &request, job->loader->worker, job->cancellable);
   g_task_return_boolean(task, TRUE);
@@ -141,10 +142,12 @@ static gboolean choose_next(Loader *loader, ShotKey *key) {
   if (loader->is_waiting)
     return TRUE;
   guint count = !loader->may_look_ahead ? 0 : key->whole ? 2 : G_N_ELEMENTS(AHEAD);
+  gint64 end = moment_is_pass(key->moment) ? trace_n_passes(loader->cache->trace)
+                                           : (gint64)trace_n_steps(loader->cache->trace) + 1;
   for (guint i = 0; i < count; i++) {
     gint64 step = (gint64)loader->wanted.step + (gint64)AHEAD[i] * loader->direction;
     key->step = (guint32)step;
-    if (step >= 0 && step <= trace_n_steps(loader->trace) && find_shot(loader, *key) == NULL)
+    if (step >= 0 && step < end && find_shot(loader, *key) == NULL)
       return TRUE;
   }
   return FALSE;
@@ -194,7 +197,7 @@ static void clear_loader(gpointer data) {
   g_task_run_in_thread(task, free_worker);
   g_clear_pointer(&loader->interest.openings, g_array_unref);
   g_clear_pointer(&loader->notes, g_hash_table_unref);
-  trace_unref(loader->trace);
+  trace_cache_unref(loader->cache);
 }
 
 static void free_job(Job *job) {
@@ -232,9 +235,9 @@ static gboolean lose_patience(gpointer data) {
   return G_SOURCE_REMOVE;
 }
 
-Loader *loader_new(Trace *trace, Worker *layout, ShotReady ready, gpointer data) {
+Loader *loader_new(TraceCache *cache, Worker *layout, ShotReady ready, gpointer data) {
   Loader *loader = g_rc_box_new0(Loader);
-  loader->trace = trace_ref(trace);
+  loader->cache = trace_cache_ref(cache);
   loader->worker = layout;
   loader->ready = ready;
   loader->data = data;

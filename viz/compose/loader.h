@@ -5,7 +5,9 @@
 #include "viz/compose/compose.h"
 
 typedef struct {
-  guint32 step;
+  union {
+    guint32 step, pass; /* as the moment needs */
+  };
   Moment moment;
   gboolean whole;
 } ShotKey;
@@ -28,7 +30,7 @@ typedef struct Loader Loader;
 typedef void (*ShotReady)(const Shot *shot, gpointer data);
 
 /* Takes `layout`, a worker that serves layout_worker_handle(). */
-Loader *loader_new(Trace *trace, Worker *layout, ShotReady ready, gpointer data);
+Loader *loader_new(TraceCache *cache, Worker *layout, ShotReady ready, gpointer data);
 /* Returns at once, and never calls back again. */
 void loader_close(Loader *loader);
 

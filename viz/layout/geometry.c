@@ -103,15 +103,16 @@ static void spread_ports(Wire *wires, guint count, Rect box) {
     limit = wires[i].to.x = MIN(wires[i].to.x, limit - room_for(&wires[i]));
 }
 
-static void add_wire(Page *page, guint from, guint to, const char *key, const guint *arriving) {
+static void add_wire(Page *page, guint from, guint to, const Port *port, const guint *arriving) {
   const Slot *slots = page->layers->slots;
   page->scene->wires[page->scene->n_wires++] =
       (Wire){.from.x = slots[from].x,
              .to.x = slots[to].x,
              .source = slots[from].box,
-             .user = key != NULL ? slots[to].box : NO_INDEX,
+             .user = port != NULL ? slots[to].box : NO_INDEX,
              .previous = layers_is_passage(page->layers, from) ? arriving[from] : NO_INDEX,
-             .key = key != NULL ? key : ""};
+             .key = port != NULL ? port->key : "",
+             .node = port != NULL ? port->node : TRACE_NONE};
 }
 
 /* Returns the rank that each wire ends at. */
@@ -131,7 +132,7 @@ static guint *add_wires(Page *page) {
       add_wire(page, slot - 1, slot, NULL, arriving);
     } else if (box->n_ports > 0) {
       for (const Port *port = box->ports; port < box->ports + box->n_ports; port++)
-        add_wire(page, layers_feeder(layers, port->source, user), slot, port->key, arriving);
+        add_wire(page, layers_feeder(layers, port->source, user), slot, port, arriving);
       spread_ports(&scene->wires[first], box->n_ports, box->rect);
     }
     for (guint i = first; i < scene->n_wires; i++)

@@ -90,6 +90,10 @@ static void add_slots(Layers *layers, const Scene *scene, guint box, guint rank,
 
 Layers *layers_new(const Scene *scene, guint max_slots) {
   g_autofree int *ranks = rank_boxes(scene);
+  return layers_with_ranks(scene, ranks, max_slots);
+}
+
+Layers *layers_with_ranks(const Scene *scene, const int *ranks, guint max_slots) {
   g_autofree Reach *reaches = find_reaches(scene, ranks);
   guint64 n_slots = 0;
   int lowest = 0;

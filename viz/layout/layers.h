@@ -22,6 +22,8 @@ typedef struct {
 
 /* NULL if it would take more than `max_slots`. */
 Layers *layers_new(const Scene *scene, guint max_slots);
+/* The same, where each box's rank is given. */
+Layers *layers_with_ranks(const Scene *scene, const int *ranks, guint max_slots);
 void layers_free(Layers *layers);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layers, layers_free)
 

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "viz/layout/geometry.h"
+#include "viz/layout/pack_ranks.h"
 #include "viz/layout/quick_layout.h"
 
 /* Graphviz takes about a second over the first number, and grows quadratically. */
@@ -88,6 +89,14 @@ void layout_scene_plainly(Scene *scene) {
   g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(LayoutLink));
   link_slots(scene, layers, links);
   quick_layout(layers, (const LayoutLink *)(gpointer)links->data, links->len);
+  geometry_place(scene, layers);
+}
+
+void layout_scene_in_ranks(Scene *scene, const int *ranks) {
+  g_autoptr(Layers) layers = layers_with_ranks(scene, ranks, G_MAXUINT);
+  g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(LayoutLink));
+  link_slots(scene, layers, links);
+  pack_ranks(layers, (const LayoutLink *)(gpointer)links->data, links->len);
   geometry_place(scene, layers);
 }
 

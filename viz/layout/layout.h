@@ -10,3 +10,7 @@ gboolean layout_scene(Scene *scene, Worker *worker, const WorkerCall *call, GErr
 
 /* Without Graphviz, and without regions. */
 void layout_scene_plainly(Scene *scene);
+
+/* For a long scene that is read from the top: each box in the rank that it is given, counting
+ * upwards, and each rank packed about the middle. A region must have its ranks to itself. */
+void layout_scene_in_ranks(Scene *scene, const int *ranks);

@@ -1,2 +1,2 @@
-sources = files('geometry.c', 'layers.c', 'layout.c', 'layout_worker.c', 'quick_layout.c')
+sources = files('geometry.c', 'layers.c', 'layout.c', 'layout_worker.c', 'pack_ranks.c', 'quick_layout.c')
 needs = [dependency('libgvc', include_type: 'system')]

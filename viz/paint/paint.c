@@ -160,9 +160,10 @@ static void paint_wires(const Painter *painter) {
   const Scene *scene = painter->scene;
   guint selected = scene_find_box(scene, painter->options->selection);
   g_autofree gboolean *is_lit = g_new0(gboolean, scene->n_wires);
-  for (guint i = scene->n_wires; selected != NO_INDEX && i-- > 0;) {
+  for (guint i = scene->n_wires; painter->options->selection != TRACE_NONE && i-- > 0;) {
     const Wire *wire = &scene->wires[i];
-    is_lit[i] |= wire->source == selected || wire->user == selected;
+    is_lit[i] |= wire->node == painter->options->selection ||
+                 (selected != NO_INDEX && (wire->source == selected || wire->user == selected));
     if (is_lit[i] && wire->previous != NO_INDEX)
       is_lit[wire->previous] = TRUE;
   }

@@ -5,6 +5,11 @@
 /* Pixels kept clear around what is brought into view, where there is room. */
 enum { FIT_MARGIN = 12, REVEAL_MARGIN = 70 };
 
+/* Any smaller, and a whole scene would say less than a part of it. */
+#define LEAST_OVERVIEW_SCALE 0.5
+/* A taller one shows its width instead, as far as its rows can then be read. */
+#define LEAST_READABLE_SCALE 0.7
+
 /* The part of the viewport that may be blank while some of the scene is cut off. */
 #define MAX_WASTE 0.3
 
@@ -67,22 +72,33 @@ Camera camera_revealing(Camera camera, Rect rect, Rect viewport) {
   return bring_into_view(camera, rect, viewport, REVEAL_MARGIN);
 }
 
-/* The marked boxes, and some of the scene around them. */
-static Rect change_bounds(const Scene *scene, gdouble scale) {
+static Rect change_bounds(const Scene *scene) {
   Rect bounds = scene->boxes[scene->focus].rect;
   for (guint i = 0; i < scene->n_boxes; i++)
     if (scene->boxes[i].mark != MARK_NONE)
       bounds = rect_union(bounds, scene->boxes[i].rect);
-  return rect_common(rect_grown(bounds, REVEAL_MARGIN / scale), bounds_of(scene));
+  return bounds;
 }
 
-/* Each move overrules those before it, if they conflict. */
+/* In few steps, because every size of a font is rasterised anew. */
+static gdouble scale_to_fit(Rect rect, gdouble most, Rect viewport) {
+  gdouble fitting = MIN((viewport.width - FIT_MARGIN) / MAX(rect.width, 1),
+                        (viewport.height - FIT_MARGIN) / MAX(rect.height, 1));
+  if (fitting >= most || fitting <= 0)
+    return most;
+  return fitting >= 0.1 ? floor(fitting * 30) / 30 : fitting;
+}
+
+/* With some of the scene around it. Each move overrules those before it, if they conflict. */
 static Camera reveal_change(Camera camera, const Scene *scene, Rect viewport) {
-  camera = bring_into_view(camera, change_bounds(scene, camera.scale), viewport, 0);
-  return bring_into_view(camera, scene->boxes[scene->focus].rect, viewport, FIT_MARGIN);
+  Rect change = change_bounds(scene);
+  Rect around = rect_common(rect_grown(change, REVEAL_MARGIN / camera.scale), bounds_of(scene));
+  camera =
+      bring_into_view(bring_into_view(camera, around, viewport, 0), change, viewport, FIT_MARGIN);
+  return bring_into_view(camera, scene->boxes[scene->focus].rect, viewport, 0);
 }
 
-Camera camera_opening(const Scene *scene, gdouble scale, Rect viewport) {
+Camera camera_near(const Scene *scene, gdouble scale, Rect viewport) {
   if (scene->n_boxes == 0)
     return (Camera){0, 0, scale};
   Point centre = rect_centre(scene->boxes[scene->focus].rect);
@@ -93,6 +109,19 @@ Camera camera_opening(const Scene *scene, gdouble scale, Rect viewport) {
   Camera camera =
       bring_into_view(camera_centred(centre, scale, viewport), bounds_of(scene), viewport, 0);
   return reveal_change(camera, scene, viewport);
+}
+
+Camera camera_opening(const Scene *scene, gdouble scale, Rect viewport) {
+  if (scene->n_boxes == 0)
+    return (Camera){0, 0, scale};
+  scale = scale_to_fit(change_bounds(scene), scale, viewport);
+  gdouble whole = scale_to_fit(bounds_of(scene), scale, viewport);
+  if (scene->is_overview && whole >= LEAST_OVERVIEW_SCALE)
+    scale = whole;
+  if (scene->is_overview && whole < LEAST_OVERVIEW_SCALE)
+    scale = MAX(scale_to_fit((Rect){0, 0, scene->width, 1}, scale, viewport),
+                MIN(scale, LEAST_READABLE_SCALE));
+  return camera_near(scene, scale, viewport);
 }
 
 /* Transitions */
@@ -187,12 +216,15 @@ static Camera aim(const Scene *from, const Scene *to, const guint *origins,
                   const Framing *framing) {
   Camera camera = framing->camera;
   Point drift = {0, 0};
-  if (!find_drift(from, to, origins, framing->anchor, &drift))
-    return camera_opening(to, camera.scale, framing->viewport);
+  if (!find_drift(from, to, origins, framing->anchor, &drift) ||
+      (to->is_overview && framing->reveal_change))
+    return camera_opening(to, framing->scale, framing->viewport);
   camera.x -= drift.x * camera.scale;
   camera.y -= drift.y * camera.scale;
   if (!framing->reveal_change)
     return camera;
+  camera = camera_zoomed(camera, scale_to_fit(change_bounds(to), framing->scale, framing->viewport),
+                         camera_to_viewport(camera, rect_centre(to->boxes[to->focus].rect)));
   if (framing->anchor == TRACE_NONE)
     camera = avoid_waste(camera, to, framing->viewport);
   return reveal_change(camera, to, framing->viewport);

@@ -20,7 +20,9 @@ Camera camera_fitting(const Scene *scene, Rect viewport);
 Camera camera_zoomed(Camera camera, gdouble scale, Point fixed);
 /* The least move that brings `rect`, of the scene, into view. */
 Camera camera_revealing(Camera camera, Rect rect, Rect viewport);
-/* The first look at a scene: at its change, wasting as little of the viewport as can be. */
+/* At the change, wasting as little of the viewport as can be. */
+Camera camera_near(const Scene *scene, gdouble scale, Rect viewport);
+/* The first look at a scene: the same, but from further away if the change would not fit. */
 Camera camera_opening(const Scene *scene, gdouble scale, Rect viewport);
 
 typedef struct {
@@ -48,6 +50,7 @@ typedef struct {
   Rect viewport;
   TraceId anchor; /* a node of the new scene to keep still, or TRACE_NONE */
   gboolean reveal_change;
+  gdouble scale; /* to reveal it at, if it fits */
 } Framing;
 
 /* Keeps still the anchor, or else the point of change, or else most of the boxes. */

@@ -41,11 +41,12 @@ typedef struct {
 typedef struct {
   guint source;    /* a box */
   const char *key; /* which operands it is; empty if there is only one */
+  TraceId node;    /* what a click on its wire selects; TRACE_NONE if nothing */
 } Port;
 
 typedef struct {
   Rect rect;
-  TraceId node, twin;       /* see Vertex */
+  TraceId node, twin;       /* see Vertex; in a kernel map, the box's own number */
   const char *op, *details; /* the header: the op, then its type and id */
   Family family;
   Mark mark;
@@ -64,7 +65,8 @@ typedef struct {
   gdouble bend_top, bend_bottom;
   guint source, user; /* boxes; `user` is NO_INDEX if this one ends between boxes */
   guint previous;     /* the wire that it continues, or NO_INDEX */
-  const char *key;
+  const char *key;    /* these two are its port's, if it ends at one */
+  TraceId node;
 } Wire;
 
 /* A loop, or several that hold just the same boxes. */
@@ -81,9 +83,10 @@ typedef struct {
   Wire *wires;
   Region *regions;
   guint n_boxes, n_wires, n_regions;
-  guint focus;        /* the box at the point of change; NO_INDEX only in an empty scene */
-  guint n_nodes;      /* in the whole graph */
-  const char *notice; /* why this is less than was asked for, or NULL */
+  guint focus;          /* the box at the point of change; NO_INDEX only in an empty scene */
+  guint n_nodes;        /* in the whole graph */
+  gboolean is_overview; /* it has no change to show, so it opens whole if it can then be read */
+  const char *notice;   /* why this is less than was asked for, or NULL */
   Arena *arena;
 } Scene;
 
@@ -94,10 +97,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scene, scene_unref)
 
 /* A copy that lives as long as the scene, fit to be drawn. */
 const char *scene_keep_text(Scene *scene, const char *text);
+const char *scene_keep_shortened(Scene *scene, const char *text, guint columns);
 
 /* NO_INDEX if there is none. */
 guint scene_find_box(const Scene *scene, TraceId node);
 guint scene_box_at(const Scene *scene, Point point);
+/* The node of the nearest wire within `reach` that has one, or TRACE_NONE. */
+TraceId scene_wire_at(const Scene *scene, Point point, gdouble reach);
+/* Gives the box the size that its header, rows and ports need. */
+void box_measure(Box *box);
 
 Rect box_row_rect(const Box *box, guint row);
 /* NULL in the header. */
@@ -106,6 +114,10 @@ const Row *box_row_at(const Box *box, Point point);
 /* How many cells of the grid `text` takes. */
 guint text_columns(const char *text);
 guint character_columns(gunichar character);
+/* The end of the longest start of `text` that fits. */
+const char *text_fitting_end(const char *text, guint columns);
+/* With an ellipsis if it does not fit. Free it. */
+char *text_shortened(const char *text, guint columns);
 
 static inline gboolean row_is_stub(const Row *row) {
   return row->kind >= ROW_STUB;

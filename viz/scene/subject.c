@@ -145,20 +145,14 @@ static void read_pass(Subject *subject, const TracePass *pass) {
   mark_by_comparison(subject, other_root);
 }
 
-static const TracePass *pass_of_step(const Trace *trace, guint32 step) {
-  return trace_pass(trace, trace_firing(trace, step)->pass);
-}
-
-guint32 moment_step(const Trace *trace, guint32 step, Moment moment) {
-  if (step == 0 || moment == MOMENT_AFTER_STEP)
-    return step;
-  if (moment == MOMENT_BEFORE_STEP)
-    return step - 1;
-  const TracePass *pass = pass_of_step(trace, step);
+guint32 moment_step(const Trace *trace, guint32 number, Moment moment) {
+  if (!moment_is_pass(moment))
+    return number - (moment == MOMENT_BEFORE_STEP && number > 0);
+  const TracePass *pass = trace_pass(trace, number);
   return (moment == MOMENT_BEFORE_PASS ? pass->first_step : pass->end_step) - 1;
 }
 
-Subject *subject_new(Trace *trace, guint32 step, Moment moment) {
+Subject *subject_new(Trace *trace, guint32 number, Moment moment) {
   Subject *subject = g_new(Subject, 1);
   *subject = (Subject){.trace = trace_ref(trace),
                        .ops = dialect_of(trace)->ops,
@@ -168,12 +162,12 @@ Subject *subject_new(Trace *trace, guint32 step, Moment moment) {
                        .arena = arena_new()};
   if (trace_n_passes(trace) == 0)
     return subject;
-  if (step == 0)
+  if (moment_is_pass(moment))
+    read_pass(subject, trace_pass(trace, number));
+  else if (number == 0)
     read_graph(subject, replay_step(trace, 0));
-  else if (moment_is_pass(moment))
-    read_pass(subject, pass_of_step(trace, step));
   else
-    read_step(subject, step);
+    read_step(subject, number);
   return subject;
 }
 

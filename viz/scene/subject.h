@@ -9,6 +9,7 @@
 /* No vertex, box, loop or other position in an array. */
 #define NO_INDEX ID_NONE
 
+/* A moment goes with a number: that of its step, or the index of its pass. */
 typedef enum {
   MOMENT_AFTER_STEP,
   MOMENT_BEFORE_STEP,
@@ -49,15 +50,15 @@ typedef struct {
 } Subject;
 
 /* Has no vertices if the trace has no pass. */
-Subject *subject_new(Trace *trace, guint32 step, Moment moment);
+Subject *subject_new(Trace *trace, guint32 number, Moment moment);
 void subject_free(Subject *subject);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
 
 /* NO_INDEX if the node is not in the graph. */
 guint subject_find(const Subject *subject, TraceId id);
 
-/* The step whose graph `moment` of `step` shows, as replay_follow() counts. */
-guint32 moment_step(const Trace *trace, guint32 step, Moment moment);
+/* The step whose graph a moment shows, as replay_follow() counts. */
+guint32 moment_step(const Trace *trace, guint32 number, Moment moment);
 
 static inline gboolean moment_is_before(Moment moment) {
   return moment == MOMENT_BEFORE_STEP || moment == MOMENT_BEFORE_PASS;

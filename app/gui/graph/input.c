@@ -1,10 +1,10 @@
 #include <math.h>
 
-#include "app/gui/graph/private.h"
-#include "core/debug/dialects.h"
+#include "app/gui/graph/scene_view.h"
+#include "app/gui/widgets/label.h"
 
 enum { DRAG_THRESHOLD = 4, WHEEL_PIXELS = 60, KEY_PIXELS = 80 };
-enum { TOOLTIP_COLUMNS = 60, TOOLTIP_INFIX_COLUMNS = 300, TOOLTIP_ARG_CHARACTERS = 600 };
+enum { TOOLTIP_COLUMNS = 60, WIRE_REACH = 6 };
 
 #define ZOOM_STEP 1.2
 
@@ -15,18 +15,20 @@ typedef struct {
   TraceId node;
 } Hit;
 
-static gboolean is_on_minimap(UopvizGraphView *self, Point point) {
+static gboolean is_on_minimap(UopvizSceneView *self, Point point) {
   Rect map;
-  return graph_view_minimap_rect(self, &map) && rect_holds(rect_grown(map, 5), point);
+  return scene_view_minimap_rect(self, &map) && rect_holds(rect_grown(map, 5), point);
 }
 
-static Hit hit_test(UopvizGraphView *self, Point point) {
+static Hit hit_test(UopvizSceneView *self, Point point) {
   Point at = camera_to_scene(self->camera, point);
-  gboolean is_on_graph = graph_view_is_current(self) && rect_holds(self->viewport, point) &&
+  gboolean is_on_graph = scene_view_is_current(self) && rect_holds(self->viewport, point) &&
                          !is_on_minimap(self, point);
   guint index = is_on_graph ? scene_box_at(self->scene, at) : NO_INDEX;
   if (index == NO_INDEX)
-    return (Hit){.node = TRACE_NONE};
+    return (Hit){.node = is_on_graph
+                             ? scene_wire_at(self->scene, at, WIRE_REACH / self->camera.scale)
+                             : TRACE_NONE};
   const Box *box = &self->scene->boxes[index];
   const Row *row = self->camera.scale >= FULL_DETAIL_SCALE ? box_row_at(box, at) : NULL;
   if (row != NULL && (row_is_stub(row) || row->kind == ROW_OPERAND))
@@ -34,57 +36,51 @@ static Hit hit_test(UopvizGraphView *self, Point point) {
   return (Hit){box, NULL, box->node};
 }
 
-static void pan_from(UopvizGraphView *self, Camera start, gdouble x, gdouble y) {
-  graph_view_move_camera(self, (Camera){start.x + x, start.y + y, start.scale});
+static void pan_from(UopvizSceneView *self, Camera start, gdouble x, gdouble y) {
+  scene_view_move_camera(self, (Camera){start.x + x, start.y + y, start.scale});
 }
 
-/* Everything that the box has folded away. */
-static void open_box(UopvizGraphView *self, const Box *box) {
-  g_autoptr(GArray) openings = g_array_new(FALSE, FALSE, sizeof(Opening));
-  for (const Row *row = box->rows; row < box->rows + box->n_rows; row++) {
-    Opening opening = opening_of_row(row);
-    if (row_is_stub(row) ||
-        (row->kind == ROW_OPERAND && (row == box->rows || row[-1].node != row->node)))
-      g_array_append_val(openings, opening);
-  }
-  if (openings->len > 0)
-    graph_view_open(self, &g_array_index(openings, Opening, 0), openings->len, box->node);
+static void pick(UopvizSceneView *self, TraceId node) {
+  UOPVIZ_SCENE_VIEW_GET_CLASS(self)->pick(self, node);
+}
+
+static void show_menu(UopvizSceneView *self, TraceId node, Point at) {
+  if (UOPVIZ_SCENE_VIEW_GET_CLASS(self)->show_menu != NULL)
+    UOPVIZ_SCENE_VIEW_GET_CLASS(self)->show_menu(self, node, at);
 }
 
 /* The pointer */
 
-static void on_click(UopvizGraphView *self, int count, gdouble x, gdouble y) {
-  if (self->has_dragged || !graph_view_is_current(self))
+static void on_click(UopvizSceneView *self, int count, gdouble x, gdouble y) {
+  if (self->has_dragged || !scene_view_is_current(self))
     return;
   Hit hit = hit_test(self, (Point){x, y});
-  if (hit.row != NULL && (row_is_stub(hit.row) || count == 2)) {
-    Opening opening = opening_of_row(hit.row);
-    graph_view_open(self, &opening, 1, hit.box->node);
-  } else if (hit.box != NULL && count == 2 && hit.node == self->interest.selection) {
-    open_box(self, hit.box);
-  } else {
-    graph_view_pick(self, hit.node);
-  }
+  gboolean opens = hit.row != NULL ? row_is_stub(hit.row) || count == 2
+                                   : hit.box != NULL && count == 2 && hit.node == self->selection;
+  if (opens)
+    UOPVIZ_SCENE_VIEW_GET_CLASS(self)->open(self, hit.box, hit.row);
+  else
+    pick(self, hit.node);
 }
 
-static void on_menu_click(UopvizGraphView *self, int count, gdouble x, gdouble y) {
+static void on_menu_click(UopvizSceneView *self, int count, gdouble x, gdouble y) {
   TraceId node = hit_test(self, (Point){x, y}).node;
   if (node == TRACE_NONE)
     return;
-  graph_view_pick(self, node);
-  g_signal_emit_by_name(self, "node-menu", node, x, y);
+  pick(self, node);
+  show_menu(self, node, (Point){x, y});
 }
 
-static void look_through_minimap(UopvizGraphView *self, Point point) {
+static void look_through_minimap(UopvizSceneView *self, Point point) {
   Rect map;
-  if (!graph_view_minimap_rect(self, &map))
+  if (!scene_view_minimap_rect(self, &map))
     return;
   Point at = {(point.x - map.x) / map.width * self->scene->width,
               (point.y - map.y) / map.height * self->scene->height};
-  graph_view_move_camera(self, camera_centred(at, self->camera.scale, self->viewport));
+  scene_view_move_camera(self, camera_centred(at, self->camera.scale, self->viewport));
 }
 
-static void on_drag_begin(UopvizGraphView *self, gdouble x, gdouble y) {
+static void on_drag_begin(UopvizSceneView *self, gdouble x, gdouble y) {
   gtk_widget_grab_focus(GTK_WIDGET(self));
   self->gesture_start = self->camera;
   self->has_dragged = self->drags_minimap = is_on_minimap(self, (Point){x, y});
@@ -92,7 +88,7 @@ static void on_drag_begin(UopvizGraphView *self, gdouble x, gdouble y) {
     look_through_minimap(self, (Point){x, y});
 }
 
-static void on_drag_update(UopvizGraphView *self, gdouble x, gdouble y, GtkGestureDrag *drag) {
+static void on_drag_update(UopvizSceneView *self, gdouble x, gdouble y, GtkGestureDrag *drag) {
   Point start;
   gtk_gesture_drag_get_start_point(drag, &start.x, &start.y);
   self->has_dragged |= hypot(x, y) > DRAG_THRESHOLD;
@@ -102,7 +98,7 @@ static void on_drag_update(UopvizGraphView *self, gdouble x, gdouble y, GtkGestu
     pan_from(self, self->gesture_start, x, y);
 }
 
-static void hover(UopvizGraphView *self, const Row *row) {
+static void hover(UopvizSceneView *self, const Row *row) {
   if (row != self->hovered_row)
     gtk_widget_queue_draw(GTK_WIDGET(self));
   self->hovered_row = row;
@@ -111,22 +107,22 @@ static void hover(UopvizGraphView *self, const Row *row) {
     gtk_widget_set_cursor_from_name(GTK_WIDGET(self), is_link ? "pointer" : NULL);
 }
 
-static void on_motion(UopvizGraphView *self, gdouble x, gdouble y) {
+static void on_motion(UopvizSceneView *self, gdouble x, gdouble y) {
   self->pointer = (Point){x, y};
   hover(self, hit_test(self, self->pointer).row);
 }
 
-static void on_leave(UopvizGraphView *self) {
+static void on_leave(UopvizSceneView *self) {
   hover(self, NULL);
 }
 
-static gboolean on_scroll(UopvizGraphView *self, gdouble x, gdouble y,
+static gboolean on_scroll(UopvizSceneView *self, gdouble x, gdouble y,
                           GtkEventControllerScroll *scroll) {
   GdkModifierType held = gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(scroll));
   gdouble unit =
       gtk_event_controller_scroll_get_unit(scroll) == GDK_SCROLL_UNIT_WHEEL ? WHEEL_PIXELS : 2;
   if (held & GDK_CONTROL_MASK)
-    graph_view_zoom_about(self, self->camera.scale * pow(ZOOM_STEP, -y * unit / WHEEL_PIXELS),
+    scene_view_zoom_about(self, self->camera.scale * pow(ZOOM_STEP, -y * unit / WHEEL_PIXELS),
                           self->pointer);
   else if (held & GDK_SHIFT_MASK)
     pan_from(self, self->camera, -(x + y) * unit, 0);
@@ -135,20 +131,20 @@ static gboolean on_scroll(UopvizGraphView *self, gdouble x, gdouble y,
   return GDK_EVENT_STOP;
 }
 
-static void on_pinch_begin(UopvizGraphView *self) {
+static void on_pinch_begin(UopvizSceneView *self) {
   self->gesture_start = self->camera;
 }
 
-static void on_pinch(UopvizGraphView *self, gdouble factor, GtkGesture *pinch) {
+static void on_pinch(UopvizSceneView *self, gdouble factor, GtkGesture *pinch) {
   Point centre = self->pointer;
   gtk_gesture_get_bounding_box_center(pinch, &centre.x, &centre.y);
-  graph_view_zoom_about(self, self->gesture_start.scale * factor, centre);
+  scene_view_zoom_about(self, self->gesture_start.scale * factor, centre);
 }
 
 /* The keyboard. Plain arrows are left to the window, which steps with them. */
 
-static const Box *selected_box(UopvizGraphView *self) {
-  guint box = scene_find_box(self->scene, self->interest.selection);
+static const Box *selected_box(UopvizSceneView *self) {
+  guint box = scene_find_box(self->scene, self->selection);
   return box == NO_INDEX ? NULL : &self->scene->boxes[box];
 }
 
@@ -177,15 +173,15 @@ static const Box *neighbour(const Scene *scene, const Box *from, Point direction
   return best;
 }
 
-static void move_selection(UopvizGraphView *self, Point direction) {
+static void move_selection(UopvizSceneView *self, Point direction) {
   const Box *from = selected_box(self);
   const Box *to = from != NULL ? neighbour(self->scene, from, direction)
                                : &self->scene->boxes[self->scene->focus];
-  graph_view_move_camera(self, camera_revealing(self->camera, to->rect, self->viewport));
-  graph_view_pick(self, to->node);
+  scene_view_move_camera(self, camera_revealing(self->camera, to->rect, self->viewport));
+  pick(self, to->node);
 }
 
-static gboolean press_arrow(UopvizGraphView *self, guint key, GdkModifierType held) {
+static gboolean press_arrow(UopvizSceneView *self, guint key, GdkModifierType held) {
   Point direction = {(key == GDK_KEY_Right) - (key == GDK_KEY_Left),
                      (key == GDK_KEY_Down) - (key == GDK_KEY_Up)};
   if (held == GDK_SHIFT_MASK)
@@ -195,39 +191,38 @@ static gboolean press_arrow(UopvizGraphView *self, guint key, GdkModifierType he
   return held == GDK_SHIFT_MASK || held == GDK_CONTROL_MASK;
 }
 
-static gboolean press_on_selection(UopvizGraphView *self, guint key, GdkModifierType held) {
+static gboolean press_on_selection(UopvizSceneView *self, guint key, GdkModifierType held) {
   const Box *box = selected_box(self);
-  if (key == GDK_KEY_Escape && self->interest.selection != TRACE_NONE) {
-    graph_view_pick(self, TRACE_NONE);
+  if (key == GDK_KEY_Escape && self->selection != TRACE_NONE) {
+    pick(self, TRACE_NONE);
   } else if (box != NULL && (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter)) {
-    open_box(self, box);
+    UOPVIZ_SCENE_VIEW_GET_CLASS(self)->open(self, box, NULL);
   } else if (box != NULL &&
              (key == GDK_KEY_Menu || (key == GDK_KEY_F10 && held == GDK_SHIFT_MASK))) {
-    Point at = rect_centre(camera_to_viewport_rect(self->camera, box->rect));
-    g_signal_emit_by_name(self, "node-menu", box->node, at.x, at.y);
+    show_menu(self, box->node, rect_centre(camera_to_viewport_rect(self->camera, box->rect)));
   } else {
     return FALSE;
   }
   return TRUE;
 }
 
-static gboolean press_on_view(UopvizGraphView *self, guint key) {
+static gboolean press_on_view(UopvizSceneView *self, guint key) {
   if (key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_KP_Add)
-    uopviz_graph_view_zoom(self, ZOOM_STEP);
+    scene_view_zoom(self, ZOOM_STEP);
   else if (key == GDK_KEY_minus || key == GDK_KEY_KP_Subtract)
-    uopviz_graph_view_zoom(self, 1 / ZOOM_STEP);
+    scene_view_zoom(self, 1 / ZOOM_STEP);
   else if (key == GDK_KEY_0 || key == GDK_KEY_KP_0)
-    graph_view_move_camera(self, camera_opening(self->scene, 1, self->viewport));
+    scene_view_move_camera(self, camera_near(self->scene, self->chosen_scale = 1, self->viewport));
   else if (key == GDK_KEY_BackSpace)
-    graph_view_fold_back(self);
+    UOPVIZ_SCENE_VIEW_GET_CLASS(self)->fold_back(self);
   else
     return FALSE;
   return TRUE;
 }
 
-static gboolean on_key(UopvizGraphView *self, guint key, guint code, GdkModifierType state) {
+static gboolean on_key(UopvizSceneView *self, guint key, guint code, GdkModifierType state) {
   GdkModifierType held = state & gtk_accelerator_get_default_mod_mask();
-  if (!graph_view_is_current(self) || self->scene->n_boxes == 0)
+  if (!scene_view_is_current(self) || self->scene->n_boxes == 0)
     return GDK_EVENT_PROPAGATE;
   if (key >= GDK_KEY_Left && key <= GDK_KEY_Down)
     return press_arrow(self, key, held);
@@ -237,60 +232,39 @@ static gboolean on_key(UopvizGraphView *self, guint key, guint code, GdkModifier
 
 /* Tooltips */
 
-static char *describe_node(const Trace *trace, TraceId id) {
-  const TraceNode *node = trace_node(trace, id);
-  GString *text = g_string_new(NULL);
-  g_string_printf(text, "%%%u = %s : %s", id, node->op, node->dtype);
-  const Dialect *dialect = dialect_of(trace);
-  const char *summary = dialect->op_summary != NULL ? dialect->op_summary(node->op) : NULL;
-  if (summary != NULL)
-    g_string_append_printf(text, "\n%s", summary);
-  if (node->arg != NULL) {
-    gboolean is_long = g_utf8_strlen(node->arg, -1) > TOOLTIP_ARG_CHARACTERS;
-    g_autofree char *arg = g_utf8_substring(node->arg, 0, is_long ? TOOLTIP_ARG_CHARACTERS : -1);
-    g_string_append_printf(text, "\n%s%s", arg, is_long ? "…" : "");
-  }
-  g_autofree char *infix = trace_infix(trace, id, TOOLTIP_INFIX_COLUMNS);
-  if (node->n_src > 0)
-    g_string_append_printf(text, "\n\n%s", infix);
-  return g_string_free(text, FALSE);
-}
-
-gboolean graph_view_query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard,
+gboolean scene_view_query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard,
                                   GtkTooltip *tooltip) {
-  UopvizGraphView *self = UOPVIZ_GRAPH_VIEW(widget);
+  UopvizSceneView *self = UOPVIZ_SCENE_VIEW(widget);
   Hit hit = hit_test(self, (Point){x, y});
-  if (by_keyboard || hit.box == NULL)
+  if (by_keyboard || hit.node == TRACE_NONE)
     return FALSE;
   g_autofree char *text = hit.row != NULL && hit.row->kind > ROW_STUB
                               ? g_strdup("Click to show them")
-                              : describe_node(self->trace, hit.node);
+                              : UOPVIZ_SCENE_VIEW_GET_CLASS(self)->describe(self, hit.node);
+  if (text == NULL)
+    return FALSE;
   gtk_label_set_text(self->tooltip, text);
   gtk_tooltip_set_custom(tooltip, GTK_WIDGET(self->tooltip));
   return TRUE;
 }
 
-static gpointer add(UopvizGraphView *self, gpointer controller, const char *signal,
-                    GCallback handler) {
-  gtk_widget_add_controller(GTK_WIDGET(self), controller);
-  g_signal_connect_swapped(controller, signal, handler, self);
-  return controller;
-}
-
-void graph_view_add_controllers(UopvizGraphView *self) {
+void scene_view_add_controllers(UopvizSceneView *self) {
   self->tooltip = g_object_ref_sink(g_object_new(GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode",
                                                  PANGO_WRAP_WORD_CHAR, "max-width-chars",
                                                  TOOLTIP_COLUMNS, "xalign", 0.0, NULL));
-  add(self, gtk_gesture_click_new(), "released", G_CALLBACK(on_click));
-  gpointer menu = add(self, gtk_gesture_click_new(), "pressed", G_CALLBACK(on_menu_click));
+  widget_listen(self, gtk_gesture_click_new(), "released", G_CALLBACK(on_click));
+  gpointer menu =
+      widget_listen(self, gtk_gesture_click_new(), "pressed", G_CALLBACK(on_menu_click));
   gtk_gesture_single_set_button(menu, GDK_BUTTON_SECONDARY);
-  gpointer drag = add(self, gtk_gesture_drag_new(), "drag-begin", G_CALLBACK(on_drag_begin));
+  gpointer drag =
+      widget_listen(self, gtk_gesture_drag_new(), "drag-begin", G_CALLBACK(on_drag_begin));
   g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag_update), self);
-  gpointer pinch = add(self, gtk_gesture_zoom_new(), "begin", G_CALLBACK(on_pinch_begin));
+  gpointer pinch = widget_listen(self, gtk_gesture_zoom_new(), "begin", G_CALLBACK(on_pinch_begin));
   g_signal_connect_swapped(pinch, "scale-changed", G_CALLBACK(on_pinch), self);
-  gpointer motion = add(self, gtk_event_controller_motion_new(), "motion", G_CALLBACK(on_motion));
+  gpointer motion =
+      widget_listen(self, gtk_event_controller_motion_new(), "motion", G_CALLBACK(on_motion));
   g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
-  add(self, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES), "scroll",
-      G_CALLBACK(on_scroll));
-  add(self, gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key));
+  widget_listen(self, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES),
+                "scroll", G_CALLBACK(on_scroll));
+  widget_listen(self, gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key));
 }

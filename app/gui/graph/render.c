@@ -1,7 +1,7 @@
 #include <adwaita.h>
 #include <math.h>
 
-#include "app/gui/graph/private.h"
+#include "app/gui/graph/scene_view.h"
 
 enum {
   LEGEND_PADDING = 6,
@@ -12,7 +12,7 @@ enum {
   MINIMAP_FRAME = 5,
 };
 
-static Rect widget_rect(UopvizGraphView *self) {
+static Rect widget_rect(UopvizSceneView *self) {
   return (Rect){0, 0, gtk_widget_get_width(GTK_WIDGET(self)),
                 gtk_widget_get_height(GTK_WIDGET(self))};
 }
@@ -32,20 +32,20 @@ static GdkRGBA to_rgba(Colour colour, float alpha) {
 
 /* GTK clears, draws and copies the whole of `bounds` in software, so each part asks for no more
  * than it needs. Destroy the pen's `cr` when done. */
-static Pen pen_over(UopvizGraphView *self, GtkSnapshot *snapshot, Rect bounds) {
+static Pen pen_over(UopvizSceneView *self, GtkSnapshot *snapshot, Rect bounds) {
   graphene_rect_t area = to_graphene(bounds);
   return (Pen){gtk_snapshot_append_cairo(snapshot, &area), self->typeface, current_theme(), 1};
 }
 
 /* The legend */
 
-gdouble graph_view_legend_height(UopvizGraphView *self, int width) {
+gdouble scene_view_legend_height(UopvizSceneView *self, int width) {
   if (!self->shows_legend)
     return 0;
   return paint_legend(&(Pen){0}, width - 4 * LEGEND_PADDING).y + 2 * LEGEND_PADDING;
 }
 
-static void snapshot_legend(UopvizGraphView *self, GtkSnapshot *snapshot) {
+static void snapshot_legend(UopvizSceneView *self, GtkSnapshot *snapshot) {
   Rect band = {0, 0, widget_rect(self).width, self->viewport.y};
   Pen pen = pen_over(self, snapshot, band);
   pen_fill(&pen, band, 0, pen.theme->background);
@@ -62,14 +62,14 @@ static int minimap_side(gdouble width) {
   return width < 4 * MINIMAP_SIDE ? SMALL_MINIMAP_SIDE : MINIMAP_SIDE;
 }
 
-int graph_view_minimap_room(int width) {
+int scene_view_minimap_room(int width) {
   return minimap_side(width) + MINIMAP_MARGIN + MINIMAP_FRAME;
 }
 
 /* A graph may be a hundred times as tall as it is wide, so the map need not keep its shape. */
-gboolean graph_view_minimap_rect(UopvizGraphView *self, Rect *rect) {
+gboolean scene_view_minimap_rect(UopvizSceneView *self, Rect *rect) {
   const Scene *scene = self->scene;
-  if (scene == NULL || !self->shown.whole ||
+  if (scene == NULL || !self->has_minimap ||
       (scene->width * self->camera.scale <= self->viewport.width &&
        scene->height * self->camera.scale <= self->viewport.height))
     return FALSE;
@@ -88,7 +88,7 @@ static Rect on_map(const Scene *scene, Rect map, Rect rect, gdouble least) {
                 map.y + rect_centre(rect).y * down - height / 2, width, height};
 }
 
-static cairo_surface_t *make_minimap(UopvizGraphView *self, const Theme *theme, Rect map) {
+static cairo_surface_t *make_minimap(UopvizSceneView *self, const Theme *theme, Rect map) {
   int factor = gtk_widget_get_scale_factor(GTK_WIDGET(self));
   cairo_surface_t *surface = cairo_image_surface_create(
       CAIRO_FORMAT_ARGB32, (int)map.width * factor, (int)map.height * factor);
@@ -106,7 +106,7 @@ static cairo_surface_t *make_minimap(UopvizGraphView *self, const Theme *theme, 
   return surface;
 }
 
-static void snapshot_minimap(UopvizGraphView *self, GtkSnapshot *snapshot, Rect map) {
+static void snapshot_minimap(UopvizSceneView *self, GtkSnapshot *snapshot, Rect map) {
   Rect frame = rect_grown(map, MINIMAP_FRAME);
   Pen pen = pen_over(self, snapshot, frame);
   if (self->minimap == NULL)
@@ -123,11 +123,11 @@ static void snapshot_minimap(UopvizGraphView *self, GtkSnapshot *snapshot, Rect 
 
 /* All of it */
 
-static PaintOptions still_options(UopvizGraphView *self) {
-  return (PaintOptions){self->camera, widget_rect(self), self->interest.selection};
+static PaintOptions still_options(UopvizSceneView *self) {
+  return (PaintOptions){self->camera, widget_rect(self), self->selection};
 }
 
-static void snapshot_scene(UopvizGraphView *self, GtkSnapshot *snapshot) {
+static void snapshot_scene(UopvizSceneView *self, GtkSnapshot *snapshot) {
   PaintOptions options = still_options(self);
   options.hovered_row = self->hovered_row;
   options.transition = self->transition;
@@ -137,39 +137,39 @@ static void snapshot_scene(UopvizGraphView *self, GtkSnapshot *snapshot) {
   cairo_destroy(pen.cr);
 }
 
-static void snapshot_wash(UopvizGraphView *self, GtkSnapshot *snapshot, float opacity) {
+static void snapshot_wash(UopvizSceneView *self, GtkSnapshot *snapshot, float opacity) {
   GdkRGBA colour = to_rgba(current_theme()->background, opacity);
   graphene_rect_t all = to_graphene(widget_rect(self));
   gtk_snapshot_append_color(snapshot, &colour, &all);
 }
 
-static void snapshot_focus_ring(UopvizGraphView *self, GtkSnapshot *snapshot) {
+static void snapshot_focus_ring(UopvizSceneView *self, GtkSnapshot *snapshot) {
   GdkRGBA colour = to_rgba(current_theme()->accent, 0.5f);
   gtk_snapshot_append_border(snapshot, &(GskRoundedRect){to_graphene(widget_rect(self))},
                              (const float[]){2, 2, 2, 2},
                              (const GdkRGBA[]){colour, colour, colour, colour});
 }
 
-void graph_view_snapshot(UopvizGraphView *self, GtkSnapshot *snapshot) {
+void scene_view_snapshot(UopvizSceneView *self, GtkSnapshot *snapshot) {
   snapshot_wash(self, snapshot, 1);
   if (self->scene != NULL)
     snapshot_scene(self, snapshot);
   Rect map;
-  if (graph_view_minimap_rect(self, &map))
+  if (scene_view_minimap_rect(self, &map))
     snapshot_minimap(self, snapshot, map);
-  if (self->is_late && !graph_view_is_current(self))
+  if (self->is_veiled)
     snapshot_wash(self, snapshot, 0.85f);
-  if (self->shows_legend && self->trace != NULL)
+  if (self->shows_legend && self->scene != NULL)
     snapshot_legend(self, snapshot);
   if (gtk_widget_has_visible_focus(GTK_WIDGET(self)))
     snapshot_focus_ring(self, snapshot);
 }
 
-GdkTexture *uopviz_graph_view_picture(UopvizGraphView *self) {
+GdkTexture *scene_view_picture(UopvizSceneView *self) {
   GtkWidget *widget = GTK_WIDGET(self);
   int scale = MAX(2, gtk_widget_get_scale_factor(widget));
   int width = scale * gtk_widget_get_width(widget), height = scale * gtk_widget_get_height(widget);
-  if (!graph_view_is_current(self) || width == 0 || height == 0)
+  if (!scene_view_is_current(self) || width == 0 || height == 0)
     return NULL;
   int stride = cairo_format_stride_for_width(CAIRO_FORMAT_ARGB32, width);
   guchar *pixels = g_malloc0_n((gsize)height, (gsize)stride);

@@ -1,5 +1,7 @@
 #include "app/gui/model/outline.h"
 
+#include "app/gui/wording.h"
+
 /* Rows are in the order of their first steps, so a step's row is found by bisection. */
 struct Outline {
   Trace *trace;
@@ -20,12 +22,11 @@ const OutlineRow *outline_row(Outline *outline, guint position) {
   return row_at(outline, position);
 }
 
-const char *outline_row_name(Outline *outline, const OutlineRow *row) {
+char *outline_row_name(Outline *outline, const OutlineRow *row) {
   if (row->kind == ROW_GROUP)
-    return trace_group(outline->trace, row->index)->name;
-  if (row->kind == ROW_PASS)
-    return trace_pass(outline->trace, row->index)->name;
-  return trace_rule(outline->trace, row->index)->name;
+    return wording_group(trace_group(outline->trace, row->index));
+  return g_strdup(row->kind == ROW_PASS ? trace_pass(outline->trace, row->index)->name
+                                        : trace_rule(outline->trace, row->index)->name);
 }
 
 gboolean outline_row_opens(Outline *outline, const OutlineRow *row) {
@@ -143,6 +144,15 @@ static guint count_before(Outline *outline, guint32 step) {
   return low;
 }
 
+/* G_MAXUINT if it is not on view. */
+static guint find_row(Outline *outline, RowKind kind, guint32 index, guint32 first_step) {
+  guint end = count_before(outline, first_step + 1);
+  for (guint i = count_before(outline, first_step); i < end; i++)
+    if (row_at(outline, i)->kind == kind && row_at(outline, i)->index == index)
+      return i;
+  return G_MAXUINT;
+}
+
 /* Closes the passes that were opened for the last step and do not hold `step`. */
 static void close_passes_left(Outline *outline, guint32 step) {
   guint32 index =
@@ -151,14 +161,9 @@ static void close_passes_left(Outline *outline, guint32 step) {
     const TracePass *pass = trace_pass(outline->trace, index);
     if (pass->first_step <= step && step < pass->end_step)
       return;
-    guint end = count_before(outline, pass->first_step + 1);
-    for (guint i = count_before(outline, pass->first_step); i < end; i++) {
-      const OutlineRow *row = row_at(outline, i);
-      if (row->kind == ROW_PASS && row->index == index && row->openness == ROW_OPEN_FOR_STEP) {
-        close_row(outline, i);
-        break;
-      }
-    }
+    guint position = find_row(outline, ROW_PASS, index, pass->first_step);
+    if (position != G_MAXUINT && row_at(outline, position)->openness == ROW_OPEN_FOR_STEP)
+      close_row(outline, position);
   }
 }
 
@@ -174,6 +179,25 @@ guint outline_reveal(Outline *outline, guint32 step) {
       return position;
     open_row(outline, position, ROW_OPEN_FOR_STEP);
   }
+}
+
+static guint open_way_to(Outline *outline, guint32 index) {
+  const TracePass *pass = trace_pass(outline->trace, index);
+  guint32 first_pass = trace_group(outline->trace, pass->group)->first_pass;
+  guint around = pass->parent != TRACE_NONE
+                     ? open_way_to(outline, pass->parent)
+                     : find_row(outline, ROW_GROUP, pass->group,
+                                trace_pass(outline->trace, first_pass)->first_step);
+  if (around != G_MAXUINT && row_at(outline, around)->openness == ROW_CLOSED)
+    open_row(outline, around, ROW_OPEN_FOR_STEP);
+  guint position = find_row(outline, ROW_PASS, index, pass->first_step);
+  return position != G_MAXUINT ? position : around;
+}
+
+guint outline_reveal_pass(Outline *outline, guint32 pass) {
+  close_passes_left(outline, 0);
+  outline->step = 0;
+  return open_way_to(outline, pass);
 }
 
 void outline_configure(Outline *outline, Trace *trace, gboolean group_runs, gboolean hide_idle) {

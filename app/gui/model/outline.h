@@ -32,9 +32,12 @@ void outline_configure(Outline *outline, Trace *trace, gboolean group_runs, gboo
 guint outline_length(const Outline *outline);
 /* Valid until the outline changes. */
 const OutlineRow *outline_row(Outline *outline, guint position);
-const char *outline_row_name(Outline *outline, const OutlineRow *row);
+/* Free it. */
+char *outline_row_name(Outline *outline, const OutlineRow *row);
 gboolean outline_row_opens(Outline *outline, const OutlineRow *row);
 
 void outline_toggle(Outline *outline, guint position);
 /* Opens the way to a step, and returns the position of its row or run. G_MAXUINT for step 0. */
 guint outline_reveal(Outline *outline, guint32 step);
+/* The same for a pass. If it is hidden, the position is that of the nearest row around it. */
+guint outline_reveal_pass(Outline *outline, guint32 pass);

@@ -1,8 +1,8 @@
 #include "app/gui/model/state.h"
 
 #include "app/gui/model/follow.h"
-#include "app/gui/model/stepping.h"
 #include "core/debug/dialects.h"
+#include "viz/compose/trace_cache.h"
 
 enum { MAX_TRAIL = 200 };
 
@@ -13,13 +13,14 @@ struct _UopvizState {
   GSimpleActionGroup *actions;
 
   Document *document, *baseline;
+  TraceCache *cache;
   Draft *draft;
   Marks *marks;
   char *problem;
-  gboolean loading;
+  gboolean loading, opens_on_kernels;
 
-  guint32 step;
-  GArray *trails[2]; /* steps, by TrailDirection */
+  Place place;
+  GArray *trails[2]; /* Place, by TrailDirection */
 
   TraceId node;
   guint32 node_step; /* whose graph `node` is in; it lags while the follower works */
@@ -74,6 +75,10 @@ Trace *uopviz_state_trace(UopvizState *self) {
   return self->document != NULL ? self->document->trace : NULL;
 }
 
+TraceCache *uopviz_state_cache(UopvizState *self) {
+  return self->cache;
+}
+
 Document *uopviz_state_baseline(UopvizState *self) {
   return self->baseline;
 }
@@ -92,9 +97,11 @@ static void set_document(Document **field, Document *document) {
 }
 
 /* Steps and nodes mean nothing in another trace. */
-static void show_document(UopvizState *self, Document *document, guint32 step) {
+static void show_document(UopvizState *self, Document *document, Place place) {
   set_document(&self->document, document);
-  self->step = MIN(step, uopviz_state_last_step(self));
+  g_clear_pointer(&self->cache, trace_cache_unref);
+  self->cache = document != NULL ? trace_cache_new(document->trace) : NULL;
+  self->place = (Place){MIN(place.step, uopviz_state_last_step(self)), place.pass};
   self->node = TRACE_NONE;
   uopviz_job_cancel(self->follower);
   g_array_set_size(self->trails[TRAIL_BACK], 0);
@@ -104,25 +111,39 @@ static void show_document(UopvizState *self, Document *document, guint32 step) {
   uopviz_state_notify(self, CHANGED_ALL & ~CHANGED_DRAFT);
 }
 
+static gboolean has_several_kernels(const Trace *trace) {
+  guint count = 0;
+  for (guint32 i = 0; i < trace_n_groups(trace); i++)
+    count += trace_group(trace, i)->kernel != TRACE_NONE;
+  return count > 1;
+}
+
+gboolean uopviz_state_opens_on_kernels(UopvizState *self) {
+  return self->opens_on_kernels;
+}
+
 void uopviz_state_open(UopvizState *self, Document *document, Draft *draft, gint64 step) {
   guint32 saved_step = 0;
   g_clear_pointer(&self->draft, draft_free);
   self->draft = draft;
   marks_free(self->marks);
   self->marks = document != NULL ? marks_read(document->trace, &saved_step) : marks_new();
+  self->opens_on_kernels =
+      document != NULL && step < 0 && saved_step == 0 && has_several_kernels(document->trace);
   set_document(&self->baseline, document);
-  show_document(self, document, step >= 0 ? (guint32)MIN(step, G_MAXUINT32) : saved_step);
+  show_document(self, document,
+                (Place){step >= 0 ? (guint32)MIN(step, G_MAXUINT32) : saved_step, TRACE_NONE});
 }
 
 void uopviz_state_replace(UopvizState *self, Document *document) {
-  guint32 step = 0;
+  Place place = {0, TRACE_NONE};
   if (self->document != NULL) {
-    step = stepping_carry(uopviz_state_trace(self), self->step, document->trace);
+    place = stepping_carry_place(uopviz_state_trace(self), self->place, document->trace);
     marks_carry(self->marks, uopviz_state_trace(self), document->trace);
   }
   if (self->draft == NULL)
     set_document(&self->baseline, document);
-  show_document(self, document, step);
+  show_document(self, document, place);
 }
 
 void uopviz_state_set_baseline(UopvizState *self, Document *document) {
@@ -170,7 +191,7 @@ TraceId uopviz_state_node(UopvizState *self) {
 }
 
 static void select_node(UopvizState *self, TraceId node, Changes changes) {
-  self->node_step = self->step;
+  self->node_step = self->place.step;
   if (node == self->node)
     return;
   self->node = node;
@@ -204,7 +225,7 @@ static void pick_counterpart_or_jump(gpointer self, gpointer data, const GError 
 }
 
 void uopviz_state_pick_from(UopvizState *self, TraceId node, guint32 step, IfGone if_gone) {
-  follow_start(self->follower, uopviz_state_trace(self), node, step, self->step,
+  follow_start(self->follower, uopviz_state_trace(self), node, step, self->place.step,
                if_gone == JUMP_IF_GONE ? pick_counterpart_or_jump : pick_counterpart);
 }
 
@@ -218,10 +239,28 @@ void uopviz_state_set_values(UopvizState *self, GHashTable *values) {
   uopviz_state_notify(self, CHANGED_VALUES);
 }
 
-/* The position */
+/* The place */
 
 guint32 uopviz_state_step(UopvizState *self) {
-  return self->step;
+  return self->place.step;
+}
+
+Place uopviz_state_place(UopvizState *self) {
+  return self->place;
+}
+
+gboolean uopviz_state_shows_pass(UopvizState *self) {
+  return self->place.pass != TRACE_NONE;
+}
+
+guint32 uopviz_state_pass(UopvizState *self) {
+  return self->document != NULL ? place_pass(self->document->trace, self->place) : TRACE_NONE;
+}
+
+const TraceGroup *uopviz_state_group(UopvizState *self) {
+  const Trace *trace = uopviz_state_trace(self);
+  guint32 pass = uopviz_state_pass(self);
+  return pass != TRACE_NONE ? trace_group(trace, trace_pass(trace, pass)->group) : NULL;
 }
 
 guint32 uopviz_state_last_step(UopvizState *self) {
@@ -230,35 +269,72 @@ guint32 uopviz_state_last_step(UopvizState *self) {
 
 const TraceRule *uopviz_state_rule(UopvizState *self) {
   Trace *trace = uopviz_state_trace(self);
-  return self->step > 0 ? trace_rule(trace, trace_firing(trace, self->step)->rule) : NULL;
+  guint32 step = uopviz_state_shows_pass(self) ? 0 : self->place.step;
+  return step > 0 ? trace_rule(trace, trace_firing(trace, step)->rule) : NULL;
 }
 
-void uopviz_state_move(UopvizState *self, gint64 step) {
-  guint32 clamped = (guint32)CLAMP(step, 0, (gint64)uopviz_state_last_step(self));
-  if (clamped == self->step)
-    return;
-  self->step = clamped;
-  if (self->node != TRACE_NONE)
-    follow_start(self->follower, uopviz_state_trace(self), self->node, self->node_step, clamped,
-                 on_renamed);
-  else
-    uopviz_job_cancel(self->follower);
-  uopviz_state_notify(self, CHANGED_STEP);
+static gboolean is_at(UopvizState *self, Place place) {
+  return place.step == self->place.step && place.pass == self->place.pass;
+}
+
+static void move_to(UopvizState *self, Place place) {
+  if (!is_at(self, place)) {
+    self->place = place;
+    if (self->node != TRACE_NONE)
+      follow_start(self->follower, uopviz_state_trace(self), self->node, self->node_step,
+                   place.step, on_renamed);
+    else
+      uopviz_job_cancel(self->follower);
+    uopviz_state_notify(self, CHANGED_STEP);
+  }
+  g_signal_emit_by_name(self, "visited");
 }
 
 static void leave_trail(UopvizState *self, TrailDirection direction) {
   GArray *trail = self->trails[direction];
   if (trail->len == MAX_TRAIL)
     g_array_remove_index(trail, 0);
-  g_array_append_val(trail, self->step);
+  g_array_append_val(trail, self->place);
+}
+
+static void jump_to(UopvizState *self, Place place) {
+  if (!is_at(self, place)) {
+    leave_trail(self, TRAIL_BACK);
+    g_array_set_size(self->trails[TRAIL_FORWARD], 0);
+  }
+  move_to(self, place);
+}
+
+static Place place_of_step(UopvizState *self, gint64 step) {
+  return (Place){(guint32)CLAMP(step, 0, (gint64)uopviz_state_last_step(self)), TRACE_NONE};
+}
+
+void uopviz_state_move(UopvizState *self, gint64 step) {
+  move_to(self, place_of_step(self, step));
 }
 
 void uopviz_state_jump(UopvizState *self, gint64 step) {
-  if (CLAMP(step, 0, (gint64)uopviz_state_last_step(self)) == self->step)
-    return;
-  leave_trail(self, TRAIL_BACK);
-  g_array_set_size(self->trails[TRAIL_FORWARD], 0);
-  uopviz_state_move(self, step);
+  jump_to(self, place_of_step(self, step));
+}
+
+void uopviz_state_jump_to_pass(UopvizState *self, guint32 pass) {
+  jump_to(self, place_of_pass(uopviz_state_trace(self), pass));
+}
+
+void uopviz_state_jump_to_group(UopvizState *self, guint32 group) {
+  const Trace *trace = uopviz_state_trace(self);
+  if (group < trace_n_groups(trace) && trace_group(trace, group)->n_passes > 0)
+    uopviz_state_jump_to_pass(self, trace_group(trace, group)->first_pass);
+  else
+    uopviz_state_toast(self, "The trace does not hold the passes that made this");
+}
+
+void uopviz_state_jump_to_kernel(UopvizState *self, guint32 kernel) {
+  const Trace *trace = uopviz_state_trace(self);
+  guint32 group = kernel != TRACE_NONE ? 0 : TRACE_NONE;
+  while (group < trace_n_groups(trace) && trace_group(trace, group)->kernel != kernel)
+    group++;
+  uopviz_state_jump_to_group(self, group);
 }
 
 gboolean uopviz_state_can_retrace(UopvizState *self, TrailDirection direction) {
@@ -269,10 +345,10 @@ void uopviz_state_retrace(UopvizState *self, TrailDirection direction) {
   GArray *trail = self->trails[direction];
   if (trail->len == 0)
     return;
-  guint32 step = g_array_index(trail, guint32, trail->len - 1);
+  Place place = g_array_index(trail, Place, trail->len - 1);
   g_array_set_size(trail, trail->len - 1);
   leave_trail(self, direction == TRAIL_BACK ? TRAIL_FORWARD : TRAIL_BACK);
-  uopviz_state_move(self, step);
+  move_to(self, place);
 }
 
 /* The object */
@@ -298,6 +374,7 @@ static void finalize(GObject *object) {
   g_object_unref(self->actions);
   g_clear_pointer(&self->document, document_unref);
   g_clear_pointer(&self->baseline, document_unref);
+  g_clear_pointer(&self->cache, trace_cache_unref);
   g_clear_pointer(&self->draft, draft_free);
   g_clear_pointer(&self->values, g_hash_table_unref);
   marks_free(self->marks);
@@ -311,6 +388,8 @@ static void uopviz_state_class_init(UopvizStateClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
   g_signal_new("changed", UOPVIZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                G_TYPE_UINT);
+  g_signal_new("visited", UOPVIZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+               0);
   g_signal_new("toast", UOPVIZ_TYPE_STATE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
                G_TYPE_STRING, G_TYPE_STRING);
 }
@@ -319,7 +398,7 @@ static void uopviz_state_init(UopvizState *self) {
   self->actions = g_simple_action_group_new();
   self->marks = marks_new();
   self->loading = TRUE;
-  self->node = TRACE_NONE;
-  self->trails[TRAIL_BACK] = g_array_new(FALSE, FALSE, sizeof(guint32));
-  self->trails[TRAIL_FORWARD] = g_array_new(FALSE, FALSE, sizeof(guint32));
+  self->place.pass = self->node = TRACE_NONE;
+  self->trails[TRAIL_BACK] = g_array_new(FALSE, FALSE, sizeof(Place));
+  self->trails[TRAIL_FORWARD] = g_array_new(FALSE, FALSE, sizeof(Place));
 }

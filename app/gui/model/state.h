@@ -3,6 +3,7 @@
  *
  * Signals:
  *   "changed" (guint changes)
+ *   "visited"  the user has gone to a place, even if it is the one where they were
  *   "toast" (const char *text, const char *undo_action), whose action may be NULL */
 #pragma once
 
@@ -10,6 +11,9 @@
 #include "app/gui/model/job.h"
 #include "app/gui/model/marks.h"
 #include "app/gui/model/settings.h"
+#include "app/gui/model/stepping.h"
+
+typedef struct TraceCache TraceCache; /* viz/compose/trace_cache.h */
 
 #define UOPVIZ_TYPE_STATE (uopviz_state_get_type())
 G_DECLARE_FINAL_TYPE(UopvizState, uopviz_state, UOPVIZ, STATE, GObject)
@@ -46,9 +50,10 @@ UopvizJob *uopviz_state_new_job(UopvizState *self, gpointer owner, JobPolicy pol
 
 /* The document */
 
-/* All three are NULL until something has opened. */
+/* These three are NULL until something has opened. */
 Document *uopviz_state_document(UopvizState *self);
 Trace *uopviz_state_trace(UopvizState *self);
+TraceCache *uopviz_state_cache(UopvizState *self);
 /* The document as it was before any "what if". */
 Document *uopviz_state_baseline(UopvizState *self);
 /* NULL if there is nothing to recompile. */
@@ -58,6 +63,8 @@ Marks *uopviz_state_marks(UopvizState *self);
 /* Starts afresh, at the trace's saved position unless `step` is one. Takes `draft`. Either it or
  * `document` may be NULL. */
 void uopviz_state_open(UopvizState *self, Document *document, Draft *draft, gint64 step);
+/* Whether it has several kernels, and neither the user nor the file has asked for a step. */
+gboolean uopviz_state_opens_on_kernels(UopvizState *self);
 /* Shows a recompiled document, keeping the position and the marks. */
 void uopviz_state_replace(UopvizState *self, Document *document);
 
@@ -73,16 +80,27 @@ gboolean uopviz_state_is_loading(UopvizState *self);
 const char *uopviz_state_why_no_recipe(UopvizState *self);
 gboolean uopviz_state_is_unsaved(UopvizState *self);
 
-/* The position */
+/* The place: a step, or a pass as a whole */
 
+/* At a pass, the last step before its end, whose graph is the one on view. */
 guint32 uopviz_state_step(UopvizState *self);
+Place uopviz_state_place(UopvizState *self);
+gboolean uopviz_state_shows_pass(UopvizState *self);
+/* The pass that is on view, or else that of the step. TRACE_NONE if there is no pass at all. */
+guint32 uopviz_state_pass(UopvizState *self);
+/* That pass's, or NULL. */
+const TraceGroup *uopviz_state_group(UopvizState *self);
 guint32 uopviz_state_last_step(UopvizState *self);
-/* The rule that fired at this step, or NULL. */
+/* The rule that fired at this step; NULL at the input and at a pass. */
 const TraceRule *uopviz_state_rule(UopvizState *self);
 
 /* Both clamp the step. A jump is what Back undoes. */
 void uopviz_state_move(UopvizState *self, gint64 step);
 void uopviz_state_jump(UopvizState *self, gint64 step);
+void uopviz_state_jump_to_pass(UopvizState *self, guint32 pass);
+/* To its first pass. Both say so if the trace holds none. */
+void uopviz_state_jump_to_group(UopvizState *self, guint32 group);
+void uopviz_state_jump_to_kernel(UopvizState *self, guint32 kernel);
 
 typedef enum { TRAIL_BACK, TRAIL_FORWARD } TrailDirection;
 gboolean uopviz_state_can_retrace(UopvizState *self, TrailDirection direction);

@@ -1,5 +1,13 @@
 #include "app/gui/model/stepping.h"
 
+Place place_of_pass(const Trace *trace, guint32 pass) {
+  return (Place){trace_pass(trace, pass)->end_step - 1, pass};
+}
+
+guint32 place_pass(const Trace *trace, Place place) {
+  return place.pass != TRACE_NONE ? place.pass : stepping_pass(trace, place.step);
+}
+
 guint32 stepping_pass(const Trace *trace, guint32 step) {
   if (step > 0)
     return trace_firing(trace, step)->pass;
@@ -22,20 +30,30 @@ static const TracePass *pass_of(const Trace *trace, guint32 step) {
   return trace_pass(trace, trace_firing(trace, step)->pass);
 }
 
-static const TracePass *outermost_pass_of(const Trace *trace, guint32 step) {
-  const TracePass *pass = pass_of(trace, step);
-  while (pass->parent != TRACE_NONE)
-    pass = trace_pass(trace, pass->parent);
+static guint32 outermost(const Trace *trace, guint32 pass) {
+  while (trace_pass(trace, pass)->parent != TRACE_NONE)
+    pass = trace_pass(trace, pass)->parent;
   return pass;
 }
 
-guint32 stepping_next_pass(const Trace *trace, guint32 step) {
-  guint32 next = step == 0 ? 1 : outermost_pass_of(trace, step)->end_step;
-  return MIN(next, trace_n_steps(trace));
+static guint32 outermost_pass_of(const Trace *trace, guint32 step) {
+  return step > 0 && step <= trace_n_steps(trace) ? outermost(trace, stepping_pass(trace, step))
+                                                  : TRACE_NONE;
 }
 
-guint32 stepping_previous_pass(const Trace *trace, guint32 step) {
-  return step <= 1 ? 0 : outermost_pass_of(trace, step - 1)->first_step;
+guint32 stepping_next_pass(const Trace *trace, Place place) {
+  if (place.step == 0 && place.pass == TRACE_NONE)
+    return outermost_pass_of(trace, 1);
+  return outermost_pass_of(trace,
+                           trace_pass(trace, outermost(trace, place_pass(trace, place)))->end_step);
+}
+
+guint32 stepping_previous_pass(const Trace *trace, Place place) {
+  if (place.pass == TRACE_NONE)
+    return outermost_pass_of(trace, place.step);
+  const TracePass *pass = trace_pass(trace, place.pass);
+  return pass->depth > 0 ? outermost(trace, place.pass)
+                         : outermost_pass_of(trace, pass->first_step - 1);
 }
 
 static guint32 depth_at(const Trace *trace, guint32 step) {
@@ -66,21 +84,34 @@ guint32 stepping_out(const Trace *trace, guint32 step) {
   return MIN(next, last);
 }
 
-/* The outermost pass of `to` with the same name and group as `pass`, counting repeats. */
-static const TracePass *matching_pass(const Trace *from, const TracePass *pass, const Trace *to) {
-  const TraceGroup *old_group = trace_group(from, pass->group);
+/* The nearest of that name, since a script that is recorded again may gain or lose groups. */
+static const TraceGroup *matching_group(const Trace *from, guint32 index, const Trace *to) {
+  guint32 count = trace_n_groups(to), nearest = MIN(index, count - 1);
+  const char *name = trace_group(from, index)->name;
+  for (guint32 distance = 0; distance < count; distance++) {
+    if (nearest + distance < count && g_str_equal(trace_group(to, nearest + distance)->name, name))
+      return trace_group(to, nearest + distance);
+    if (distance <= nearest && g_str_equal(trace_group(to, nearest - distance)->name, name))
+      return trace_group(to, nearest - distance);
+  }
+  return trace_group(to, nearest);
+}
+
+/* The outermost pass of `to` with the same name and group as the one around `index`, counting
+ * repeats; or TRACE_NONE. */
+static guint32 matching_pass(const Trace *from, guint32 index, const Trace *to) {
+  const TracePass *pass = trace_pass(from, outermost(from, index));
   guint earlier = 0;
-  for (guint32 i = old_group->first_pass; trace_pass(from, i) != pass; i++)
+  for (guint32 i = trace_group(from, pass->group)->first_pass; trace_pass(from, i) != pass; i++)
     earlier +=
         trace_pass(from, i)->depth == 0 && g_str_equal(trace_pass(from, i)->name, pass->name);
 
-  const TraceGroup *group = trace_group(to, MIN(pass->group, trace_n_groups(to) - 1));
-  const TracePass *found = NULL;
-  for (guint32 i = 0; i < group->n_passes; i++) {
-    const TracePass *other = trace_pass(to, group->first_pass + i);
-    if (other->depth != 0 || !g_str_equal(other->name, pass->name))
+  const TraceGroup *group = matching_group(from, pass->group, to);
+  guint32 found = TRACE_NONE;
+  for (guint32 i = group->first_pass; i < group->first_pass + group->n_passes; i++) {
+    if (trace_pass(to, i)->depth != 0 || !g_str_equal(trace_pass(to, i)->name, pass->name))
       continue;
-    found = other;
+    found = i;
     if (earlier-- == 0)
       break;
   }
@@ -97,11 +128,12 @@ guint32 stepping_carry(const Trace *from, guint32 step, const Trace *to) {
     return 0;
   if (step == trace_n_steps(from))
     return last;
-  const TracePass *old_pass = outermost_pass_of(from, step);
-  const TracePass *pass = matching_pass(from, old_pass, to);
-  if (pass == NULL)
+  guint32 match = matching_pass(from, stepping_pass(from, step), to);
+  if (match == TRACE_NONE)
     return MIN(step, last);
 
+  const TracePass *old_pass = trace_pass(from, outermost_pass_of(from, step));
+  const TracePass *pass = trace_pass(to, match);
   const char *rule = trace_rule(from, trace_firing(from, step)->rule)->name;
   guint32 earlier = 0;
   for (guint32 other = old_pass->first_step; other < step; other++)
@@ -110,4 +142,12 @@ guint32 stepping_carry(const Trace *from, guint32 step, const Trace *to) {
     if (fires(to, other, rule) && earlier-- == 0)
       return other;
   return MIN(pass->first_step + (step - old_pass->first_step), pass->end_step - 1);
+}
+
+Place stepping_carry_place(const Trace *from, Place place, const Trace *to) {
+  guint32 pass = place.pass != TRACE_NONE && trace_n_groups(to) > 0
+                     ? matching_pass(from, place.pass, to)
+                     : TRACE_NONE;
+  return pass != TRACE_NONE ? place_of_pass(to, pass)
+                            : (Place){stepping_carry(from, place.step, to), TRACE_NONE};
 }

@@ -140,8 +140,8 @@ static void break_on_rule(GSimpleAction *action, GVariant *unused, gpointer self
 static void break_on_pass(GSimpleAction *action, GVariant *unused, gpointer self) {
   UopvizState *state = uopviz_pane_state(self);
   Trace *trace = uopviz_state_trace(state);
-  if (uopviz_state_step(state) > 0)
-    add(self, "enter:", trace_pass(trace, stepping_pass(trace, uopviz_state_step(state)))->name);
+  if (uopviz_state_pass(state) != TRACE_NONE)
+    add(self, "enter:", trace_pass(trace, uopviz_state_pass(state))->name);
   else
     explain_step_zero(self);
 }

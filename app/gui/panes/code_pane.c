@@ -180,7 +180,7 @@ static void list_kernels(UopvizCodePane *self, UopvizState *state) {
 static void choose_kernel_of_step(UopvizCodePane *self, UopvizState *state) {
   for (guint i = 0; i < self->groups->len; i++)
     if (trace_group(trace_of(self), g_array_index(self->groups, guint32, i)) ==
-        stepping_group(trace_of(self), uopviz_state_step(state)))
+        uopviz_state_group(state))
       gtk_drop_down_set_selected(self->kernel, i);
 }
 

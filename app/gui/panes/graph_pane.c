@@ -12,7 +12,7 @@ struct _UopvizGraphPane {
   UopvizGraphView *before, *after;
   GtkPopover *node_menu;
   GtkWidget *menu_opener;
-  gboolean paired;
+  gboolean paired, shows_whole_graph, shows_whole_pass;
 };
 
 G_DEFINE_FINAL_TYPE(UopvizGraphPane, uopviz_graph_pane, UOPVIZ_TYPE_PANE)
@@ -34,46 +34,53 @@ static void on_node_menu_closed(UopvizGraphPane *self) {
   gtk_widget_grab_focus(self->menu_opener);
 }
 
-static void update_view(UopvizGraphView *view, UopvizState *state, Changes changes,
-                        GraphMoment moment) {
-  GSettings *settings = uopviz_state_settings(state);
-  if (changes & CHANGED_SETTINGS) {
-    uopviz_graph_view_set_moment(view, moment);
-    uopviz_graph_view_set_whole(view, g_settings_get_boolean(settings, "whole-graph"));
-  }
-  if (changes & CHANGED_DOCUMENT)
-    uopviz_graph_view_set_trace(view, uopviz_state_trace(state));
-  if ((changes & CHANGED_STEP) && uopviz_state_trace(state) != NULL)
-    uopviz_graph_view_show_step(view, uopviz_state_step(state));
+/* The first look at a program is at all of it, unless that would be slow to come and hard to read.
+ */
+static gboolean is_small_input(Trace *trace, guint32 step) {
+  enum { MAX_NODES = 300 };
+  if (step > 0 || trace == NULL || trace_n_passes(trace) == 0)
+    return FALSE;
+  g_autoptr(GArray) nodes = trace_toposort(trace, trace_pass(trace, 0)->input);
+  return nodes->len <= MAX_NODES;
 }
 
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   UopvizGraphPane *self = UOPVIZ_GRAPH_PANE(pane);
   GSettings *settings = uopviz_state_settings(state);
-  gboolean whole_pass = self->paired && g_settings_get_boolean(settings, "whole-pass");
+  Trace *trace = uopviz_state_trace(state);
+  if (changes & CHANGED_SETTINGS) {
+    self->shows_whole_graph = g_settings_get_boolean(settings, "whole-graph");
+    self->shows_whole_pass = self->paired && g_settings_get_boolean(settings, "whole-pass");
+    scene_view_set_legend(&self->after->base, g_settings_get_boolean(settings, "legend"));
+  }
+  gboolean is_pass = (self->shows_whole_pass || uopviz_state_shows_pass(state)) &&
+                     uopviz_state_pass(state) != TRACE_NONE;
+  ShotKey key = {{is_pass ? uopviz_state_pass(state) : uopviz_state_step(state)},
+                 is_pass ? MOMENT_AFTER_PASS : MOMENT_AFTER_STEP,
+                 self->shows_whole_graph ||
+                     (!is_pass && is_small_input(trace, uopviz_state_step(state)))};
+  uopviz_graph_view_show(self->after, uopviz_state_cache(state), key);
+  key.moment = is_pass ? MOMENT_BEFORE_PASS : MOMENT_BEFORE_STEP;
   if (self->paired)
-    update_view(self->before, state, changes, whole_pass ? GRAPH_BEFORE_PASS : GRAPH_BEFORE_STEP);
-  update_view(self->after, state, changes, whole_pass ? GRAPH_AFTER_PASS : GRAPH_AFTER_STEP);
-  if (changes & CHANGED_SETTINGS)
-    uopviz_graph_view_set_legend(self->after, g_settings_get_boolean(settings, "legend"));
+    uopviz_graph_view_show(self->before, uopviz_state_cache(state), key);
   if (changes & CHANGED_VALUES)
     uopviz_graph_view_set_notes(self->after, uopviz_state_values(state));
   TraceId node = uopviz_state_node(state);
-  if ((changes & CHANGED_PICK) && uopviz_graph_view_get_selection(self->after) != node)
+  if ((changes & CHANGED_PICK) && self->after->base.selection != node)
     uopviz_graph_view_select(self->after, node);
 }
 
 static void fit(GSimpleAction *action, GVariant *unused, gpointer data) {
   UopvizGraphPane *self = data;
-  uopviz_graph_view_fit(self->after);
+  scene_view_fit(&self->after->base);
   if (self->paired)
-    uopviz_graph_view_fit(self->before);
+    scene_view_fit(&self->before->base);
 }
 
 static void zoom(UopvizGraphPane *self, gdouble factor) {
-  uopviz_graph_view_zoom(self->after, factor);
+  scene_view_zoom(&self->after->base, factor);
   if (self->paired)
-    uopviz_graph_view_zoom(self->before, factor);
+    scene_view_zoom(&self->before->base, factor);
 }
 
 static void zoom_in(GSimpleAction *action, GVariant *unused, gpointer self) {
@@ -87,7 +94,7 @@ static void zoom_out(GSimpleAction *action, GVariant *unused, gpointer self) {
 static void copy_picture(GSimpleAction *action, GVariant *unused, gpointer data) {
   UopvizGraphPane *self = data;
   g_autoptr(GdkTexture) picture =
-      gtk_widget_get_mapped(data) ? uopviz_graph_view_picture(self->after) : NULL;
+      gtk_widget_get_mapped(data) ? scene_view_picture(&self->after->base) : NULL;
   if (picture != NULL)
     gdk_clipboard_set_texture(gtk_widget_get_clipboard(data), picture);
   uopviz_state_toast(uopviz_pane_state(self),
@@ -119,7 +126,7 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
                                                                   : GTK_ORIENTATION_HORIZONTAL);
   int covered = 0;
   gtk_widget_measure(self->controls, GTK_ORIENTATION_VERTICAL, -1, &covered, NULL, NULL, NULL);
-  uopviz_graph_view_set_covered(self->after, covered);
+  self->after->base.covered = covered;
   gtk_widget_measure(child, GTK_ORIENTATION_HORIZONTAL, -1, NULL, NULL, NULL, NULL);
   gtk_widget_allocate(child, width, height, baseline, NULL);
   gtk_popover_present(self->node_menu);
@@ -150,6 +157,7 @@ static void uopviz_graph_pane_class_init(UopvizGraphPaneClass *class) {
   g_object_class_install_property(
       G_OBJECT_CLASS(class), 1,
       g_param_spec_boolean("paired", NULL, NULL, FALSE, G_PARAM_WRITABLE));
+  g_type_ensure(UOPVIZ_TYPE_GRAPH_VIEW);
   TEMPLATE(class, UopvizGraphPane, "graph-pane", CHILD(sides), CHILD(controls), CHILD(before_side),
            CHILD(after_heading), CHILD(whole_pass_button), CHILD(values_button), CHILD(before),
            CHILD(after), CHILD(node_menu), HANDLER(on_node_selected), HANDLER(on_node_menu),

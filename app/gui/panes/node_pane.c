@@ -7,12 +7,12 @@
 #include "app/gui/widgets/lists.h"
 #include "app/gui/widgets/progress.h"
 #include "core/debug/dialects.h"
+#include "viz/compose/trace_cache.h"
 
 enum { INFIX_LIMIT = 160, MAX_EVENTS = 25 };
 
 struct _UopvizNodePane {
   UopvizPane parent;
-  GtkWidget *box;
   GtkLabel *title, *facts, *infix, *note;
   GtkListBox *events;
   UopvizJob *historian, *bounder;
@@ -130,12 +130,18 @@ static void on_bounds(gpointer owner, gpointer data, const GError *error) {
   show_facts(self, question_result(data));
 }
 
-static void show_node(UopvizNodePane *self, UopvizState *state, TraceId id) {
-  const TraceNode *node = trace_node(uopviz_state_trace(state), id);
+static void name_node(UopvizNodePane *self, UopvizState *state, TraceId id) {
+  g_autoptr(IdMap) numbers = numbering_at(uopviz_state_cache(state)->numbering,
+                                          uopviz_state_pass(state), uopviz_state_step(state));
   g_autofree char *infix = trace_infix(uopviz_state_trace(state), id, INFIX_LIMIT);
-  label_printf(self->title, "%s %%%u", node->op, id);
+  g_autofree char *renumbered = renumber_text(numbers, infix);
+  label_printf(self->title, "%s %%%u", trace_node(uopviz_state_trace(state), id)->op,
+               number_of(numbers, id));
+  label_show(self->infix, renumbered);
+}
+
+static void show_node(UopvizNodePane *self, UopvizState *state, TraceId id) {
   show_facts(self, &(FactsResult){0});
-  label_show(self->infix, infix);
   Document *document = uopviz_state_document(state);
   uopviz_job_ask(self->bounder, document, "facts", g_variant_new_parsed("{'node': <%u>}", id),
                  on_bounds);
@@ -146,10 +152,11 @@ static void show_node(UopvizNodePane *self, UopvizState *state, TraceId id) {
 
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   UopvizNodePane *self = UOPVIZ_NODE_PANE(pane);
+  TraceId node = uopviz_state_node(state);
+  if ((changes & (CHANGED_NODE | CHANGED_STEP)) && node != TRACE_NONE)
+    name_node(self, state, node);
   if (!(changes & CHANGED_NODE))
     return;
-  TraceId node = uopviz_state_node(state);
-  gtk_widget_set_visible(self->box, node != TRACE_NONE);
   if (node != TRACE_NONE) {
     show_node(self, state, node);
     return;
@@ -175,7 +182,7 @@ static void attach(UopvizPane *pane, UopvizState *state) {
 static void uopviz_node_pane_class_init(UopvizNodePaneClass *class) {
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
-  TEMPLATE(class, UopvizNodePane, "node-pane", CHILD(box), CHILD(title), CHILD(facts), CHILD(infix),
+  TEMPLATE(class, UopvizNodePane, "node-pane", CHILD(title), CHILD(facts), CHILD(infix),
            CHILD(note), CHILD(events));
 }
 

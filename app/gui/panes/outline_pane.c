@@ -72,7 +72,8 @@ static void bind_row(UopvizOutlinePane *self, GtkWidget *box, guint position) {
   GtkInscription *name = GTK_INSCRIPTION(gtk_widget_get_next_sibling(arrow));
   GtkInscription *figure = GTK_INSCRIPTION(gtk_widget_get_last_child(box));
   bind_arrow(self, arrow, row);
-  gtk_inscription_set_text(name, outline_row_name(self->outline, row));
+  g_autofree char *title = outline_row_name(self->outline, row);
+  gtk_inscription_set_text(name, title);
   g_autofree char *text = figure_of(row);
   gtk_inscription_set_text(figure, text);
   gtk_inscription_set_min_chars(figure, (guint)g_utf8_strlen(text, -1) + 1);
@@ -85,7 +86,13 @@ static void bind_row(UopvizOutlinePane *self, GtkWidget *box, guint position) {
 static void go_to_row(UopvizOutlinePane *self, guint position) {
   const OutlineRow *row = outline_row(self->outline, position);
   self->leads = TRUE;
-  uopviz_state_jump(uopviz_pane_state(self), MIN(row->first_step, row->end_step - 1));
+  UopvizState *state = uopviz_pane_state(self);
+  if (row->kind == ROW_GROUP)
+    uopviz_state_jump_to_group(state, row->index);
+  else if (row->kind == ROW_PASS)
+    uopviz_state_jump_to_pass(state, row->index);
+  else
+    uopviz_state_jump(state, row->first_step);
   self->leads = FALSE;
 }
 
@@ -97,7 +104,9 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   outline_configure(self->outline, uopviz_state_trace(state),
                     g_settings_get_boolean(settings, "group-runs"),
                     g_settings_get_boolean(settings, "hide-idle"));
-  guint position = outline_reveal(self->outline, uopviz_state_step(state));
+  guint position = uopviz_state_shows_pass(state)
+                       ? outline_reveal_pass(self->outline, uopviz_state_pass(state))
+                       : outline_reveal(self->outline, uopviz_state_step(state));
   uopviz_long_list_reveal(self->list, outline_length(self->outline), position);
 }
 

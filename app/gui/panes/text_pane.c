@@ -4,6 +4,7 @@
 #include "app/gui/widgets/progress.h"
 #include "core/trace/replay.h"
 #include "core/trace/text.h"
+#include "viz/compose/trace_cache.h"
 
 struct _UopvizTextPane {
   UopvizPane parent;
@@ -15,8 +16,8 @@ struct _UopvizTextPane {
 G_DEFINE_FINAL_TYPE(UopvizTextPane, uopviz_text_pane, UOPVIZ_TYPE_PANE)
 
 typedef struct {
-  Trace *trace;
-  guint32 step;
+  Place place;
+  TraceCache *cache;
   char *text;
   GArray *nodes;
   TraceId result;
@@ -24,18 +25,27 @@ typedef struct {
 
 static gboolean print_graph(gpointer data, const Call *call, GError **error) {
   Printing *printing = data;
-  g_autoptr(Change) change =
-      printing->step > 0 ? replay_change(printing->trace, printing->step) : NULL;
-  TraceId root = change != NULL ? change->new_root : replay_step(printing->trace, 0);
+  Place place = printing->place;
+  g_autoptr(Change) change = place.step > 0 && place.pass == TRACE_NONE
+                                 ? replay_change(printing->cache->trace, place.step)
+                                 : NULL;
+  TraceId root = change != NULL             ? change->new_root
+                 : place.pass != TRACE_NONE ? trace_pass(printing->cache->trace, place.pass)->output
+                                            : replay_step(printing->cache->trace, 0);
   printing->result = change != NULL ? change->new_node : TRACE_NONE;
-  printing->text =
-      root != TRACE_NONE ? trace_graph_text(printing->trace, root, printing->nodes) : g_strdup("");
+  g_autofree char *text =
+      root != TRACE_NONE ? trace_graph_text(printing->cache->trace, root, printing->nodes) : NULL;
+  g_autoptr(IdMap) numbers =
+      text != NULL ? numbering_at(printing->cache->numbering,
+                                  place_pass(printing->cache->trace, place), place.step)
+                   : NULL;
+  printing->text = renumber_text(numbers, text != NULL ? text : "");
   return TRUE;
 }
 
 static void printing_free(gpointer data) {
   Printing *printing = data;
-  trace_unref(printing->trace);
+  trace_cache_unref(printing->cache);
   g_free(printing->text);
   g_array_unref(printing->nodes);
   g_free(printing);
@@ -52,7 +62,7 @@ static void mark_node(UopvizTextPane *self, MarkKind kind, TraceId node) {
 static void on_printed(gpointer owner, gpointer data, const GError *error) {
   UopvizTextPane *self = owner;
   const Printing *printing = data;
-  if (printing->trace != uopviz_state_trace(uopviz_pane_state(self)))
+  if (printing->cache->trace != uopviz_state_trace(uopviz_pane_state(self)))
     return;
   self->nodes = g_array_ref(printing->nodes);
   uopviz_code_view_set_text(self->view, printing->text);
@@ -71,7 +81,7 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   Trace *trace = uopviz_state_trace(state);
   if ((changes & CHANGED_STEP) && trace != NULL) {
     g_clear_pointer(&self->nodes, g_array_unref);
-    Printing printing = {trace_ref(trace), uopviz_state_step(state),
+    Printing printing = {uopviz_state_place(state), trace_cache_ref(uopviz_state_cache(state)),
                          .nodes = g_array_new(FALSE, FALSE, sizeof(TraceId))};
     uopviz_job_start(self->job, &kind, g_memdup2(&printing, sizeof printing), on_printed);
   } else if ((changes & CHANGED_NODE) && self->nodes != NULL) {

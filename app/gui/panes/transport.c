@@ -1,6 +1,5 @@
 /* The bar under a tab: every way of moving through the steps, and the last run's result. */
 #include "app/commands/results/run.h"
-#include "app/gui/model/stepping.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/label.h"
 #include "app/gui/wording.h"
@@ -40,14 +39,9 @@ static const struct {
   guint32 (*destination)(const Trace *trace, guint32 step);
   gboolean forwards, is_jump;
 } moves[] = {
-    {"next", to_next, TRUE, FALSE},
-    {"previous", to_previous, FALSE, FALSE},
-    {"over", stepping_over, TRUE, FALSE},
-    {"back-over", stepping_back_over, FALSE, FALSE},
-    {"out", stepping_out, TRUE, TRUE},
-    {"next-pass", stepping_next_pass, TRUE, TRUE},
-    {"previous-pass", stepping_previous_pass, FALSE, TRUE},
-    {"last", to_last, TRUE, TRUE},
+    {"next", to_next, TRUE, FALSE},       {"previous", to_previous, FALSE, FALSE},
+    {"over", stepping_over, TRUE, FALSE}, {"back-over", stepping_back_over, FALSE, FALSE},
+    {"out", stepping_out, TRUE, TRUE},    {"last", to_last, TRUE, TRUE},
     {"first", to_first, FALSE, TRUE},
 };
 
@@ -58,9 +52,16 @@ static void stop_playing(UopvizTransport *self) {
   gtk_button_set_icon_name(self->play_button, "media-playback-start-symbolic");
 }
 
+/* A pass's own place lies between its first firing and the step before that. */
+static guint32 starting_step(UopvizState *state, gboolean forwards) {
+  if (!uopviz_state_shows_pass(state))
+    return uopviz_state_step(state);
+  return trace_pass(uopviz_state_trace(state), uopviz_state_pass(state))->first_step - forwards;
+}
+
 static gboolean play_step(gpointer data) {
   UopvizState *state = uopviz_pane_state(data);
-  uopviz_state_move(state, (gint64)uopviz_state_step(state) + 1);
+  uopviz_state_move(state, (gint64)starting_step(state, TRUE) + 1);
   if (uopviz_state_step(state) == uopviz_state_last_step(state))
     stop_playing(data);
   return G_SOURCE_CONTINUE;
@@ -85,8 +86,35 @@ static void move(GSimpleAction *action, GVariant *unused, gpointer self) {
   while (!g_str_equal(moves[i].action, g_action_get_name(G_ACTION(action))))
     i++;
   stop_playing(self);
-  guint32 step = moves[i].destination(uopviz_state_trace(state), uopviz_state_step(state));
+  guint32 step = starting_step(state, moves[i].forwards);
+  if (uopviz_state_shows_pass(state) && moves[i].destination != to_first &&
+      moves[i].destination != to_last)
+    step = moves[i].is_jump    ? uopviz_state_step(state) + 1
+           : moves[i].forwards ? step + 1
+                               : step - 1;
+  else
+    step = moves[i].destination(uopviz_state_trace(state), step);
   (moves[i].is_jump ? uopviz_state_jump : uopviz_state_move)(state, step);
+}
+
+static void go_to_next_pass(GSimpleAction *action, GVariant *unused, gpointer self) {
+  UopvizState *state = uopviz_pane_state(self);
+  guint32 pass = stepping_next_pass(uopviz_state_trace(state), uopviz_state_place(state));
+  stop_playing(self);
+  if (pass != TRACE_NONE)
+    uopviz_state_jump_to_pass(state, pass);
+  else
+    uopviz_state_jump(state, uopviz_state_last_step(state));
+}
+
+static void go_to_previous_pass(GSimpleAction *action, GVariant *unused, gpointer self) {
+  UopvizState *state = uopviz_pane_state(self);
+  guint32 pass = stepping_previous_pass(uopviz_state_trace(state), uopviz_state_place(state));
+  stop_playing(self);
+  if (pass != TRACE_NONE)
+    uopviz_state_jump_to_pass(state, pass);
+  else
+    uopviz_state_jump(state, 0);
 }
 
 static void go_back(GSimpleAction *action, GVariant *unused, gpointer self) {
@@ -123,9 +151,13 @@ static void on_step_entered(UopvizTransport *self) {
 static void show_position(UopvizTransport *self, UopvizState *state) {
   guint32 step = uopviz_state_step(state);
   guint32 last = uopviz_state_last_step(state);
+  gboolean has_next =
+      starting_step(state, TRUE)<last, has_previous = starting_step(state, FALSE)> 0;
   for (guint i = 0; i < G_N_ELEMENTS(moves); i++)
-    uopviz_state_enable_action(state, moves[i].action, moves[i].forwards ? step < last : step > 0);
-  uopviz_state_enable_action(state, "play", step < last);
+    uopviz_state_enable_action(state, moves[i].action, moves[i].forwards ? has_next : has_previous);
+  uopviz_state_enable_action(state, "next-pass", has_next);
+  uopviz_state_enable_action(state, "previous-pass", has_previous);
+  uopviz_state_enable_action(state, "play", has_next);
   uopviz_state_enable_action(state, "back", uopviz_state_can_retrace(state, TRAIL_BACK));
   uopviz_state_enable_action(state, "forward", uopviz_state_can_retrace(state, TRAIL_FORWARD));
   /* As wide as at the last step, so that the timeline keeps its place. */
@@ -158,7 +190,8 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
 
 static void attach(UopvizPane *pane, UopvizState *state) {
   static const GActionEntry actions[] = {
-      {"play", play}, {"back", go_back}, {"forward", go_forward}, {"go-to", ask_for_step}};
+      {"play", play},    {"next-pass", go_to_next_pass}, {"previous-pass", go_to_previous_pass},
+      {"back", go_back}, {"forward", go_forward},        {"go-to", ask_for_step}};
   uopviz_pane_add_actions(pane, actions, G_N_ELEMENTS(actions));
   for (guint i = 0; i < G_N_ELEMENTS(moves); i++)
     uopviz_pane_add_actions(pane, &(GActionEntry){moves[i].action, move}, 1);

@@ -53,15 +53,18 @@ static void show_warnings(GtkLabel *label, GString *warnings) {
 void uopviz_tool_go_to_pass(gpointer self, const char *group, const char *name) {
   UopvizState *state = uopviz_pane_state(self);
   const Trace *trace = uopviz_state_trace(state);
-  for (guint32 i = 0; i < trace_n_passes(trace); i++) {
+  guint32 found = TRACE_NONE;
+  for (guint32 i = trace_n_passes(trace); i-- > 0;) {
     const TracePass *pass = trace_pass(trace, i);
-    if (pass->first_step < pass->end_step && g_str_equal(pass->name, name) &&
-        (group == NULL || g_str_equal(trace_group(trace, pass->group)->name, group))) {
-      uopviz_state_jump(state, pass->first_step);
-      return;
-    }
+    if (g_str_equal(pass->name, name) &&
+        (found == TRACE_NONE || pass->first_step < pass->end_step) &&
+        (group == NULL || g_str_equal(trace_group(trace, pass->group)->name, group)))
+      found = i;
   }
-  uopviz_state_toast(state, "No rule fired in %s", name);
+  if (found != TRACE_NONE)
+    uopviz_state_jump_to_pass(state, found);
+  else
+    uopviz_state_toast(state, "This trace has no pass %s", name);
 }
 
 gconstpointer uopviz_tool_result(gpointer self) {

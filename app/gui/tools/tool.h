@@ -46,7 +46,7 @@ void uopviz_tool_summarize(gpointer self, Verdict verdict, const char *format, .
     G_GNUC_PRINTF(3, 4);
 /* Shows `message` in place of the results. */
 void uopviz_tool_say(gpointer self, const char *message);
-/* Jumps to the first firing of a pass of that name, in any group if `group` is NULL. */
+/* Jumps to a pass of that name, the first with a firing, in any group if `group` is NULL. */
 void uopviz_tool_go_to_pass(gpointer self, const char *group, const char *name);
 
 G_DECLARE_FINAL_TYPE(UopvizBackendsTool, uopviz_backends_tool, UOPVIZ, BACKENDS_TOOL, UopvizTool)

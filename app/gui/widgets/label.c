@@ -55,3 +55,10 @@ void widget_prepare_controls(GtkWidget *root) {
        child = gtk_widget_get_next_sibling(child))
     widget_prepare_controls(child);
 }
+
+gpointer widget_listen(gpointer widget, gpointer controller, const char *signal,
+                       GCallback handler) {
+  gtk_widget_add_controller(widget, controller);
+  g_signal_connect_swapped(controller, signal, handler, widget);
+  return controller;
+}

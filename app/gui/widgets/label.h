@@ -16,3 +16,6 @@ void widget_set_css_class(gpointer widget, const char *name, gboolean wanted);
 /* Gives each control under `root` that has only an icon its tooltip as an accessible name, and
  * keeps a click from taking the focus away from the keys that step. */
 void widget_prepare_controls(GtkWidget *root);
+
+/* Adds the controller, and returns it. The handler's first argument is the widget. */
+gpointer widget_listen(gpointer widget, gpointer controller, const char *signal, GCallback handler);

@@ -12,6 +12,7 @@ typedef struct {
   gsize start, end;    /* in the text */
   PangoLayout *layout; /* made when the line first comes on view */
   gdouble top;
+  gboolean is_linked;
 } Line;
 
 struct _UopvizSnippet {
@@ -58,7 +59,10 @@ static PangoLayout *lay_out(UopvizSnippet *self, const char *line) {
   pango_layout_set_auto_dir(layout, FALSE);
   pango_layout_set_width(layout, MAX(self->width - 2 * SIDE_MARGIN, 1) * PANGO_SCALE);
   pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
-  pango_layout_set_indent(layout, -HANGING_INDENT * PANGO_SCALE);
+  PangoRectangle first;
+  pango_layout_index_to_pos(layout, (int)strspn(text, "+- "), &first);
+  pango_layout_set_indent(
+      layout, -MIN(first.x + HANGING_INDENT * PANGO_SCALE, pango_layout_get_width(layout) / 2));
   return layout;
 }
 
@@ -144,6 +148,23 @@ void uopviz_snippet_show_diff(UopvizSnippet *self, const char *language, const c
   set_text(self, language, text, TRUE);
 }
 
+void uopviz_snippet_link_lines(UopvizSnippet *self, const GArray *lines) {
+  for (guint i = 0; i < self->lines->len; i++)
+    line_at(self, i)->is_linked = FALSE;
+  for (guint i = 0; i < lines->len; i++)
+    if (g_array_index(lines, guint, i) < self->lines->len)
+      line_at(self, g_array_index(lines, guint, i))->is_linked = TRUE;
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+void uopviz_snippet_reveal(UopvizSnippet *self, guint line) {
+  gdouble height = gtk_widget_get_height(GTK_WIDGET(self));
+  gdouble offset = uopviz_scroller_offset(self);
+  gdouble top = line < self->lines->len ? line_at(self, line)->top : offset;
+  if (top < offset || top > offset + 0.8 * height)
+    scroll_to(self, MAX(top - height / 3, 0));
+}
+
 void uopviz_snippet_prepare(UopvizSnippet *self, const char *text) {
   g_hash_table_remove_all(self->prepared);
   const char *start = text;
@@ -182,6 +203,9 @@ static void snapshot_line(UopvizSnippet *self, GtkSnapshot *snapshot, const Line
   char sign = self->text[line->start];
   if (self->is_diff && (sign == '+' || sign == '-'))
     gtk_snapshot_append_color(snapshot, sign == '+' ? &TINT_ADDED : &TINT_REMOVED,
+                              &GRAPHENE_RECT_INIT(0, 0, self->width, height_of(line)));
+  if (line->is_linked)
+    gtk_snapshot_append_color(snapshot, &TINT_LINKED,
                               &GRAPHENE_RECT_INIT(0, 0, self->width, height_of(line)));
   snapshot_selection(self, snapshot, line);
   gtk_snapshot_render_layout(snapshot, gtk_widget_get_style_context(GTK_WIDGET(self)), SIDE_MARGIN,
@@ -246,8 +270,13 @@ static void on_drag_update(UopvizSnippet *self, gdouble dx, gdouble dy) {
 }
 
 static void on_drag_end(UopvizSnippet *self) {
+  guint line = 0;
+  while (line < self->lines->len && line_at(self, line)->end < self->caret)
+    line++;
   if (self->anchor != self->caret)
     copy_to(self, gtk_widget_get_primary_clipboard(GTK_WIDGET(self)));
+  else if (line < self->lines->len)
+    g_signal_emit_by_name(self, "picked", line);
 }
 
 static gboolean copy(GtkWidget *widget, GVariant *unused, gpointer data) {
@@ -277,6 +306,8 @@ static void uopviz_snippet_class_init(UopvizSnippetClass *class) {
   UOPVIZ_SCROLLER_CLASS(class)->scrolled = scrolled;
   widget->size_allocate = size_allocate;
   widget->snapshot = snapshot;
+  g_signal_new("picked", UOPVIZ_TYPE_SNIPPET, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+               1, G_TYPE_UINT);
   gtk_widget_class_set_css_name(widget, "snippet");
   gtk_widget_class_set_accessible_role(widget, GTK_ACCESSIBLE_ROLE_LABEL);
   gtk_widget_class_add_binding(widget, GDK_KEY_c, GDK_CONTROL_MASK, copy, NULL);

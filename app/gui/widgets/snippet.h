@@ -1,5 +1,8 @@
 /* Read-only code that changes at every step: coloured, wrapped, and open to selecting and copying.
- * Unlike a text view's, new text here does not make the window lay itself out again. */
+ * Unlike a text view's, new text here does not make the window lay itself out again.
+ *
+ * Signals:
+ *   "picked" (guint line)  a click, counting from 0 */
 #pragma once
 
 #include "app/gui/widgets/scroller.h"
@@ -11,6 +14,10 @@ G_DECLARE_FINAL_TYPE(UopvizSnippet, uopviz_snippet, UOPVIZ, SNIPPET, UopvizScrol
 void uopviz_snippet_show(UopvizSnippet *self, const char *language, const char *text);
 /* Lines that start with "+" and "-" are tinted. */
 void uopviz_snippet_show_diff(UopvizSnippet *self, const char *language, const char *text);
+/* Tints these lines (guint) as standing for the selection, until the text changes. */
+void uopviz_snippet_link_lines(UopvizSnippet *self, const GArray *lines);
+/* Scrolls no further than it must. */
+void uopviz_snippet_reveal(UopvizSnippet *self, guint line);
 /* Lays out ahead of time the text that is likely to be shown next, in the same language. */
 void uopviz_snippet_prepare(UopvizSnippet *self, const char *text);
 const char *uopviz_snippet_get_text(UopvizSnippet *self);

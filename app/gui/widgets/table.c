@@ -23,6 +23,7 @@ struct _UopvizTable {
   AdwBin parent;
   GtkColumnView *view;
   GtkStringList *shown; /* each row's number */
+  GtkStringFilter *filter;
   Column *columns;
   guint n_columns;
   GArray *cells;
@@ -103,6 +104,14 @@ void uopviz_table_add_count(UopvizTable *self, gdouble count) {
   add_cell(self, g_strdup_printf("%.0f", count), count);
 }
 
+void uopviz_table_add_size(UopvizTable *self, guint64 bytes) {
+  add_cell(self, g_format_size(bytes), (gdouble)bytes);
+}
+
+void uopviz_table_add_number(UopvizTable *self, gdouble number) {
+  add_cell(self, number > 0 ? format_number(number) : g_strdup(""), number);
+}
+
 void uopviz_table_add_time(UopvizTable *self, gdouble milliseconds) {
   add_cell(self, milliseconds > 0 ? format_milliseconds(milliseconds) : g_strdup(""), milliseconds);
 }
@@ -120,6 +129,17 @@ void uopviz_table_choose(UopvizTable *self, guint row, guint other_row) {
   self->chosen[0] = row;
   self->chosen[1] = other_row;
   g_signal_emit_by_name(self, "chosen");
+}
+
+static char *text_of_row(GObject *item, UopvizTable *self) {
+  GString *text = g_string_new(NULL);
+  for (guint i = 0; i < self->n_columns; i++)
+    g_string_append_printf(text, "%s\n", cell_at(&self->columns[i], item)->text);
+  return g_string_free(text, FALSE);
+}
+
+void uopviz_table_filter(UopvizTable *self, const char *part) {
+  gtk_string_filter_set_search(self->filter, part);
 }
 
 void uopviz_table_sort(UopvizTable *self, guint column) {
@@ -243,8 +263,12 @@ static void uopviz_table_init(UopvizTable *self) {
   self->view =
       g_object_new(GTK_TYPE_COLUMN_VIEW, "single-click-activate", TRUE, "reorderable", FALSE, NULL);
   gtk_widget_add_css_class(GTK_WIDGET(self->view), "data-table");
+  self->filter = gtk_string_filter_new(gtk_cclosure_expression_new(
+      G_TYPE_STRING, NULL, 0, NULL, G_CALLBACK(text_of_row), self, NULL));
+  GtkFilterListModel *kept =
+      gtk_filter_list_model_new(G_LIST_MODEL(self->shown), GTK_FILTER(self->filter));
   GtkSortListModel *sorted = gtk_sort_list_model_new(
-      G_LIST_MODEL(self->shown), g_object_ref(gtk_column_view_get_sorter(self->view)));
+      G_LIST_MODEL(kept), g_object_ref(gtk_column_view_get_sorter(self->view)));
   g_autoptr(GtkNoSelection) rows = gtk_no_selection_new(G_LIST_MODEL(sorted));
   gtk_column_view_set_model(self->view, GTK_SELECTION_MODEL(rows));
   g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed",

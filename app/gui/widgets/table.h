@@ -18,11 +18,15 @@ G_DECLARE_FINAL_TYPE(UopvizTable, uopviz_table, UOPVIZ, TABLE, AdwBin)
 void uopviz_table_clear(UopvizTable *self);
 /* Highlights these rows and no others. Either may be NO_ROW. */
 void uopviz_table_choose(UopvizTable *self, guint row, guint other_row);
+/* Shows only the rows that have `part` in some cell, in any case. */
+void uopviz_table_filter(UopvizTable *self, const char *part);
 /* As a click on that heading would. */
 void uopviz_table_sort(UopvizTable *self, guint column);
 
 /* Cells fill a row from the left, and then start the next. */
 void uopviz_table_add_text(UopvizTable *self, const char *text);
 void uopviz_table_add_count(UopvizTable *self, gdouble count);
-/* Blank for 0. */
+void uopviz_table_add_size(UopvizTable *self, guint64 bytes);
+/* These two are blank for 0. */
+void uopviz_table_add_number(UopvizTable *self, gdouble number);
 void uopviz_table_add_time(UopvizTable *self, gdouble milliseconds);

@@ -20,6 +20,6 @@ void template_bind(gpointer class, const char *name, const TemplatePart *parts);
 #define CHILD(name) {#name, offsetof(Self, name)}
 #define HANDLER(name) {#name, 0, G_CALLBACK(name)}
 #define TEMPLATE(class, Type, name, ...) \
-  typedef Type Self; \
+  typedef Type Self G_GNUC_UNUSED; \
   template_bind(class, name, (const TemplatePart[]){__VA_ARGS__, {NULL}})
 /* clang-format on */

@@ -1,11 +1,12 @@
 /* Times the real window under Xvfb with the Cairo renderer.
  *
- *   bench-window [million] [steps] [strain] [pan] [memory]     all of them by default */
+ *   bench-window [million] [steps] [strain] [pan] [timeline] [memory]   all of them by default */
 #include <glib/gstdio.h>
 #include <malloc.h>
 #include <sys/wait.h>
 
-#include "app/gui/graph/private.h"
+#include "app/gui/graph/graph_view.h"
+#include "app/gui/profile/profile_view.h"
 #include "core/base/file.h"
 #include "core/trace/file.h"
 #include "tests/gui/bench/traces.h"
@@ -138,7 +139,7 @@ static void time_steps_at_pace(Stepper *stepper, const char *name, const char *p
   for (guint i = 1; i < MIN(N_STEPS, uopviz_state_last_step(stepper->state)); i++) {
     rest(pause);
     g_array_append_vals(times, &(gdouble){press(stepper, "Right")}, 1);
-    gdouble move = stepper->view->median_move;
+    gdouble move = stepper->view->base.median_move;
     g_array_append_vals(moves, &move, move >= 0 ? 1 : 0);
   }
   g_autofree char *median = g_strdup_printf("key to painted step, %s, median", pace);
@@ -223,6 +224,22 @@ static void end_frame(Frames *frames) {
                       &(gdouble){(gdouble)(g_get_monotonic_time() - frames->start) / 1000}, 1);
 }
 
+/* Drags from where the pointer is. */
+static void time_drag(gpointer view, const char *name) {
+  g_autoptr(GString) drag = g_string_new("mousedown 1");
+  for (guint i = 0; i < 120; i++)
+    g_string_append(drag, " mousemove_relative 5 1 sleep 0.016");
+  g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gdouble));
+  Frames frames = {0, times};
+  GdkFrameClock *clock = gtk_widget_get_frame_clock(view);
+  g_signal_connect_swapped(clock, "before-paint", G_CALLBACK(begin_frame), &frames);
+  g_signal_connect_swapped(clock, "after-paint", G_CALLBACK(end_frame), &frames);
+  driver_xdotool("%s mouseup 1", drag->str);
+  g_signal_handlers_disconnect_by_data(clock, &frames);
+  report(name, "frame while panning, median (60 a second: 16.7)", percentile(times, 50), "ms");
+  report(name, "frame while panning, 95th percentile", percentile(times, 95), "ms");
+}
+
 static void measure_panning(const char *path) {
   Stepper stepper;
   open_stepper(&stepper, path);
@@ -230,20 +247,24 @@ static void measure_panning(const char *path) {
   driver_point_at(GTK_WIDGET(stepper.view), 0.1, 0.3);
   driver_xdotool("click 1 key 0");
   rest(1000);
-  g_autoptr(GString) drag = g_string_new("mousedown 1");
-  for (guint i = 0; i < 120; i++)
-    g_string_append(drag, " mousemove_relative 5 1 sleep 0.016");
-  g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gdouble));
-  Frames frames = {0, times};
-  GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(stepper.view));
-  g_signal_connect_swapped(clock, "before-paint", G_CALLBACK(begin_frame), &frames);
-  g_signal_connect_swapped(clock, "after-paint", G_CALLBACK(end_frame), &frames);
-  driver_xdotool("%s mouseup 1", drag->str);
-  g_signal_handlers_disconnect_by_data(clock, &frames);
-  report("3,000 nodes", "frame while panning, median (60 a second: 16.7)", percentile(times, 50),
-         "ms");
-  report("3,000 nodes", "frame while panning, 95th percentile", percentile(times, 95), "ms");
+  time_drag(stepper.view, "3,000 nodes");
   close_stepper(&stepper, "3,000 nodes");
+}
+
+/* With half of the spans on view, and then with few enough to have names. */
+static void measure_timeline(const char *path) {
+  Stepper stepper;
+  open_stepper(&stepper, path);
+  driver_press("ctrl+p");
+  AWAIT(driver_shows("Kernels took"));
+  GtkWidget *view = driver_find_type(UOPVIZ_TYPE_PROFILE_VIEW);
+  driver_press("plus");
+  driver_point_at(view, 0.1, 0.3);
+  time_drag(view, "million spans");
+  driver_press("plus plus plus plus plus plus plus plus plus plus plus plus plus");
+  driver_point_at(view, 0.1, 0.3);
+  time_drag(view, "the same, near");
+  close_stepper(&stepper, "million spans");
 }
 
 static void recompile(Stepper *stepper, guint round) {
@@ -276,6 +297,10 @@ static void measure_memory(const char *unused) {
   driver_close(stepper.window);
 }
 
+static Trace *million_spans(void) {
+  return trace_of_profile(1000 * 1000);
+}
+
 static Trace *million_firings(void) {
   return trace_of_sums(2000, 500);
 }
@@ -303,6 +328,7 @@ static const struct {
     {"strain", measure_large_graph, ten_thousand_nodes},
     {"strain", measure_shared_operand, shared_adds},
     {"pan", measure_panning, three_thousand_nodes},
+    {"timeline", measure_timeline, million_spans},
     {"memory", measure_memory},
 };
 

@@ -1,5 +1,7 @@
 #include "tests/gui/bench/traces.h"
 
+#include "core/trace/profile_builder.h"
+
 enum { PASSES_IN_A_GROUP = 20 };
 
 static TraceId add_binary(Trace *trace, const char *op, TraceId left, TraceId right) {
@@ -57,5 +59,27 @@ Trace *trace_of_shared_operand(guint n_adds) {
   trace_begin_group(trace, "shared", 0);
   add_pass(trace, leaves, n_adds, "ADD", add_binary(trace, "MUL", leaves[0], leaves[1]));
   trace_finish(trace);
+  return trace;
+}
+
+Trace *trace_of_profile(guint n_spans) {
+  enum { N_DEVICES = 8, N_NAMES = 200, PERIOD = 10000 };
+  g_autoptr(ProfileBuilder) builder = profile_builder_new();
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  for (guint i = 0; i < n_spans; i++) {
+    g_autofree char *device = g_strdup_printf("GPU:%u", i % N_DEVICES);
+    g_autofree char *name = g_strdup_printf("r_%d_4", g_rand_int_range(random, 0, N_NAMES));
+    gint64 start = (gint64)(i / N_DEVICES) * PERIOD;
+    ProfileSpan span = {start, start + g_rand_int_range(random, 100, PERIOD), .name = name,
+                        .subject = TRACE_NONE, .kind = SPAN_KERNEL};
+    profile_add_span(builder, profile_add_track(builder, device, FALSE), &span);
+    if (i % 10 == 0)
+      profile_add_buffer(builder, &(ProfileBuffer){"", device, "float32",
+                                                   (guint64)g_rand_int_range(random, 4, 1 << 20),
+                                                   start, start + (gint64)50 * PERIOD});
+  }
+  g_autoptr(Profile) profile = profile_builder_finish(builder);
+  Trace *trace = trace_of_sums(1, 4);
+  profile_attach(profile, trace);
   return trace;
 }

@@ -8,3 +8,5 @@
 Trace *trace_of_sums(guint n_passes, guint n_leaves);
 /* The same in one pass, but every leaf adds one shared value, which is no leaf itself. */
 Trace *trace_of_shared_operand(guint n_adds);
+/* With that many spans of kernels on eight devices, and a buffer for every ten. */
+Trace *trace_of_profile(guint n_spans);

@@ -1,0 +1,1 @@
+sources = files('chart.c', 'paint_chart.c')
