@@ -15,8 +15,9 @@ static int open_window(const Arguments *arguments, const Call *terms) {
   g_autofree char **rule_paths = g_new0(char *, rules->len + 1);
   for (guint i = 0; i < rules->len; i++)
     rule_paths[i] = ((const TextFile *)g_ptr_array_index(rules, i))->name;
-  return gui_main(&(GuiLaunch){arguments->files[0], arguments->recipe, rule_paths,
-                               arguments->source_tree, arguments->step, *terms});
+  DocumentSource source = arguments_source(arguments, 0);
+  source.kernel = arguments->kernel;
+  return gui_main(&(GuiLaunch){source, arguments->recipe, rule_paths, arguments->step, *terms});
 }
 
 static int describe(const Arguments *arguments, GError **error) {

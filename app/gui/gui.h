@@ -12,11 +12,10 @@
 #include "app/commands/command.h"
 
 typedef struct {
-  const char *path;        /* NULL opens the built-in example */
-  const Recipe *options;   /* as document_open() takes them */
-  GStrv rule_paths;        /* where the options' user rules came from, in the same order */
-  const char *source_tree; /* or NULL */
-  gint64 step;             /* -1 for wherever the trace was left */
+  DocumentSource source; /* with neither a path nor a command, the built-in example */
+  const Recipe *options; /* as document_open() takes them */
+  GStrv rule_paths;      /* where the options' user rules came from, in the same order */
+  gint64 step;           /* -1 for wherever the trace was left */
   Call terms; /* the time-out and the search's settings, for all of the application's work */
 } GuiLaunch;
 

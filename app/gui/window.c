@@ -168,8 +168,8 @@ static void add_tab(UopvizWindow *self, UopvizState *state, UopvizLoader *loader
 
 void uopviz_window_open(UopvizWindow *self, const GuiLaunch *launch) {
   GuiLaunch named = *launch;
-  if (launch->path == NULL) {
-    named.path = EXAMPLE_PREFIX "conv";
+  if (launch->source.path == NULL && launch->source.command == NULL) {
+    named.source.path = EXAMPLE_PREFIX "conv";
     add_toast(self,
               g_object_new(ADW_TYPE_TOAST, "title", "This convolution is a built-in example",
                            "button-label", "Other Examples", "action-name", "win.welcome", NULL));
@@ -180,7 +180,7 @@ void uopviz_window_open(UopvizWindow *self, const GuiLaunch *launch) {
 
 static void open_file(gpointer self, const char *path, gboolean unused) {
   if (path != NULL)
-    uopviz_window_open(self, &(GuiLaunch){.path = path, .step = -1});
+    uopviz_window_open(self, &(GuiLaunch){.source.path = path, .step = -1});
 }
 
 static void open_path(GtkWidget *self, const char *action, GVariant *path) {

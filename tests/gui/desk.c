@@ -31,7 +31,7 @@ void desk_open(Desk *desk, const char *name, const char *rules) {
     sandbox_write(desk->sandbox, "test.rules", rules);
     g_assert_true(recipe_add_rule_file(options, rule_path, NULL));
   }
-  desk->window = driver_open(&(GuiLaunch){path, options, (char *[]){rule_path, NULL}, NULL, -1});
+  desk->window = driver_open(&(GuiLaunch){{path}, options, (char *[]){rule_path, NULL}, -1});
   AWAIT(!uopviz_state_is_loading(desk_state(desk)));
   driver_settle();
 }

@@ -97,7 +97,7 @@ TEST("/gui/tools/cancel-loading") {
   g_autofree char *pipe = sandbox_path(desk->sandbox, "endless.uop");
   g_assert_no_errno(mkfifo(pipe, 0600));
   int writer = open(pipe, O_RDWR | O_CLOEXEC);
-  uopviz_window_open(desk->window, &(GuiLaunch){.path = pipe, .step = -1});
+  uopviz_window_open(desk->window, &(GuiLaunch){.source.path = pipe, .step = -1});
   driver_click("Cancel");
   AWAIT(driver_shows("Loading was cancelled"));
   close(writer);

@@ -25,10 +25,10 @@ Source *load_text(const char *path) {
 
 static gboolean load_work(gpointer data, const Call *call, GError **error) {
   Load *load = data;
-  if (load->path != NULL) {
-    load->text = load_text(load->path);
-    load->document = document_open(&(DocumentSource){load->path, .source_tree = load->source_tree},
-                                   load->recipe, call, error);
+  if (load->source != NULL) {
+    gboolean is_whole_file = load->source->path != NULL && load->source->kernel == NULL;
+    load->text = is_whole_file ? load_text(load->source->path) : NULL;
+    load->document = document_open(load->source, load->recipe, call, error);
   } else {
     load->document = document_compile(load->recipe, call, error);
   }
@@ -37,17 +37,15 @@ static gboolean load_work(gpointer data, const Call *call, GError **error) {
 
 static void load_free(gpointer data) {
   Load *load = data;
-  g_free(load->path);
-  g_free(load->source_tree);
+  document_source_free(load->source);
   recipe_free(load->recipe);
   g_clear_pointer(&load->document, document_unref);
   g_clear_pointer(&load->text, source_free);
   g_free(load);
 }
 
-void load_start(UopvizJob *job, const char *path, const Recipe *recipe, const char *source_tree,
-                JobDone *done) {
+void load_start(UopvizJob *job, const DocumentSource *source, const Recipe *recipe, JobDone *done) {
   static const JobKind kind = {load_work, load_free};
-  Load load = {g_strdup(path), g_strdup(source_tree), recipe_copy(recipe)};
+  Load load = {source != NULL ? document_source_copy(source) : NULL, recipe_copy(recipe)};
   uopviz_job_start(job, &kind, g_memdup2(&load, sizeof load), done);
 }

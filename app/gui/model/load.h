@@ -8,16 +8,15 @@
 #define EXAMPLE_PREFIX "example:"
 
 typedef struct {
-  char *path, *source_tree;
+  DocumentSource *source; /* or NULL */
   Recipe *recipe;
   Document *document; /* the answer, or NULL */
   Source *text;       /* the file if it is text, even when there is no document */
 } Load;
 
-/* Opens `path` with `recipe` as its options or, without a path, compiles `recipe`. `done` receives
- * a Load. */
-void load_start(UopvizJob *job, const char *path, const Recipe *recipe, const char *source_tree,
-                JobDone *done);
+/* Opens `source` with `recipe` as its options or, if that is NULL, compiles `recipe`. `done`
+ * receives a Load. */
+void load_start(UopvizJob *job, const DocumentSource *source, const Recipe *recipe, JobDone *done);
 
 /* NULL unless `path` is an example or a regular file of text that is small enough to edit. */
 Source *load_text(const char *path);

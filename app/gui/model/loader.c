@@ -1,5 +1,6 @@
 #include "app/gui/model/loader.h"
 
+#include "app/document/recording.h"
 #include "app/gui/model/load.h"
 
 enum { TYPING_PAUSE_MS = 40 };
@@ -7,7 +8,8 @@ enum { TYPING_PAUSE_MS = 40 };
 struct _UopvizLoader {
   GObject parent;
   UopvizState *state;
-  char *path, *name, *source_tree;
+  DocumentSource *source;
+  char *name;
   gboolean is_our_trace;
   Recipe *options;
   GStrv rule_paths;
@@ -37,8 +39,7 @@ static void on_reloaded(gpointer owner, gpointer data, const GError *error) {
 static gboolean recompile(gpointer data) {
   UopvizLoader *self = data;
   self->recompile_timer = 0;
-  load_start(self->job, NULL, uopviz_state_draft(self->state)->recipe, self->source_tree,
-             on_reloaded);
+  load_start(self->job, NULL, uopviz_state_draft(self->state)->recipe, on_reloaded);
   return G_SOURCE_REMOVE;
 }
 
@@ -98,7 +99,7 @@ static Draft *make_draft(UopvizLoader *self, const Load *load) {
     return NULL;
   Draft *draft = draft_new(recipe);
   if (load->text != NULL)
-    watch(self, draft, recipe->source->name, self->path);
+    watch(self, draft, recipe->source->name, self->source->path);
   GPtrArray *rules = self->options->user_rules;
   for (guint i = 0; i < rules->len && self->rule_paths != NULL && self->rule_paths[i] != NULL; i++)
     watch(self, draft, ((TextFile *)rules->pdata[i])->name, self->rule_paths[i]);
@@ -109,17 +110,21 @@ static void on_opened(gpointer owner, gpointer data, const GError *error) {
   UopvizLoader *self = owner;
   Load *load = data;
   Draft *draft = make_draft(self, load);
-  gboolean is_file = g_file_test(self->path, G_FILE_TEST_IS_REGULAR);
+  gboolean is_file =
+      self->source->path != NULL && g_file_test(self->source->path, G_FILE_TEST_IS_REGULAR);
   /* A damaged file may hold more than could be read, so Save asks before it replaces one. */
   self->is_our_trace = is_file && draft != NULL && load->text == NULL &&
-                       load->document->warning == NULL && g_str_has_suffix(self->path, ".uoptrace");
-  uopviz_state_open(self->state, load->document, draft, self->step);
-  if (draft != NULL && self->source_tree != NULL)
+                       load->document->warning == NULL &&
+                       g_str_has_suffix(self->source->path, ".uoptrace");
+  guint32 before = load->document != NULL ? load->document->steps_before : 0;
+  uopviz_state_open(self->state, load->document, draft,
+                    self->step >= 0 ? MAX(self->step - before, 0) : -1);
+  if (draft != NULL && self->source->source_tree != NULL)
     uopviz_state_toast(self->state, "--source was not used: it is for another compiler’s traces");
   if (error != NULL)
     uopviz_state_set_problem(self->state, error->message);
   else if (is_file)
-    settings_add_recent(uopviz_state_settings(self->state), self->path);
+    settings_add_recent(uopviz_state_settings(self->state), self->source->path);
 }
 
 static UopvizLoader *create(UopvizState *state, const Recipe *options) {
@@ -139,12 +144,12 @@ static char *name_for(const char *path) {
 
 UopvizLoader *uopviz_loader_new(UopvizState *state, const GuiLaunch *launch) {
   UopvizLoader *self = create(state, launch->options);
-  self->path = g_strdup(launch->path);
-  self->name = name_for(launch->path);
+  self->source = document_source_copy(&launch->source);
+  self->name = launch->source.command != NULL ? recording_name(launch->source.command)
+                                              : name_for(launch->source.path);
   self->rule_paths = g_strdupv(launch->rule_paths);
-  self->source_tree = g_strdup(launch->source_tree);
   self->step = launch->step;
-  load_start(self->job, self->path, self->options, self->source_tree, on_opened);
+  load_start(self->job, self->source, self->options, on_opened);
   return self;
 }
 
@@ -153,6 +158,7 @@ UopvizLoader *uopviz_loader_new_for_text(UopvizState *state, const char *name, c
   UopvizLoader *self = create(state, like);
   g_hash_table_remove_all(self->options->inputs);
   self->options->skipped_step = 0;
+  self->source = document_source_copy(&(DocumentSource){0});
   self->name = g_strdup(name);
   recipe_set_source(self->options, name, text);
   uopviz_state_open(state, NULL, draft_new(self->options), 0);
@@ -165,7 +171,7 @@ const char *uopviz_loader_name(UopvizLoader *self) {
 }
 
 const char *uopviz_loader_trace_path(UopvizLoader *self) {
-  return self->is_our_trace ? self->path : NULL;
+  return self->is_our_trace ? self->source->path : NULL;
 }
 
 static void add_text_path(gpointer name, gpointer path, gpointer paths) {
@@ -178,8 +184,8 @@ static void add_array_path(gpointer name, gpointer file, gpointer paths) {
 
 GPtrArray *uopviz_loader_list_inputs(UopvizLoader *self) {
   GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-  if (self->path != NULL)
-    g_ptr_array_add(paths, g_strdup(self->path));
+  if (self->source->path != NULL)
+    g_ptr_array_add(paths, g_strdup(self->source->path));
   for (guint i = 0; i < self->options->user_rules->len; i++)
     g_ptr_array_add(paths, g_strdup(((const TextFile *)self->options->user_rules->pdata[i])->name));
   if (uopviz_state_draft(self->state) != NULL)
@@ -197,9 +203,11 @@ UopvizJob *uopviz_loader_job(UopvizLoader *self) {
 }
 
 void uopviz_loader_use_source_tree(UopvizLoader *self, const char *folder) {
-  g_free(self->source_tree);
-  self->source_tree = g_strdup(folder);
-  load_start(self->job, self->path, self->options, self->source_tree, on_reloaded);
+  g_autoptr(DocumentSource) earlier = self->source;
+  DocumentSource source = *earlier;
+  source.source_tree = folder;
+  self->source = document_source_copy(&source);
+  load_start(self->job, self->source, self->options, on_reloaded);
 }
 
 static void finalize(GObject *object) {
@@ -207,9 +215,8 @@ static void finalize(GObject *object) {
   g_clear_handle_id(&self->recompile_timer, g_source_remove);
   g_ptr_array_unref(self->monitors);
   g_object_unref(self->state);
-  g_free(self->path);
+  document_source_free(self->source);
   g_free(self->name);
-  g_free(self->source_tree);
   recipe_free(self->options);
   g_strfreev(self->rule_paths);
   G_OBJECT_CLASS(uopviz_loader_parent_class)->finalize(object);

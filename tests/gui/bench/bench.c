@@ -80,7 +80,7 @@ static void note_painted(Stepper *stepper) {
 /* Returns the milliseconds to the first picture. */
 static gdouble open_stepper(Stepper *stepper, const char *path) {
   gint64 start = g_get_monotonic_time();
-  *stepper = (Stepper){driver_open(&(GuiLaunch){.path = path, .step = 1})};
+  *stepper = (Stepper){driver_open(&(GuiLaunch){.source.path = path, .step = 1})};
   stepper->state = uopviz_pane_state(uopviz_window_tab(stepper->window));
   AWAIT((stepper->view = UOPVIZ_GRAPH_VIEW(driver_find_type(UOPVIZ_TYPE_GRAPH_VIEW))) != NULL);
   g_signal_connect_swapped(stepper->view, "painted", G_CALLBACK(note_painted), stepper);
