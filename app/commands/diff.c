@@ -152,8 +152,9 @@ static char *summarize(const DiffResult *result) {
   if (text->len > 0)
     g_string_append_printf(text, ", %u the same", kernels->same.len);
   else if (kernels->same.len == 0)
-    g_string_append(text, result->same ? "no kernels"
-                                       : "they hold no kernels, and their passes end differently");
+    g_string_append(
+        text, result->same ? "neither records a kernel's passes"
+                           : "neither records a kernel's passes, and the others end differently");
   else
     g_string_append_printf(text, "%u kernel%s%s%s", kernels->same.len,
                            kernels->same.len == 1 ? "" : "s", result->same ? "" : " the same",

@@ -243,15 +243,28 @@ static void add_row(UopvizDiffTool *self, guint32 position, const char *name, co
   uopviz_table_add_text(self->kernels, state);
 }
 
+static const DiffKernel *listed_kernel(const DiffPair *pair) {
+  return pair->a != NULL ? pair->a : pair->b;
+}
+
+static gint compare_numbers(gconstpointer one, gconstpointer other) {
+  guint32 a = listed_kernel(*(const DiffPair *const *)one)->number,
+          b = listed_kernel(*(const DiffPair *const *)other)->number;
+  return (a > b) - (a < b);
+}
+
 static void add_kernels(UopvizDiffTool *self, const DiffResult *diff, const char *state,
                         const char *shown) {
-  for (guint32 i = 0; i < diff->pairs.len; i++) {
-    const DiffPair *pair = &diff->pairs.items[i];
-    const DiffKernel *kernel = pair->a != NULL ? pair->a : pair->b;
-    if (!g_str_equal(pair->state, state))
-      continue;
-    g_autofree char *name = g_strdup_printf("%u  %s", kernel->number, kernel->name);
-    add_row(self, i, name, shown);
+  g_autoptr(GPtrArray) pairs = g_ptr_array_new();
+  for (guint i = 0; i < diff->pairs.len; i++)
+    if (g_str_equal(diff->pairs.items[i].state, state))
+      g_ptr_array_add(pairs, &diff->pairs.items[i]);
+  g_ptr_array_sort(pairs, compare_numbers);
+  for (guint i = 0; i < pairs->len; i++) {
+    const DiffPair *pair = pairs->pdata[i];
+    g_autofree char *name =
+        g_strdup_printf("%u  %s", listed_kernel(pair)->number, listed_kernel(pair)->name);
+    add_row(self, (guint32)(pair - diff->pairs.items), name, shown);
   }
 }
 

@@ -11,7 +11,9 @@
 
 /* Each kernel that is left is weighed against this many, from about its own position. */
 enum { MAX_CANDIDATES = 400 };
-#define LEAST_LIKENESS 0.4
+#define LEAST_LIKENESS 0.55
+/* Of the last two, which have no rival. */
+#define LEAST_LIKENESS_ALONE 0.3
 
 typedef struct {
   guint64 first, last, last_apart; /* its graphs */
@@ -134,6 +136,7 @@ static void pair_by_likeness(Matching *matching) {
   g_autoptr(GArray) left = unpaired(matching, 0);
   g_autoptr(GArray) right = unpaired(matching, 1);
   g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+  gdouble least = left->len == 1 && right->len == 1 ? LEAST_LIKENESS_ALONE : LEAST_LIKENESS;
   for (guint i = 0; i < left->len; i++) {
     guint middle = (guint)((guint64)i * right->len / left->len);
     guint first = MAX(middle, MAX_CANDIDATES / 2) - MAX_CANDIDATES / 2;
@@ -141,7 +144,7 @@ static void pair_by_likeness(Matching *matching) {
       Candidate candidate = {0, ids_at(left, i), ids_at(right, j)};
       candidate.likeness =
           likeness_of(features_of(matching, 0, candidate.a), features_of(matching, 1, candidate.b));
-      if (candidate.likeness >= LEAST_LIKENESS)
+      if (candidate.likeness >= least)
         g_array_append_val(candidates, candidate);
     }
   }
