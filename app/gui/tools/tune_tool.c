@@ -181,7 +181,7 @@ static void on_previous_compiled(gpointer owner, gpointer data, const GError *er
 /* As a "what if" of the latest against the previous. */
 static void on_compare(UopvizTuneTool *self) {
   g_autoptr(Recipe) recipe = draft_with_previous(self);
-  load_start(self->compiler, NULL, recipe, NULL, on_previous_compiled);
+  load_start(self->compiler, NULL, recipe, on_previous_compiled);
 }
 
 static void attach(UopvizPane *pane, UopvizState *state) {
