@@ -319,6 +319,14 @@ static const char *read_section(TextReader *reader, const char *start) {
   return text + reader->nodes.start;
 }
 
+/* A kernel may start with one, such as `%env A=1` or `%%time`. A node's name is followed by `=`. */
+static gboolean is_ipython_line(const char *text) {
+  gsize length = strspn(text, G_CSET_a_2_z "_");
+  char next = text[length + strspn(text + length, " \t")];
+  return *text == '%' ||
+         (length > 0 && !g_ascii_isalnum(text[length]) && next != '=' && next != '\0');
+}
+
 gboolean program_text_recognize(const char *text) {
   static const char *const keywords[] = {"target", "buffer", "variable",
                                          "output", "graph",  "kernel"};
@@ -330,7 +338,7 @@ gboolean program_text_recognize(const char *text) {
     const char *next = skip_blank(start + strlen(keywords[i]));
     return g_ascii_isalnum(*next) || *next == '"' || *next == '%';
   }
-  return *start == '%';
+  return *start == '%' && !is_ipython_line(start + 1);
 }
 
 Program *program_text_parse(const Source *source, GPtrArray *resume, GError **error) {
