@@ -68,7 +68,7 @@ static inline Planned *planned_of(const LoopPlan *plan, TraceId id) {
   return position != ID_NONE ? planned_at(plan, position) : NULL;
 }
 
-Edge plan_edge(const LoopPlan *plan, const Planned *user, guint32 source);
+Edge plan_edge(const LoopPlan *plan, const Planned *user, guint32 position);
 gboolean loops_contain(Loops loops, guint32 loop);
 /* A SHRINK of one axis whose offset is an expression. */
 gboolean is_moving_window(const LoopPlan *plan, const Planned *node);

@@ -349,6 +349,22 @@ Cell cell_compute(Op op, ScalarType type, const Cell *operands, guint count, Err
   return result;
 }
 
+/* In `(x * k) * c + x`, by which exp finds what a product dropped, x's error is in both terms. It
+ * counts 1 + k * c times, and what is left of the product's own is its rounding. */
+Cell cell_multiply_add(Node *node, const Cell *operands, Errors errors) {
+  Node *product = node->src[0];
+  Cell cells[] = {operands[0], operands[1], operands[2]};
+  if (product->op == OP_MUL && product->src[0] == node->src[2] && product->src[1]->op == OP_CONST &&
+      node->src[1]->op == OP_CONST && scalar_is_float(node_scalar(node)) && cells[2].error > 0 &&
+      isfinite(cells[0].error + cells[2].error) && isnormal(cells[0].value.f)) {
+    gdouble k = node_value(product->src[1]).f;
+    cells[0].error = MAX(cells[0].error - fabs(k) * cells[2].error, 0) +
+                     ulp(node_scalar(node), fabs(cells[0].value.f) + cells[0].error);
+    cells[2].error *= fabs(1 + k * cells[1].value.f);
+  }
+  return cell_compute(OP_MULACC, node_scalar(node), cells, G_N_ELEMENTS(cells), errors);
+}
+
 /* The value of a float's lowest set bit. */
 static gdouble unit_of(gdouble number) {
   Value bits = {.f = fabs(number)}, cleared = {.u = bits.u & (bits.u - 1)};

@@ -65,7 +65,12 @@ static inline Cell cell_unknown(ScalarType type) {
 /* Applies an elementwise op whose result has `type`. */
 Cell cell_compute(Op op, ScalarType type, const Cell *operands, guint count, Errors errors);
 
+/* Of a MULACC, whose operands' errors may cancel. */
+Cell cell_multiply_add(Node *node, const Cell *operands, Errors errors);
+
 static inline Cell cell_apply(Node *node, const Cell *operands, Errors errors) {
+  if (node->op == OP_MULACC)
+    return cell_multiply_add(node, operands, errors);
   return cell_compute(node->op, node_scalar(node), operands, node->n_src, errors);
 }
 

@@ -188,8 +188,8 @@ void kernel_map_free(KernelMap *map) {
   g_free(map);
 }
 
-BufferCause kernel_map_explain(const KernelMap *map, guint32 index) {
-  const MapWire *wire = map_wire(map, index);
+BufferCause kernel_map_explain(const KernelMap *map, guint32 wire_index) {
+  const MapWire *wire = map_wire(map, wire_index);
   const Schedules *schedules = map->schedules;
   if (wire->from == MAP_OUTSIDE)
     return (BufferCause){schedule_at(schedules, map_box(map, wire->to)->schedule)->pass, TRACE_NONE,

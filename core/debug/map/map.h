@@ -63,7 +63,7 @@ void kernel_map_free(KernelMap *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KernelMap, kernel_map_free)
 
 /* Why the two ends of a wire did not fuse. It replays some passes, so run it as a job. */
-BufferCause kernel_map_explain(const KernelMap *map, guint32 wire);
+BufferCause kernel_map_explain(const KernelMap *map, guint32 wire_index);
 
 static inline const MapBox *map_box(const KernelMap *map, guint32 index) {
   return &g_array_index(map->boxes, MapBox, index);
