@@ -9,6 +9,7 @@
 #include "core/debug/dialects.h"
 #include "core/trace/file.h"
 #include "core/trace/replay.h"
+#include "core/trace/verdict.h"
 
 Document *cli_open(const Arguments *arguments, const DocumentSource *source, gboolean traced,
                    const Call *call, GError **error) {
@@ -258,12 +259,34 @@ static gboolean print_report(const Arguments *arguments, const Report *report, G
 }
 
 /* The window goes to a wrong step by itself. */
-static void add_way_to_wrong_step(Report *report, gboolean is_recorded) {
+static void add_way_to_wrong_step(const Arguments *arguments, Report *report) {
   const BisectFinding *first = ((BisectResult *)report->result)->first;
-  if (first != NULL)
+  if (first == NULL)
+    return;
+  g_autofree char *saved =
+      destination_is_apart(arguments) ? g_filename_display_name(arguments->output) : NULL;
+  if (saved != NULL)
+    g_string_append_printf(report->text, "Open %s to see it.\n", saved);
+  else
     g_string_append_printf(report->text, "%s with --step %u to see it.\n",
-                           is_recorded ? "Record it without --bisect and" : "Open the same file",
+                           arguments->command != NULL ? "Record it without --bisect and"
+                                                      : "Open the same file",
                            first->step);
+}
+
+/* Where the compilation or the run failed there is no verdict, but still a trace to report. */
+static gboolean save_bisection(const Arguments *arguments, Document *document, const Report *report,
+                               GError **error) {
+  if (report != NULL) {
+    trace_set_attachment(document->trace, TRACE_VERDICT,
+                         g_hash_table_lookup(report->files, TRACE_VERDICT));
+    return cli_save_report(arguments, document, error);
+  }
+  g_autoptr(GError) unsaved = NULL;
+  if (((*error)->code == ERROR_COMPILE || (*error)->code == ERROR_RUN) &&
+      !cli_save_report(arguments, document, &unsaved))
+    console_say(unsaved->message);
+  return FALSE;
 }
 
 static void add_reduced_kernel(Report *report) {
@@ -275,7 +298,7 @@ static gboolean deliver(const Arguments *arguments, Document *document, const Re
   console_say(report->warnings->str);
   if (!write_file_of(report, "result", arguments->save, error))
     return FALSE;
-  if (arguments->content == CONTENT_TRACE &&
+  if (arguments->action == ACTION_RUN && arguments->content == CONTENT_TRACE &&
       !cli_save_trace(arguments, document, arguments->step, error))
     return FALSE;
   if (arguments->action == ACTION_REDUCE && destination_is_apart(arguments) &&
@@ -299,8 +322,11 @@ ExitStatus cli_ask(const Arguments *arguments, const Call *call, GError **error)
   g_autoptr(Report) report =
       has_subject ? document_ask(document, command->name, packed, call, error)
                   : command_ask(command, arguments->recipe, NULL, packed, call, error);
+  if (arguments->action == ACTION_BISECT && destination_is_apart(arguments) &&
+      !save_bisection(arguments, document, report, error))
+    return EXIT_BAD_INPUT;
   if (report != NULL && arguments->action == ACTION_BISECT)
-    add_way_to_wrong_step(report, arguments->command != NULL);
+    add_way_to_wrong_step(arguments, report);
   if (report != NULL && arguments->action == ACTION_REDUCE && !destination_is_apart(arguments))
     add_reduced_kernel(report);
   if (report == NULL || !deliver(arguments, document, report, error))

@@ -19,6 +19,8 @@ FileKinds cli_kind_of(const Document *document);
 /* To -o, as a trace that opens at `step`, unless that is -1. */
 gboolean cli_save_trace(const Arguments *arguments, Document *document, gint64 step,
                         GError **error);
+/* To -o, as a trace or a page of all of it or of --kernel. */
+gboolean cli_save_report(const Arguments *arguments, Document *document, GError **error);
 /* Fails unless --step is absent or lies in the trace, and in `part` if --kernel is given. */
 gboolean cli_check_step(const Arguments *arguments, const Trace *trace, const TracePart *part,
                         GError **error);

@@ -32,6 +32,8 @@ static Content report_content(const Arguments *arguments) {
   Content named = content_of_name(output_path(arguments));
   if (arguments->action == ACTION_RUN && named == CONTENT_TRACE)
     return CONTENT_TRACE;
+  if (arguments->action == ACTION_BISECT && (named == CONTENT_TRACE || named == CONTENT_HTML))
+    return named;
   if (writes_reduced_kernel(arguments))
     return CONTENT_KERNEL;
   if (arguments->json || named == CONTENT_JSON)
@@ -60,7 +62,8 @@ gboolean destination_choose_content(Arguments *arguments, GError **error) {
 gboolean destination_is_apart(const Arguments *arguments) {
   if (arguments->action == ACTION_TRACE)
     return arguments->json && arguments->content != CONTENT_JSON;
-  return arguments->content == CONTENT_TRACE || writes_reduced_kernel(arguments);
+  return arguments->content == CONTENT_TRACE || arguments->content == CONTENT_HTML ||
+         writes_reduced_kernel(arguments);
 }
 
 static gboolean check_distinct(const char *a, const char *b, GError **error) {

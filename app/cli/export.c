@@ -1,9 +1,10 @@
-/* --trace */
+/* --trace, and the trace that --run or --bisect saves. */
 #include "viz/export/export.h"
 #include "app/cli/cli.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/debug/dialects.h"
+#include "core/trace/verdict.h"
 
 static const ExportFormat formats[N_CONTENTS] = {
     [CONTENT_JSON] = EXPORT_JSON, [CONTENT_TEXT] = EXPORT_TEXT,     [CONTENT_HTML] = EXPORT_HTML,
@@ -63,9 +64,18 @@ static guint32 saved_step(Trace *trace) {
   return MIN(step, trace_n_steps(trace));
 }
 
-static void remember_step(Trace *trace, guint32 step) {
+/* Whether --step has said to open there, and not on the trace's finding. */
+static gboolean is_saved_step_chosen(Trace *trace) {
+  g_autoptr(GVariantDict) fields = saved_view(trace);
+  gboolean is_chosen = FALSE;
+  g_variant_dict_lookup(fields, "step-is-chosen", "b", &is_chosen);
+  return is_chosen;
+}
+
+static void remember_step(Trace *trace, guint32 step, gboolean is_chosen) {
   g_autoptr(GVariantDict) fields = saved_view(trace);
   g_variant_dict_insert(fields, "step", "u", step);
+  g_variant_dict_insert(fields, "step-is-chosen", "b", is_chosen);
   g_autoptr(GVariant) updated = g_variant_ref_sink(g_variant_dict_end(fields));
   g_autoptr(GBytes) bytes = g_variant_get_data_as_bytes(updated);
   trace_set_attachment(trace, "view", bytes);
@@ -74,7 +84,7 @@ static void remember_step(Trace *trace, guint32 step) {
 gboolean cli_save_trace(const Arguments *arguments, Document *document, gint64 step,
                         GError **error) {
   if (step >= 0)
-    remember_step(document->trace, (guint32)step);
+    remember_step(document->trace, (guint32)step, TRUE);
   return document_save(document, arguments->output != NULL ? arguments->output : "-",
                        !arguments->without_inputs, error);
 }
@@ -96,6 +106,7 @@ static gboolean write_export(const Arguments *arguments, const Selection *select
       .format = format,
       .title = recipe != NULL ? recipe->source->name : document->name,
       .step = step,
+      .is_step_chosen = selection->step >= 0 || is_saved_step_chosen(trace),
       .kernel = arguments->kernel != NULL ? trace_group(trace, selection->part.group)->kernel
                                           : TRACE_NONE,
       .timings = arguments->timings,
@@ -108,6 +119,21 @@ static gboolean write_export(const Arguments *arguments, const Selection *select
   g_autoptr(GBytes) bytes = export_trace(trace, &options, &warning, error);
   console_say(warning);
   return bytes != NULL && file_write(path, bytes, error);
+}
+
+gboolean cli_save_report(const Arguments *arguments, Document *document, GError **error) {
+  Selection selection = {document, .step = -1};
+  remember_step(document->trace, trace_wrong_step(document->trace, saved_step(document->trace)),
+                FALSE);
+  if (arguments->kernel == NULL)
+    return write_export(arguments, &selection, error);
+  TracePart part;
+  if (!trace_kernel_part(document->trace, arguments->kernel, &part, error))
+    return FALSE;
+  g_autoptr(Trace) cut = trace_cut(document->trace, &part);
+  Document of_kernel = {.name = document->name, .trace = cut};
+  selection.document = &of_kernel;
+  return write_export(arguments, &selection, error);
 }
 
 /* For --json, when the export itself is something else. */

@@ -163,6 +163,8 @@ static Effects further_effects(const Arguments *arguments) {
     return of_export[arguments->content];
   case ACTION_RUN:
     return arguments->content == CONTENT_TRACE ? SAVES_TRACE | SHOWS_STEP : 0;
+  case ACTION_BISECT:
+    return arguments->content == CONTENT_TRACE ? SAVES_TRACE : 0;
   case ACTION_EMIT:
     return g_str_equal(arguments->subject, "uops") || g_str_equal(arguments->subject, "loops")
                ? SHOWS_STEP

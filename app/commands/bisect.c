@@ -1,8 +1,9 @@
 /* Names the firings that changed a value.
  *
  * Arguments: kernel (u), to judge that one alone; firings_only (b), to leave out the run on the
- * back end. */
+ * back end. The report's file TRACE_VERDICT is that attachment of the trace. */
 #include "core/debug/bisect/bisect.h"
+#include "app/commands/bisect_verdict.h"
 #include "app/commands/command.h"
 #include "app/commands/results/bisect.h"
 #include "backends/registry.h"
@@ -12,7 +13,7 @@
 #include "core/debug/bisect/final.h"
 #include "core/debug/dialects.h"
 
-enum { LONGEST_NODE = 160, MOST_LISTED = 10 };
+enum { MOST_LISTED = 10 };
 /* Arithmetic operations and bytes moved. */
 enum { MAX_EMULATED_WORK = 30 * 1000 * 1000 };
 
@@ -25,71 +26,14 @@ static const Evidence *evidence_of(Report *report, const Counterexample *found) 
                     found->after);
 }
 
-static void append_counterexample(GString *text, const Counterexample *counterexample,
-                                  const char *first, const char *second) {
-  g_autofree char *inputs = counterexample_inputs(counterexample);
-  if (*inputs != '\0')
-    g_string_append_printf(text, "  with    %s\n", inputs);
-  g_string_append_printf(text, "  %s: %s %s, %s %s\n", counterexample->subject,
-                         counterexample->before, first, counterexample->after, second);
-}
-
-static void append_firing(GString *text, const Trace *trace, const Finding *finding) {
-  const TraceFiring *firing = trace_firing(trace, finding->step);
-  const TraceRule *rule = trace_rule(trace, firing->rule);
-  const TracePass *pass = trace_pass(trace, firing->pass);
-  g_autofree char *before = trace_infix(trace, firing->before, LONGEST_NODE);
-  g_autofree char *after = trace_infix(trace, firing->after, LONGEST_NODE);
-  g_string_append_printf(text, "step %u, rule %s (%s:%u), in pass %s of %s\n", finding->step,
-                         rule->name, rule->file, rule->line, pass->name,
-                         trace_group(trace, pass->group)->name);
-  if (*rule->text != '\0')
-    g_string_append_printf(text, "  rule    %.*s\n", (int)strcspn(rule->text, "\n"), rule->text);
-  g_string_append_printf(text, "  before  %s\n  after   %s\n", before, after);
-}
-
-static void append_finding(GString *text, const Trace *trace, const Finding *finding) {
-  const TracePass *pass = trace_pass(trace, finding->pass);
-  const TraceGroup *group = trace_group(trace, pass->group);
-  if (finding->step > 0)
-    append_firing(text, trace, finding);
-  else
-    g_string_append_printf(text, "after step %u, with no firing, on the way into pass %s of %s\n",
-                           pass->first_step - 1, pass->name, group->name);
-  g_autofree char *origin = trace_group_origin((Trace *)trace, pass->group);
-  if (origin != NULL)
-    g_string_append_printf(text, "  made by %s\n", origin);
-  if (finding->alone != NULL)
-    append_counterexample(text, finding->alone, "before", "after");
-  if (finding->effect != NULL) {
-    g_string_append_printf(text, "The whole graph is right up to here, and wrong %s:\n",
-                           finding->step > 0 ? "at the end of this pass" : "from here on");
-    append_counterexample(text, finding->effect, "expected", "computed");
-  }
-  for (guint i = 0; i < MIN(finding->other_rules->len, MOST_LISTED); i++)
-    g_string_append_printf(text, "%s%s%s", i == 0 ? "The fault could also lie with: " : ", ",
-                           trace_rule(trace, g_array_index(finding->other_rules, guint32, i))->name,
-                           i + 1 == MIN(finding->other_rules->len, MOST_LISTED) ? ".\n" : "");
-  if (finding->count > 1)
-    g_string_append_printf(text, "It is to blame in %u more place%s.\n", finding->count - 1,
-                           finding->count > 2 ? "s" : "");
-}
-
 static void append_rest(GString *text, guint count) {
   if (count > MOST_LISTED)
     g_string_append_printf(text, "--json lists all %u.\n", count);
 }
 
-/* If nothing fired in it, the step before it. */
-static guint32 first_step_of(const TracePass *pass) {
-  return MIN(pass->first_step, pass->end_step - 1);
-}
-
-static const BisectFinding *add_finding(Report *report, BisectFindings *list, const Trace *trace,
-                                        const Finding *finding) {
+static void add_finding(Report *report, BisectFindings *list, const Trace *trace,
+                        const Finding *finding) {
   const TracePass *pass = trace_pass(trace, finding->pass);
-  g_autoptr(GString) text = g_string_new(NULL);
-  append_finding(text, trace, finding);
   const char **others = arena_array(report->arena, const char *, finding->other_rules->len);
   for (guint i = 0; i < finding->other_rules->len; i++)
     others[i] = report_keep(
@@ -100,26 +44,29 @@ static const BisectFinding *add_finding(Report *report, BisectFindings *list, co
                  .by_pass = finding->alone == NULL,
                  .evidence = evidence_of(report, finding_counterexample(finding)),
                  .effect = finding->effect != NULL ? evidence_of(report, finding->effect) : NULL,
-                 .other_rules = {others, finding->other_rules->len}, .count = finding->count,
-                 .shown_at = first_step_of(pass), .description = text->str);
+                 .other_rules = {others, finding->other_rules->len}, .count = finding->count);
   if (finding->step == 0)
-    return added;
+    return;
   const TraceFiring *firing = trace_firing(trace, finding->step);
   g_autofree char *where = trace_rule_where(trace_rule(trace, firing->rule));
-  added->step = added->shown_at = finding->step;
+  added->step = finding->step;
   added->rule = report_keep(report, trace_rule(trace, firing->rule)->name);
   added->where = report_keep(report, where);
   added->before = firing->before;
   added->after = firing->after;
-  return added;
 }
 
-static void report_findings(Report *report, BisectFindings *list, const Trace *trace,
-                            const char *title, const GPtrArray *findings) {
+static void report_findings(Report *report, BisectFindings *list, Trace *trace, const char *title,
+                            const GPtrArray *findings) {
   for (guint i = 0; i < findings->len; i++) {
-    const BisectFinding *added = add_finding(report, list, trace, findings->pdata[i]);
-    if (i < MOST_LISTED)
-      g_string_append_printf(report->text, "%s%s", title, added->description);
+    const Finding *finding = findings->pdata[i];
+    add_finding(report, list, trace, finding);
+    if (i >= MOST_LISTED)
+      continue;
+    g_string_append(report->text, title);
+    bisect_append_place(report->text, trace, finding->pass, finding->step);
+    bisect_append_sides(report->text, trace, finding->step);
+    bisect_append_evidence(report->text, trace, finding);
   }
   append_rest(report->text, findings->len);
 }
@@ -130,7 +77,7 @@ static void report_gaps(Report *report, const Trace *trace, const GPtrArray *gap
     const Gap *gap = gaps->pdata[i];
     const TracePass *pass = trace_pass(trace, gap->pass);
     REPORT_ADD(report, result->unjudged, BisectGap, trace_group(trace, pass->group)->name,
-               pass->name, gap->reason, first_step_of(pass));
+               pass->name, gap->reason);
     if (i < MOST_LISTED)
       g_string_append_printf(report->text, "unjudged: %s, at pass %s: %s\n",
                              trace_group(trace, pass->group)->name, pass->name, gap->reason);
@@ -180,7 +127,7 @@ static const char *report_fault(Report *report, const Backend *backend, FinalFau
                 g_strdup(
                     "the kernels give a wrong result, and no firing could be blamed. Smaller tensors are judged more closely; --reduce finds some."));
   ((BisectResult *)report->result)->evidence = evidence_of(report, counterexample);
-  append_counterexample(report->text, counterexample, "expected", "computed");
+  bisect_append_counterexample(report->text, counterexample, "expected", "computed");
   return verdict;
 }
 
@@ -237,8 +184,12 @@ static const char *judge_result(const Compilation *compilation, const Bisection 
   if (fault == FINAL_UNTOLD)
     return report_unchecked_result(report, bisection,
                                    "on the run's inputs it is empty, undefined or NaN");
-  return fault == FINAL_RIGHT ? report_nothing_found(report, bisection, ", and the result is right")
-                              : report_fault(report, backend, fault, counterexample);
+  if (fault != FINAL_RIGHT)
+    return report_fault(report, backend, fault, counterexample);
+  const char *verdict = report_nothing_found(report, bisection, ", and the result is right");
+  g_string_append_printf(report->text, "The result was checked on the back end %s.\n",
+                         backend->name);
+  return verdict;
 }
 
 static const char *judge(const Request *request, const Compilation *compilation, gboolean is_whole,
@@ -281,6 +232,19 @@ static gboolean find_chosen_kernel(const Request *request, const TraceGroup **ch
          fail(error, ERROR_INPUT, "the trace has no kernel %u", number);
 }
 
+/* `details` are the lines of the report that are about no one place. */
+static void add_verdict_file(Report *report, Trace *trace, const BisectOptions *options,
+                             const Bisection *bisection, const char *details) {
+  const BisectResult *result = report->result;
+  g_autofree char *all = g_strconcat(details, report->warnings->str, NULL);
+  guint32 group = TRACE_NONE;
+  for (guint32 i = 0; i < trace_n_groups(trace); i++)
+    group = trace_group(trace, i) == options->only ? i : group;
+  g_autoptr(TraceVerdict) verdict = verdict_new(result->verdict, result->meaning, all, group);
+  verdict_add_bisection(verdict, trace, bisection, options->program);
+  report_add_file(report, TRACE_VERDICT, verdict_encode(verdict, trace));
+}
+
 gboolean command_bisect(const Request *request, Report *report, GError **error) {
   BisectOptions options = {.progress = request->progress};
   if (!find_chosen_kernel(request, &options.only, error))
@@ -296,6 +260,7 @@ gboolean command_bisect(const Request *request, Report *report, GError **error) 
   report->unjudged = g_str_equal(verdict, "partial");
   report->found = !report->unjudged && !g_str_equal(verdict, "clean");
   result->verdict = verdict;
+  g_autoptr(GString) details = g_string_new(report->text->str);
   report_findings(report, &result->findings, request->trace, "wrong: ", bisection->findings);
   if (result->findings.len > 0) {
     BisectFinding *first = record_copy(report->arena, BisectFinding_type, result->findings.items);
@@ -305,9 +270,12 @@ gboolean command_bisect(const Request *request, Report *report, GError **error) 
   report_gaps(report, request->trace, bisection->gaps);
   report_findings(report, &result->suspects, request->trace,
                   "suspect, unless a gate hides it: ", bisection->suspects);
+  gsize end_of_places = report->text->len;
   result->schedules = report_coverage(report, "schedule", &bisection->schedules);
   result->kernels = report_coverage(report, "kernel", &bisection->kernels);
   g_string_append_printf(report->text, "%u of %u firings were judged.\n", bisection->checked,
                          bisection->checked + bisection->unchecked);
+  g_string_append(details, report->text->str + end_of_places);
+  add_verdict_file(report, request->trace, &options, bisection, details->str);
   return TRUE;
 }

@@ -2,6 +2,7 @@ sources = files(
   'ask.c',
   'bindings.c',
   'bisect.c',
+  'bisect_verdict.c',
   'compare.c',
   'diff.c',
   'emit.c',

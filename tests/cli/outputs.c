@@ -65,8 +65,8 @@ TEST("/cli/outputs/never-two-to-one-place") {
 
 TEST("/cli/outputs/never-under-another-kinds-name") {
   static const char *const cases[][2] = {
-      {"--bisect k.uop -o x.html", "x.html: the name says an HTML page"},
-      {"--bisect k.uop -o x.uoptrace", "x.uoptrace: the name says"},
+      {"--bisect k.uop -o x.svg", "x.svg: the name says an SVG picture"},
+      {"--stats k.uop -o x.uoptrace", "x.uoptrace: the name says"},
       {"--run k.uop -o x.NPY", "x.NPY: the name says"},
       {"--run k.uop --save x.txt", "end the name in .npy"},
       {"--run k.uop --save x.csv", "end the name in .npy"},

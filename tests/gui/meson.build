@@ -24,6 +24,7 @@ sources = files(
   'model_test.c',
   'navigation_test.c',
   'profile_test.c',
+  'report_test.c',
   'rule_pane_test.c',
   'tinygrad.c',
   'tinygrad_test.c',

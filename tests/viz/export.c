@@ -1,10 +1,8 @@
 #include <cairo.h>
 #include <cgraph.h>
 #include <json-glib/json-glib.h>
-#include <unistd.h>
 
 #include "core/base/error.h"
-#include "tests/support/sandbox.h"
 #include "tests/viz/fixtures.h"
 #include "viz/export/export.h"
 
@@ -37,10 +35,6 @@ static Trace *sample_trace(void) {
   trace_end_pass(trace, output, 1500000);
   trace_set_failure(trace, "it broke " MARKUP);
   trace_finish(trace);
-  g_autoptr(GVariant) view =
-      g_variant_ref_sink(g_variant_new_parsed("{'bookmarks': <[(uint32 3, 'look <b>here')]>}"));
-  g_autoptr(GBytes) bytes = g_variant_get_data_as_bytes(view);
-  trace_set_attachment(trace, "view", bytes);
   return trace;
 }
 
@@ -191,6 +185,43 @@ TEST("/viz/export/svg-and-pdf") {
   assert_contains(pdf->str + pdf->len - 8, "%%EOF");
 }
 
+typedef struct {
+  GString *lines;
+  gdouble length; /* of the open <text>, or 0 */
+} SvgText;
+
+static void start_svg_element(GMarkupParseContext *context, const char *name, const char **keys,
+                              const char **values, gpointer data, GError **error) {
+  SvgText *svg = data;
+  g_assert_cmpstr(name, !=, "b");
+  g_assert_cmpstr(name, !=, "symbol");
+  svg->length = 0;
+  for (guint i = 0; g_str_equal(name, "text") && keys[i] != NULL; i++)
+    if (g_str_equal(keys[i], "textLength"))
+      svg->length = g_ascii_strtod(values[i], NULL);
+}
+
+static void add_svg_text(GMarkupParseContext *context, const char *text, gsize size, gpointer data,
+                         GError **error) {
+  SvgText *svg = data;
+  if (g_strcmp0(g_markup_parse_context_get_element(context), "text") != 0)
+    return;
+  gdouble cell = svg->length / (gdouble)g_utf8_strlen(text, (gssize)size);
+  g_assert_true(cell == CELL_WIDTH || cell == SMALL_CELL_WIDTH);
+  g_string_append_printf(svg->lines, "%.*s\n", (int)size, text);
+}
+
+TEST("/viz/export/text-in-an-svg-is-text-on-the-grid") {
+  g_autoptr(GString) svg = export_sample(options_for(EXPORT_SVG, 1));
+  g_autoptr(GString) lines = g_string_new(NULL);
+  g_autoptr(GMarkupParseContext) parser = g_markup_parse_context_new(
+      &(GMarkupParser){start_svg_element, NULL, add_svg_text}, 0, &(SvgText){lines}, NULL);
+  g_assert_true(g_markup_parse_context_parse(parser, svg->str, (gssize)svg->len, NULL));
+  assert_contains(lines->str, "<b id=\"x\">&amp;</script>\\N?[2J · step 1/3 · outer · mul_one\n");
+  assert_contains(lines->str, "\nSINK\n");
+  assert_contains(lines->str, "\narithmetic\n");
+}
+
 TEST("/viz/export/a-png-too-large-to-read-shows-the-change-and-warns") {
   g_autoptr(Trace) trace = trace_new("uopviz");
   finish_idle(trace, make_chain(trace, 0, 1000));
@@ -211,45 +242,4 @@ TEST("/viz/export/an-empty-trace") {
   ExportOptions options = options_for(EXPORT_SVG, 0);
   g_assert_null(export_trace(trace, &options, NULL, &error));
   g_assert_error(error, UOPVIZ_ERROR, ERROR_INPUT);
-}
-
-/* The page */
-
-/* The page's document, once tests/viz/page_driver.js has used it. */
-static char *drive_page(GString *html) {
-  g_autofree char *driver_path = test_source_path("tests/viz/page_driver.js");
-  g_autofree char *driver = NULL;
-  g_assert_true(g_file_get_contents(driver_path, &driver, NULL, NULL));
-  g_string_append_printf(html, "<script>%s</script>", driver);
-  g_autoptr(Sandbox) sandbox = sandbox_new();
-  sandbox_write(sandbox, "trace.html", html->str);
-  sandbox_run(sandbox, 0,
-              "chromium --headless --disable-gpu --disable-quic --no-first-run "
-              "--disable-background-networking --disable-component-update --disable-sync %s "
-              "--user-data-dir=profile --dump-dom \"file://$PWD/trace.html\"",
-              geteuid() == 0 ? "--no-sandbox" : "");
-  return g_strdup(sandbox->out);
-}
-
-TEST("/viz/export/the-page-steps-in-chromium") {
-  g_autoptr(GString) html = export_sample(options_for(EXPORT_HTML, 2));
-  g_assert_null(strstr(html->str, "<b id"));
-  g_assert_null(strstr(html->str, "&amp;</script>"));
-  g_autofree char *chromium = g_find_program_in_path("chromium");
-  if (chromium == NULL) {
-    g_test_skip("chromium is not installed");
-    return;
-  }
-  g_autofree char *dom = drive_page(html);
-  assert_contains(dom, "open: 2/3; mul_one; x * 1 =&gt; x; x * 1; x; 2 removed; MUL\n"
-                       "ArrowRight: 3/3; add_zero; x + 0 =&gt; x; x + 0; x; 2 removed; SINK ADD\n"
-                       "ArrowRight: 3/3; add_zero; x + 0 =&gt; x; x + 0; x; 2 removed; SINK ADD\n"
-                       "Home: 0/3; The input\n"
-                       "ArrowDown: 1/3; mul_one; x * 1 =&gt; x; x * 1; x; 2 removed; SINK ADD MUL\n"
-                       "click inner: 2/3\n"
-                       "ArrowUp: 1/3\n"
-                       "find zero: 3/3\n"
-                       "ArrowLeft: 2/3\n"
-                       "click bookmark: 3/3; look &lt;b&gt;here\n"
-                       "markup: 0; failure: true; errors: 0\n");
 }

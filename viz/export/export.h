@@ -19,7 +19,8 @@ typedef struct {
   ExportFormat format;
   const char *title;
   guint32 step;
-  guint32 kernel; /* in text, only this kernel's group; or TRACE_NONE */
+  gboolean is_step_chosen; /* else a page opens on the wrong firing, if the trace knows of one */
+  guint32 kernel;          /* in text, only this kernel's group; or TRACE_NONE */
   gboolean timings, colour;
   Worker *layout; /* serves layout_worker_handle() */
   gboolean dark;  /* a picture in the dark style */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/document/record.h"
+#include "core/trace/trace.h"
 
 typedef struct {
   LIST_OF(NamedText) counterexample;
@@ -17,21 +18,18 @@ typedef struct {
   gboolean by_pass; /* `evidence` is of the whole graph, and not of the two nodes */
   const Evidence *evidence, *effect; /* the second is of the whole graph */
   LIST_OF(const char *) other_rules;
-  guint32 count;    /* of the places where this rule is to blame */
-  guint32 shown_at; /* its step, or else the first of its pass */
-  const char *description;
+  guint32 count; /* of the places where this rule is to blame */
 } BisectFinding;
 RECORD(BisectFinding, FIELD(group), FIELD(pass), FIELD(step), FIELD(by_pass), FIELD(rule),
        FIELD(where), FIELD(before), FIELD(after), INLINE(evidence, Evidence),
        VALUES(other_rules, const char *), OBJECT(effect, Evidence, OPTIONAL),
-       FIELD(count, OPTIONAL), FIELD(shown_at, INTERNAL), FIELD(description, INTERNAL))
+       FIELD(count, OPTIONAL))
 typedef LIST_OF(BisectFinding) BisectFindings;
 
 typedef struct {
   const char *group, *pass, *reason;
-  guint32 shown_at;
 } BisectGap;
-RECORD(BisectGap, FIELD(group), FIELD(pass), FIELD(reason), FIELD(shown_at, INTERNAL))
+RECORD(BisectGap, FIELD(group), FIELD(pass), FIELD(reason))
 
 typedef struct {
   guint32 compared, sampled, layers;
@@ -54,3 +52,8 @@ RECORD(BisectResult, INLINE(first, BisectFinding), INLINE(evidence, Evidence), F
        FIELD(meaning, INTERNAL), FIELD(checked), FIELD(unchecked), LIST(findings, BisectFinding),
        LIST(unjudged, BisectGap), LIST(suspects, BisectFinding), OBJECT(schedules, BisectCoverage),
        OBJECT(kernels, BisectCoverage))
+
+/* Lines on the firing of a finding, or on the way into its pass if `step` is 0. */
+void bisect_append_place(GString *text, Trace *trace, guint32 pass, guint32 step);
+/* Lines on what that firing replaced and what it gave. */
+void bisect_append_sides(GString *text, const Trace *trace, guint32 step);

@@ -1,6 +1,7 @@
 #include "app/gui/model/marks.h"
 
 #include "app/gui/model/stepping.h"
+#include "core/trace/verdict.h"
 
 #define ATTACHMENT "view"
 
@@ -124,13 +125,17 @@ static void read_breakpoints(Marks *marks, GVariant *view) {
 
 Marks *marks_read(Trace *trace, guint32 *step) {
   Marks *marks = marks_new();
-  *step = 0;
+  guint32 wrong_step = trace_wrong_step(trace, TRACE_NONE);
+  *step = wrong_step != TRACE_NONE ? wrong_step : 0;
   g_autoptr(GBytes) bytes = trace_get_attachment(trace, ATTACHMENT);
   if (bytes == NULL)
     return marks;
   g_autoptr(GVariant) view =
       g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_VARDICT, bytes, FALSE));
-  g_variant_lookup(view, "step", "u", step);
+  gboolean is_chosen = FALSE; /* by --step */
+  g_variant_lookup(view, "step-is-chosen", "b", &is_chosen);
+  if (is_chosen || wrong_step == TRACE_NONE)
+    g_variant_lookup(view, "step", "u", step);
   *step = MIN(*step, trace_n_steps(trace));
   read_bookmarks(marks, view, trace_n_steps(trace));
   read_breakpoints(marks, view);
@@ -140,6 +145,13 @@ Marks *marks_read(Trace *trace, guint32 *step) {
     marks->notes = notes;
   }
   return marks;
+}
+
+gboolean marks_have_notes(const Marks *marks) {
+  for (guint i = 0; i < marks->bookmarks->len; i++)
+    if (*g_array_index(marks->bookmarks, Bookmark, i).note != '\0')
+      return TRUE;
+  return *marks->notes != '\0';
 }
 
 void marks_write(const Marks *marks, guint32 step, Trace *trace) {

@@ -26,7 +26,8 @@ Marks *marks_new(void);
 void marks_free(Marks *marks);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Marks, marks_free)
 
-/* Safe on any attachment, or none. Sets `step` to where the trace was left, or 0. */
+/* Safe on any attachment, or none. Sets `step` to where the trace opens: at the firing that its
+ * verdict blames, or else where it was left, or 0. */
 Marks *marks_read(Trace *trace, guint32 *step);
 void marks_write(const Marks *marks, guint32 step, Trace *trace);
 
@@ -35,6 +36,8 @@ void marks_note_edited(Marks *marks);
 /* A file now holds them as they were at that edition. */
 void marks_note_saved(Marks *marks, guint edition);
 
+/* On the trace or on any bookmark. */
+gboolean marks_have_notes(const Marks *marks);
 /* NULL if the step has none. */
 Bookmark *marks_find_bookmark(const Marks *marks, guint32 step);
 void marks_toggle_bookmark(Marks *marks, guint32 step);

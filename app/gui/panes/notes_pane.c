@@ -1,4 +1,4 @@
-/* The bookmarks, each with a line of its own, and notes on the whole trace. */
+/* Notes on the whole trace, and the bookmarks, each with a note of its own. */
 #include "app/gui/panes/mark_row.h"
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/label.h"
@@ -8,6 +8,7 @@ struct _UopvizNotesPane {
   UopvizPane parent;
   GtkListBox *list;
   GtkTextBuffer *notes;
+  gboolean has_opened;
 };
 
 G_DEFINE_FINAL_TYPE(UopvizNotesPane, uopviz_notes_pane, UOPVIZ_TYPE_PANE)
@@ -34,8 +35,10 @@ static void on_notes_typed(UopvizNotesPane *self) {
   take_text(self, &marks_of(self)->notes, self->notes);
 }
 
-static void on_note_typed(UopvizNotesPane *self, GtkEditable *entry) {
-  take_text(self, &bookmark_of(self, entry)->note, entry);
+static void on_note_typed(GtkTextView *view, GtkTextBuffer *buffer) {
+  UopvizNotesPane *self =
+      UOPVIZ_NOTES_PANE(gtk_widget_get_ancestor(GTK_WIDGET(view), uopviz_notes_pane_get_type()));
+  take_text(self, &bookmark_of(self, view)->note, buffer);
 }
 
 static void on_go(UopvizNotesPane *self, GtkButton *button) {
@@ -73,10 +76,10 @@ static void add_row(UopvizNotesPane *self, const Trace *trace, const Bookmark *b
   label_printf(title, "#%u %s", step,
                step > 0 ? trace_rule(trace, trace_firing(trace, step)->rule)->name : "input");
   gtk_widget_set_tooltip_text(GTK_WIDGET(title), gtk_label_get_text(title));
-  GObject *note = gtk_builder_get_object(builder, "note");
-  gtk_editable_set_text(GTK_EDITABLE(note), bookmark->note);
-  g_object_bind_property(note, "text", note, "tooltip-text", G_BINDING_SYNC_CREATE);
-  g_signal_connect_swapped(note, "changed", G_CALLBACK(on_note_typed), self);
+  GtkTextView *note = GTK_TEXT_VIEW(gtk_builder_get_object(builder, "note"));
+  gtk_text_buffer_set_text(gtk_text_view_get_buffer(note), bookmark->note, -1);
+  g_signal_connect_object(gtk_text_view_get_buffer(note), "changed", G_CALLBACK(on_note_typed),
+                          note, G_CONNECT_SWAPPED);
   g_signal_connect_swapped(gtk_builder_get_object(builder, "go"), "clicked", G_CALLBACK(on_go),
                            self);
 }
@@ -96,7 +99,18 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
     add_row(self, uopviz_state_trace(state), &g_array_index(marks->bookmarks, Bookmark, i));
 }
 
+/* Also while the pane is hidden. A file that comes with notes opens with them in view. */
+static void on_changed(UopvizNotesPane *self, Changes changes, UopvizState *state) {
+  if (self->has_opened || uopviz_state_document(state) == NULL)
+    return;
+  self->has_opened = TRUE;
+  if (marks_have_notes(marks_of(self)))
+    uopviz_pane_present(self);
+}
+
 static void attach(UopvizPane *pane, UopvizState *state) {
+  g_signal_connect_object(state, "changed", G_CALLBACK(on_changed), pane,
+                          G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   uopviz_pane_add_actions(pane, &(GActionEntry){"bookmark", toggle_bookmark}, 1);
 }
 

@@ -1,169 +1,167 @@
-// The controls, the pass list and the rule panel.
-const LISTED_FIRINGS = 21, MAX_DIFF_LINES = 200;
+// The place, the ways of moving it, and the panel on its rule.
+const MAX_DIFF_LINES = 200, ADDRESS_DELAY_MS = 200;
 
-const byId = (id) => document.getElementById(id);
-let position = 0;
+const phone = matchMedia("(max-width: 760px), (max-height: 480px)");
+let place = placeAtStep(0);
 
-function element(kind, className, text) {
-  return Object.assign(document.createElement(kind), { className, textContent: text });
-}
-
-// The pass list
-
-function listButton(name, count, depth, target) {
-  const button = element("button", "", "");
-  button.append(element("span", "", name), element("span", "muted", count));
-  button.style.setProperty("--depth", Math.min(depth, 6));
-  button.title = name;
-  button.disabled = target === undefined;
-  button.addEventListener("click", () => show(target));
-  return button;
-}
-
-if (trace.bookmarks.length > 0) byId("passes").append(element("h2", "", "Bookmarks"));
-for (const [step, note] of trace.bookmarks) {
-  byId("passes").append(listButton(note || "(no note)", step, 0, positionOfStep(step)));
-}
-
-// Nested passes that did nothing can outnumber all the rest, so they are left out.
-const passButtons = trace.passes.map(([name, depth, group], pass) => {
-  const positions = positionsOfPass[pass];
-  if (group !== trace.passes[pass - 1]?.[2]) byId("passes").append(element("h2", "", trace.groups[group]));
-  if (depth > 0 && positions.length === 0) return null;
-  return byId("passes").appendChild(listButton(name, positions.length || "", depth, positions[0]));
-});
-
-function listNearbyFirings() {
-  byId("firings")?.remove();
-  document.querySelector("nav .open")?.classList.remove("open");
-  if (position === 0) return;
-  const pass = passAt(position);
-  const positions = positionsOfPass[pass];
-  const start = Math.max(0, Math.min(positions.indexOf(position) - (LISTED_FIRINGS >> 1), positions.length - LISTED_FIRINGS));
-  const list = Object.assign(element("div", "", ""), { id: "firings" });
-  for (const other of positions.slice(start, start + LISTED_FIRINGS)) {
-    const button = list.appendChild(listButton(firingAt(other).rule.name, stepAt(other), trace.passes[pass][1] + 1, other));
-    if (other === position) button.setAttribute("aria-current", "step");
-  }
-  passButtons[pass].classList.add("open");
-  passButtons[pass].after(list);
-  list.querySelector("[aria-current]").scrollIntoView({ block: "nearest" });
-}
-
-// One step
-
-function showSide(id, heading, text, side) {
-  byId(id).hidden = side === null;
-  byId(id).querySelector("h2").textContent = heading;
-  byId(id).querySelector("code").textContent = text;
-  if (side !== null) drawSide(byId(id).querySelector(".picture"), side);
-}
+// Showing a place
 
 function diffLines(ids, sign, style) {
-  const lines = ids.slice(-MAX_DIFF_LINES).map((id) => element("div", style, `${sign} ${lineOf(id)}`));
+  const lines = ids.slice(-MAX_DIFF_LINES).map((id) => element("div", style, `${sign} ${shorten(lineOf(id), 300)}`));
   const more = ids.length - lines.length;
-  return more > 0 ? [element("div", "muted", `${sign} ${more} more nodes`), ...lines] : lines;
+  return more > 0 ? [element("div", "muted", `${sign} ${counted(more, "more node")}`), ...lines] : lines;
 }
 
 function showRule({ name, where = "", description = "", text = "" }) {
   byId("rule").textContent = name;
-  byId("where").textContent = where;
+  byId("where").textContent = where === name ? "" : where;
   byId("description").textContent = description;
   byId("rule-text").textContent = text;
 }
 
-function showInput() {
-  showRule({ name: "The input", description: lastPosition > 0 ? "Press Right for the first firing." : "No rule fired." });
-  byId("diff").replaceChildren();
-  showSide("before", "", "", null);
-  showSide("after", "Input", "", trace.input === null ? null : { root: trace.input, changed: new Set(), mark: "", users: [] });
+function showInput({ pass }) {
+  const isIdle = pass !== undefined && countSteps(pass) === 0;
+  const next = place.step < lastStep ? "Press Right for the next firing." : "";
+  showRule({ name: pass === passes[0] ? "The input" : pass.label, description: `${isIdle ? `No rule fired in ${pass.label}. ` : ""}${next}` });
+  showSides(null, pass === undefined ? null : {
+    heading: `Input of ${pass.label}`, summary: "", root: pass.input,
+    changed: new Set(), mark: "", users: [], letters: new Map(), values: new Map(),
+  });
 }
 
-function showFiring(firing) {
+function showFiring({ step }) {
+  const firing = firingAt(step);
   const { removed, added } = differenceOf(firing);
-  const { users } = firing;
-  showRule({ ...firing.rule, where: `${trace.passes[firing.pass][0]} · ${firing.rule.where}` });
-  byId("diff").replaceChildren(...diffLines(removed, "-", "removed"), ...diffLines(added, "+", "added"));
-  byId("before").hidden = false;
-  showSide("after", "After", firing.afterText, { root: firing.after, changed: new Set(added), mark: "added", users });
-  showSide("before", "Before", firing.beforeText, { root: firing.before, changed: new Set(removed), mark: "removed", users });
+  const values = new Map(entryAt(place)?.values);
+  const common = { users: firing.users, letters: firing.letters, values };
+  showRule(firing.rule);
+  byId("changes").querySelector("summary").textContent = `${counted(removed.length, "node")} removed, ${added.length} added`;
+  fill(byId("diff"), [...diffLines(removed, "-", "removed"), ...diffLines(added, "+", "added")]);
+  showSides(
+    { ...common, heading: "Before", summary: firing.beforeText, root: firing.before, changed: new Set(removed), mark: "removed" },
+    { ...common, heading: "After", summary: firing.afterText, root: firing.after, changed: new Set(added), mark: "added" });
 }
 
-function show(target) {
-  position = Math.max(0, Math.min(target, lastPosition));
-  if (position === 0) showInput();
-  else showFiring(firingAt(position));
-  listNearbyFirings();
-  byId("diff-heading").hidden = position === 0;
-  byId("note").textContent = trace.bookmarks.find(([step]) => step === stepAt(position))?.[1] ?? "";
-  byId("slider").value = position;
-  byId("step").value = stepAt(position);
-  document.title = `${trace.title} · step ${stepAt(position)}/${trace.steps}`;
-  history.replaceState(null, "", `#step=${stepAt(position)}`);
+function showCrumbs() {
+  const crumbs = pathTo(place.pass).map((item) => {
+    const label = item.group ? item.label : titleOfGroup(item);
+    return button(item.group ? "crumb" : "crumb group", label, () => jump(placeAtStart(item)), label);
+  });
+  const origin = place.pass?.group.origin;
+  const rule = place.isFiring ? [element("span", "crumb rule", ruleAt(place.step).name)] : [];
+  fill(byId("place"), [...crumbs, ...rule, ...(origin ? [element("span", "origin muted", `made by ${origin}`)] : [])]);
+}
+
+function show(target, isJump) {
+  place = target;
+  showCrumbs();
+  showInReport(place);
+  showTexts();
+  byId("changes").hidden = !place.isFiring;
+  (place.isFiring ? showFiring : showInput)(place);
+  showInOutline(place, isJump);
+  byId("slider").value = byId("step").value = place.step;
+  byId("first").disabled = byId("previous").disabled = isSamePlace(place, placeAtStep(0));
+  byId("next").disabled = byId("last").disabled = place.step === lastStep;
+  document.title = `${trace.title} · step ${place.step}/${lastStep}`;
+}
+
+// The address. A jump is an entry in the browser's history, and a step only amends the entry.
+// Browsers limit how often that may be done, so it waits until the steps pause.
+
+const addressOf = ({ step, pass, isFiring }) => (isFiring || pass === passes[0] ? `#step=${step}` : `#pass=${pass.index}`);
+let addressTimer = 0;
+
+function amendAddress() {
+  clearTimeout(addressTimer);
+  history.replaceState(null, "", addressOf(place));
+}
+
+function showAddress() {
+  const [, kind, number] = /^#(step|pass)=(\d+)$/.exec(location.hash) ?? [];
+  clearTimeout(addressTimer);
+  show(placeOf(kind ? { step: 0, pass: 0, [kind]: Number(number) } : trace.start), true);
+}
+
+function move(target) {
+  show(target, false);
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(amendAddress, ADDRESS_DELAY_MS);
+}
+
+function jump(target) {
+  const isElsewhere = !isSamePlace(place, target);
+  if (isElsewhere) amendAddress();
+  show(target, true);
+  if (phone.matches) showList(false);
+  if (isElsewhere) history.pushState(null, "", addressOf(place));
 }
 
 // Moving
 
-// The start of the next run of one pass's firings, or of this or the previous one.
-function passBoundary(direction) {
-  let target = direction > 0 ? position : position - 1;
-  const pass = passAt(Math.max(target, 0));
-  while (target + direction >= 0 && target + direction <= lastPosition && passAt(target + direction) === pass) target += direction;
-  return direction > 0 ? target + 1 : target;
+// The start of the next run of firings that have one `owner`, or of this or the previous one.
+function boundary(direction, owner) {
+  const ownerAt = (step) => (step >= 1 && step <= lastStep ? owner(passAt(step)) : null);
+  if (direction > 0 && !place.isFiring) return placeAtStep(place.step + 1);
+  let step = direction > 0 || !place.isFiring ? place.step : place.step - 1;
+  const first = ownerAt(step);
+  while (first !== null && ownerAt(step + direction) === first) step += direction;
+  return placeAtStep(direction > 0 ? step + 1 : step);
 }
 
-function findNext(text, direction) {
-  const wanted = text.toLowerCase();
-  for (let distance = 1; distance <= lastPosition; distance++) {
-    const candidate = 1 + ((position - 1 + direction * distance + 2 * lastPosition) % lastPosition);
-    const { rule, before, after } = firingAt(candidate);
-    if ([rule.name, nodeOf(before).op, nodeOf(after).op].some((name) => name.toLowerCase().includes(wanted))) return candidate;
-  }
-  return null;
+function showList(isShown) {
+  byId("list").hidden = !isShown;
+  byId("list-toggle").setAttribute("aria-expanded", isShown);
+  scrollOutlineToPlace();
 }
+
+function startFinding() {
+  showList(true);
+  byId("find").focus();
+  byId("find").select();
+}
+
+const zoomPictures = (factor) => panels.forEach(({ viewport }) => viewport.zoom(factor));
 
 const KEYS = {
-  ArrowRight: () => show(position + 1),
-  ArrowLeft: () => show(position - 1),
-  ArrowDown: () => show(passBoundary(1)),
-  ArrowUp: () => show(passBoundary(-1)),
-  Home: () => show(0),
-  End: () => show(lastPosition),
-  "/": () => byId("find").select(),
+  ArrowRight: () => move(placeAtStep(place.step + 1)),
+  ArrowLeft: () => move(placeAtStep(place.isFiring ? place.step - 1 : place.step)),
+  ArrowDown: () => move(boundary(1, (pass) => pass)),
+  ArrowUp: () => move(boundary(-1, (pass) => pass)),
+  PageDown: () => move(boundary(1, (pass) => pass.group)),
+  PageUp: () => move(boundary(-1, (pass) => pass.group)),
+  Home: () => jump(placeAtStep(0)),
+  End: () => jump(placeAtStep(lastStep)),
+  "/": startFinding,
+  "+": () => zoomPictures(ZOOM_STEP),
+  "=": () => zoomPictures(ZOOM_STEP),
+  "-": () => zoomPictures(1 / ZOOM_STEP),
+  0: () => panels.forEach(({ viewport }) => viewport.fit()),
+  d: toggleDetail,
 };
 
+// A field or a text that has the focus keeps the keys, until Escape.
 function onKey(event) {
-  const isTyping = event.target === byId("find") || event.target === byId("step");
-  if (isTyping && event.key === "Escape") event.target.blur();
-  if (isTyping || event.ctrlKey || event.altKey || event.metaKey || !Object.hasOwn(KEYS, event.key)) return;
+  const hasOwnKeys = event.target.matches?.("#find, #step, #texts pre");
+  if (hasOwnKeys && event.key === "Escape") event.target.blur();
+  if (hasOwnKeys || event.ctrlKey || event.altKey || event.metaKey || !Object.hasOwn(KEYS, event.key)) return;
   event.preventDefault();
   KEYS[event.key]();
 }
 
-function onFindKey(event) {
-  if (event.key !== "Enter") return;
-  const found = findNext(event.target.value, event.shiftKey ? -1 : 1);
-  event.target.classList.toggle("missing", found === null);
-  if (found !== null) show(found);
-}
-
-function showLinkedStep() {
-  show(positionOfStep(Number(/^#step=(\d+)$/.exec(location.hash)?.[1] ?? trace.step)));
-}
-
 byId("title").textContent = trace.title;
-byId("notes").textContent = trace.notes;
-byId("notes-heading").hidden = trace.notes === "";
-byId("total").textContent = trace.steps;
-byId("slider").max = lastPosition;
+byId("total").textContent = byId("slider").max = byId("step").max = lastStep;
+byId("step").style.width = `${String(lastStep).length + 2}ch`;
 byId("failure").hidden = trace.failure === null;
 byId("failure").textContent = trace.failure === null ? "" : `The compilation failed: ${trace.failure}`;
 for (const [id, key] of [["first", "Home"], ["previous", "ArrowLeft"], ["next", "ArrowRight"], ["last", "End"]]) {
   byId(id).addEventListener("click", KEYS[key]);
 }
-byId("slider").addEventListener("input", (event) => show(Number(event.target.value)));
-byId("step").addEventListener("change", (event) => show(positionOfStep(Number(event.target.value))));
-byId("find").addEventListener("keydown", onFindKey);
+byId("slider").addEventListener("input", (event) => move(placeAtStep(Number(event.target.value))));
+byId("step").addEventListener("change", (event) => jump(placeAtStep(Number(event.target.value))));
+byId("list-toggle").addEventListener("click", () => showList(byId("list").hidden));
+phone.addEventListener("change", () => showList(!phone.matches));
 addEventListener("keydown", onKey);
-addEventListener("hashchange", showLinkedStep);
-showLinkedStep();
+addEventListener("popstate", showAddress);
+showList(!phone.matches);
+showAddress();

@@ -1,159 +1,154 @@
-// Draws one side of a firing as a tree, with the node that the rule is about near the bottom.
-// A node that is used twice is drawn once and named elsewhere, so no two wires cross.
-const CELL = 7.25, HEADER = 22, ROW = 16, PADDING = 7, GAP = 14, RISE = 34, MARGIN = 10;
-const MAX_BOXES = 12, MAX_BRANCHES = 3, MAX_ROWS = 6, COLUMNS = 30, MAX_ARG_LINES = 4;
+// Draws the two sides of a change, in detail if that can be read when it is fitted, and else briefly.
+const READABLE_SCALE = 0.75;
+// About the height of what is above a picture.
+const HEADINGS = 70;
 
-const shorten = (text) => ([...text].length > COLUMNS ? `${[...text].slice(0, COLUMNS - 1).join("")}…` : text);
-const widthOf = (text) => CELL * [...text].reduce((sum, c) => sum + (c >= "\u2e80" ? 2 : 1), 0);
+const panels = ["before", "after"].map((id) => {
+  const section = byId(id);
+  const viewport = new Viewport(section.querySelector(".picture"));
+  section.querySelector(".bar").append(
+    button("zoom", "Zoom out (−)", () => viewport.zoom(1 / ZOOM_STEP), "−"),
+    button("zoom", "Zoom in (+)", () => viewport.zoom(ZOOM_STEP), "+"),
+    button("", "Fit the picture (0)", () => viewport.fit(), "Fit"));
+  return { section, viewport, side: null };
+});
 
-// Choosing
-
-// Maps each node to draw to the user that it hangs from: those that changed, then what is near.
-function chooseNodes(root, changed, opened) {
-  const parents = new Map([[root, null]]);
-  const branches = new Map();
-  const grow = (isWanted) => {
-    for (const id of parents.keys()) {
-      for (const source of nodeOf(id).src) {
-        if (parents.has(source) || !isWanted(source, id)) continue;
-        parents.set(source, id);
-        branches.set(id, (branches.get(id) ?? 0) + 1);
-      }
-    }
-  };
-  const hasRoom = (id, most) => parents.size < most && (branches.get(id) ?? 0) < MAX_BRANCHES;
-  const isUnnamed = (id) => !nodeOf(id).name;
-  grow((source, user) => hasRoom(user, MAX_BOXES) && changed.has(source) && isUnnamed(source));
-  grow((source, user) => hasRoom(user, MAX_BOXES / 2) && isUnnamed(source));
-  grow((source, user) => opened.has(source) || (opened.has(-1 - user) && isUnnamed(source)));
-  return parents;
-}
-
-function argumentRows(arg) {
-  const lines = (arg ?? "").replace(/\s+/g, " ").match(new RegExp(`.{1,${COLUMNS}}(?: |$)|.{${COLUMNS}}`, "gu")) ?? [];
-  const kept = lines.slice(0, MAX_ARG_LINES).map((line) => ({ text: line.trim() }));
-  return lines.length > MAX_ARG_LINES ? [...kept, { text: "…" }] : kept;
-}
-
-function operandRow(key, source, view) {
-  const node = nodeOf(source);
-  const style = view.changed.has(source) ? view.mark : "";
-  const label = key && `${key}: `;
-  if (node.name) return { text: shorten(label + node.name), style };
-  if (view.parents.has(source)) return { text: `${label}%${source}`, style };
-  return { text: shorten(`⊞ ${label}${node.op} %${source}`), style: "stub", opens: source };
-}
-
-// Which operands a run of one source fills.
-function keyOfRun(sources, first) {
-  let last = first;
-  while (sources[last + 1] === sources[first]) last++;
-  if (sources.length === 1) return "";
-  return last > first ? `${first}-${last}` : String(first);
-}
-
-function makeBox(id, view) {
-  const node = nodeOf(id);
-  const mark = view.changed.has(id) ? view.mark : "";
-  const box = { ...node, mark, details: `${node.dtype} %${id}`, rows: argumentRows(node.arg), branches: [] };
-  const rows = [];
-  node.src.forEach((source, position) => {
-    if (source === node.src[position - 1]) return;
-    const key = keyOfRun(node.src, position);
-    if (view.parents.get(source) === id && node.src.indexOf(source) === position) {
-      box.branches.push({ key, box: makeBox(source, view) });
-    } else {
-      rows.push(operandRow(key, source, view));
-    }
-  });
-  // A negative number in `opened` stands for all of a node's operands.
-  if (rows.length > MAX_ROWS && !view.opened.has(-1 - id)) {
-    rows.splice(MAX_ROWS - 1, rows.length, { text: `⊞ ${rows.length - MAX_ROWS + 1} more`, style: "stub", opens: -1 - id });
-  }
-  box.rows = box.rows.concat(rows);
-  return box;
-}
-
-// Placing
-
-const titleOf = (box) => ({ added: "+ ", removed: "− " }[box.mark] ?? "") + shorten(box.op);
-
-// Sizes each box and its subtree, and finds the height of each level.
-function measure(box, level, heights) {
-  const header = widthOf(`${titleOf(box)} ${shorten(box.details)}`);
-  box.width = 2 * PADDING + box.rows.reduce((most, row) => Math.max(most, widthOf(row.text)),
-    Math.max(header, 48 * box.branches.length));
-  box.height = HEADER + (box.rows.length ? 5 + ROW * box.rows.length : 0);
-  heights[level] = Math.max(heights[level] ?? 0, box.height);
-  box.branches.forEach((branch) => measure(branch.box, level + 1, heights));
-  box.branchSpan = box.branches.reduce((sum, branch) => sum + branch.box.span + GAP, -GAP);
-  box.span = Math.max(box.width, box.branchSpan);
-}
-
-function place(box, left, bottom, level, heights) {
-  box.x = Math.round(left + (box.span - box.width) / 2);
-  box.y = bottom - box.height;
-  box.levelTop = bottom - heights[level];
-  let next = left + (box.span - box.branchSpan) / 2;
-  for (const branch of box.branches) {
-    place(branch.box, next, box.levelTop - RISE, level + 1, heights);
-    next += branch.box.span + GAP;
-  }
-}
+// Whether the pictures are brief, and whether the reader has asked for that at this step.
+const detail = { isBrief: false, isChosen: false };
 
 // Drawing
 
-function shape(parent, kind, attributes, text) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", kind);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.textContent = text ?? "";
-  return parent.appendChild(element);
+function drawWire(canvas, { from, bend, to, key, isEnd }, isBrief) {
+  const arrow = isEnd ? (isBrief ? 4 : 7) : 0;
+  const landing = to.y - (isEnd && !isBrief ? 11 : arrow);
+  const middle = (bend + landing) / 2;
+  shape(canvas, "path", { class: "wire", d: `M${from.x} ${from.y}V${bend}C${from.x} ${middle} ${to.x} ${middle} ${to.x} ${landing}V${to.y - arrow}` });
+  if (isEnd) shape(canvas, "path", { class: "arrow", d: `M${to.x} ${to.y}l${-arrow / 2} ${-arrow}h${arrow}z` });
+  if (key && !isBrief) shape(canvas, "text", { class: "muted key", x: to.x + 5, y: to.y - 7 }, key);
 }
 
-function drawWires(svg, box) {
-  box.branches.forEach(({ key, box: source }, i) => {
-    const [x0, y0] = [source.x + source.width / 2, source.y + source.height];
-    const [x1, y1] = [box.x + (box.width * (i + 0.5)) / box.branches.length, box.levelTop - 12];
-    const middle = (y0 + y1) / 2;
-    shape(svg, "path", { class: "wire", d: `M${x0} ${y0}C${x0} ${middle} ${x1} ${middle} ${x1} ${y1}V${box.y - 6}` });
-    shape(svg, "path", { class: "arrow", d: `M${x1} ${box.y}l-3.5 -7h7z` });
-    shape(svg, "text", { class: "muted", x: x1 + 6, y: box.y - 8 }, key);
-  });
-}
-
-function drawBox(svg, box, onOpen) {
-  const { x, y, width, height } = box;
-  const frame = { x: x + 0.5, y: y + 0.5, width, height, rx: 5 };
-  if (box.halo) {
-    shape(svg, "rect", { class: `halo ${box.halo}`, x: x - 4.5, y: y - 4.5, width: width + 10, height: height + 10, rx: 10 });
-  }
-  shape(svg, "rect", { ...frame, fill: `var(--family-${box.family})` });
-  if (box.rows.length) shape(svg, "rect", { ...frame, class: "card", y: y + HEADER, height: height - HEADER, rx: 0 });
-  shape(svg, "rect", { ...frame, class: `outline ${box.mark}` });
-  shape(svg, "text", { class: "op", x: x + PADDING, y: y + HEADER / 2 }, titleOf(box));
-  shape(svg, "text", { class: "muted", x: x + width - PADDING, y: y + HEADER / 2, "text-anchor": "end" }, shorten(box.details));
-  box.rows.forEach((row, i) => {
-    const text = shape(svg, "text", { class: row.style ?? "", x: x + PADDING, y: y + HEADER + 2 + ROW * (i + 0.5) }, row.text);
-    if (row.opens !== undefined) text.addEventListener("click", () => onOpen(row.opens));
-  });
-  drawWires(svg, box);
-  box.branches.forEach((branch) => drawBox(svg, branch.box, onOpen));
-}
-
-// `side` has the root, the set of changed nodes, their mark, and the users that lead away from it.
-function drawSide(container, side, opened = new Set()) {
-  const view = { ...side, opened, parents: chooseNodes(side.root, side.changed, opened) };
-  const subject = { ...makeBox(side.root, view), halo: side.mark };
-  const tree = side.users.reduce((box, user) => (
-    { ...user, mark: "", details: user.dtype, rows: [], branches: [{ key: String(user.operand ?? ""), box }] }), subject);
-  const heights = [];
-  measure(tree, 0, heights);
-  const height = heights.reduce((sum, level) => sum + level + RISE, 2 * MARGIN - RISE);
-  place(tree, MARGIN, height - MARGIN, 0, heights);
-  container.replaceChildren();
-  const svg = shape(container, "svg", { width: tree.span + 2 * MARGIN, height, role: "img", "aria-label": lineOf(side.root) });
-  drawBox(svg, tree, (id) => drawSide(container, side, opened.add(id)));
-  if (opened.size === 0) {
-    container.scrollTo(subject.x + (subject.width - container.clientWidth) / 2, subject.y - container.clientHeight * 0.6);
+function drawWord(group, box, word, onOpen) {
+  const x = PADDING + CELL * word.column;
+  const y = word.line === 0 ? box.header / 2 + 0.5 : box.header + 2 + ROW * (word.line - 0.5);
+  const width = CELL * (word.end - word.column);
+  if (word.style.includes("value")) shape(group, "rect", { class: "lit", x: x - 2, y: y - ROW / 2, width: width + 4, height: ROW });
+  const text = shape(group, "text", { class: word.style, x, y, textLength: width });
+  if (word.label) shape(text, "tspan", { class: "muted" }, word.label);
+  text.append(word.text);
+  if (word.hasComma) shape(group, "text", { class: "muted", x: x + width, y }, ",");
+  if (word.node !== undefined) text.dataset.node = word.node;
+  if (word.opens !== undefined) {
+    text.addEventListener("click", (event) => {
+      event.stopPropagation();
+      onOpen(word.opens);
+    });
   }
 }
+
+function drawBox(canvas, box, onOpen) {
+  const { width, height, header } = box;
+  const group = shape(canvas, "g", { class: "box", transform: `translate(${box.x} ${box.y})` });
+  const frame = { x: 0.5, y: 0.5, width, height, rx: 5 };
+  if (box.halo) shape(group, "rect", { class: `halo ${box.halo}`, x: -4.5, y: -4.5, width: width + 10, height: height + 10, rx: 10 });
+  shape(group, "rect", { ...frame, fill: `var(--family-${box.family})` });
+  if (box.lines > 0) shape(group, "path", { class: "card", d: `M.5 ${header}h${width}V${height - 4.5}q0 5-5 5H5.5q-5 0-5-5z` });
+  shape(group, "rect", { ...frame, class: `outline ${box.mark}` });
+  if (box.details) shape(group, "text", { class: "muted", x: width - PADDING, y: header / 2 + 0.5, "text-anchor": "end" }, box.details);
+  for (const word of box.words) drawWord(group, box, word, onOpen);
+  if (box.id === undefined) return;
+  group.dataset.node = box.id;
+  shape(group, "title", {}, shorten(lineOf(box.id), 600));
+}
+
+function drawPanel(panel, drawing) {
+  const { viewport, side, section } = panel;
+  const open = (id) => {
+    side.opened.add(id);
+    drawPanels();
+  };
+  viewport.canvas.replaceChildren();
+  viewport.canvas.parentNode.setAttribute("aria-label", shorten(lineOf(side.root), 200));
+  for (const wire of drawing.wires) drawWire(viewport.canvas, wire, detail.isBrief);
+  for (const box of drawing.boxes) drawBox(viewport.canvas, box, open);
+  section.querySelector(".picture").dataset.notice = drawing.missing > 0 ? `${counted(drawing.missing, "more changed node")} beyond ⊞` : "";
+}
+
+// Fitting
+
+function planDrawing(side, isBrief) {
+  const { boxes, missing } = makeBoxes(side, isBrief);
+  return { boxes, missing, ...(isBrief ? layOut(boxes, 8, 13) : layOut(boxes, 14, 28)) };
+}
+
+// Each has half of the room, unless one needs more and the other can spare it.
+function shares(lengths, room) {
+  if (lengths.length < 2) return [1];
+  const share = Math.max(...lengths) > room / 2 ? Math.max(0.35, Math.min(lengths[0] / (lengths[0] + lengths[1]), 0.65)) : 0.5;
+  return [share, 1 - share];
+}
+
+// Gives the scale at which both then fit. On a phone a frame is as high as its picture, up to most
+// of the screen.
+function sizeFrames(shown, drawings, areStacked) {
+  const { clientWidth: width, clientHeight: height, classList } = byId("sides");
+  const parts = areStacked ? shares(drawings.map((drawing) => drawing.height + HEADINGS), height) : shares(drawings.map((drawing) => drawing.width), width);
+  classList.toggle("stacked", areStacked);
+  shown.forEach(({ section, viewport }, i) => {
+    section.style.setProperty("--share", parts[i]);
+    section.style.setProperty("--height", `${Math.ceil(drawings[i].height * Math.min(1, width / drawings[i].width))}px`);
+    viewport.size = drawings[i];
+  });
+  return Math.min(...shown.map(({ viewport }) => viewport.fittingScale()));
+}
+
+// Side by side, unless that is too small to read and one above the other is clearly better.
+function arrange(shown) {
+  const drawings = shown.map((panel) => planDrawing(panel.side, detail.isBrief));
+  const beside = sizeFrames(shown, drawings, false);
+  const areStacked = beside < READABLE_SCALE && sizeFrames(shown, drawings, true) > 1.15 * beside;
+  return { drawings, scale: sizeFrames(shown, drawings, areStacked) };
+}
+
+function drawPanels() {
+  const shown = panels.filter((panel) => panel.side !== null);
+  if (!detail.isChosen) detail.isBrief = false;
+  let { drawings, scale } = arrange(shown);
+  if (!detail.isChosen && scale < READABLE_SCALE) {
+    detail.isBrief = true;
+    ({ drawings } = arrange(shown));
+  }
+  shown.forEach((panel, i) => drawPanel(panel, drawings[i]));
+  for (const { viewport } of shown) if (viewport.isFitted) viewport.fit();
+  byId("details").setAttribute("aria-pressed", !detail.isBrief);
+}
+
+// Each of the two is null, or a side with the `heading` and `summary` to put above it.
+function showSides(...sides) {
+  panels.forEach((panel, i) => {
+    panel.side = sides[i] && { ...sides[i], opened: new Set() };
+    panel.section.hidden = panel.side === null;
+    panel.section.querySelector("h2").textContent = panel.side?.heading ?? "";
+    panel.section.querySelector("code").textContent = panel.side?.summary ?? "";
+    panel.viewport.isFitted = true;
+  });
+  byId("node").textContent = "";
+  detail.isChosen = false;
+  drawPanels();
+}
+
+function toggleDetail() {
+  Object.assign(detail, { isBrief: !detail.isBrief, isChosen: true });
+  for (const { viewport } of panels) viewport.isFitted = true;
+  drawPanels();
+}
+
+function showClickedNode(event) {
+  if (!event.target.closest(".picture")) return;
+  const id = event.target.closest("[data-node]")?.dataset.node;
+  byId("node").textContent = id === undefined ? "" : lineOf(Number(id));
+}
+
+byId("details").addEventListener("click", toggleDetail);
+byId("sides").addEventListener("click", showClickedNode);
+// In the next frame, because drawing may itself change the size.
+new ResizeObserver(() => requestAnimationFrame(drawPanels)).observe(byId("sides"));
