@@ -20,6 +20,7 @@
     <file>examples/symbolic_size.uop</file>
     <file>examples/tensor_core.uop</file>
     <file>examples/transcendentals.uop</file>
+    <file>examples/transformer.uop</file>
     <file>examples/upcast.uop</file>
     <file>examples/wide_index.uop</file>
     <file>examples/work_groups.uop</file>

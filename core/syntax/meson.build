@@ -4,9 +4,12 @@ sources = files(
   'layout.c',
   'lexer.c',
   'literal.c',
+  'notebook.c',
   'operator.c',
   'parser.c',
+  'paste.c',
   'source.c',
   'statement.c',
   'strings.c',
 )
+needs = [json_glib]

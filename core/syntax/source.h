@@ -23,8 +23,9 @@ typedef struct {
   GArray *line_starts; /* guint32 */
 } Source;
 
-/* Reads UTF-8 as people save it (a byte-order mark, any line ends, Markdown around it, Python's
- * prompts), keeping its line numbers. A stray byte becomes U+FFFD. Refuses binary data. */
+/* Reads UTF-8 as people save it (a byte-order mark, any line ends, Markdown around it, prompts, a
+ * shell's command), keeping its line numbers; or the cells of a notebook. A stray byte becomes
+ * U+FFFD. Refuses binary data. */
 Source *source_decode(const char *name, GBytes *bytes, GError **error);
 /* For text that is already clean. */
 Source *source_new(const char *name, const char *text);

@@ -1,4 +1,5 @@
 /* Names, origins, and the graph as written. */
+#include "core/base/error.h"
 #include "core/compiler/frontend/frontend.h"
 #include "core/ir/graph.h"
 #include "tests/support/test.h"
@@ -44,6 +45,44 @@ TEST("/frontend/input_names") {
   g_assert_cmpuint(program->buffers->len, ==, G_N_ELEMENTS(expected));
   for (guint slot = 0; slot < program->buffers->len; slot++)
     g_assert_cmpstr(program_buffer(program, slot)->name, ==, expected[slot]);
+}
+
+TEST("/frontend/inputs are named inside functions") {
+  g_autoptr(Program) program = parse("def make(): return Tensor.empty(2)\n"
+                                     "def layer(x):\n  w = Tensor.empty(2)\n  return x * w\n"
+                                     "x = make(); y = layer(layer(x)) + make()");
+  const char *const expected[] = {"x", "w", "w_2", "y", "out"};
+  g_assert_cmpuint(program->buffers->len, ==, G_N_ELEMENTS(expected));
+  for (guint slot = 0; slot < program->buffers->len; slot++)
+    g_assert_cmpstr(program_buffer(program, slot)->name, ==, expected[slot]);
+}
+
+TEST("/frontend/a refusal gives the command that records the script") {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Source) source = source_new("my bug.py", "x = 1\nclass A: pass");
+  g_assert_null(frontend_parse(source, &error));
+  g_assert_error(error, UOPVIZ_ERROR, ERROR_NEEDS_PYTHON);
+  assert_contains(error->message, "my bug.py:2:1: ");
+  assert_contains(error->message, "uopviz --record -- python3 'my bug.py'\n");
+}
+
+/* The library is read lazily, so a mistake in it would otherwise wait for a user. */
+static void load_names(const char *prefix, guint depth) {
+  g_autoptr(GPtrArray) names = global_names(prefix);
+  for (guint i = 0; i < names->len; i++) {
+    g_autofree char *kernel = g_strconcat(prefix, names->pdata[i], "\nout = 1", NULL);
+    g_autofree char *inner = g_strconcat(prefix, names->pdata[i], ".", NULL);
+    program_free(parse(kernel));
+    if (depth > 0)
+      load_names(inner, depth - 1);
+  }
+}
+
+TEST("/frontend/every name of the library loads") {
+  load_names("", 2);
+  g_autofree char *signature = global_signature("Tensor.flatten");
+  g_assert_cmpstr(signature, ==, "(self, start_dim=0, end_dim=-1)");
+  g_assert_null(global_signature("Tensor.T"));
 }
 
 TEST("/frontend/long_expression") {

@@ -31,6 +31,8 @@ words() {
     ;;
   pickle) strings_in -r core/tinygrad && op_names ;;
   npy) strings_in core/program/npy.c ;;
+  json) strings_in core/trace/format/json_reader.c && op_names ;;
+  profile) strings_in core/tinygrad/import/profile.c ;;
   esac
 }
 

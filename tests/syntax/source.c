@@ -44,10 +44,31 @@ TEST("/syntax/source/pastes") {
       {"```\na\n```\n```c``` or\n```\nb\n```", "   \na\n   \n          \n   \nb\n   "},
       {"a\n```\n", "a\n   \n"},
       {"'''\n```\n'''\na", "'''\n```\n'''\na"},
+      {"In [9]: a\nOut[9]: 1\nIn [10]: b", "        a\n         \n         b"},
+      {"In [9]: if a:\n   ...:   b\n   ...:\n1\nIn [10]: c", "if a:\n  b\n\n \nc"},
+      {"In [1]:\na\nOut[1]:\n2", "       \na\n       \n "},
+      {"$ python3\nPython 3.11\n>>> a", "         \n           \n    a"},
+      {"```\nif a:\n    b\n```\n```\n>>> c\n```", "   \nif a:\n    b\n   \n   \nc\n   "},
+      {"  ```py\n  if a:\n   b\n  ```", "       \nif a:\n b\n     "},
+      {"me@pc:~$ python3 -c 'a' | cat\n1", "                     a       \n "},
+      {"$ A=1 python -c \"f(\\\"x\\\")\"", "%env A=1        ;f(\"x\") "},
+      {"$ export A=1\n$ python -c \"\nif a:\n b\n\"", "%env A=1   ;\n\nif a:\n b\n "},
+      {"# python -c 'a'\nb", "# python -c 'a'\nb"},
       {">>> f(\n... a)\n[1]\n", "    f(\n    a)\n   \n"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(CASES); i++)
     assert_decodes(CASES[i][0], strlen(CASES[i][0]), CASES[i][1]);
+}
+
+TEST("/syntax/source/notebook") {
+  const char *text =
+      "{\"cells\": [{\"cell_type\": \"markdown\", \"source\": [\"It's [wrong\"]},"
+      "{\"cell_type\": \"code\", \"source\": [\"a = \\\"x\\\"\\n\", \"b\"], \"outputs\": [1]},"
+      "3, {\"cell_type\": \"code\", \"source\": \"c\"}], \"nbformat\": 4}";
+  assert_decodes(text, strlen(text), "a = \"x\"\nb\nc\n");
+  g_autofree char *brackets = g_strnfill(1000000, '[');
+  g_autofree char *deep = g_strconcat("{\"cells\": ", brackets, NULL);
+  assert_decodes(deep, strlen(deep), deep);
 }
 
 TEST("/syntax/source/binary") {

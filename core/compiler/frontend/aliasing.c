@@ -55,10 +55,17 @@ static Node *last_value(const Object *tensor) {
   return tensor->tensor.alias != NULL ? tensor->tensor.alias->node : tensor->tensor.node;
 }
 
+/* A loop can make a chain of views ever longer. */
+static gboolean spend_on_chain(Context *context, const Alias *alias) {
+  enum { STEPS_PER_LINK = 8 };
+  return spend_steps(context,
+                     STEPS_PER_LINK * ABS((gint64)alias->node->height - alias->base_node->height));
+}
+
 static void refresh(Context *context, Alias *alias) {
   Node *base = last_value(alias->base);
   alias->n_writes = context->n_writes;
-  if (base == alias->base_node)
+  if (base == alias->base_node || !spend_on_chain(context, alias))
     return;
   Node *node = alias->is_bitcast ? reinterpret(context, base, node_scalar(alias->node))
                                  : replay(context->store, alias, base, 0);
@@ -75,6 +82,7 @@ Node *tensor_value(Context *context, const Object *tensor) {
   for (Alias *alias = tensor->tensor.alias; alias != NULL && alias->n_writes != context->n_writes;
        alias = alias->base->tensor.alias)
     g_ptr_array_add(stale, alias);
+  spend_steps(context, stale->len);
   for (guint i = stale->len; i-- > 0;)
     refresh(context, stale->pdata[i]);
   return last_value(tensor);
@@ -186,7 +194,9 @@ Object *tensor_assign(Context *context, Object *target, Object *value) {
   Node *node = tensor_broadcast(context, convert_operand(context, value, type), old->shape);
   for (const Alias *alias = target->tensor.alias; node != NULL && alias != NULL;
        alias = alias->base->tensor.alias)
-    node = (alias->is_bitcast ? undo_bitcast : undo_movement)(context, alias, node);
+    node = spend_on_chain(context, alias)
+               ? (alias->is_bitcast ? undo_bitcast : undo_movement)(context, alias, node)
+               : NULL;
   if (node == NULL)
     return NULL;
   write_owner(context, &owner_of(target)->tensor, node);
@@ -201,9 +211,10 @@ static Object *assign(Context *context, Object **arguments) {
 
 /* _bitcast_view(tensor, its bits as another type) */
 static Object *bitcast_view(Context *context, Object **arguments) {
-  return arguments[0] == arguments[1]
-             ? arguments[0]
-             : new_view(context, arguments[0], tensor_value(context, arguments[1]), TRUE);
+  Node *bits = expect_tensor(context, arguments[1]);
+  if (bits == NULL || expect_tensor(context, arguments[0]) == NULL)
+    return NULL;
+  return arguments[0] == arguments[1] ? arguments[0] : new_view(context, arguments[0], bits, TRUE);
 }
 
 /* Whether the view reads one run of its base, in order. */
@@ -214,9 +225,10 @@ static gboolean is_one_run(Store *store, const Alias *alias) {
   return tracker->views->len == 1 && view_is_contiguous(store, &view);
 }
 
-static gboolean lies_in_memory(Store *store, Object *tensor) {
+static gboolean lies_in_memory(Context *context, Object *tensor) {
   for (; tensor->tensor.alias != NULL; tensor = tensor->tensor.alias->base)
-    if (!tensor->tensor.alias->is_bitcast && !is_one_run(store, tensor->tensor.alias))
+    if (!spend_on_chain(context, tensor->tensor.alias) ||
+        (!tensor->tensor.alias->is_bitcast && !is_one_run(context->store, tensor->tensor.alias)))
       return FALSE;
   return tensor->tensor.is_stored;
 }
@@ -228,9 +240,8 @@ static Object *contiguous(Context *context, Object **arguments) {
     return NULL;
   if (!node_is(node, OPS(BUFFER) | OPS(ASSIGN) | OPS(CONTIGUOUS)))
     node = BUILD(context->store, OP_CONTIGUOUS, node->dtype, node);
-  Object *result = lies_in_memory(context->store, arguments[0])
-                       ? object_view(context, arguments[0], node)
-                       : object_tensor(context, node);
+  Object *result = lies_in_memory(context, arguments[0]) ? object_view(context, arguments[0], node)
+                                                         : object_tensor(context, node);
   result->tensor.is_stored = TRUE;
   result->tensor.is_weak = FALSE;
   return result;
@@ -258,7 +269,7 @@ static const char *const FORM_NAMES[] = {[FORM_TENSOR] = "tensor",
 static Object *form_of(Context *context, Object **arguments) {
   return arguments[0]->kind == OBJECT_TENSOR
              ? object_string(context, FORM_NAMES[arguments[0]->tensor.form])
-             : object_new(context, (Object){OBJECT_NONE});
+             : context->none;
 }
 
 /* _as(tensor, form, what it was made from) gives a view of all of it. */

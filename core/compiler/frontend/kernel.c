@@ -15,21 +15,16 @@ typedef struct {
   Span span;
 } Candidate;
 
-typedef struct {
+typedef struct Candidates {
   Candidate named;  /* `out` */
   Candidate tensor; /* the last one */
   Candidate plain;  /* the last number or NumPy array, for a kernel without tensors */
   GError *unread;   /* set if a later tensor could not be computed */
 } Candidates;
 
-static void candidates_clear(Candidates *candidates) {
-  g_clear_error(&candidates->unread);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Candidates, candidates_clear)
-
-static void consider(Context *context, Candidates *candidates, Object *value, Span span) {
-  Object *shown = find_shown(value);
+void consider_result(Context *context, Object *value, Span span) {
+  Candidates *candidates = context->candidates;
+  Object *shown = find_shown(context, value);
   if (shown != NULL)
     candidates->tensor = (Candidate){shown, span};
   else if (object_is_number(value) || value->kind == OBJECT_TENSOR)
@@ -38,13 +33,28 @@ static void consider(Context *context, Candidates *candidates, Object *value, Sp
     g_clear_error(&candidates->unread);
     candidates->unread = g_steal_pointer(&context->unread);
   }
-  Object *out = g_hash_table_lookup(context->variables, RESULT_NAME);
+  Object *out = g_hash_table_lookup(context->module->values, RESULT_NAME);
   if (out != candidates->named.value)
     candidates->named = (Candidate){out, span};
 }
 
-static gboolean choose_result(Context *context, Candidates *candidates, Candidate *result) {
-  *result = candidates->named;
+/* A report often shows a test, and leaves it to a runner to call. */
+static gboolean reject_empty(Context *context, const Statement *script) {
+  const Statement *last = NULL;
+  for (const Statement *at = script; at != NULL; at = at->next)
+    last = at->kind == STATEMENT_DEF ? at : last;
+  if (last == NULL)
+    return fail(&context->error, ERROR_INPUT, "%s:1:1: the kernel is empty: it computes no tensor",
+                context->source->name);
+  set_site(context, last->focus);
+  return reject(context, "the kernel is empty: it computes no tensor; add a call of %s",
+                describe_name(context, last->name)) != NULL;
+}
+
+static gboolean choose_result(Context *context, const Statement *script, Candidate *result) {
+  Candidates *candidates = context->candidates;
+  *result = (Candidate){g_hash_table_lookup(context->module->values, RESULT_NAME),
+                        candidates->named.span};
   if (result->value != NULL)
     return TRUE;
   if (candidates->unread != NULL) {
@@ -52,25 +62,17 @@ static gboolean choose_result(Context *context, Candidates *candidates, Candidat
     return FALSE;
   }
   *result = candidates->tensor.value != NULL ? candidates->tensor : candidates->plain;
-  return result->value != NULL ||
-         fail(&context->error, ERROR_INPUT, "%s:1:1: the kernel is empty: it computes no tensor",
-              context->source->name);
+  return result->value != NULL || reject_empty(context, script);
 }
 
-static gboolean run_statements(Context *context, Candidate *result) {
-  const Source *source = context->source;
-  g_autoptr(Parser) parser =
-      parser_new(source, (Span){0, source->length}, GRAMMAR_KERNEL, context->arena);
-  Reader reader = {context, source, parser, FALSE};
-  g_auto(Candidates) candidates = {0};
-  while (reader_has_more(&reader)) {
-    const Statement *statement = read_statement(&reader);
-    Object *value = statement != NULL ? execute_statement(context, statement) : NULL;
-    if (value == NULL)
-      return FALSE;
-    consider(context, &candidates, value, statement->span);
+static gboolean run_script(Context *context, const Statement *script) {
+  for (const Statement *at = script; at != NULL; at = at->next) {
+    budget_extend(context, at);
+    if (!check_end(context, execute_statement(context, at), FALSE))
+      return context->raised != NULL && g_str_equal(context->raised->text, "SystemExit") &&
+             drop_error(context);
   }
-  return choose_result(context, &candidates, result);
+  return TRUE;
 }
 
 static gboolean is_last_assign(const Context *context, Node *node) {
@@ -101,28 +103,53 @@ static gboolean finish_program(Context *context, Candidate candidate) {
   return place_new_nodes(context);
 }
 
+static void context_start(Context *context) {
+  context->store = context->program->store;
+  context->arena = arena_new();
+  context->globals = g_hash_table_new(g_str_hash, g_str_equal);
+  context->declared = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+  context->entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  context->kept = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+  context->sizes = g_hash_table_new(NULL, NULL);
+  context->traits = g_byte_array_new();
+  context->buffer_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  context->last_assigns = g_ptr_array_new();
+  context->candidates = arena_array(context->arena, Candidates, 1);
+  context->none = object_new(context, (Object){OBJECT_NONE});
+  for (guint truth = FALSE; truth <= TRUE; truth++)
+    context->bools[truth] = object_new(context, (Object){OBJECT_BOOL, .integer = truth});
+  context->scope = context->module = scope_new(context, NULL, NULL);
+  scope_keep(context, context->module);
+  set_variable(context->module, "__name__", object_string(context, "__main__"));
+  budget_start(context);
+}
+
+static void context_clear(Context *context) {
+  g_clear_error(&context->unread);
+  g_clear_error(&context->candidates->unread);
+  g_hash_table_unref(context->globals);
+  g_hash_table_unref(context->declared);
+  g_hash_table_unref(context->entries);
+  g_ptr_array_unref(context->kept);
+  g_hash_table_unref(context->sizes);
+  g_byte_array_unref(context->traits);
+  g_hash_table_unref(context->buffer_names);
+  g_ptr_array_unref(context->last_assigns);
+  arena_free(context->arena);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Context, context_clear)
+
 Program *frontend_parse(const Source *source, GError **error) {
   g_autoptr(Program) program = program_new();
-  g_autoptr(Arena) arena = arena_new();
-  g_autoptr(GHashTable) globals = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) buffer_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr(GHashTable) sizes = g_hash_table_new(NULL, NULL);
-  g_autoptr(GPtrArray) last_assigns = g_ptr_array_new();
-  Context context = {.source = source,
-                     .program = program,
-                     .store = program->store,
-                     .arena = arena,
-                     .globals = globals,
-                     .variables = variables,
-                     .sizes = sizes,
-                     .buffer_names = buffer_names,
-                     .last_assigns = last_assigns};
+  g_auto(Context) context = {.source = source, .program = program};
+  context_start(&context);
+  const Statement *script = NULL;
   Candidate result = {0};
-  if (load_library(&context) && run_statements(&context, &result) &&
+  if (parse_statements(source, (Span){0, source->length}, context.arena, &script, &context.error) &&
+      run_script(&context, script) && choose_result(&context, script, &result) &&
       finish_program(&context, result))
     return g_steal_pointer(&program);
-  g_clear_error(&context.unread);
   g_propagate_error(error, context.error);
   return NULL;
 }

@@ -38,8 +38,10 @@ static Object *compute_on_floats(Context *context, Op op, gdouble a, gdouble b) 
 }
 
 Object *compute_on_numbers(Context *context, Op op, const Object *a, const Object *b) {
-  if (op_in(op, OPS_DIVISION | OPS(FDIV)) && object_as_double(b) == 0)
-    return reject(context, "division by zero");
+  if (op_in(op, OPS_DIVISION | OPS(FDIV)) && object_as_double(b) == 0) {
+    reject(context, "division by zero");
+    return as_exception(context, "ZeroDivisionError");
+  }
   if (a->kind == OBJECT_FLOAT || b->kind == OBJECT_FLOAT || op == OP_FDIV ||
       (op == OP_POW && b->integer < 0))
     return compute_on_floats(context, op, object_as_double(a), object_as_double(b));
@@ -53,7 +55,9 @@ static Object *to_float(Context *context, Object **arguments) {
   if (object_is_number(value))
     return object_float(context, object_as_double(value));
   char *end = NULL;
-  gdouble number = value->kind == OBJECT_STRING ? g_ascii_strtod(value->text, &end) : 0;
+  gdouble number = value->kind == OBJECT_STRING && !value->is_approximate
+                       ? g_ascii_strtod(value->text, &end)
+                       : 0;
   if (end == NULL || end == value->text || end[strspn(end, " ")] != '\0')
     return reject_kind(context, "a number", value);
   return object_float(context, number);
@@ -73,8 +77,10 @@ static Object *apply_libm(Context *context, Object **arguments) {
   static const struct {
     const char *name;
     double (*function)(double);
-  } FUNCTIONS[] = {{"sqrt", sqrt}, {"exp", exp}, {"log", log}, {"log2", log2}, {"log10", log10},
-                   {"sin", sin},   {"cos", cos}, {"tan", tan}, {"tanh", tanh}, {"floor", floor}};
+  } FUNCTIONS[] = {{"sqrt", sqrt}, {"exp", exp},   {"log", log},   {"log2", log2}, {"log10", log10},
+                   {"sin", sin},   {"cos", cos},   {"tan", tan},   {"tanh", tanh}, {"floor", floor},
+                   {"asin", asin}, {"acos", acos}, {"atan", atan}, {"sinh", sinh}, {"cosh", cosh},
+                   {"erf", erf},   {"rint", rint}};
   gsize i = 0;
   while (!g_str_equal(FUNCTIONS[i].name, arguments[0]->text))
     i++;
@@ -83,7 +89,23 @@ static Object *apply_libm(Context *context, Object **arguments) {
   return object_float(context, FUNCTIONS[i].function(object_as_double(arguments[1])));
 }
 
+/* _combine(op, values) folds at least one number or tensor from the left. */
+static Object *combine(Context *context, Object **arguments) {
+  Op op = OP_NOOP;
+  op_from_name(arguments[0]->text, &op);
+  const Object *values = arguments[1];
+  Object *result =
+      values->count > 0 ? values->items[0] : reject(context, "it needs at least one value");
+  for (guint i = 1; result != NULL && i < values->count; i++) {
+    result = op == OP_ADD ? apply_binary(context, OPERATOR_ADD, result, values->items[i])
+                          : apply_op(context, op, result, values->items[i]);
+    result = result != NULL && place_new_nodes(context) ? result : NULL;
+  }
+  return result;
+}
+
 const Primitive number_primitives[] = {
+    {"_combine", 2, combine},
     {"_to_float", 1, to_float},
     {"_to_int", 1, to_int},
     {"_libm", 2, apply_libm},

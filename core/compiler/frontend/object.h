@@ -7,11 +7,11 @@
 
 #include "core/compiler/shape/dim.h"
 #include "core/program/program.h"
-#include "core/syntax/parser.h"
+#include "core/syntax/statement.h"
 
 enum {
   MAX_GRAPH_NODES = 2000000,
-  MAX_LIST_ITEMS = 1 << 24, /* made or visited, over a whole kernel */
+  MAX_LIST_ITEMS = 1 << 24, /* made or visited, over a whole kernel; a character counts as one */
 };
 
 typedef enum {
@@ -25,6 +25,13 @@ typedef enum {
   OBJECT_SLICE,    /* three items */
   OBJECT_DTYPE,
   OBJECT_TENSOR, /* Variables and what is made of them too */
+  OBJECT_DICT,
+  OBJECT_SET,
+  OBJECT_ITERATOR,
+  OBJECT_EXCEPTION, /* one, or a class of them */
+  OBJECT_UNKNOWN,   /* a number that only a real run has, such as the time. It can be printed */
+  OBJECT_FOREIGN,   /* imported, but not in the library. Reading its name is refused */
+  OBJECT_RECORD,    /* a set of attributes */
   OBJECT_MODULE,
   OBJECT_FUNCTION,
 } ObjectKind;
@@ -38,12 +45,9 @@ typedef struct {
   Object *(*function)(Context *context, Object **arguments);
 } Primitive;
 
-/* A function of the library, which is written in the kernel language. */
-typedef struct {
-  const Expr *header; /* reads as a call: `Tensor.sum(self, axis=None)` */
-  const struct Statement *body;
-  gboolean is_property;
-} Definition;
+typedef struct Closure Closure;
+typedef struct Iterator Iterator;
+typedef struct Scope Scope;
 
 /* What Python would take an OBJECT_TENSOR for. Its elements are a node in every case. */
 typedef enum {
@@ -71,33 +75,60 @@ struct Object {
     gdouble number;
     ScalarType type;
     Tensor tensor;
+    Iterator *iterator;
     struct {
-      guint count;
+      guint count, capacity;
       gboolean is_list;
-      Object **items;
+      Object **items; /* and a NULL */
     };
     struct {
-      const char *text; /* a string's; the full name of a module or a function */
-      const Primitive *primitive;
-      const Definition *definition;
-      Object *receiver; /* of a method; of an f-string, the tensor that it shows */
+      const char *text; /* a string's; the full name of any other */
+      /* Of a method, what it is bound to. Of a string, the tensor that it shows. Of an exception,
+       * its message, which a class lacks. */
+      Object *receiver;
+      union {
+        gboolean is_approximate; /* a string that describes a value in other words than Python's */
+        Object *pairs;           /* of a dictionary, a set or a record: see dictionary.c */
+        struct {
+          const Primitive *primitive;
+          const Closure *closure;
+        };
+      };
     };
   };
 };
+
+/* What is left of the work that a kernel may take: see limits.c. */
+typedef struct {
+  gint64 steps, rounds;
+  gsize items_spent;
+  guint depth;
+  Span busiest_loop; /* of those that are running */
+  guint busiest_rounds;
+} Budget;
 
 struct Context {
   const Source *source;
   Program *program;
   Store *store;
   Arena *arena;
+  Budget budget;
   GError *error;
+  Object *raised;   /* set with `error` if that is an exception, which the script may catch */
+  Object *handling; /* the exception of the `except` that is running */
+  guint n_trying;   /* `try` blocks with handlers that are running */
+  Object *returned;
+  struct Candidates *candidates; /* for the kernel's result */
   GError *unread; /* why a tensor that the statement only looks at could not be computed */
-  gsize items_spent;
 
-  GHashTable *globals;   /* a full name, such as "Tensor.sum", to its Object */
-  GHashTable *variables; /* the names of the kernel or, during a call, of that function */
+  Scope *scope, *module; /* the one that is running, and the script's outermost */
+  GHashTable *globals;   /* a full name in the library, such as "Tensor.sum", to its Object */
+  GHashTable *declared;  /* a function's syntax, to the names that it declares */
+  GHashTable *entries;   /* of every dictionary */
+  GPtrArray *kept;       /* the tables of scopes that outlive their call */
   GHashTable *sizes;     /* the symbolic sizes read from tensors, which cannot be negative */
-  guint call_depth;
+  GByteArray *traits;    /* by node: see symbolic.c */
+  Object *none, *bools[2];
   const char *callee; /* the library function that the kernel called, while it runs */
 
   Span site;        /* the place in the kernel that is being evaluated */
@@ -110,16 +141,22 @@ struct Context {
   GPtrArray *last_assigns;  /* by slot: the latest ASSIGN, or NULL */
   guint n_writes;
   Node *seed;
-  Wide manual_seed;
-  guint n_random_tensors; /* since the seed was set */
 };
 
 /* Fails at the current site. Returns NULL. */
 gpointer reject(Context *context, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Likewise, for valid Python that only Python itself can run. The message goes on to say how. */
+gpointer reject_beyond(Context *context, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* "expected `wanted`, found …". */
 gpointer reject_kind(Context *context, const char *wanted, const Object *found);
+/* Makes the error just set an exception of the class `name`, as it is in Python. Returns NULL. */
+gpointer as_exception(Context *context, const char *name);
+
+/* limits.c */
+
 /* Counts towards MAX_LIST_ITEMS. */
 gboolean spend_items(Context *context, Wide count);
+gboolean spend_steps(Context *context, gint64 count);
 
 Object *object_new(Context *context, Object contents);
 Object *object_bool(Context *context, gboolean truth);
@@ -132,6 +169,9 @@ Object *object_tensor(Context *context, Node *node);
 Object *object_dim(Context *context, Dim dim);
 /* Copies `items`, or leaves them for the caller to fill if that is NULL. */
 Object *object_sequence(Context *context, Object *const *items, Wide count);
+Object *object_list(Context *context, Object *const *items, Wide count);
+/* Copies `length` bytes of `text`. */
+Object *object_text(Context *context, const char *text, gsize length);
 
 static inline gboolean object_is_number(const Object *object) {
   return object->kind >= OBJECT_BOOL && object->kind <= OBJECT_FLOAT;
@@ -148,16 +188,32 @@ static inline gboolean object_has_form(const Object *object, Form form) {
 /* A tensor's elements as they are now, after every write so far. */
 Node *tensor_value(Context *context, const Object *tensor);
 
+/* Whether Python would have its value at hand, where we do not: `x.item()`, or the time. */
+gboolean object_is_unknown(const Object *object);
+
+/* symbolic.c */
+
 /* Whether it is a Variable, or arithmetic on Variables and numbers alone. */
-gboolean object_is_symbolic(const Object *object);
-/* Compares contents; a tensor equals only itself, and a size any size of the same value. */
+gboolean object_is_symbolic(Context *context, const Object *object);
+gboolean depends_on_variable(Context *context, Node *node);
+/* Whether it is a plain integer or of type `index`, as a size is. */
+gboolean object_is_size(const Object *object);
+Dim size_of(Context *context, const Object *size);
+
+/* compare.c */
+
+/* Compares contents; a tensor equals only itself, and a size any size of the same value. Sets the
+ * error if the answer is not known. */
 gboolean object_equal(Context *context, const Object *a, const Object *b);
+gboolean object_identical(const Object *a, const Object *b);
 /* A bool's bounds: both values are possible for a condition on Variables. */
 gboolean object_truth(Context *context, const Object *object, Bounds *truth);
 
 /* Conversions, which fail on an object of another kind. */
 
 Node *expect_tensor(Context *context, const Object *object);
+/* A string that reads exactly as it would in Python. */
+const char *expect_text(Context *context, const Object *object);
 gboolean expect_sequence(Context *context, const Object *object);
 gboolean expect_integer(Context *context, const Object *object, gint64 *integer);
 gboolean expect_dim(Context *context, const Object *object, Dim *dim);
@@ -167,8 +223,9 @@ gboolean expect_axis(Context *context, const Object *object, guint rank, guint *
 /* A type, or its name as a string. */
 gboolean expect_dtype(Context *context, const Object *object, ScalarType *type);
 
-/* Short texts for messages, which live as long as the context. */
+/* describe.c. Short texts for messages, which live as long as the context. */
 const char *describe_object(Context *context, const Object *object);
 const char *describe_shape(Context *context, const Shape *shape);
 const char *describe_name(Context *context, const char *name);
 const char *describe_dim(Context *context, Dim dim);
+const char *clip_message(Context *context, const char *message);

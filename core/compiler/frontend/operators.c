@@ -19,6 +19,8 @@ Object *apply_unary(Context *context, Operator op, Object *operand) {
   gboolean holds = FALSE;
   if (op == OPERATOR_NOT)
     return decide(context, operand, &holds) ? object_bool(context, !holds) : NULL;
+  if (operand->kind == OBJECT_UNKNOWN)
+    return operand;
   if (!is_arithmetic(operand) || object_has_form(operand, FORM_LIST))
     return reject_kind(context, "a tensor or a number", operand);
   if (op == OPERATOR_PLUS)
@@ -90,8 +92,12 @@ static Object *join_sequences(Context *context, const Object *a, Wide times, con
 }
 
 static Object *reject_operands(Context *context, Operator op, Object *a, Object *b) {
-  return reject(context, "'%s' cannot combine %s and %s", operator_text(op),
-                describe_object(context, a), describe_object(context, b));
+  gboolean may_be_python =
+      object_is_unknown(a) || object_is_unknown(b) ||
+      (a->kind == b->kind && (a->kind == OBJECT_DICT || a->kind == OBJECT_SET));
+  return (may_be_python ? reject_beyond : reject)(context, "'%s' cannot combine %s and %s",
+                                                  operator_text(op), describe_object(context, a),
+                                                  describe_object(context, b));
 }
 
 static gboolean is_equality(Operator op) {
@@ -104,7 +110,6 @@ static gboolean is_list(const Object *object) {
 
 /* A list, and an operand whose elements are in the graph. An array makes an array of the list. */
 static Object *apply_to_list(Context *context, Operator op, Object *a, Object *b) {
-  Object *none = object_new(context, (Object){OBJECT_NONE});
   if (is_list(a) && is_list(b) && is_equality(op)) {
     Object *equal = call_library(context, "_lists_equal", a, b);
     return equal != NULL ? apply_op(context, op_of_operator(op), equal, object_bool(context, TRUE))
@@ -113,24 +118,50 @@ static Object *apply_to_list(Context *context, Operator op, Object *a, Object *b
   if (!object_has_form(a, FORM_ARRAY) && !object_has_form(b, FORM_ARRAY))
     return reject_operands(context, op, a, b);
   Object **list = is_list(a) ? &a : &b;
-  *list = call_library(context, "numpy.array", *list, none);
+  *list = call_library(context, "numpy.array", *list, context->none);
   return *list != NULL ? apply_binary(context, op, a, b) : NULL;
 }
 
+static Object *repeat(Context *context, const Object *value, Wide times) {
+  if (value->kind == OBJECT_SEQUENCE)
+    return join_sequences(context, value, times, NULL);
+  Object *one = object_sequence(context, (Object *[]){(Object *)value}, 1);
+  Object *copies = one != NULL ? join_sequences(context, one, times, NULL) : NULL;
+  return copies != NULL ? join_strings(context, "", copies->items, copies->count) : NULL;
+}
+
+static gboolean is_repeatable(const Object *value, const Object *times) {
+  return (value->kind == OBJECT_SEQUENCE || value->kind == OBJECT_STRING) &&
+         (times->kind == OBJECT_INT || times->kind == OBJECT_BOOL);
+}
+
+static gboolean keeps_unknown(const Object *a, const Object *b) {
+  return a->kind == OBJECT_UNKNOWN && (b->kind == OBJECT_UNKNOWN || object_is_number(b));
+}
+
 static Object *apply_to_others(Context *context, Operator op, Object *a, Object *b) {
+  if (keeps_unknown(a, b) || keeps_unknown(b, a))
+    return a->kind == OBJECT_UNKNOWN ? a : b;
   if (is_equality(op))
     return object_bool(context, object_equal(context, a, b) == (op == OPERATOR_EQUAL));
-  if (op == OPERATOR_ADD && a->kind == OBJECT_SEQUENCE && b->kind == OBJECT_SEQUENCE)
-    return join_sequences(context, a, 1, b);
-  if (op == OPERATOR_MULTIPLY && a->kind == OBJECT_SEQUENCE && b->kind == OBJECT_INT)
-    return join_sequences(context, a, b->integer, NULL);
-  if (op == OPERATOR_MULTIPLY && a->kind == OBJECT_INT && b->kind == OBJECT_SEQUENCE)
-    return join_sequences(context, b, a->integer, NULL);
+  gboolean are_alike =
+      a->kind == b->kind && (a->kind == OBJECT_SEQUENCE || a->kind == OBJECT_STRING);
+  if (are_alike && OPERATORS[op].level == LEVEL_COMPARISON)
+    return apply_order(context, op, a, b);
+  if (are_alike && op == OPERATOR_ADD)
+    return a->kind == OBJECT_SEQUENCE ? join_sequences(context, a, 1, b)
+                                      : join_strings(context, "", (Object *[]){a, b}, 2);
+  if (op == OPERATOR_MULTIPLY && is_repeatable(a, b))
+    return repeat(context, a, b->integer);
+  if (op == OPERATOR_MULTIPLY && is_repeatable(b, a))
+    return repeat(context, b, a->integer);
   return reject_operands(context, op, a, b);
 }
 
 Object *apply_binary(Context *context, Operator op, Object *a, Object *b) {
-  if (context->call_depth == 0 && (is_list(a) || is_list(b)) &&
+  if (op == OPERATOR_MODULO && a->kind == OBJECT_STRING)
+    return call_library(context, "_percent_format", a, b);
+  if (!in_tensor_library(context) && (is_list(a) || is_list(b)) &&
       (a->kind == OBJECT_TENSOR || b->kind == OBJECT_TENSOR))
     return apply_to_list(context, op, a, b);
   if (!is_arithmetic(a) || !is_arithmetic(b))

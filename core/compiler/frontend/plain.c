@@ -1,4 +1,4 @@
-/* Primitives that ask about objects, or make sequences. */
+/* Primitives that ask about objects, or make simple ones. */
 #include <math.h>
 
 #include "core/compiler/frontend/interpreter.h"
@@ -7,16 +7,30 @@
 
 static Object *kind(Context *context, Object **arguments) {
   static const char *const NAMES[] = {
-      [OBJECT_NONE] = "None",     [OBJECT_ELLIPSIS] = "...",      [OBJECT_BOOL] = "bool",
-      [OBJECT_INT] = "int",       [OBJECT_FLOAT] = "float",       [OBJECT_STRING] = "string",
-      [OBJECT_SLICE] = "slice",   [OBJECT_SEQUENCE] = "sequence", [OBJECT_DTYPE] = "dtype",
-      [OBJECT_TENSOR] = "tensor", [OBJECT_MODULE] = "module",     [OBJECT_FUNCTION] = "function",
+      [OBJECT_NONE] = "None",         [OBJECT_ELLIPSIS] = "...",
+      [OBJECT_BOOL] = "bool",         [OBJECT_INT] = "int",
+      [OBJECT_FLOAT] = "float",       [OBJECT_STRING] = "str",
+      [OBJECT_SLICE] = "slice",       [OBJECT_SEQUENCE] = "tuple",
+      [OBJECT_DTYPE] = "dtype",       [OBJECT_TENSOR] = "tensor",
+      [OBJECT_DICT] = "dict",         [OBJECT_SET] = "set",
+      [OBJECT_ITERATOR] = "iterator", [OBJECT_EXCEPTION] = "exception",
+      [OBJECT_UNKNOWN] = "unknown",   [OBJECT_FOREIGN] = "foreign",
+      [OBJECT_RECORD] = "record",     [OBJECT_MODULE] = "module",
+      [OBJECT_FUNCTION] = "function",
   };
-  return object_string(context, NAMES[arguments[0]->kind]);
+  const Object *value = arguments[0];
+  return object_string(
+      context, value->kind == OBJECT_SEQUENCE && value->is_list ? "list" : NAMES[value->kind]);
 }
 
 static Object *length(Context *context, Object **arguments) {
-  return expect_sequence(context, arguments[0]) ? object_int(context, arguments[0]->count) : NULL;
+  const Object *value = arguments[0];
+  if (value->kind == OBJECT_STRING) {
+    const char *text = expect_text(context, value);
+    return text != NULL ? object_int(context, g_utf8_strlen(text, -1)) : NULL;
+  }
+  value = value->kind == OBJECT_DICT || value->kind == OBJECT_SET ? value->pairs : value;
+  return expect_sequence(context, value) ? object_int(context, value->count) : NULL;
 }
 
 /* _range(start, count, step) */
@@ -98,13 +112,42 @@ static Object *bounds(Context *context, Object **arguments) {
 
 /* Whether a tensor only repeats one constant. */
 static Object *is_uniform(Context *context, Object **arguments) {
-  Node *node = tensor_value(context, arguments[0]);
+  Node *node = expect_tensor(context, arguments[0]);
+  if (node == NULL)
+    return NULL;
   while (node_is(node, (OPS_MOVEMENT & ~OPS(PAD)) | OPS(CAST)))
     node = node->src[0];
   return object_bool(context, node->op == OP_CONST);
 }
 
+static Object *is_symbolic(Context *context, Object **arguments) {
+  return object_bool(context,
+                     object_is_symbolic(context, arguments[0]) &&
+                         depends_on_variable(context, tensor_value(context, arguments[0])));
+}
+
+static Object *slice(Context *context, Object **arguments) {
+  Object *parts = object_sequence(context, arguments, 3);
+  if (parts != NULL)
+    parts->kind = OBJECT_SLICE;
+  return parts;
+}
+
+/* _unknown(what it is) */
+static Object *unknown(Context *context, Object **arguments) {
+  return object_new(context, (Object){OBJECT_UNKNOWN, .text = arguments[0]->text});
+}
+
+/* _beyond(why) refuses what needs Python itself. */
+static Object *beyond(Context *context, Object **arguments) {
+  return reject_beyond(context, "%s", clip_message(context, arguments[0]->text));
+}
+
 const Primitive plain_primitives[] = {
+    {"_is_symbolic", 1, is_symbolic},
+    {"_slice", 3, slice},
+    {"_unknown", 1, unknown},
+    {"_beyond", 1, beyond},
     {"_kind", 1, kind},
     {"_length", 1, length},
     {"_range", 3, range},

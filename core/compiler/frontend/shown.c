@@ -2,24 +2,30 @@
  *
  * Such a tensor is often the result, but the code around it may be any Python at all. So where that
  * code cannot be run, only its *readings* are: calls such as `x.numpy()`. If one of those fails
- * too, the error waits in the context, and counts only if no other result turns up. */
+ * too, the error waits in the context, and counts only if no other result turns up. Code that may
+ * have an *effect* on what follows is never left out in this way: it runs, or the kernel is
+ * refused.
+ */
 #include "core/compiler/frontend/interpreter.h"
 
-enum { MAX_SHOWN_DEPTH = 8, MAX_SHOWN_ITEMS = 1 << 16, ITEMS_PER_ERROR = 4096 };
+enum { MAX_SHOWN_DEPTH = 8, MAX_SHOWN_ITEMS = 1 << 16 };
 
-static const char *const READINGS[] = {"numpy",   "tolist", "item", "data",
-                                       "realize", "assign", NULL};
+static const char *const READINGS[] = {"numpy", "tolist", "item", "data", "realize", NULL};
 
-/* Among other things, an index is most likely the size of an axis. */
-static gboolean is_size(const Object *tensor) {
-  return tensor->tensor.form == FORM_TENSOR && node_scalar(tensor->tensor.node) == TYPE_INDEX;
-}
+static const char *const CHANGING_METHODS[] = {
+    "assign", "replace", "backward", "step",       "manual_seed", "seed",    "append",
+    "extend", "insert",  "pop",      "remove",     "clear",       "reverse", "sort",
+    "update", "discard", "fill",     "setdefault", NULL};
 
 static Object *find_shown_within(Object *value, guint depth, guint *budget) {
   if (value->kind == OBJECT_STRING)
     return value->receiver;
+  /* Among other things, an index is most likely the size of an axis. */
   if (value->kind == OBJECT_TENSOR)
-    return value->tensor.is_literal || (depth > 0 && is_size(value)) ? NULL : value;
+    return value->tensor.is_literal ||
+                   (depth > 0 && object_is_size(value) && object_has_form(value, FORM_TENSOR))
+               ? NULL
+               : value;
   if (value->kind != OBJECT_SEQUENCE || depth == MAX_SHOWN_DEPTH)
     return NULL;
   Object *shown = NULL;
@@ -30,141 +36,162 @@ static Object *find_shown_within(Object *value, guint depth, guint *budget) {
   return shown;
 }
 
-Object *find_shown(Object *value) {
+Object *find_shown(Context *context, Object *value) {
   guint budget = MAX_SHOWN_ITEMS;
-  return find_shown_within(value, 0, &budget);
+  Object *shown = find_shown_within(value, 0, &budget);
+  context->budget.steps -= (MAX_SHOWN_ITEMS - budget) / 64;
+  return shown;
 }
 
-/* Readings */
+/* Readings and effects */
 
-static gboolean is_reading(const Expr *expr) {
+typedef gboolean (*Test)(Context *context, const Expr *expr);
+
+static gboolean holds_any(Context *context, const Expr *expr, Test test) {
+  context->budget.steps--;
+  gboolean is_found = test(context, expr);
+  for (guint i = 0; !is_found && i < expr->n_items; i++)
+    is_found = holds_any(context, expr->items[i], test);
+  return is_found;
+}
+
+static gboolean calls_method(const Expr *expr, const char *const *methods) {
   return expr->kind == EXPR_CALL && expr->items[0]->kind == EXPR_ATTRIBUTE &&
-         g_strv_contains(READINGS, expr->items[0]->text);
+         g_strv_contains(methods, expr->items[0]->text);
 }
 
-/* By its tokens, since it need not parse. */
-static gboolean calls_any(Context *context, Span span, const char *const *methods) {
-  g_autoptr(Parser) parser = parser_new(context->source, span, GRAMMAR_KERNEL, context->arena);
-  while (parser_peek(parser).kind != TOKEN_END) {
-    if (!parser_accept(parser, "."))
-      parser_next(parser);
-    else
-      for (const char *const *method = methods; *method != NULL; method++)
-        if (parser_accept(parser, *method) && parser_at(parser, "("))
-          return TRUE;
-  }
-  return FALSE;
+static gboolean is_reading(Context *context, const Expr *expr) {
+  return calls_method(expr, READINGS);
 }
 
-static gboolean writes(Context *context, Span span) {
-  return calls_any(context, span, (const char *[]){"assign", NULL});
+/* Whether it names something that runs the script's own code, or may. */
+static gboolean names_code(Context *context, const Expr *expr) {
+  gboolean is_local = FALSE;
+  const Object *value =
+      expr->kind == EXPR_NAME ? find_variable(context, expr->text, &is_local) : NULL;
+  if (value == NULL)
+    return FALSE;
+  if (value->kind == OBJECT_FUNCTION)
+    return value->closure != NULL &&
+           (value->closure->scope->outer != NULL || value->closure->scope->code == CODE_SCRIPT);
+  return value->kind == OBJECT_ITERATOR || value->kind == OBJECT_RECORD;
 }
 
-/* Up to the comma before an assertion's message, if `may_go_on`. */
-static const Expr *parse_span(Context *context, Span span, gboolean may_go_on) {
-  g_autoptr(Parser) parser = parser_new(context->source, span, GRAMMAR_KERNEL, context->arena);
-  const Expr *expr =
-      (may_go_on ? parse_expression : parse_expression_list)(parser, &context->error);
-  gboolean is_whole =
-      expr == NULL || parser_peek(parser).kind == TOKEN_END || parser_at(parser, ",");
-  return is_whole || parser_fail(parser, "the end of the expression", &context->error) ? expr
-                                                                                       : NULL;
+static gboolean is_effect(Context *context, const Expr *expr) {
+  if (expr->kind != EXPR_CALL)
+    return expr->kind == EXPR_NAMED;
+  const Expr *callee = expr->items[0];
+  gboolean may_run_code = callee->kind == EXPR_ATTRIBUTE ? names_code(context, callee->items[0])
+                                                         : callee->kind != EXPR_NAME;
+  for (guint i = 0; !may_run_code && i < expr->n_items; i++)
+    may_run_code = names_code(context, expr->items[i]);
+  return may_run_code || calls_method(expr, CHANGING_METHODS);
+}
+
+/* Whether its parts run only under some condition, or in a scope of their own. */
+static gboolean is_control(const Expr *expr) {
+  return (expr->kind >= EXPR_GENERATOR && expr->kind <= EXPR_DICT_COMPREHENSION) ||
+         expr->kind == EXPR_CONDITIONAL || (expr->kind == EXPR_BINARY && expr->op == OPERATOR_OR);
+}
+
+static gboolean runs_whole(Context *context, const Expr *expr) {
+  if (is_reading(context, expr) || is_effect(context, expr))
+    return TRUE;
+  return is_control(expr) &&
+         (holds_any(context, expr, is_effect) ||
+          (expr->kind >= EXPR_GENERATOR && holds_any(context, expr->items[0], is_reading)));
+}
+
+static gboolean run_whole(Context *context, const Expr *expr, Object **shown) {
+  Object *value = evaluate(context, expr);
+  if (value != NULL && expr->kind == EXPR_GENERATOR)
+    value = expect_items(context, value);
+  *shown = value != NULL ? find_shown(context, value) : NULL;
+  return value != NULL;
 }
 
 /* What is tested comes before what it is compared with, but of several tests the last counts. */
 static gboolean run_readings(Context *context, const Expr *expr, Object **shown) {
-  if (is_reading(expr)) {
-    Object *value = evaluate(context, expr);
-    *shown = value != NULL ? find_shown(value) : NULL;
-    return value != NULL;
-  }
-  gboolean takes_last = expr->kind == EXPR_BINARY && expr->op == OPERATOR_AND;
   *shown = NULL;
-  for (guint i = 0; i < expr->n_items; i++) {
-    Object *found = NULL;
-    if (!run_readings(context, expr->items[i], &found))
-      return FALSE;
-    *shown = found != NULL && (*shown == NULL || takes_last) ? found : *shown;
-  }
-  return TRUE;
-}
-
-/* Wording an error is slow, so each that does not end the kernel counts towards its limits. */
-static gboolean drop_error(Context *context) {
-  gboolean has_failed = context->error != NULL;
-  g_clear_error(&context->error);
-  return !has_failed || spend_items(context, ITEMS_PER_ERROR);
-}
-
-/* A write that fails changes what follows, so its error cannot wait. */
-static gboolean put_error_off(Context *context, Span span) {
-  if (writes(context, span))
+  if (!spend_steps(context, 1))
     return FALSE;
+  if (expr->kind == EXPR_LAMBDA)
+    return TRUE;
+  if (runs_whole(context, expr))
+    return run_whole(context, expr, shown);
+  if (!descend(context, 1))
+    return FALSE;
+  gboolean is_and = expr->kind == EXPR_BINARY && expr->op == OPERATOR_AND;
+  gboolean is_chain = is_and && expr->integer != 0;
+  Object *found = NULL;
+  for (guint i = 0; i < expr->n_items; i++) {
+    if (!run_readings(context, is_chain && i == 1 ? expr->items[1]->items[1] : expr->items[i],
+                      &found))
+      break;
+    *shown = found != NULL && (*shown == NULL || is_and) ? found : *shown;
+  }
+  context->budget.depth--;
+  return context->error == NULL;
+}
+
+/* Whether the error just set may be passed over. */
+static gboolean is_harmless(Context *context, const Expr *expr) {
+  return context->raised == NULL && context->budget.steps >= 0 && context->budget.rounds >= 0 &&
+         !holds_any(context, expr, is_effect);
+}
+
+static Object *read_only(Context *context, const Expr *expr) {
+  Object *shown = NULL;
+  if (run_readings(context, expr, &shown))
+    return shown != NULL ? shown : context->none;
+  if (!is_harmless(context, expr))
+    return NULL;
   g_clear_error(&context->unread);
   context->unread = g_error_copy(context->error);
-  return drop_error(context);
+  return drop_error(context) ? context->none : NULL;
 }
 
-static Object *read_span(Context *context, Span span, gboolean may_go_on) {
-  Object *shown = NULL;
-  if (calls_any(context, span, READINGS)) {
-    const Expr *expr = parse_span(context, span, may_go_on);
-    if ((expr == NULL || !run_readings(context, expr, &shown)) && !put_error_off(context, span))
-      return NULL;
-  }
-  return shown != NULL ? shown : object_new(context, (Object){OBJECT_NONE});
+/* Only a handler could tell that an assertion has failed. */
+static gboolean may_catch(const Context *context) {
+  return context->n_trying > 0;
 }
 
-Object *evaluate_readings(Context *context, Span span) {
-  context->target_name = NULL;
-  if (calls_any(context, span, READINGS))
-    return read_span(context, span, TRUE);
+Object *evaluate_assertion(Context *context, const Expr *expr) {
+  if (holds_any(context, expr, is_reading))
+    return read_only(context, expr);
   /* Without any, it may still be a test on tensors, such as `(a == b).all()`. */
-  const Expr *expr = parse_span(context, span, TRUE);
-  Object *value = expr != NULL ? evaluate(context, expr) : NULL;
-  if (!drop_error(context))
+  Object *value = evaluate(context, expr);
+  if (value == NULL && !may_catch(context))
+    context->raised = NULL;
+  if (value == NULL)
+    return is_harmless(context, expr) && drop_error(context) ? context->none : NULL;
+  if (value->kind == OBJECT_TENSOR)
+    return object_is_symbolic(context, value) ? context->none : value;
+  gboolean holds = TRUE;
+  if (may_catch(context) && decide(context, value, &holds) && !holds) {
+    reject(context, "this assertion fails");
+    return as_exception(context, "AssertionError");
+  }
+  return context->none;
+}
+
+Object *evaluate_field(Context *context, const Expr *expr) {
+  Object *value = evaluate(context, expr);
+  if (value != NULL || in_library(context))
+    return value;
+  if (!may_catch(context))
+    context->raised = NULL;
+  if (!is_harmless(context, expr) || !drop_error(context))
     return NULL;
-  return value != NULL && value->kind == OBJECT_TENSOR && !object_is_symbolic(value)
-             ? value
-             : object_new(context, (Object){OBJECT_NONE});
-}
-
-/* f-strings */
-
-/* Strings and integers may go on to name a Variable or a type, so they are spelled out. */
-static gboolean append_field(Context *context, const Expr *field, GString *text, Object **shown) {
-  field = field->items[0];
-  const Expr *expr = parse_span(context, field->span, FALSE);
-  Object *value = expr != NULL ? evaluate(context, expr) : NULL;
-  if (value == NULL && writes(context, field->span))
-    return FALSE;
-  if (value != NULL) {
-    if (value->kind == OBJECT_STRING && !spend_items(context, strlen(value->text)))
-      return FALSE;
-    g_string_append(text,
-                    value->kind == OBJECT_STRING ? value->text : describe_object(context, value));
-  } else {
-    g_string_append_len(text, context->source->text + field->span.start,
-                        field->span.end - field->span.start);
-    if (!drop_error(context) || (value = read_span(context, field->span, FALSE)) == NULL)
-      return FALSE;
+  Object *shown = read_only(context, expr);
+  Object *text = shown != NULL ? object_text(context, context->source->text + expr->span.start,
+                                             expr->span.end - expr->span.start)
+                               : NULL;
+  if (text != NULL) {
+    text->receiver = find_shown(context, shown);
+    text->is_approximate = TRUE;
   }
-  Object *found = find_shown(value);
-  *shown = found != NULL && !is_size(found) ? found : *shown;
-  return TRUE;
-}
-
-Object *evaluate_format(Context *context, const Expr *expr) {
-  g_autoptr(GString) text = g_string_new(NULL);
-  Object *shown = NULL;
-  for (guint i = 0; i < expr->n_items; i++) {
-    if (expr->items[i]->kind == EXPR_STRING)
-      g_string_append(text, expr->items[i]->text);
-    else if (!append_field(context, expr->items[i], text, &shown))
-      return NULL;
-  }
-  const char *kept = arena_strndup(context->arena, text->str, text->len);
-  return object_new(context, (Object){OBJECT_STRING, .text = kept, .receiver = shown});
+  return text;
 }
 
 /* Primitives */
@@ -173,11 +200,11 @@ Object *evaluate_format(Context *context, const Expr *expr) {
  * value. */
 static Object *shown(Context *context, Object **arguments) {
   Object *values = arguments[0];
-  Object *found = find_shown(values);
+  Object *found = find_shown(context, values);
   for (guint i = values->count; found == NULL && i-- > 0;)
     if (values->items[i]->kind == OBJECT_TENSOR || values->count == 1)
       found = values->items[i];
-  return found != NULL ? found : object_new(context, (Object){OBJECT_NONE});
+  return found != NULL ? found : context->none;
 }
 
 const Primitive shown_primitives[] = {{"_shown", 1, shown}, {NULL}};

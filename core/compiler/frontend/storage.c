@@ -138,7 +138,7 @@ static Object *literal(Context *context, Object **arguments) {
 
 /* Variables */
 
-static VariableInfo *find_variable(const Context *context, const char *name) {
+static VariableInfo *find_info(const Context *context, const char *name) {
   gint position = program_find_variable(context->program, name);
   return position < 0 ? NULL : g_ptr_array_index(context->program->variables, position);
 }
@@ -153,8 +153,10 @@ static Object *variable(Context *context, Object **arguments) {
     return NULL;
   if (min > max)
     return reject(context, "its least value is above its greatest");
-  const char *name = arguments[0]->text;
-  VariableInfo *info = find_variable(context, name);
+  const char *name = expect_text(context, arguments[0]);
+  if (name == NULL)
+    return NULL;
+  VariableInfo *info = find_info(context, name);
   if (info != NULL && (info->min != min || info->max != max))
     return reject(context, "%s already has another range", describe_name(context, name));
   if (info == NULL && context->program->variables->len == MAX_VARIABLES)
@@ -169,9 +171,11 @@ static Object *bind(Context *context, Object **arguments) {
   gint64 value = 0;
   if (node == NULL || !expect_integer(context, arguments[1], &value))
     return NULL;
+  ScalarType type = node_scalar(node);
+  node = node->op == OP_CAST ? node->src[0] : node;
   if (node->op != OP_DEFINE_VAR)
     return reject_kind(context, "a Variable that is not bound", arguments[0]);
-  VariableInfo *info = find_variable(context, node->name);
+  VariableInfo *info = find_info(context, node->name);
   if (value < info->min || value > info->max)
     return reject(context,
                   "%" G_GINT64_FORMAT " is outside the range %" G_GINT64_FORMAT
@@ -182,36 +186,21 @@ static Object *bind(Context *context, Object **arguments) {
                   describe_name(context, info->name), info->value);
   info->bound = TRUE;
   info->value = value;
-  return object_tensor(context, BUILD(context->store, OP_BIND, node->dtype, node,
-                                      build_size(context->store, value)));
+  Node *bound =
+      BUILD(context->store, OP_BIND, node->dtype, node, build_size(context->store, value));
+  return object_tensor(context, build_cast(context->store, bound, type));
 }
 
 /* Random numbers */
 
-/* The run's seed, the kernel's own, and a number that no other random tensor under them has. */
-static Object *next_stream(Context *context, Object **arguments) {
+/* The run's seed. */
+static Object *seed(Context *context, Object **arguments) {
   if (context->seed == NULL)
     context->seed = add_buffer(context, BUFFER_SEED, TYPE_UINT64, &(Shape){0}, NULL);
-  Object *parts[] = {object_tensor(context, context->seed),
-                     object_int(context, context->manual_seed),
-                     object_int(context, context->n_random_tensors++)};
-  return object_sequence(context, parts, G_N_ELEMENTS(parts));
-}
-
-static Object *reseed(Context *context, Object **arguments) {
-  if (arguments[0]->kind != OBJECT_INT)
-    return reject_kind(context, "an integer", arguments[0]);
-  context->manual_seed = arguments[0]->integer;
-  context->n_random_tensors = 0;
-  return object_new(context, (Object){OBJECT_NONE});
+  return object_tensor(context, context->seed);
 }
 
 const Primitive storage_primitives[] = {
-    {"_input", 2, input},
-    {"_literal", 2, literal},
-    {"_variable", 3, variable},
-    {"_bind", 2, bind},
-    {"_next_stream", 0, next_stream},
-    {"_reseed", 1, reseed},
-    {NULL},
+    {"_input", 2, input}, {"_literal", 2, literal}, {"_variable", 3, variable},
+    {"_bind", 2, bind},   {"_seed", 0, seed},       {NULL},
 };

@@ -1,4 +1,4 @@
-/* `owner[index]`, on sequences and on tensors. */
+/* `owner[index]`: reading it, writing it and deleting it. */
 #include "core/compiler/frontend/interpreter.h"
 #include "core/compiler/frontend/tensor.h"
 #include "core/ir/arg.h"
@@ -76,14 +76,25 @@ static gboolean select_position(Context *context, const Object *index, Dim size,
 
 /* Sequences */
 
+static gboolean select_items(Context *context, const Object *sequence, const Object *index,
+                             Selection *chosen) {
+  Dim size = dim_number(sequence->count);
+  if (index->kind == OBJECT_BOOL)
+    index = object_int(context, index->integer);
+  if (index->kind == OBJECT_SLICE ? !select_slice(context, index, size, chosen)
+                                  : !select_position(context, index, size, chosen)) {
+    if (index->kind == OBJECT_INT && !in_tensor_library(context))
+      as_exception(context, "IndexError");
+    return FALSE;
+  }
+  return (chosen->first.node == NULL && chosen->span.node == NULL) ||
+         reject(context, "a Variable cannot index a tuple or a list");
+}
+
 static Object *subscript_sequence(Context *context, const Object *sequence, const Object *index) {
   Selection chosen;
-  Dim size = dim_number(sequence->count);
-  if (!(index->kind == OBJECT_SLICE ? select_slice(context, index, size, &chosen)
-                                    : select_position(context, index, size, &chosen)))
+  if (!select_items(context, sequence, index, &chosen))
     return NULL;
-  if (chosen.first.node != NULL || chosen.span.node != NULL)
-    return reject(context, "a Variable cannot index a tuple or a list");
   if (index->kind != OBJECT_SLICE)
     return sequence->items[chosen.first.value];
   gint64 start = chosen.first.value + (chosen.step < 0 ? chosen.span.value - 1 : 0);
@@ -93,6 +104,31 @@ static Object *subscript_sequence(Context *context, const Object *sequence, cons
   if (part != NULL)
     part->is_list = sequence->is_list;
   return part;
+}
+
+static Object *subscript_string(Context *context, Object *string, const Object *index) {
+  Object *characters = expect_items(context, string);
+  Object *part = characters != NULL ? subscript_sequence(context, characters, index) : NULL;
+  return part == NULL || index->kind != OBJECT_SLICE
+             ? part
+             : join_strings(context, "", part->items, part->count);
+}
+
+/* A `value` of NULL deletes. */
+static gboolean store_in_list(Context *context, Object *list, const Object *index, Object *value) {
+  Selection chosen;
+  if (!select_items(context, list, index, &chosen))
+    return FALSE;
+  if (chosen.step != 1)
+    return reject_beyond(context, "a list cannot be changed through a slice with a step") != NULL;
+  guint first = (guint)chosen.first.value;
+  if (value == NULL || index->kind != OBJECT_SLICE)
+    return list_splice(context, list, first, (guint)chosen.count.value, &value, value != NULL);
+  Object *items = expect_items(context, value);
+  /* A generator may have changed the list. */
+  return items != NULL && select_items(context, list, index, &chosen) &&
+         list_splice(context, list, (guint)chosen.first.value, (guint)chosen.count.value,
+                     items->items, items->count);
 }
 
 /* Tensors */
@@ -138,7 +174,7 @@ static gboolean read_index(Context *context, Subscript *subscript, Object *index
   gboolean is_data =
       index->kind == OBJECT_SEQUENCE ||
       (index->kind == OBJECT_TENSOR &&
-       (node_scalar(index->tensor.node) != TYPE_INDEX || !object_is_symbolic(index)));
+       (node_scalar(index->tensor.node) != TYPE_INDEX || !object_is_symbolic(context, index)));
   if (is_data)
     return look_up_axis(context, subscript, index);
   subscript->n_selected++;
@@ -230,24 +266,44 @@ static Node *apply_selections(Context *context, Node *tensor, const Subscript *s
 static gboolean holds_several_indices(const Object *index) {
   gboolean is_data = index->kind == OBJECT_SEQUENCE && index->is_list;
   for (guint i = 0; is_data && i < index->count; i++)
-    is_data = index->items[i]->kind == OBJECT_INT;
+    is_data = index->items[i]->kind == OBJECT_INT || index->items[i]->kind == OBJECT_BOOL;
   return index->kind == OBJECT_SEQUENCE && !is_data;
 }
 
-static Object *subscript_tensor(Context *context, Object *owner, Object *index) {
+/* The view that the numbers and slices choose. `lookups` gets what is left to do, or NULL. */
+static Object *select_view(Context *context, Object *owner, Object *index, Object **lookups) {
   Node *tensor = expect_sized_tensor(context, owner);
-  g_autoptr(GPtrArray) lookups = g_ptr_array_new();
-  Subscript subscript = {tensor->shape, .lookups = lookups};
+  g_autoptr(GPtrArray) pairs = g_ptr_array_new();
+  Subscript subscript = {tensor->shape, .lookups = pairs};
   gboolean several = holds_several_indices(index);
+  *lookups = NULL;
   if (!read_indices(context, &subscript, several ? index->items : &index,
-                    several ? index->count : 1))
+                    several ? index->count : 1) ||
+      (pairs->len > 0 &&
+       (*lookups = object_sequence(context, (Object **)pairs->pdata, pairs->len)) == NULL))
     return NULL;
-  Object *part = object_view(context, owner, apply_selections(context, tensor, &subscript));
-  if (part == NULL || lookups->len == 0)
+  return object_view(context, owner, apply_selections(context, tensor, &subscript));
+}
+
+static Object *subscript_tensor(Context *context, Object *owner, Object *index) {
+  Object *lookups = NULL;
+  Object *part = select_view(context, owner, index, &lookups);
+  if (part == NULL || lookups == NULL)
     return part;
-  Object *pairs = object_sequence(context, (Object **)lookups->pdata, lookups->len);
-  Object *found = pairs != NULL ? call_library(context, "_look_up", part, pairs) : NULL;
+  Object *found = call_library(context, "_look_up", part, lookups);
   return found != NULL ? object_tensor(context, tensor_value(context, found)) : NULL;
+}
+
+static gboolean store_in_tensor(Context *context, Object *owner, Object *index, Object *value) {
+  Object *lookups = NULL;
+  Object *part = select_view(context, owner, index, &lookups);
+  if (part == NULL)
+    return FALSE;
+  if (part->tensor.alias == NULL)
+    return reject(context, "a Variable cannot be assigned to; use bind") != NULL;
+  return call_function(context, find_global(context, "_write"),
+                       (Object *[]){part, lookups != NULL ? lookups : context->none, value},
+                       3) != NULL;
 }
 
 /* A part of an array or a list has its form, and one element is a number of its own. */
@@ -271,42 +327,27 @@ Object *apply_subscript(Context *context, Object *owner, Object *index) {
     return subscript_tensor(context, owner, index);
   if (object_has_form(owner, FORM_ARRAY) || object_has_form(owner, FORM_LIST))
     return subscript_snapshot(context, owner, index);
-  return reject(context, "%s cannot be indexed", describe_object(context, owner));
-}
-
-static gboolean store_in_list(Context *context, Object *list, const Object *index, Object *value) {
-  gint64 given = 0;
-  Selection chosen;
-  if (!expect_integer(context, index, &given) ||
-      !select_position(context, object_int(context, given), dim_number(list->count), &chosen))
-    return FALSE;
-  list->items[chosen.first.value] = value;
-  return TRUE;
+  if (owner->kind == OBJECT_STRING)
+    return subscript_string(context, owner, index);
+  if (owner->kind == OBJECT_DICT)
+    return dictionary_read(context, owner, index);
+  Object *reader = find_member(context, owner, "__getitem__");
+  return reader != NULL ? call_function(context, reader, &index, 1)
+                        : reject(context, "%s cannot be indexed", describe_object(context, owner));
 }
 
 gboolean store_subscript(Context *context, Object *owner, Object *index, Object *value) {
   if (owner->kind == OBJECT_SEQUENCE && owner->is_list)
     return store_in_list(context, owner, index, value);
-  if (!object_has_form(owner, FORM_TENSOR) && !object_has_form(owner, FORM_ARRAY))
-    return reject(context, "no part of %s can be assigned to", describe_object(context, owner)) !=
+  if (owner->kind == OBJECT_DICT)
+    return value != NULL ? dictionary_put(context, owner, index, value)
+                         : dictionary_remove(context, owner, index);
+  if (value != NULL && (object_has_form(owner, FORM_TENSOR) || object_has_form(owner, FORM_ARRAY)))
+    return store_in_tensor(context, owner, index, value);
+  Object *writer = find_member(context, owner, value != NULL ? "__setitem__" : "__delitem__");
+  if (writer != NULL)
+    return call_function(context, writer, (Object *[]){index, value}, value != NULL ? 2 : 1) !=
            NULL;
-  Object *part = subscript_tensor(context, owner, index);
-  if (part != NULL && part->tensor.alias == NULL)
-    return reject(context,
-                  "only a part of a tensor, chosen by numbers and slices, can be assigned to") !=
-           NULL;
-  return part != NULL && call_library(context, "_write", part, value) != NULL;
-}
-
-Object *expect_items(Context *context, Object *value) {
-  const Shape *shape = value->kind == OBJECT_TENSOR ? value->tensor.node->shape : NULL;
-  if (shape == NULL || shape->rank == 0 || shape->dims[0].node != NULL)
-    return expect_sequence(context, value) ? value : NULL;
-  Object *rows = object_sequence(context, NULL, shape->dims[0].value);
-  for (guint i = 0; rows != NULL && i < rows->count; i++) {
-    rows->items[i] = apply_subscript(context, value, object_int(context, i));
-    if (rows->items[i] == NULL || !place_new_nodes(context))
-      return NULL;
-  }
-  return rows;
+  return reject(context, "no part of %s can be %s", describe_object(context, owner),
+                value != NULL ? "assigned to" : "deleted") != NULL;
 }

@@ -2,10 +2,11 @@
  * reads as the user wrote it. */
 #include "core/compiler/frontend/frontend.h"
 #include "core/debug/reduce/variants.h"
-#include "core/syntax/parser.h"
+#include "core/syntax/statement.h"
 
 typedef enum {
   EDIT_CUT,        /* removes `span` */
+  EDIT_PASS,       /* puts `pass` in its place */
   EDIT_PROMOTE,    /* puts `part` in its place */
   EDIT_INPUT,      /* puts an input of the same shape and type in its place */
   EDIT_EVERY_SIZE, /* puts `number` for every integer that equals `part` */
@@ -24,7 +25,7 @@ typedef struct {
 typedef struct {
   const Source *source;
   Arena *arena;
-  GArray *statements;          /* Span, each with what ends it */
+  GArray *inner_cuts;          /* Edit: of arguments and items, which are tried late */
   GPtrArray *integers;         /* Expr, in the order of the text */
   GArray *edits[N_EDIT_KINDS]; /* Edit */
 } Draft;
@@ -54,7 +55,7 @@ static void list_cuts(Draft *draft, const Expr *expr) {
       span.start = expr->items[i - 1]->span.end;
     else if (i + 1 < expr->n_items)
       span.end = expr->items[i + 1]->span.start;
-    add_edit(draft, (Edit){EDIT_CUT, span});
+    g_array_append_val(draft->inner_cuts, ((Edit){EDIT_CUT, span}));
   }
 }
 
@@ -78,39 +79,43 @@ static void list_edits(Draft *draft, const Expr *expr, guint32 statement_start) 
   }
 }
 
-static gboolean ends_statement(const Parser *parser) {
-  TokenKind kind = parser_peek(parser).kind;
-  return kind == TOKEN_END || kind == TOKEN_NEWLINE || parser_at(parser, ";");
+/* Halves, then quarters, and so on, from the end. A cut runs up to the next statement, or else
+ * leaves what ends the last, since the block may be all that follows a colon. */
+static void list_statement_cuts(Draft *draft, const Statement *first, gboolean is_outermost) {
+  g_autoptr(GPtrArray) block = g_ptr_array_new();
+  for (const Statement *at = first; at != NULL; at = at->next)
+    g_ptr_array_add(block, (gpointer)at);
+  const Statement **statements = (const Statement **)block->pdata;
+  for (guint run = is_outermost ? block->len / 2 : (block->len + 1) / 2; run > 0; run /= 2)
+    for (guint end = block->len; end >= run; end -= run) {
+      Span span = {statements[end - run]->span.start,
+                   end < block->len ? statements[end]->span.start : statements[end - 1]->span.end};
+      if (end == block->len && end > run)
+        span.start = statements[end - run - 1]->span.end;
+      if (run < block->len)
+        add_edit(draft, (Edit){EDIT_CUT, span});
+      else if (first->kind != STATEMENT_PASS)
+        add_edit(draft, (Edit){EDIT_PASS, span});
+    }
 }
 
-/* What is not an expression, such as an import, can only be cut whole. */
-static void read_statements(Draft *draft) {
-  g_autoptr(Parser) parser =
-      parser_new(draft->source, (Span){0, draft->source->length}, GRAMMAR_KERNEL, draft->arena);
-  for (guint32 start = 0; parser_peek(parser).kind != TOKEN_END;) {
-    const Expr *value = ends_statement(parser) ? NULL : parse_expression_list(parser, NULL);
-    while (value != NULL && parser_accept(parser, "="))
-      value = parse_expression_list(parser, NULL);
-    if (value != NULL && ends_statement(parser))
-      list_edits(draft, value, start);
-    while (!ends_statement(parser))
-      parser_next(parser);
-    Span statement = {start, parser_next(parser).span.end};
-    g_array_append_val(draft->statements, statement);
-    start = statement.end;
+/* `outermost` is the statement that the block is in, or NULL for the script itself. */
+static void list_block(Draft *draft, const Statement *first, const Statement *outermost) {
+  list_statement_cuts(draft, first, outermost == NULL);
+  for (const Statement *at = first; at != NULL; at = at->next) {
+    const Statement *around = outermost != NULL ? outermost : at;
+    if (at->value != NULL && at->kind != STATEMENT_MAGIC)
+      list_edits(draft, at->value, around->span.start);
+    list_block(draft, at->body, around);
+    for (const Statement *handler = at->handlers; handler != NULL; handler = handler->next)
+      list_block(draft, handler->body, around);
+    /* An `elif` has no block to cut. */
+    if (at->otherwise != NULL && at->otherwise->kind == STATEMENT_IF && at->otherwise->next == NULL)
+      list_block(draft, at->otherwise->body, around);
+    else
+      list_block(draft, at->otherwise, around);
+    list_block(draft, at->cleanup, around);
   }
-}
-
-/* Halves, then quarters, and so on, from the end, ahead of the cuts inside statements. */
-static void list_statement_cuts(Draft *draft) {
-  const Span *statements = (const Span *)(gpointer)draft->statements->data;
-  guint count = draft->statements->len;
-  g_autoptr(GArray) inner = draft->edits[EDIT_CUT];
-  draft->edits[EDIT_CUT] = g_array_new(FALSE, FALSE, sizeof(Edit));
-  for (guint run = count / 2; run > 0; run /= 2)
-    for (guint end = count; end >= run; end -= run)
-      add_edit(draft, (Edit){EDIT_CUT, {statements[end - run].start, statements[end - 1].end}});
-  g_array_append_vals(draft->edits[EDIT_SIZE], inner->data, inner->len);
 }
 
 static void list_number_edits(Draft *draft) {
@@ -194,6 +199,8 @@ static char *make(gpointer state, guint number) {
   switch (edit->kind) {
   case EDIT_CUT:
     return replace(draft, edit->span, "");
+  case EDIT_PASS:
+    return replace(draft, edit->span, "pass");
   case EDIT_PROMOTE:
     return promote(draft, edit);
   case EDIT_INPUT:
@@ -207,7 +214,7 @@ static void draft_free(gpointer state) {
   Draft *draft = state;
   for (EditKind kind = 0; kind < N_EDIT_KINDS; kind++)
     g_array_unref(draft->edits[kind]);
-  g_array_unref(draft->statements);
+  g_array_unref(draft->inner_cuts);
   g_ptr_array_unref(draft->integers);
   arena_free(draft->arena);
   g_free(draft);
@@ -215,11 +222,13 @@ static void draft_free(gpointer state) {
 
 Variants kernel_variants(const Source *source) {
   Draft *draft = g_new(Draft, 1);
-  *draft = (Draft){source, arena_new(), g_array_new(FALSE, FALSE, sizeof(Span)), g_ptr_array_new()};
+  *draft = (Draft){source, arena_new(), g_array_new(FALSE, FALSE, sizeof(Edit)), g_ptr_array_new()};
   for (EditKind kind = 0; kind < N_EDIT_KINDS; kind++)
     draft->edits[kind] = g_array_new(FALSE, FALSE, sizeof(Edit));
-  read_statements(draft);
-  list_statement_cuts(draft);
+  const Statement *script = NULL;
+  if (parse_statements(source, (Span){0, source->length}, draft->arena, &script, NULL))
+    list_block(draft, script, NULL);
+  g_array_append_vals(draft->edits[EDIT_SIZE], draft->inner_cuts->data, draft->inner_cuts->len);
   list_number_edits(draft);
   Variants variants = {0, make, draft, draft_free};
   for (EditKind kind = 0; kind < N_EDIT_KINDS; kind++)
