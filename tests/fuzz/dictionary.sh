@@ -17,7 +17,11 @@ words() {
     -9223372036854775808 18446744073709551615 1e308 -0.0 nan inf None True
   case $1 in
   kernel)
-    grep -ohE '^def [[:alnum:]_.]+\(|[a-z_]+=' core/compiler/frontend/library/*.uop | sed -E 's/^def (Tensor)?//'
+    grep -ohE '^def [[:alpha:]][[:alnum:]_]*\(|^[[:alpha:]][[:alnum:]_.]* =|[a-z_]+=' core/compiler/frontend/library/*.uop |
+      sed -E 's/^def (.*)/\1\n.\1/; s/ =$//'
+    strings_in core/syntax/{parser,expression,statement}.c core/compiler/frontend/exceptions.c
+    printf '%s\n' ':\x0a  ' '\x0a  ' '\x0a    ' ' for i in ' ' if ' ' else ' 'lambda x: ' "f'{" '!r:' '**' '>>> ' 'In [1]: ' \
+      '%env ' "python -c '" '```'
     strings_in core/ir/dtype.c core/compiler/lower/opt/option.c core/program/target.c
     ;;
   rules)
