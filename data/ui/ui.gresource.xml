@@ -20,6 +20,7 @@
     <file>languages/uopviz-nir.lang</file>
     <file>languages/uopviz-ptx.lang</file>
     <file>languages/uopviz-rules.lang</file>
+    <file>loops-pane.ui</file>
     <file>map-level.ui</file>
     <file>node-pane.ui</file>
     <file>notes-pane.ui</file>

@@ -1,7 +1,7 @@
 /* The kernel map, and passes as places. */
 #include "app/gui/graph/graph_view.h"
 #include "app/gui/graph/map_view.h"
-#include "core/trace/replay.h"
+#include "core/debug/dialects.h"
 #include "tests/gui/desk.h"
 
 #define TWO_KERNELS                \
@@ -68,7 +68,8 @@ TEST("/gui/map/a-wire-leads-to-the-firing-that-made-its-buffer") {
   AWAIT(desk_step(desk) > 0 && driver_find_type(UOPVIZ_TYPE_GRAPH_VIEW) != NULL);
   const TraceFiring *firing = trace_firing(desk_trace(desk), desk_step(desk));
   g_assert_cmpstr(trace_pass(desk_trace(desk), firing->pass)->name, ==, "split");
-  g_assert_cmpstr(trace_node(desk_trace(desk), firing->before)->op, ==, "REDUCE_AXIS");
+  g_autofree char *before = trace_infix(desk_trace(desk), firing->before, 200);
+  assert_contains(before, "MAX");
 }
 
 TEST("/gui/map/repeats-fold-and-the-list-filters") {

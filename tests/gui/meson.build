@@ -18,6 +18,7 @@ sources = files(
   'desk.c',
   'diff_test.c',
   'editing_test.c',
+  'explaining_test.c',
   'files_test.c',
   'graph_test.c',
   'map_test.c',

@@ -7,14 +7,23 @@ static const char *rule_at(const Desk *desk, guint32 step) {
   return trace_rule(desk_trace(desk), trace_firing(desk_trace(desk), step)->rule)->name;
 }
 
+static void press_to_see_pass(const Desk *desk, const char *keys, const char *name) {
+  if (keys != NULL)
+    driver_press(keys);
+  UopvizState *state = desk_state(desk);
+  AWAIT(uopviz_state_shows_pass(state) &&
+        g_str_equal(trace_pass(desk_trace(desk), uopviz_state_pass(state))->name, name));
+}
+
 static void step_by_keys(const Desk *desk) {
   guint32 last = trace_n_steps(desk_trace(desk));
   g_assert_cmpuint(desk_step(desk), ==, 0);
   desk_press_to_reach(desk, "Left Right Right", 2);
   AWAIT(driver_find_text(rule_at(desk, 2)) != NULL && driver_shows("+ %"));
   desk_press_to_reach(desk, "Left", 1);
-  desk_press_to_reach(desk, "Down", trace_pass(desk_trace(desk), 0)->end_step);
-  desk_press_to_reach(desk, "Up", 1);
+  press_to_see_pass(desk, "Down", "buffers");
+  press_to_see_pass(desk, "Up", "views");
+  desk_press_to_reach(desk, "Right", 1);
   desk_press_to_reach(desk, "End Right", last);
   desk_press_to_reach(desk, "alt+Left", 1);
   desk_press_to_reach(desk, "alt+Right", last);
@@ -108,10 +117,11 @@ TEST("/gui/navigation/outline") {
   if (desk == NULL)
     return;
   driver_click("expander");
-  AWAIT(desk_step(desk) == desk_pass(desk, "expander")->first_step);
+  press_to_see_pass(desk, NULL, "expander");
   /* The list has the focus now, and must not take the arrows for itself. */
-  desk_press_to_reach(desk, "Down", desk_pass(desk, "expander")->end_step);
-  desk_press_to_reach(desk, "Up", desk_pass(desk, "expander")->first_step);
+  press_to_see_pass(desk, "Down", "reductions");
+  press_to_see_pass(desk, "Up", "expander");
+  desk_press_to_reach(desk, "Right", desk_pass(desk, "expander")->first_step);
 
   AWAIT(screen_find(counts_a_run, NULL) != NULL);
   driver_click("Group runs");
@@ -128,15 +138,14 @@ TEST("/gui/navigation/outline-by-keys-and-arrows") {
   g_autoptr(Desk) desk = desk_with_kernel(NULL, NULL);
   if (desk == NULL)
     return;
-  guint32 first = desk_pass(desk, "expander")->first_step;
   driver_click("expander");
-  AWAIT(desk_step(desk) == first);
-  g_assert_null(driver_find_text("expand_access"));
+  press_to_see_pass(desk, NULL, "expander");
   driver_press("Return");
-  AWAIT(driver_find_text("expand_access") != NULL);
-  desk_press_to_reach(desk, "Return ctrl+Down", desk_pass(desk, "expander")->end_step);
-  desk_press_to_reach(desk, "ctrl+Up", first);
-  desk_press_to_reach(desk, "Page_Up Page_Up", 1);
+  desk_press_to_reach(desk, "ctrl+Down", desk_pass(desk, "expander")->first_step);
+  press_to_see_pass(desk, "ctrl+Up", "expander");
+  press_to_see_pass(desk, "Return ctrl+Down", "reductions");
+  press_to_see_pass(desk, "Page_Up Page_Up", "views");
+  desk_press_to_reach(desk, "Right", 1);
 
   driver_point_at(gtk_widget_get_prev_sibling(driver_find_text("schedule")), 0.5, 0.5);
   driver_press_button(GDK_BUTTON_PRIMARY);

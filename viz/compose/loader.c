@@ -61,10 +61,8 @@ static void follow_interest(Trace *trace, Interest *interest, guint32 step) {
   if (from == step)
     return;
   TraceId selection = history_follow(trace, interest->selection, from, step);
-  /* A nested pass sees only a part of the graph. A selection outside that part waits for its end.
-   */
   if (selection == TRACE_NONE && interest->selection != TRACE_NONE &&
-      trace_pass(trace, replay_pass_of_step(trace, step))->depth > 0)
+      history_may_return(trace, from, step))
     return;
   interest->step = step;
   interest->selection = selection;

@@ -1,5 +1,6 @@
 /* Where the user steps: the list of passes, the views of the place, the inspector and the tools. */
 #include "app/gui/levels/levels.h"
+#include "app/gui/panes/panes.h"
 #include "app/gui/tools/tool.h"
 
 struct _UopvizRewritesLevel {
@@ -103,6 +104,7 @@ static void uopviz_rewrites_level_class_init(UopvizRewritesLevelClass *class) {
   GTK_WIDGET_CLASS(class)->grab_focus = grab_focus;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
+  g_type_ensure(uopviz_loops_pane_get_type());
   TEMPLATE(class, UopvizRewritesLevel, "rewrites-level", CHILD(views), CHILD(places),
            CHILD(tool_pages), CHILD(inspector_paned), CHILD(sidebar_paned), CHILD(tools_paned),
            CHILD(sidebar), CHILD(side_graph), CHILD(tools), CHILD(rule_pane), CHILD(pass_pane),

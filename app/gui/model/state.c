@@ -2,6 +2,7 @@
 
 #include "app/gui/model/follow.h"
 #include "core/debug/dialects.h"
+#include "core/debug/history/history.h"
 #include "viz/compose/trace_cache.h"
 
 enum { MAX_TRAIL = 200 };
@@ -203,12 +204,10 @@ void uopviz_state_pick(UopvizState *self, TraceId node) {
   select_node(self, node, CHANGED_NODE | CHANGED_PICK);
 }
 
-/* A nested pass shows only a fragment of the graph, so the selection waits for it to end. */
 static void on_renamed(gpointer self, gpointer data, const GError *error) {
   const Follow *follow = data;
-  gboolean is_nested =
-      trace_pass(follow->trace, stepping_pass(follow->trace, follow->to))->depth > 0;
-  if (follow->counterpart != TRACE_NONE || !is_nested)
+  if (follow->counterpart != TRACE_NONE ||
+      !history_may_return(follow->trace, follow->from, follow->to))
     select_node(self, follow->counterpart, CHANGED_NODE);
 }
 

@@ -37,16 +37,16 @@ static void add_heading(UopvizNodePane *self, const char *text) {
 }
 
 /* `target` is where a click leads: a step and a node, or a line and a column. */
-static void add_link(UopvizNodePane *self, const char *title, const char *code, const char *action,
-                     guint32 first, guint32 second) {
+static GtkWidget *add_link(UopvizNodePane *self, const char *title, const char *code,
+                           const char *action, guint32 first, guint32 second) {
   GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
   gtk_box_append(GTK_BOX(box), new_line(title, "caption"));
   if (*code != '\0')
     gtk_box_append(GTK_BOX(box), new_line(code, "code"));
-  gtk_list_box_append(self->events,
-                      g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, "action-target",
-                                   g_variant_new("(uu)", first, second), "action-name", action,
-                                   NULL));
+  GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, "action-target",
+                                g_variant_new("(uu)", first, second), "action-name", action, NULL);
+  gtk_list_box_append(self->events, row);
+  return row;
 }
 
 static void add_origin(UopvizNodePane *self, const WrittenAt *origin) {
@@ -60,23 +60,40 @@ static void add_origin(UopvizNodePane *self, const WrittenAt *origin) {
   add_link(self, title, code, "tab.edit-kernel", line, origin->column);
 }
 
-static void add_event(UopvizNodePane *self, const NodeEvent *event) {
-  guint32 step = event->step;
-  g_autofree char *title = g_strdup_printf("#%u %s · %s", step, event->rule, event->how);
-  add_link(self, title, event->text, "tab.visit", step, event->node);
+static GtkWidget *add_event(UopvizNodePane *self, const NodeEvent *event) {
+  g_autofree char *title =
+      *event->rule != '\0' ? g_strdup_printf("#%u %s · %s", event->step, event->rule, event->how)
+      : g_str_equal(event->how, "enters") ? g_strconcat("Enters kernel ", event->group_name, NULL)
+                                          : g_strconcat("Carried into ", event->pass_name, NULL);
+  return add_link(self, title, event->text, "tab.visit", event->step, event->node);
+}
+
+/* The latest firing that built it, as against those that only rebuilt it over a new source. */
+static void add_creation(UopvizNodePane *self, const NodeEvents *made) {
+  for (guint i = made->len; i-- > 0;) {
+    if (*made->items[i].rule == '\0' || g_str_equal(made->items[i].how, "rebuilt"))
+      continue;
+    add_heading(self, "Created By");
+    gtk_widget_add_css_class(add_event(self, &made->items[i]), "creation");
+    return;
+  }
 }
 
 /* Of a long list, its two ends: a click on either shows the history around there. */
 static void add_events(UopvizNodePane *self, const NodeEvents *events, const char *heading) {
-  guint count = events->len;
+  guint count = events->len, skipped = 0;
   if (count > 0)
     add_heading(self, heading);
   for (guint i = 0; i < count; i++) {
-    if (count > MAX_EVENTS && i == MAX_EVENTS / 2) {
-      g_autofree char *gap = g_strdup_printf("… %u more …", count - MAX_EVENTS + 1);
-      add_heading(self, gap);
-      i = count - MAX_EVENTS / 2;
+    if (i > MAX_EVENTS / 2 && i + MAX_EVENTS / 2 < count &&
+        !g_str_equal(events->items[i].how, "enters")) {
+      skipped++;
+      continue;
     }
+    g_autofree char *gap = skipped > 0 ? g_strdup_printf("… %u more …", skipped) : NULL;
+    if (gap != NULL)
+      add_heading(self, gap);
+    skipped = 0;
     add_event(self, &events->items[i]);
   }
 }
@@ -88,6 +105,11 @@ static void on_history(gpointer owner, gpointer data, const GError *error) {
   const HistoryResult *history = question_result(data);
   if (history == NULL)
     return;
+  add_creation(self, &history->made);
+  g_autofree char *where =
+      history->where != NULL ? g_strconcat("Computed for ", history->where, NULL) : NULL;
+  if (where != NULL)
+    add_heading(self, where);
   if (history->origins.len > 0)
     add_origin(self, history->origins.items);
   add_events(self, &history->made, "Made By");

@@ -11,6 +11,7 @@ G_DECLARE_FINAL_TYPE(UopvizCodePane, uopviz_code_pane, UOPVIZ, CODE_PANE, Uopviz
 G_DECLARE_FINAL_TYPE(UopvizEditor, uopviz_editor, UOPVIZ, EDITOR, UopvizPane)
 G_DECLARE_FINAL_TYPE(UopvizGraphPane, uopviz_graph_pane, UOPVIZ, GRAPH_PANE, UopvizPane)
 G_DECLARE_FINAL_TYPE(UopvizInputPane, uopviz_input_pane, UOPVIZ, INPUT_PANE, UopvizPane)
+G_DECLARE_FINAL_TYPE(UopvizLoopsPane, uopviz_loops_pane, UOPVIZ, LOOPS_PANE, UopvizPane)
 G_DECLARE_FINAL_TYPE(UopvizNodePane, uopviz_node_pane, UOPVIZ, NODE_PANE, UopvizPane)
 G_DECLARE_FINAL_TYPE(UopvizNotesPane, uopviz_notes_pane, UOPVIZ, NOTES_PANE, UopvizPane)
 G_DECLARE_FINAL_TYPE(UopvizOutlinePane, uopviz_outline_pane, UOPVIZ, OUTLINE_PANE, UopvizPane)

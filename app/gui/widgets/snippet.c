@@ -120,8 +120,8 @@ static void on_style_changed(UopvizSnippet *self) {
 
 /* Text */
 
-static void set_text(UopvizSnippet *self, const char *language, const char *text,
-                     gboolean is_diff) {
+static void set_text(UopvizSnippet *self, const char *language, const char *text, gboolean is_diff,
+                     gdouble offset) {
   if (g_str_equal(text, self->text))
     return;
   highlight_set_language(self->highlighter, language);
@@ -137,15 +137,26 @@ static void set_text(UopvizSnippet *self, const char *language, const char *text
   }
   gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                  self->text, -1);
-  scroll_to(self, 0);
+  scroll_to(self, offset);
 }
 
 void uopviz_snippet_show(UopvizSnippet *self, const char *language, const char *text) {
-  set_text(self, language, text, FALSE);
+  set_text(self, language, text, FALSE, 0);
 }
 
 void uopviz_snippet_show_diff(UopvizSnippet *self, const char *language, const char *text) {
-  set_text(self, language, text, TRUE);
+  set_text(self, language, text, TRUE, 0);
+}
+
+void uopviz_snippet_revise_diff(UopvizSnippet *self, const char *language, const char *text) {
+  g_hash_table_remove_all(self->prepared);
+  for (guint i = 0; i < self->lines->len; i++) {
+    PangoLayout *layout = line_at(self, i)->layout;
+    if (layout != NULL)
+      g_hash_table_replace(self->prepared, (gpointer)pango_layout_get_text(layout),
+                           g_object_ref(layout));
+  }
+  set_text(self, language, text, TRUE, uopviz_scroller_offset(self));
 }
 
 void uopviz_snippet_link_lines(UopvizSnippet *self, const GArray *lines) {

@@ -14,6 +14,8 @@ G_DECLARE_FINAL_TYPE(UopvizSnippet, uopviz_snippet, UOPVIZ, SNIPPET, UopvizScrol
 void uopviz_snippet_show(UopvizSnippet *self, const char *language, const char *text);
 /* Lines that start with "+" and "-" are tinted. */
 void uopviz_snippet_show_diff(UopvizSnippet *self, const char *language, const char *text);
+/* The same for a text that is much like the one on view, which stays scrolled as it is. */
+void uopviz_snippet_revise_diff(UopvizSnippet *self, const char *language, const char *text);
 /* Tints these lines (guint) as standing for the selection, until the text changes. */
 void uopviz_snippet_link_lines(UopvizSnippet *self, const GArray *lines);
 /* Scrolls no further than it must. */

@@ -195,3 +195,9 @@ const char *how_name(How how) {
                                       "removed", "carried", "enters"};
   return NAMES[how];
 }
+
+gboolean history_may_return(const Trace *trace, guint32 from, guint32 to) {
+  guint32 was = trace_pass(trace, replay_pass_of_step(trace, from))->group;
+  const TracePass *pass = trace_pass(trace, replay_pass_of_step(trace, to));
+  return pass->depth > 0 || (trace_group(trace, was)->kernel == TRACE_NONE && pass->group != was);
+}

@@ -40,6 +40,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
  * another stage. */
 TraceId history_follow(Trace *trace, TraceId node, guint32 from, guint32 to);
 
+/* Whether a node of step `from` that has no counterpart at step `to` may have one further on. A
+ * nested pass sees only a part of the graph, and other kernels come between a schedule and its own.
+ */
+gboolean history_may_return(const Trace *trace, guint32 from, guint32 to);
+
 const char *how_name(How how);
 
 static inline gboolean how_has_firing(How how) {

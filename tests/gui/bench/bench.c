@@ -1,11 +1,14 @@
 /* Times the real window under Xvfb with the Cairo renderer.
  *
- *   bench-window [million] [steps] [strain] [pan] [timeline] [memory]   all of them by default */
+ *   bench-window [map] [million] [steps] [loops] [strain] [pan] [timeline] [memory]
+ *
+ * All of them run by default. */
 #include <glib/gstdio.h>
 #include <malloc.h>
 #include <sys/wait.h>
 
 #include "app/gui/graph/graph_view.h"
+#include "app/gui/graph/map_view.h"
 #include "app/gui/profile/profile_view.h"
 #include "core/base/file.h"
 #include "core/trace/file.h"
@@ -169,6 +172,27 @@ static void time_jumps(Stepper *stepper, const char *name) {
   report(name, "jump to painted step, worst", percentile(times, 100), "ms");
 }
 
+/* With the graph beside it. A step within a pass makes its nest before the frame that is timed. */
+static void measure_loops(const char *unused) {
+  const char *const examples[] = {"example:conv", "example:attention"};
+  for (guint i = 0; i < G_N_ELEMENTS(examples); i++) {
+    g_autofree char *name = g_strconcat(strchr(examples[i], ':') + 1, ", loops", NULL);
+    Stepper stepper;
+    open_stepper(&stepper, examples[i]);
+    driver_press("ctrl+backslash");
+    driver_click("Loops");
+    GtkWidget *beside = NULL;
+    AWAIT((beside = driver_find_type(UOPVIZ_TYPE_GRAPH_VIEW)) != NULL &&
+          beside != GTK_WIDGET(stepper.view));
+    g_signal_handlers_disconnect_by_data(stepper.view, &stepper);
+    stepper.view = UOPVIZ_GRAPH_VIEW(beside);
+    g_signal_connect_swapped(beside, "painted", G_CALLBACK(note_painted), &stepper);
+    rest(1000);
+    time_steps(&stepper, name);
+    close_stepper(&stepper, name);
+  }
+}
+
 static void measure_steps(const char *unused) {
   const char *const examples[] = {"example:conv", "example:attention"};
   for (guint i = 0; i < G_N_ELEMENTS(examples); i++) {
@@ -317,14 +341,35 @@ static Trace *shared_adds(void) {
   return trace_of_shared_operand(300);
 }
 
-/* The million comes first, since a peak of memory is the whole process's. */
+/* Of the files in RUN=TRACE:PROFILE, from asking for the window. */
+static void measure_map(const char *unused) {
+  g_auto(GStrv) files = g_strsplit(g_getenv("RUN") != NULL ? g_getenv("RUN") : "", ":", 2);
+  if (files[0] == NULL)
+    return;
+  gint64 start = g_get_monotonic_time();
+  UopvizWindow *window =
+      driver_open(&(GuiLaunch){.source = {files[0], .profile = files[1]}, .step = -1});
+  GtkWidget *view = NULL;
+  AWAIT((view = driver_find_type(UOPVIZ_TYPE_MAP_VIEW)) != NULL &&
+        scene_view_is_current(UOPVIZ_SCENE_VIEW(view)));
+  driver_settle();
+  report("RUN", "opening to painted kernel map", (gdouble)(g_get_monotonic_time() - start) / 1e3,
+         "ms");
+  report("RUN", "peak memory", megabytes("VmHWM:"), "MB");
+  driver_close(window);
+}
+
+/* A peak of memory is the whole process's, so the parts that report one come first, the smaller
+ * before the larger. */
 static const struct {
   const char *name;
   void (*measure)(const char *path);
   Trace *(*make)(void);
 } parts[] = {
+    {"map", measure_map},
     {"million", measure_million, million_firings},
     {"steps", measure_steps},
+    {"loops", measure_loops},
     {"strain", measure_large_graph, ten_thousand_nodes},
     {"strain", measure_shared_operand, shared_adds},
     {"pan", measure_panning, three_thousand_nodes},
