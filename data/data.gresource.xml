@@ -24,6 +24,7 @@
     <file>examples/upcast.uop</file>
     <file>examples/wide_index.uop</file>
     <file>examples/work_groups.uop</file>
+    <file>rules/common/definitions.rules</file>
     <file>rules/decompose/arithmetic.rules</file>
     <file>rules/decompose/functions.rules</file>
     <file>rules/decompose/small_floats.rules</file>
@@ -33,6 +34,7 @@
     <file>rules/lower/expander.rules</file>
     <file>rules/lower/memory.rules</file>
     <file>rules/lower/optimise.rules</file>
+    <file>rules/passes/pipeline.rules</file>
     <file>rules/symbolic/algebra.rules</file>
     <file>rules/symbolic/conditions.rules</file>
     <file>rules/symbolic/division.rules</file>

@@ -16,26 +16,19 @@ Report *command_ask(const Command *command, const Recipe *recipe, Trace *trace, 
   return command->function(&request, report, error) ? g_steal_pointer(&report) : NULL;
 }
 
-/* What to compile for a trace from a file: its own recipe, or, if this release cannot work with its
- * built-in rules any more, the recipe without them. */
-static Recipe *recipe_for_rerun(Document *document, GString *warnings, const Call *call,
-                                GError **error) {
+/* Says so if compiling a trace from a file again does not give that trace. */
+static gboolean warn_of_rerun(Document *document, GString *warnings, const Call *call,
+                              GError **error) {
+  if (document->rerun_note != NULL) {
+    g_string_append_printf(warnings, "%s\n", document->rerun_note);
+    return TRUE;
+  }
   g_autoptr(Report) report =
       command_ask(command_find("compare"), document->recipe, document->trace, NULL, call, error);
-  if (report == NULL)
-    return NULL;
-  const CompareResult *result = report->result;
-  Recipe *recipe = recipe_copy(document->recipe);
-  if (!result->compiles && trace_failure(document->trace) == NULL) {
-    g_ptr_array_set_size(recipe->builtin_rules, 0);
-    g_string_append_printf(
-        warnings, "%s: its built-in rules do not suit this release, whose own are used instead\n",
-        document->name);
-  } else if (report->found) {
+  if (report != NULL && report->found)
     g_string_append_printf(warnings, "%s: compiled again, it parts from the recording at step %u\n",
-                           document->name, result->parts_at);
-  }
-  return recipe;
+                           document->name, ((const CompareResult *)report->result)->parts_at);
+  return report != NULL;
 }
 
 static gboolean check_needs(const Document *document, const Command *command, GError **error) {
@@ -70,12 +63,10 @@ Report *document_ask(Document *document, const char *command, GVariant *argument
   if (document == NULL)
     return command_ask(found, NULL, NULL, owned, call, error);
   g_autoptr(GString) warnings = g_string_new(NULL);
-  g_autoptr(Recipe) rerun = NULL;
   if (document->is_saved_trace && (found->needs & NEEDS_RECIPE) != 0 &&
-      (rerun = recipe_for_rerun(document, warnings, call, error)) == NULL)
+      !warn_of_rerun(document, warnings, call, error))
     return NULL;
-  Report *report = command_ask(found, rerun != NULL ? rerun : document->recipe, document->trace,
-                               owned, call, error);
+  Report *report = command_ask(found, document->recipe, document->trace, owned, call, error);
   if (report == NULL)
     return NULL;
   g_string_prepend(report->warnings, warnings->str);

@@ -46,8 +46,7 @@ gboolean command_bindings(const Request *request, Report *report, GError **error
   if (attempt_rule(&(Attempt){rule, .bindings = bindings}, before) == NULL)
     return TRUE;
   for (guint i = ROOT_BINDING + 1; i < rule->n_bindings; i++) {
-    /* A name under a `*` that met no source stands for nothing. */
-    if (bindings[i] == NULL)
+    if (bindings[i] == NULL || rule->bindings[i].kind == BOUND_REST)
       continue;
     TraceId node = find_below(trace, ir, firing->before, bindings[i]);
     if (node == TRACE_NONE)

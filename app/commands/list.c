@@ -7,7 +7,6 @@
 #include "core/base/error.h"
 #include "core/compiler/pipeline/compile.h"
 #include "core/compiler/pipeline/options.h"
-#include "core/program/pass.h"
 
 static void add_item(Report *report, gpointer list, gint width, Listed item) {
   record_append(report->arena, list, Listed_type, &item);
@@ -20,6 +19,8 @@ static gboolean list_rules(Report *report, ListResult *result, const Recipe *rec
   const char *set = NULL;
   for (guint i = 0; book != NULL && i < rule_book_size(book); i++) {
     const Rule *rule = rule_book_rule(book, i);
+    if (rule->is_step)
+      continue;
     if (g_strcmp0(set, rule->set) != 0)
       g_string_append_printf(report->text, "%s[%s]\n", set != NULL ? "\n" : "", rule->set);
     set = rule->set;
@@ -31,12 +32,21 @@ static gboolean list_rules(Report *report, ListResult *result, const Recipe *rec
   return book != NULL;
 }
 
-static void list_passes(Report *report, ListResult *result, const char *stage, const Pass *table) {
-  for (const Pass *pass = table; pass->name != NULL; pass++) {
-    add_item(report, &result->passes, 18,
-             (Listed){pass->name, pass->description, .rule_sets = pass->rule_sets, .stage = stage});
-    g_string_append_printf(report->text, "%18s [%s]\n", "", pass->rule_sets);
+static gboolean list_passes(Report *report, ListResult *result, const Recipe *recipe,
+                            GError **error) {
+  g_autoptr(RuleBook) book = recipe_load_rules(recipe, error);
+  guint count = 0;
+  const Pass *passes = book != NULL ? rule_book_passes(book, &count) : NULL;
+  for (guint i = 0; i < count; i++) {
+    const Pass *pass = &passes[i];
+    if (pass->dropped)
+      continue;
+    add_item(report, &result->passes, 19,
+             (Listed){pass->name, pass->description, .rule_sets = pass->rule_sets,
+                      .stage = pass->stage == STAGE_TENSOR ? "schedule" : "kernel"});
+    g_string_append_printf(report->text, "%19s [%s]\n", "", pass->rule_sets);
   }
+  return book != NULL;
 }
 
 static void list_targets(Report *report, ListResult *result) {
@@ -71,10 +81,9 @@ gboolean command_list(const Request *request, Report *report, GError **error) {
   ListResult *result = REPORT_SET(report, ListResult, 0);
   if (g_str_equal(what, "rules"))
     return list_rules(report, result, request->recipe, error);
-  if (g_str_equal(what, "passes")) {
-    list_passes(report, result, "schedule", schedule_passes);
-    list_passes(report, result, "kernel", kernel_passes);
-  } else if (g_str_equal(what, "targets")) {
+  if (g_str_equal(what, "passes"))
+    return list_passes(report, result, request->recipe, error);
+  if (g_str_equal(what, "targets")) {
     list_targets(report, result);
   } else if (g_str_equal(what, "backends")) {
     list_backends(report, result);

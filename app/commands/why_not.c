@@ -1,6 +1,6 @@
 /* why-not: why a rule did not fire.
  *
- * Arguments: rule (s); node (u), or none for the nearest misses.
+ * Arguments: rule (s); node (u), or none for the nearest misses, which kernel (u) narrows.
  *
  * Only this process knows the nodes that replay has made, so it sends the node as IR text to
  * watch-rule, in the worker, and looks up the nodes of the answer by their hashes. */
@@ -33,7 +33,9 @@ gboolean command_watch_rule(const Request *request, Report *report, GError **err
     if ((node = ir_text_parse(store, source, (Span){0, source->length}, error)) == NULL)
       return FALSE;
   }
-  g_autoptr(WhyNot) answer = why_not(request->recipe, rule, node, error);
+  guint32 kernel = TRACE_NONE;
+  g_variant_dict_lookup(request->arguments, "kernel", "u", &kernel);
+  g_autoptr(WhyNot) answer = why_not(request->recipe, rule, node, kernel, error);
   if (answer == NULL)
     return FALSE;
   WhyNotResult *result =

@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/lines.h"
+#include "core/compiler/pipeline/compile.h"
 #include "core/compiler/pipeline/options.h"
 #include "core/debug/dialects.h"
 #include "core/syntax/source.h"
@@ -18,6 +19,7 @@ static void document_clear(gpointer data) {
   Document *document = data;
   g_free(document->name);
   g_free(document->warning);
+  g_free(document->rerun_note);
   g_clear_pointer(&document->trace, trace_unref);
   g_clear_pointer(&document->recipe, recipe_free);
   g_clear_pointer(&document->search, report_free);
@@ -165,10 +167,15 @@ static Document *read_saved_trace(const char *name, GBytes *bytes, const Recipe 
   document->is_saved_trace = TRUE;
   if (document->recipe == NULL)
     return g_steal_pointer(&document);
+  g_autofree char *note = recipe_renew_rules(document->recipe);
+  document->rerun_note = note != NULL ? g_strdup_printf("%s: %s", name, note) : NULL;
   apply_options(document->recipe, options);
-  if (changes_compilation(options) || document->recipe->target == NULL)
-    return document_for_recipe(g_steal_pointer(&document->recipe), call, error);
-  return g_steal_pointer(&document);
+  if (!changes_compilation(options) && document->recipe->target != NULL)
+    return g_steal_pointer(&document);
+  Document *again = document_for_recipe(g_steal_pointer(&document->recipe), call, error);
+  if (again != NULL && again->warning == NULL)
+    again->warning = g_steal_pointer(&document->rerun_note);
+  return again;
 }
 
 static Document *read_foreign_trace(const Dialect *dialect, const char *name, GBytes *bytes,

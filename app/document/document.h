@@ -10,7 +10,9 @@ typedef struct {
   char *name;
   char *warning; /* that the file was damaged, for instance; or NULL */
   Trace *trace;
-  Recipe *recipe;          /* as resolved; NULL for another compiler's trace */
+  Recipe *recipe; /* as resolved; NULL for another compiler's trace */
+  char *
+      rerun_note; /* to say when it is compiled again: that its recipe had to be renewed; or NULL */
   gboolean is_saved_trace; /* it was read, and not compiled again, so a rerun may part from it */
   Report *search;          /* of --opt search, or NULL */
   gboolean is_imported;    /* from a file that another compiler wrote, which a source tree suits */

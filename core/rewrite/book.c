@@ -4,7 +4,6 @@
 #include "core/base/spelling.h"
 #include "core/rewrite/buildable.h"
 #include "core/rewrite/rule_file.h"
-#include "core/rewrite/rule_parser.h"
 
 typedef struct {
   GPtrArray *includes; /* names */
@@ -15,7 +14,9 @@ typedef struct {
 struct RuleBook {
   Arena *arena;
   GPtrArray *sources, *rules;
-  GHashTable *helpers, *sets, *by_name, *disabled, *tables; /* all by name */
+  GArray *passes;
+  Vocabulary vocabulary;
+  GHashTable *sets, *by_name, *disabled, *tables; /* all by name */
   gboolean fast_math;
 };
 
@@ -36,22 +37,28 @@ static RuleSet *ensure_set(RuleBook *book, const char *name) {
   return set;
 }
 
-RuleBook *rule_book_new(const Helper *const *helper_tables) {
+RuleBook *rule_book_new(const Helper *const *helpers) {
   RuleBook *book = g_new0(RuleBook, 1);
   book->arena = arena_new();
   book->sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
   book->rules = g_ptr_array_new();
-  book->helpers = g_hash_table_new(g_str_hash, g_str_equal);
+  book->passes = g_array_new(FALSE, FALSE, sizeof(Pass));
+  book->vocabulary = (Vocabulary){g_hash_table_new(g_str_hash, g_str_equal),
+                                  g_hash_table_new(g_str_hash, g_str_equal),
+                                  g_hash_table_new(g_str_hash, g_str_equal)};
   book->sets = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, rule_set_free);
   book->by_name = g_hash_table_new(g_str_hash, g_str_equal);
   book->disabled = g_hash_table_new(g_str_hash, g_str_equal);
   book->tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  for (; helper_tables != NULL && *helper_tables != NULL; helper_tables++)
-    for (const Helper *helper = *helper_tables; helper->name != NULL; helper++)
-      if (!g_hash_table_insert(book->helpers, (gpointer)helper->name, (gpointer)helper))
-        g_critical("two helpers are named %s", helper->name);
+  for (; helpers != NULL && *helpers != NULL; helpers++)
+    g_hash_table_insert(book->vocabulary.helpers, (gpointer)(*helpers)->name, (gpointer)*helpers);
   ensure_set(book, "user");
   return book;
+}
+
+void rule_book_add_facts(RuleBook *book, const Fact *facts) {
+  for (; facts->name != NULL; facts++)
+    g_hash_table_insert(book->vocabulary.facts, (gpointer)facts->name, (gpointer)facts);
 }
 
 static void copy_entry(gpointer key, gpointer value, gpointer table) {
@@ -69,14 +76,20 @@ static void copy_set(gpointer name, gpointer value, gpointer book) {
 RuleBook *rule_book_new_from(const RuleBook *base) {
   RuleBook *book = rule_book_new(NULL);
   g_ptr_array_extend(book->rules, base->rules, NULL, NULL);
-  g_hash_table_foreach(base->helpers, copy_entry, book->helpers);
+  g_array_append_vals(book->passes, base->passes->data, base->passes->len);
+  g_hash_table_foreach(base->vocabulary.helpers, copy_entry, book->vocabulary.helpers);
+  g_hash_table_foreach(base->vocabulary.facts, copy_entry, book->vocabulary.facts);
+  g_hash_table_foreach(base->vocabulary.definitions, copy_entry, book->vocabulary.definitions);
   g_hash_table_foreach(base->by_name, copy_entry, book->by_name);
   g_hash_table_foreach(base->sets, copy_set, book);
   return book;
 }
 
 void rule_book_free(RuleBook *book) {
-  g_hash_table_unref(book->helpers);
+  g_array_unref(book->passes);
+  g_hash_table_unref(book->vocabulary.helpers);
+  g_hash_table_unref(book->vocabulary.facts);
+  g_hash_table_unref(book->vocabulary.definitions);
   g_hash_table_unref(book->sets);
   g_hash_table_unref(book->by_name);
   g_hash_table_unref(book->disabled);
@@ -97,13 +110,38 @@ static char *hint_from_keys(GHashTable *table, const char *typed) {
   return spelling_hint(&spelling);
 }
 
+static gboolean require_set(const RuleBook *book, const char *name, const Source *source, Span span,
+                            GError **error) {
+  if (rule_book_has_set(book, name))
+    return TRUE;
+  g_autofree char *hint = hint_from_keys(book->sets, name);
+  return source_fail(source, span, error, "there is no rule set '%.60s'%s", name, hint);
+}
+
+static gboolean has_header(const RuleFile *file, const char *name) {
+  for (guint i = 0; i < file->headers->len; i++)
+    if (g_str_equal(((const SetHeader *)file->headers->pdata[i])->name, name))
+      return TRUE;
+  return FALSE;
+}
+
+/* A user's file starts a new set only for a pass of its own to run, so a slip in either name shows.
+ */
+static gboolean add_sets_of(RuleBook *book, const PassEdit *edit, const RuleFile *file,
+                            const Source *source, gboolean builtin, GError **error) {
+  g_auto(GStrv) names = g_strsplit(edit->pass.rule_sets, " ", -1);
+  for (GStrv name = names; *name != NULL; name++)
+    if (builtin || edit->pass.rule_sets == edit->pass.name || has_header(file, *name))
+      ensure_set(book, arena_strndup(book->arena, *name, strlen(*name)));
+    else if (!require_set(book, *name, source, edit->sets_span, error))
+      return FALSE;
+  return TRUE;
+}
+
 static gboolean add_header(RuleBook *book, const Source *source, const SetHeader *header,
                            gboolean builtin, GError **error) {
-  if (!builtin && !rule_book_has_set(book, header->name)) {
-    g_autofree char *hint = hint_from_keys(book->sets, header->name);
-    return source_fail(source, header->span, error, "there is no rule set '%.60s'%s", header->name,
-                       hint);
-  }
+  if (!builtin && !require_set(book, header->name, source, header->span, error))
+    return FALSE;
   RuleSet *set = ensure_set(book, header->name);
   for (const char *const *name = header->includes; *name != NULL; name++)
     g_ptr_array_add(set->includes, (gpointer)*name);
@@ -140,8 +178,16 @@ gboolean rule_book_load(RuleBook *book, const char *name, const char *text, gboo
   const Source *source = add_source(book, name, text);
   g_autoptr(GPtrArray) rules = g_ptr_array_new();
   g_autoptr(GPtrArray) headers = g_ptr_array_new();
-  if (!read_rule_file(source, book->arena, book->helpers, rules, headers, error))
+  g_autoptr(GPtrArray) edits = g_ptr_array_new();
+  RuleFile file = {rules, headers, edits};
+  if (!read_rule_file(source, book->arena, &book->vocabulary, &file, error))
     return FALSE;
+  for (guint i = 0; i < edits->len; i++) {
+    const PassEdit *edit = edits->pdata[i];
+    if (!pass_list_apply(book->passes, edit, source, builtin, error) ||
+        (edit->kind == EDIT_ADD && !add_sets_of(book, edit, &file, source, builtin, error)))
+      return FALSE;
+  }
   for (guint i = 0; i < headers->len; i++)
     if (!add_header(book, source, g_ptr_array_index(headers, i), builtin, error))
       return FALSE;
@@ -155,7 +201,7 @@ const Rule *rule_book_parse_query(RuleBook *book, const char *text, GError **err
   const Source *source = add_source(book, "pattern", text);
   Rule *rule = arena_array(book->arena, Rule, 1);
   *rule = (Rule){"pattern", "", "", source, {0, source->length}, 1};
-  RuleParser parser = {source, book->arena, book->helpers, rule, 0, error};
+  RuleParser parser = {source, book->arena, &book->vocabulary, rule, 0, error};
   return parse_rule_body(&parser, rule->span, FALSE) ? rule : NULL;
 }
 
@@ -170,7 +216,8 @@ const Rule *rule_book_rule(const RuleBook *book, guint index) {
 }
 
 const Rule *rule_book_find(const RuleBook *book, const char *name, GError **error) {
-  const Rule *rule = g_hash_table_lookup(book->by_name, name);
+  g_autofree char *stem = g_strndup(name, strcspn(name, ":"));
+  const Rule *rule = g_hash_table_lookup(book->by_name, stem);
   if (rule == NULL) {
     g_autofree char *hint = hint_from_keys(book->by_name, name);
     fail(error, ERROR_INPUT, "there is no rule '%.60s'%s", name, hint);
@@ -180,6 +227,16 @@ const Rule *rule_book_find(const RuleBook *book, const char *name, GError **erro
 
 gboolean rule_book_has_set(const RuleBook *book, const char *name) {
   return g_hash_table_contains(book->sets, name);
+}
+
+const Pass *rule_book_passes(const RuleBook *book, guint *count) {
+  *count = book->passes->len;
+  return (const Pass *)(gpointer)book->passes->data;
+}
+
+const Pass *rule_book_find_pass(const RuleBook *book, const char *name, GError **error) {
+  gint position = pass_list_find(book->passes, name, error);
+  return position >= 0 ? &g_array_index(book->passes, Pass, position) : NULL;
 }
 
 void rule_book_set_fast_math(RuleBook *book, gboolean allowed) {
@@ -195,7 +252,8 @@ gboolean rule_book_disable(RuleBook *book, const char *name, GError **error) {
 
 gboolean rule_book_is_enabled(const RuleBook *book, const Rule *rule) {
   return (rule->promise != PROMISE_FAST_MATH || book->fast_math) &&
-         !g_hash_table_contains(book->disabled, rule->name);
+         (g_hash_table_size(book->disabled) == 0 ||
+          !g_hash_table_contains(book->disabled, rule->name));
 }
 
 /* Tables */
@@ -235,20 +293,38 @@ static Candidate candidate_for(const Rule *rule) {
   return candidate;
 }
 
+/* Removes the lowest op from a set that has one. */
+static Op take_op(OpSet *ops) {
+  guint64 low = (guint64)*ops;
+  Op op = (Op)(low != 0 ? __builtin_ctzll(low) : 64 + __builtin_ctzll((guint64)(*ops >> 64)));
+  *ops &= *ops - 1;
+  return op;
+}
+
+/* A counting sort, since each compilation builds the table of every pass. */
 static const RuleTable *build_table(RuleBook *book, const char *sets) {
   g_autoptr(GPtrArray) rules = collect_rules(book, sets);
-  g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
   RuleTable *table = arena_array(book->arena, RuleTable, 1);
-  for (Op op = 0; op < N_OPS; op++) {
-    for (guint i = 0; i < rules->len; i++) {
-      const Rule *rule = g_ptr_array_index(rules, i);
-      if (op_in(op, rule->pattern->ops) && rule_book_is_enabled(book, rule))
-        g_array_append_vals(candidates, (const Candidate[]){candidate_for(rule)}, 1);
-    }
-    table->first[op + 1] = candidates->len;
+  table->has_only_steps = rules->len > 0;
+  guint n_enabled = 0;
+  for (guint i = 0; i < rules->len; i++) {
+    const Rule *rule = rules->pdata[i];
+    table->has_only_steps &= rule->is_step;
+    if (!rule_book_is_enabled(book, rule))
+      continue;
+    rules->pdata[n_enabled++] = (gpointer)rule;
+    for (OpSet ops = rule->pattern->ops; ops != 0;)
+      table->first[take_op(&ops)]++;
   }
-  table->candidates =
-      arena_copy(book->arena, candidates->data, candidates->len * sizeof(Candidate));
+  for (Op op = 0; op < N_OPS; op++)
+    table->first[op + 1] += table->first[op];
+  Candidate *candidates = arena_array(book->arena, Candidate, table->first[N_OPS]);
+  for (guint i = n_enabled; i-- > 0;) {
+    Candidate candidate = candidate_for(rules->pdata[i]);
+    for (OpSet ops = candidate.rule->pattern->ops; ops != 0;)
+      candidates[--table->first[take_op(&ops)]] = candidate;
+  }
+  table->candidates = candidates;
   return table;
 }
 

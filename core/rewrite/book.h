@@ -1,12 +1,15 @@
-/* A rule book: loaded rule files, and their sets arranged for dispatch. */
+/* A rule book: loaded rule files, their sets arranged for dispatch, and the passes that they
+ * declare. */
 #pragma once
 
-#include "core/rewrite/rule.h"
+#include "core/rewrite/pass.h"
 
 typedef struct RuleBook RuleBook;
 
-/* `helper_tables` ends with NULL, and each table with a row without a name. */
-RuleBook *rule_book_new(const Helper *const *helper_tables);
+/* `helpers` is NULL, or ends with it. */
+RuleBook *rule_book_new(const Helper *const *helpers);
+/* They end at a row without a name. */
+void rule_book_add_facts(RuleBook *book, const Fact *facts);
 /* Starts with the helpers and rules of `base`, which is only read and must outlive it. */
 RuleBook *rule_book_new_from(const RuleBook *base);
 void rule_book_free(RuleBook *book);
@@ -20,11 +23,18 @@ gboolean rule_book_load(RuleBook *book, const char *name, const char *text, gboo
 /* A pattern, and optionally `if guard`, as a rule without a result that belongs to no set. */
 const Rule *rule_book_parse_query(RuleBook *book, const char *text, GError **error);
 
+/* These count the steps of passes too. */
 guint rule_book_size(const RuleBook *book);
 const Rule *rule_book_rule(const RuleBook *book, guint index);
-/* Prefers a user's rule. Fails with a suggestion. */
+/* Prefers a user's rule, and takes the name of a firing, such as `upcast:1:4`, for that of its
+ * step. Fails with a suggestion. */
 const Rule *rule_book_find(const RuleBook *book, const char *name, GError **error);
 gboolean rule_book_has_set(const RuleBook *book, const char *name);
+
+/* In the order that they run, dropped ones included. */
+const Pass *rule_book_passes(const RuleBook *book, guint *count);
+/* Fails with a suggestion. */
+const Pass *rule_book_find_pass(const RuleBook *book, const char *name, GError **error);
 
 /* These two decide which rules the tables hold, so they come before the first table. */
 void rule_book_set_fast_math(RuleBook *book, gboolean allowed);
@@ -42,6 +52,7 @@ typedef struct {
 typedef struct {
   const Candidate *candidates;
   guint first[N_OPS + 1];
+  gboolean has_only_steps; /* and has some, so there is no need to look below the root */
 } RuleTable;
 
 /* `sets` are separated by spaces. The table belongs to the book. */

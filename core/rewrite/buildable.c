@@ -14,7 +14,7 @@ static Node *any_leaf(Maker *maker, const char *name, OpSet ops, DType dtype) {
   return build_unknown(maker->store, "leaf", dtype, (Bounds){-UNBOUNDED, UNBOUNDED});
 }
 
-static Node *any_number(Attempt *attempt, const Term *term, DType wanted) {
+static Node *any_number(Attempt *attempt, const Term *term, DType wanted, Fit fit) {
   ((Check *)attempt)->uncertain |= wanted.lanes == 0;
   return wanted.lanes == 0 ? NULL : build_unknown(attempt->store, "number", wanted, (Bounds){0, 1});
 }
@@ -34,11 +34,19 @@ static gboolean may_build(Check *check, guint lanes) {
   return built || check->uncertain || typings.incomplete;
 }
 
+/* Whether it looks into its nodes, for which unknown leaves cannot then stand. */
+static gboolean looks_inside(const Term *term) {
+  for (guint i = 0; i < term->n_operands; i++)
+    if (looks_inside(term->operands[i]))
+      return TRUE;
+  return term->kind == TERM_HELPER || (term->kind == TERM_BUILD && term->n_operands > 1) ||
+         (term_is_list(term) && term->kind != TERM_LIST);
+}
+
 gboolean rule_check_buildable(const Rule *rule, GError **error) {
-  gboolean is_lanewise = term_is_arithmetic(rule->result);
+  gboolean is_lanewise = result_is_arithmetic(rule);
   /* A bare name or a cast also matches pointers or effects, which no instance is. */
-  if (!pattern_is_arithmetic(rule->pattern) ||
-      term_has_kind(rule->result, TERM_HELPER, TERM_HELPER) ||
+  if (!pattern_is_arithmetic(rule->pattern) || looks_inside(rule->result) ||
       (!is_lanewise && (rule->pattern->ops & ~OPS_ALU) != 0))
     return TRUE;
   g_autoptr(Store) store = store_new();

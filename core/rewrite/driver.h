@@ -4,6 +4,8 @@
 
 #include "core/rewrite/rewriter.h"
 
+#define IN_PROGRESS G_MAXUINT32
+
 /* A map from nodes to nodes that is emptied by changing its stamp. */
 typedef struct {
   guint32 stamp;
@@ -36,6 +38,7 @@ typedef struct {
   Node *input;
   GArray *states;
   Workspace *workspace;
+  GHashTable *uses; /* a node, to its count in the graph as it is now; NULL until it is asked for */
 } RunningPass;
 
 /* Tries the pass's rules, and records the one that fires. NULL if none does. */
@@ -48,4 +51,7 @@ gboolean rewriter_has_failed(const Rewriter *rewriter);
 
 /* The pass's output; its input if the rewrite has failed. */
 Node *walk_graph(Rewriter *rewriter, RunningPass *pass);
+/* How often `node` is a source in the pass's graph as it is now, while rules are tried on `tried`.
+ */
+guint walk_count_uses(Store *store, RunningPass *pass, Node *tried, Node *node);
 void workspace_clear(Workspace *workspace);

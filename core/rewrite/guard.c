@@ -1,36 +1,11 @@
 /* Terms as numbers. */
-#include <math.h>
-
-#include "core/rewrite/match.h"
-
-static Number bound_of(Node *node, gboolean upper) {
-  if (node->op == OP_CONST)
-    return number_of_constant(node);
-  if (scalar_is_float(node_scalar(node)))
-    return number_from_real(upper ? INFINITY : -INFINITY);
-  return number_from_integer(upper ? node->bounds.max : node->bounds.min);
-}
-
-static Number property_of(Node *node, TermKind kind) {
-  switch (kind) {
-  case TERM_BINDING:
-    return number_of_constant(node);
-  case TERM_LANES:
-    return number_from_integer(node->dtype.lanes);
-  case TERM_BITS:
-    return number_from_integer((Wide)scalar_size(node_scalar(node)) * 8);
-  case TERM_DTYPE:
-    return number_from_integer(node->dtype.scalar);
-  default:
-    return bound_of(node, kind == TERM_VMAX);
-  }
-}
+#include "core/rewrite/term.h"
 
 static gboolean apply(Attempt *attempt, Op op, Number a, Number b, Number *result) {
-  if (number_apply(op, a, b, result))
-    return TRUE;
-  attempt->complaint = "it divides by zero, or its numbers do not suit the operator";
-  return FALSE;
+  return number_apply(op, a, b, result) ||
+         cannot(
+             attempt,
+             "it divides by zero, passes 128 bits, or has numbers that do not suit the operator");
 }
 
 static gboolean gcd_number(Attempt *attempt, const Term *term, Number *result) {
@@ -45,12 +20,12 @@ static gboolean gcd_number(Attempt *attempt, const Term *term, Number *result) {
   return TRUE;
 }
 
-/* `and`, `or` and `where` compute only the operand that they give. */
+/* `and`, `or`, `if` and `where` compute only the operand that they give. */
 static gboolean chosen_number(Attempt *attempt, const Term *term, Number *result) {
   if (!term_number(attempt, term->operands[0], result))
     return FALSE;
   gboolean truth = number_is_true(*result);
-  if (term->kind == TERM_OP)
+  if (term->n_operands == 3)
     return term_number(attempt, term->operands[truth ? 1 : 2], result);
   return truth == (term->kind == TERM_OR) || term_number(attempt, term->operands[1], result);
 }
@@ -70,6 +45,15 @@ static gboolean operator_number(Attempt *attempt, const Term *term, Number *resu
     return apply(attempt, OP_XOR, a, b, result);
   case TERM_ABS:
     return apply(attempt, OP_MUL, a, b, &b) && apply(attempt, OP_MAX, a, b, result);
+  case TERM_BIT_LENGTH:
+    *result = number_from_integer(bit_length(a.integer));
+    return !a.is_float || cannot(attempt, "only an integer has a bit_length");
+  case TERM_FITS:
+    *result = number_from_integer(number_fits(a, (ScalarType)b.integer));
+    return TRUE;
+  case TERM_IN_SET:
+    *result = number_from_integer((Wide)(term->set >> a.integer & 1));
+    return TRUE;
   case TERM_LESS_EQUAL:
     return apply(attempt, OP_CMPLT, a, b, result) &&
            (number_is_true(*result) || apply(attempt, OP_CMPEQ, a, b, result));
@@ -78,17 +62,29 @@ static gboolean operator_number(Attempt *attempt, const Term *term, Number *resu
   }
 }
 
+static gboolean asked_number(Attempt *attempt, const Term *term, Number *number) {
+  if (attempt->rewriter == NULL)
+    return cannot(attempt, "only a running pass can tell");
+  *number = number_from_integer(term->kind == TERM_FACT
+                                    ? term->fact->read(rewriter_environment(attempt->rewriter))
+                                    : term_call_helper(attempt, term) != NULL);
+  return TRUE;
+}
+
 gboolean term_number(Attempt *attempt, const Term *term, Number *number) {
-  Node *const *bindings = attempt->bindings;
+  Item item;
   if (term->kind == TERM_NUMBER)
     *number = term->number;
-  else if (term->binding != NO_BINDING)
-    *number = property_of(bindings[term->binding], term->kind);
-  else if (term->kind == TERM_SAME_NODE)
-    *number = number_from_integer(bindings[term->operands[0]->binding] ==
-                                  bindings[term->operands[1]->binding]);
-  else if (term->kind == TERM_HELPER)
-    *number = number_from_integer(term_call_helper(attempt, term) != NULL);
+  else if (term->kind == TERM_BINDING && attempt->bindings[term->binding]->op == OP_CONST)
+    *number = number_of_constant(attempt->bindings[term->binding]);
+  else if (term->kind >= TERM_USES && term->kind <= TERM_KEEPS)
+    return property_number(attempt, term, number);
+  else if (term->kind >= TERM_BINDING && term->kind <= TERM_ITEM)
+    return term_item(attempt, term, &item) && item_number(attempt, &item, number);
+  else if (term->kind == TERM_HELPER || term->kind == TERM_FACT)
+    return asked_number(attempt, term, number);
+  else if (term->kind >= TERM_IN_LIST)
+    return list_summary(attempt, term, number);
   else if (term->kind == TERM_GCD)
     return gcd_number(attempt, term, number);
   else if (term->kind == TERM_AND || term->kind == TERM_OR || term->n_operands == 3)

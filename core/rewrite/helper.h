@@ -20,6 +20,22 @@ typedef struct {
   OpSet parameters[MAX_HELPER_PARAMETERS];
 } Helper;
 
+/* Declares a helper, at the left margin and with its body after it:
+ *
+ *   HELPER(split_end, OPS(END)) { … rewriter … arguments[0] … }
+ *
+ * The build finds each of these in the compiler's sources, so nothing else lists it. */
+#define HELPER(name, ...)                                               \
+  static Node *name##_body(Rewriter *rewriter, Node *const *arguments); \
+  const Helper name##_helper = {#name, name##_body, {__VA_ARGS__}};     \
+  static Node *name##_body(Rewriter *rewriter, Node *const *arguments)
+
+/* A number that a guard can ask of the compilation, such as `target.has_float16`. */
+typedef struct {
+  const char *name;
+  gint64 (*read)(gconstpointer environment);
+} Fact;
+
 Store *rewriter_store(const Rewriter *rewriter);
 /* What the rewriter was made with: a Lowering, or NULL for a rewrite outside any compilation. */
 gpointer rewriter_environment(const Rewriter *rewriter);
@@ -28,6 +44,18 @@ gpointer rewriter_environment(const Rewriter *rewriter);
 Node *decline(Rewriter *rewriter, const char *reason);
 /* Stops the compilation with `error`, which it takes. */
 Node *rewriter_abort(Rewriter *rewriter, GError *error);
+
+/* For a helper whose result is NULL, or the node that it was given, when it has nothing to do. */
+static inline Node *changed_or_decline(Rewriter *rewriter, Node *before, Node *after,
+                                       const char *reason) {
+  return after != NULL && after != before ? after : decline(rewriter, reason);
+}
+
+/* The name of the rule or step that called the helper. */
+const char *rewriter_caller(const Rewriter *rewriter);
+/* Calls the coming firing, and those that the helper makes on the way to it, something more exact
+ * than its step's name. `name` starts with that and a colon. */
+void rewriter_name_firing(Rewriter *rewriter, const char *name);
 
 /* Data that helpers share for the length of the innermost pass, made from that pass's input on
  * first use. `kind` is a static object, and tells one kind from another. */
@@ -44,6 +72,7 @@ Node *rewrite_nested(Rewriter *rewriter, const char *name, const char *rule_sets
                      Node *root);
 
 /* Replaces each `from[i]` by `to[i]`, once, as a nested pass whose firings bear the current rule's
- * name. Use it, rather than one large result, to let history follow each node. */
+ * name. Use it, rather than one large result, to let history follow each node. A NULL `name` calls
+ * the pass what the firing is called. */
 Node *rewrite_substitute(Rewriter *rewriter, const char *name, Node *root, Node *const *from,
                          Node *const *to, guint count);

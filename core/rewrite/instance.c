@@ -28,12 +28,14 @@ Node *build_unknown(Store *store, const char *name, DType dtype, Bounds bounds) 
 /* What a pattern can match */
 
 static gboolean is_leaf(const Pattern *pattern) {
-  return pattern->kind == PATTERN_NODE && pattern->n_sources == 0 &&
+  return pattern->kind == PATTERN_NODE && pattern->n_sources == 0 && !pattern->binds_op &&
          (pattern->ops == OPS_ANY || (pattern->ops & ~(OPS_CONSTANT | OPS(DEFINE_VAR))) == 0);
 }
 
 gboolean pattern_is_arithmetic(const Pattern *pattern) {
-  if (pattern->kind == PATTERN_NODE && !is_leaf(pattern) && (pattern->ops & ~OPS_ELEMENTWISE) != 0)
+  if (pattern->kind == PATTERN_NODE && !is_leaf(pattern) &&
+      (pattern->ops & ~OPS_ELEMENTWISE) != 0 &&
+      (pattern->ops != OPS(RANGE) || pattern->n_sources > 1))
     return FALSE;
   for (guint i = 0; i < pattern->n_sources; i++)
     if (!pattern_is_arithmetic(pattern->sources[i]))
@@ -41,11 +43,29 @@ gboolean pattern_is_arithmetic(const Pattern *pattern) {
   return (pattern->types.forms & (FORM_SCALAR | FORM_VECTOR)) != 0;
 }
 
-gboolean term_is_arithmetic(const Term *term) {
-  for (guint i = 0; i < term->n_operands; i++)
-    if (!term_is_arithmetic(term->operands[i]))
+/* Of a number, it is enough that it is one. Of the lists, only the operands of a matched op are
+ * the same for every node that an instance stands for. */
+static gboolean term_is_arithmetic(const Rule *rule, const Term *term) {
+  if (term->numeric && !term_is_list(term))
+    return term->kind != TERM_VARIABLE && term->kind != TERM_ITEM &&
+           !term_has_kind(term, TERM_VARIABLE, TERM_VARIABLE);
+  if (term->kind == TERM_LIKE || term->kind == TERM_SOURCES) {
+    const Term *like = term->operands[0];
+    const Binding *binding = like->kind == TERM_BINDING ? &rule->bindings[like->binding] : NULL;
+    if (binding == NULL || (binding->ops & ~OPS_ELEMENTWISE) != 0)
       return FALSE;
-  return term->kind != TERM_HELPER && (term->kind != TERM_OP || op_in(term->op, OPS_ALU));
+  }
+  if (term->kind == TERM_HELPER || (term->kind == TERM_BUILD && !op_in(term->op, OPS_ALU)) ||
+      (term->kind >= TERM_SHAPE && term->kind <= TERM_EACH) || term->kind == TERM_ITEM)
+    return FALSE;
+  for (guint i = 0; i < term->n_operands; i++)
+    if (!term_is_arithmetic(rule, term->operands[i]))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean result_is_arithmetic(const Rule *rule) {
+  return term_is_arithmetic(rule, rule->result);
 }
 
 guint pattern_least_lanes(const Pattern *pattern) {
@@ -167,19 +187,28 @@ static guint choose_source_count(Maker *maker, const Pattern *pattern, Op op, DT
 static Node *make_operation(Maker *maker, const Pattern *pattern, DType dtype) {
   OpSet ops = pattern->ops & (OPS_BUILDABLE | (maker->rule->calls_helper ? 0 : OPS_OF_KERNELS));
   ops &= dtype_is_pointer(dtype) ? OPS(INDEX) : ~OPS(INDEX);
+  guint32 name = pattern->binds_op ? 1U << pattern->binding : 0;
+  if ((maker->begun & name) != 0)
+    ops &= (OpSet)1 << maker->ops[pattern->binding];
   if (ops == 0)
     return NULL;
   Op op = choose_bit(maker, ops);
+  if (name != 0)
+    maker->ops[pattern->binding] = op;
+  maker->begun |= name;
   Node *src[MAX_INSTANCE_LANES];
   gint64 arg[MAX_INSTANCE_LANES] = {0};
   guint n_arg = op == OP_GEP ? dtype.lanes : (op_in(op, OPS(RANGE) | OPS(SPECIAL)) ? 2 : 0);
   NodeSpec spec = {op, dtype, choose_source_count(maker, pattern, op, dtype), n_arg, src, arg};
   DType operand = choose_source_type(maker, pattern, op, dtype);
-  if (spec.n_src < pattern->n_sources || operand.scalar == TYPE_VOID ||
-      (op == OP_CAT && spec.n_src > dtype.lanes))
+  if (spec.n_src < pattern->n_sources ||
+      (pattern->arity == ARITY_EXACT && spec.n_src != pattern->n_sources) ||
+      operand.scalar == TYPE_VOID || (op == OP_CAT && spec.n_src > dtype.lanes))
     return NULL;
-  if (op == OP_RANGE)
+  if (op == OP_RANGE) {
+    arg[0] = maker->n_loops++;
     arg[1] = AXIS_LOOP;
+  }
   for (guint i = 0; op == OP_GEP && i < dtype.lanes; i++)
     arg[i] = maker->choose(maker, GEP_SOURCE_LANES);
   for (guint i = 0; i < spec.n_src; i++) {
@@ -230,6 +259,12 @@ static Node *make(Maker *maker, const Pattern *pattern, DType dtype) {
   if (pattern->binding == NO_BINDING)
     return make_unbound(maker, pattern, dtype);
   Node **bound = &maker->bindings[pattern->binding];
+  if (pattern->binds_op) {
+    gboolean is_first = (maker->begun >> pattern->binding & 1) == 0;
+    Node *node = make_operation(maker, pattern, dtype);
+    *bound = is_first ? node : *bound;
+    return node;
+  }
   if (*bound == NULL)
     *bound = make_named(maker, pattern, dtype);
   return *bound != NULL && dtype_equal((*bound)->dtype, dtype) ? *bound : NULL;
@@ -240,7 +275,7 @@ Node *make_instance(Maker *maker, const Rule *rule, guint lanes) {
   if (types == 0)
     return NULL;
   maker->rule = rule;
-  maker->begun = maker->n_buffers = 0;
+  maker->begun = maker->n_buffers = maker->n_loops = 0;
   memset(maker->bindings, 0, sizeof maker->bindings);
   DType dtype = dtype_vector(choose_bit(maker, types), MIN(lanes, MAX_INSTANCE_LANES));
   Node *root = make(maker, rule->pattern, dtype);

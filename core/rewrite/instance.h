@@ -16,18 +16,20 @@ typedef struct Maker {
   /* Of the latest instance. */
   const Rule *rule;
   Node *bindings[MAX_BINDINGS];
-  Op user; /* of the source that is being made */
-  guint n_buffers;
+  Op ops[MAX_BINDINGS]; /* what each name for an op has become, once it is begun */
+  Op user;              /* of the source that is being made */
+  guint n_buffers, n_loops;
   guint32 begun; /* a bit for each name whose definition has been entered */
 } Maker;
 
 /* NULL if the choices do not fit together. */
 Node *make_instance(Maker *maker, const Rule *rule, guint lanes);
 
-/* Whether it matches nothing but arithmetic on opaque leaves, which works lane by lane. */
+/* Whether it matches nothing but arithmetic on opaque leaves and loops' counters, which works lane
+ * by lane. */
 gboolean pattern_is_arithmetic(const Pattern *pattern);
 /* The same of a result: it calls no helper, and builds nothing of lanes, memory or tensors. */
-gboolean term_is_arithmetic(const Term *term);
+gboolean result_is_arithmetic(const Rule *rule);
 /* The fewest lanes that its instances need. */
 guint pattern_least_lanes(const Pattern *pattern);
 /* Whether an arithmetic pattern matches any vector. */

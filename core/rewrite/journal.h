@@ -16,6 +16,7 @@ typedef struct {
     } begin;
     struct {
       guint32 rule, after;
+      const char *name; /* NULL for that of its rule */
     } firing;
     guint64 nanoseconds;
   };

@@ -47,7 +47,8 @@ static gboolean miss_in_pattern(Matcher *matcher, MissKind kind, const Goal *goa
 static gboolean miss_in_term(Matcher *matcher, MissKind kind, const Term *term) {
   const Attempt *attempt = matcher->attempt;
   return attempt->miss != NULL &&
-         note(matcher, (Miss){kind, 0, term->span, .term = term, .reason = attempt->complaint});
+         note(matcher, (Miss){kind, 0, term->span, .term = term, .reason = attempt->complaint,
+                              .rewriter = attempt->rewriter});
 }
 
 /* Once the pattern has matched */
@@ -55,6 +56,8 @@ static gboolean miss_in_term(Matcher *matcher, MissKind kind, const Term *term) 
 static gboolean guard_holds(Matcher *matcher, const Term *guard) {
   if (guard->kind == TERM_AND)
     return guard_holds(matcher, guard->operands[0]) && guard_holds(matcher, guard->operands[1]);
+  if (matcher->attempt->rewriter == NULL && term_has_kind(guard, TERM_HELPER, TERM_USES))
+    return TRUE;
   Number truth;
   matcher->attempt->complaint = NULL;
   if (term_number(matcher->attempt, guard, &truth) && number_is_true(truth))
@@ -67,9 +70,10 @@ static gboolean conclude(Matcher *matcher) {
   const Rule *rule = attempt->rule;
   Node *root = attempt->bindings[ROOT_BINDING];
   gboolean dry = attempt->rewriter == NULL || rule->result == NULL;
-  if (rule->guard != NULL && !(dry && rule->calls_helper) && !guard_holds(matcher, rule->guard))
+  if (rule->guard != NULL && !guard_holds(matcher, rule->guard))
     return FALSE;
   attempt->complaint = NULL;
+  attempt->n_items = 0;
   matcher->result = dry ? root : term_result(attempt);
   if (matcher->result == NULL)
     return miss_in_term(matcher, MISS_DECLINED, rule->result);
@@ -142,6 +146,12 @@ static gboolean is_the_literal(const Pattern *pattern, Node *constant) {
          value_same(node_scalar(constant), value, node_value(constant));
 }
 
+static gboolean have_one_op(Node *a, Node *b) {
+  return a->op == b->op && a->n_arg == b->n_arg && g_strcmp0(a->name, b->name) == 0 &&
+         (a->n_arg == 0 || memcmp(a->arg, b->arg, a->n_arg * sizeof *a->arg) == 0) &&
+         (!node_is(a, OPS(CAST) | OPS(BITCAST)) || a->dtype.scalar == b->dtype.scalar);
+}
+
 static gboolean solve(Matcher *matcher, const Goal *goal) {
   if (goal == NULL)
     return matcher->pattern_only || conclude(matcher);
@@ -149,7 +159,7 @@ static gboolean solve(Matcher *matcher, const Goal *goal) {
   Node *node = goal->node;
   if (!node_is(node, pattern->ops))
     return miss_in_pattern(matcher, MISS_OP, goal);
-  if (!type_set_contains(pattern->types, node->dtype))
+  if (!type_set_contains(pattern->types, node->dtype) && !matcher->attempt->ignores_types)
     return miss_in_pattern(matcher, MISS_TYPE, goal);
   if (pattern->kind == PATTERN_LITERAL && !is_the_literal(pattern, node))
     return miss_in_pattern(matcher, MISS_LITERAL, goal);
@@ -158,9 +168,10 @@ static gboolean solve(Matcher *matcher, const Goal *goal) {
   Node **slot =
       pattern->binding == NO_BINDING ? &unnamed : &matcher->attempt->bindings[pattern->binding];
   Node *earlier = *slot;
-  if (earlier != NULL && earlier != node)
+  if (earlier == NULL)
+    *slot = node;
+  else if (earlier != node && !(pattern->binds_op && have_one_op(earlier, node)))
     return miss_in_pattern(matcher, MISS_REPEAT, goal);
-  *slot = node;
   matcher->matched++;
   if (solve_kind(matcher, goal))
     return TRUE;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/ir/arith.h"
+#include "core/ir/float_format.h"
 
 Number number_of_constant(Node *constant) {
   return scalar_is_float(node_scalar(constant)) ? number_from_real(node_value(constant).f)
@@ -34,7 +35,19 @@ static gboolean apply_to_reals(Op op, gdouble a, gdouble b, Number *result) {
   return TRUE;
 }
 
+guint bit_length(Wide integer) {
+  guint length = 0;
+  for (UnsignedWide size = integer < 0 ? -(UnsignedWide)integer : (UnsignedWide)integer; size != 0;
+       size >>= 1)
+    length++;
+  return length;
+}
+
 gboolean number_apply(Op op, Number a, Number b, Number *result) {
+  if (op == OP_LOG2 && !a.is_float && a.integer > 0 && (a.integer & (a.integer - 1)) == 0) {
+    *result = number_from_integer(bit_length(a.integer) - 1);
+    return TRUE;
+  }
   gboolean real = a.is_float || b.is_float || op_in(op, OPS_UNARY | OPS(FDIV)) ||
                   (op == OP_POW && b.integer < 0);
   *result = number_from_integer(0);
@@ -56,6 +69,32 @@ gboolean number_to_value(Number number, ScalarType type, Value *value) {
   Wide integer = number.is_float ? (Wide)number.real : number.integer;
   *value = value_from_wide(type, integer);
   return type != TYPE_INDEX || wide_fits_int64(integer);
+}
+
+Bounds type_room(ScalarType type, Fit fit) {
+  if (scalar_is_float(type)) {
+    Wide exact = (Wide)2 << float_format(type)->mantissa_bits;
+    return (Bounds){-exact, exact};
+  }
+  Bounds values = {scalar_min(type), scalar_max(type)};
+  if (fit == FIT_VALUE || type == TYPE_INDEX)
+    return values;
+  return (Bounds){values.min - values.max, values.max - values.min};
+}
+
+gboolean number_fits(Number number, ScalarType type) {
+  Value value;
+  if (type == TYPE_VOID || !number_to_value(number, type, &value))
+    return FALSE;
+  if (scalar_is_float(type))
+    return value.f == widest(number) || (isnan(value.f) && number.is_float && isnan(number.real));
+  return value_to_wide(type, value) == (number.is_float ? (Wide)number.real : number.integer);
+}
+
+gboolean float_holds_float(ScalarType wide, ScalarType narrow) {
+  const FloatFormat *to = float_format(wide), *from = float_format(narrow);
+  return to->has_infinity && to->exponent_bits >= from->exponent_bits &&
+         to->mantissa_bits >= from->mantissa_bits;
 }
 
 void number_append(GString *out, Number number) {

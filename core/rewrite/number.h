@@ -31,4 +31,20 @@ gboolean number_apply(Op op, Number a, Number b, Number *result);
  * what an `index` constant cannot hold. */
 gboolean number_to_value(Number number, ScalarType type, Value *value);
 
+/* What a place in a result asks of a number. */
+typedef enum {
+  FIT_BITS,  /* only its bits count, so it may have either sign: -1 for a uint8, 255 for an int8 */
+  FIT_VALUE, /* it is compared, divided or converted, so the type must hold it as it is */
+} Fit;
+
+/* The integers that may stand in a place of an integer type or bool. Of a float type, the run of
+ * integers that it holds exactly. */
+Bounds type_room(ScalarType type, Fit fit);
+/* Whether `type` has exactly this value. */
+gboolean number_fits(Number number, ScalarType type);
+/* Whether `wide` has every value of `narrow`. Both are float types. */
+gboolean float_holds_float(ScalarType wide, ScalarType narrow);
+/* As Python's int.bit_length(). */
+guint bit_length(Wide integer);
+
 void number_append(GString *out, Number number);

@@ -22,7 +22,7 @@ gboolean pattern_literal_value(const Pattern *pattern, ScalarType type, Value *v
 
 static Pattern *new_pattern(RuleParser *parser, PatternKind kind, OpSet ops, Span span) {
   Pattern *pattern = arena_array(parser->arena, Pattern, 1);
-  *pattern = (Pattern){kind, ops, ALL_TYPES, NO_BINDING, ARITY_AT_LEAST, .span = span};
+  *pattern = (Pattern){kind, ops, ALL_TYPES, NO_BINDING, .arity = ARITY_AT_LEAST, .span = span};
   return pattern;
 }
 
@@ -114,7 +114,43 @@ static const Pattern *unary_pattern(RuleParser *parser, const Expr *expr) {
   return (expr->op == OPERATOR_NEGATE ? negation : inversion)(parser, a, expr->span);
 }
 
+/* A bit for each name in it. */
+static guint32 names_in(const Pattern *pattern) {
+  guint32 names = pattern->binding != NO_BINDING ? 1U << pattern->binding : 0;
+  for (guint i = 0; i < pattern->n_sources; i++)
+    names |= names_in(pattern->sources[i]);
+  return names;
+}
+
+/* A name may be whatever either side makes of it. */
+static const Pattern *alternatives(RuleParser *parser, const Expr *expr) {
+  Rule *rule = parser->rule;
+  guint n_earlier = rule->n_bindings;
+  OpSet other[MAX_BINDINGS];
+  for (guint i = 0; i < MAX_BINDINGS; i++)
+    other[i] = i < n_earlier ? rule->bindings[i].ops : OPS_ANY;
+  const Pattern *a = parse_pattern(parser, expr->items[0]);
+  guint n_first = rule->n_bindings;
+  for (guint i = 0; i < n_first; i++) {
+    OpSet in_first = rule->bindings[i].ops;
+    rule->bindings[i].ops = other[i];
+    other[i] = in_first;
+  }
+  const Pattern *b = a == NULL ? NULL : parse_pattern(parser, expr->items[1]);
+  if (b == NULL)
+    return NULL;
+  for (guint i = 0; i < n_first; i++)
+    rule->bindings[i].ops |= other[i];
+  guint64 lopsided = (guint64)(names_in(a) ^ names_in(b)) >> n_earlier << n_earlier;
+  if (lopsided != 0)
+    return rule_error(parser, expr->focus, "only one side of this 'or' names '%s'",
+                      rule->bindings[__builtin_ctzll(lopsided)].name);
+  return either(parser, a, b, expr->span);
+}
+
 static const Pattern *binary_pattern(RuleParser *parser, const Expr *expr) {
+  if (expr->op == OPERATOR_OR)
+    return alternatives(parser, expr);
   const Pattern *a = parse_operand(parser, expr, 0);
   const Pattern *b = a == NULL ? NULL : parse_operand(parser, expr, 1);
   Op op = OP_ADD;
@@ -136,29 +172,31 @@ static gboolean is_constant_name(const char *name) {
   return name[0] == 'C' && name[1 + strspn(name + 1, "0123456789")] == '\0';
 }
 
-static Pattern *bind_name(RuleParser *parser, Pattern *pattern, const char *name) {
+static Pattern *bind_name(RuleParser *parser, Pattern *pattern, Binding binding) {
   Rule *rule = parser->rule;
-  pattern->binding = rule_find_binding(rule, name);
+  pattern->binding = rule_find_binding(rule, binding.name);
+  pattern->binds_op = binding.kind == BOUND_OP;
   if (pattern->binding > ROOT_BINDING) {
-    rule->bindings[pattern->binding].ops &= pattern->ops;
-    return pattern;
+    Binding *earlier = &rule->bindings[pattern->binding];
+    earlier->ops &= pattern->ops;
+    if (earlier->kind == binding.kind && earlier->first == binding.first)
+      return pattern;
+    return rule_error(parser, pattern->span, "'%s' already names %s", binding.name,
+                      (const char *[]){"a node", "an op", "other sources"}[earlier->kind]);
   }
   if (rule->n_bindings == MAX_BINDINGS)
     return rule_error(parser, pattern->span, "a rule may have %d names at most", MAX_BINDINGS - 1);
   pattern->binding = (gint)rule->n_bindings;
-  rule->bindings[rule->n_bindings++] = (Binding){name, pattern->ops};
+  binding.ops = pattern->ops;
+  rule->bindings[rule->n_bindings++] = binding;
   return pattern;
 }
 
-/* `ADD`, `ALU` or `ADD|MUL`; else empty. */
-static OpSet expr_as_ops(const Expr *expr) {
-  if (expr->kind == EXPR_NAME)
-    return g_ascii_isupper(expr->text[0]) ? op_set_from_name(expr->text) : 0;
-  if (expr->kind != EXPR_BINARY || expr->op != OPERATOR_BIT_OR)
-    return 0;
-  OpSet right = expr_as_ops(expr->items[1]);
-  OpSet left = right == 0 ? 0 : expr_as_ops(expr->items[0]);
-  return left == 0 ? 0 : left | right;
+static const Pattern *named(RuleParser *parser, const Pattern *inner, Binding binding, Span span) {
+  if (inner == NULL)
+    return NULL;
+  Pattern *pattern = new_pattern(parser, PATTERN_NAMED, inner->ops, span);
+  return bind_name(parser, with_sources(parser, pattern, inner, NULL, 1), binding);
 }
 
 static const Pattern *name_pattern(RuleParser *parser, const Expr *expr) {
@@ -173,15 +211,7 @@ static const Pattern *name_pattern(RuleParser *parser, const Expr *expr) {
                       expr->text, hint);
   }
   Pattern *pattern = new_pattern(parser, PATTERN_NODE, constant ? OPS(CONST) : OPS_ANY, expr->span);
-  return g_str_equal(expr->text, "_") ? pattern : bind_name(parser, pattern, expr->text);
-}
-
-static const Pattern *named_pattern(RuleParser *parser, const Expr *expr) {
-  const Pattern *inner = parse_pattern(parser, expr->items[0]);
-  if (inner == NULL)
-    return NULL;
-  Pattern *named = new_pattern(parser, PATTERN_NAMED, inner->ops, expr->span);
-  return bind_name(parser, with_sources(parser, named, inner, NULL, 1), expr->text);
+  return g_str_equal(expr->text, "_") ? pattern : bind_name(parser, pattern, (Binding){expr->text});
 }
 
 /* Types */
@@ -200,7 +230,26 @@ static const struct {
     {"pointer", {EVERY_SCALAR, FORM_POINTER}},
 };
 
+static const Definition *alias_of(const RuleParser *parser, const Expr *expr) {
+  return expr->kind == EXPR_NAME ? find_definition(parser, expr->text, TRUE) : NULL;
+}
+
+gboolean expr_names_types(const RuleParser *parser, const Expr *expr) {
+  ScalarType scalar = TYPE_VOID;
+  while (expr->kind == EXPR_BINARY)
+    expr = expr->items[0];
+  for (gsize i = 0; expr->kind == EXPR_NAME && i < G_N_ELEMENTS(type_classes); i++)
+    if (g_str_equal(expr->text, type_classes[i].name))
+      return TRUE;
+  return expr_as_scalar_type(expr, &scalar) || alias_of(parser, expr) != NULL;
+}
+
 static gboolean parse_type_name(RuleParser *parser, const Expr *expr, TypeSet *types) {
+  const Definition *alias = alias_of(parser, expr);
+  if (alias != NULL) {
+    const Expr *meaning = expand_definition(parser, alias, &(CallExpr){alias->name}, expr->span);
+    return meaning != NULL && parse_types(parser, meaning, types);
+  }
   ScalarType scalar = TYPE_VOID;
   if (expr_as_scalar_type(expr, &scalar)) {
     *types = (TypeSet){1U << scalar, VALUES};
@@ -219,7 +268,7 @@ static gboolean parse_type_name(RuleParser *parser, const Expr *expr, TypeSet *t
   return source_fail(parser->source, expr->span, parser->error, "this is not a type%s", hint);
 }
 
-static gboolean parse_types(RuleParser *parser, const Expr *expr, TypeSet *types) {
+gboolean parse_types(RuleParser *parser, const Expr *expr, TypeSet *types) {
   if (expr->kind != EXPR_BINARY || (expr->op != OPERATOR_BIT_OR && expr->op != OPERATOR_BIT_AND))
     return parse_type_name(parser, expr, types);
   TypeSet a;
@@ -249,17 +298,24 @@ static gboolean some_op_takes(const Pattern *pattern) {
   return FALSE;
 }
 
-static const Pattern *op_pattern(RuleParser *parser, OpSet ops, const CallExpr *call, Span span) {
+/* `op` is the name that the op gets, or NULL. */
+static const Pattern *op_pattern(RuleParser *parser, OpSet ops, const char *op,
+                                 const CallExpr *call, Span span) {
   if (call->n_arguments > MAX_PATTERN_SOURCES)
     return rule_error(parser, span, "a pattern may list %d sources at most", MAX_PATTERN_SOURCES);
   Pattern *pattern = new_pattern(parser, PATTERN_NODE, ops, span);
+  if (op != NULL && bind_name(parser, pattern, (Binding){op, .kind = BOUND_OP}) == NULL)
+    return NULL;
   pattern->arity = ARITY_EXACT;
   pattern->sources = arena_array(parser->arena, const Pattern *, call->n_arguments);
+  const char *rest = NULL;
   for (guint i = 0; i < call->n_arguments; i++) {
     const Expr *argument = call->arguments[i];
     gboolean last = i + 1 == call->n_arguments;
-    if (last && argument->kind == EXPR_ELLIPSIS) {
+    if (last &&
+        (argument->kind == EXPR_NAMED ? argument->items[0] : argument)->kind == EXPR_ELLIPSIS) {
       pattern->arity = ARITY_AT_LEAST;
+      rest = argument->kind == EXPR_NAMED ? argument->text : NULL;
       break;
     }
     if (last && argument->kind == EXPR_STARRED) {
@@ -272,15 +328,37 @@ static const Pattern *op_pattern(RuleParser *parser, OpSet ops, const CallExpr *
   if (!some_op_takes(pattern))
     return rule_error(parser, call->name_span, "this op never has %u source%s", pattern->n_sources,
                       pattern->n_sources == 1 ? "" : "s");
-  return pattern;
+  return rest == NULL
+             ? pattern
+             : named(parser, pattern, (Binding){rest, 0, BOUND_REST, pattern->n_sources}, span);
+}
+
+/* A call of something that the file or the rule has given a name. */
+static const Pattern *own_call_pattern(RuleParser *parser, const CallExpr *call, Span span) {
+  if (call->name == NULL)
+    return rule_unknown_function(parser, call);
+  const Definition *definition = find_definition(parser, call->name, FALSE);
+  if (definition != NULL) {
+    const Expr *meaning = expand_definition(parser, definition, call, span);
+    return meaning != NULL ? parse_pattern(parser, meaning) : NULL;
+  }
+  gint binding = rule_find_binding(parser->rule, call->name);
+  if (binding != NO_BINDING && parser->rule->bindings[binding].kind == BOUND_OP)
+    return op_pattern(parser, parser->rule->bindings[binding].ops, call->name, call, span);
+  if (g_hash_table_contains(parser->vocabulary->helpers, call->name))
+    return rule_error(parser, call->name_span, "a helper belongs in a result or a guard");
+  return rule_unknown_function(parser, call);
 }
 
 static const Pattern *call_pattern(RuleParser *parser, const Expr *expr) {
   CallExpr call = expr_as_call(parser, expr);
-  OpSet ops = expr_as_ops(expr->items[0]);
+  const Expr *callee = expr->items[0];
+  gboolean names_op = callee->kind == EXPR_NAMED;
+  OpSet ops = expr_as_ops(names_op ? callee->items[0] : callee);
   Op op = OP_CONST;
   if (ops != 0 || (call.name != NULL && function_as_op(call.name, &op)))
-    return op_pattern(parser, ops != 0 ? ops : (OpSet)1 << op, &call, expr->span);
+    return op_pattern(parser, ops != 0 ? ops : (OpSet)1 << op, names_op ? callee->text : NULL,
+                      &call, expr->span);
   gboolean cast = g_strcmp0(call.name, "cast") == 0;
   if ((cast || g_strcmp0(call.name, "bitcast") == 0) && call.n_arguments == 2) {
     Pattern *pattern =
@@ -289,11 +367,8 @@ static const Pattern *call_pattern(RuleParser *parser, const Expr *expr) {
     return typed_pattern(parser, pattern, call.arguments[1]);
   }
   const Expr *meaning = expand_method(parser, &call, expr->span);
-  if (meaning != NULL)
-    return parse_pattern(parser, meaning);
-  if (call.name != NULL && g_hash_table_contains(parser->helpers, call.name))
-    return rule_error(parser, call.name_span, "a helper belongs in a result or a guard");
-  return rule_unknown_function(parser, &call);
+  return meaning != NULL ? parse_pattern(parser, meaning)
+                         : own_call_pattern(parser, &call, expr->span);
 }
 
 const Pattern *parse_pattern(RuleParser *parser, const Expr *expr) {
@@ -308,7 +383,7 @@ const Pattern *parse_pattern(RuleParser *parser, const Expr *expr) {
   case EXPR_NAME:
     return name_pattern(parser, expr);
   case EXPR_NAMED:
-    return named_pattern(parser, expr);
+    return named(parser, parse_pattern(parser, expr->items[0]), (Binding){expr->text}, expr->span);
   case EXPR_TYPED:
     return typed_pattern(parser, parse_pattern(parser, expr->items[0]), expr->items[1]);
   case EXPR_UNARY:

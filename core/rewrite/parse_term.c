@@ -1,6 +1,6 @@
-/* From an expression to a result or a guard. `numeric` asks for a number, as in a guard. */
+/* From an expression to a result or a guard: names, properties and operators. */
 #include "core/base/spelling.h"
-#include "core/rewrite/rule_parser.h"
+#include "core/rewrite/term_parser.h"
 
 gboolean term_has_kind(const Term *term, TermKind first, TermKind last) {
   for (guint i = 0; term != NULL && i < term->n_operands; i++)
@@ -9,28 +9,70 @@ gboolean term_has_kind(const Term *term, TermKind first, TermKind last) {
   return term != NULL && term->kind >= first && term->kind <= last;
 }
 
-static Term *new_term(RuleParser *parser, TermKind kind, gboolean numeric, Span span) {
+Term *new_term(RuleParser *parser, TermKind kind, gboolean numeric, Span span) {
   Term *term = arena_array(parser->arena, Term, 1);
   *term = (Term){kind, numeric, .binding = NO_BINDING, .span = span};
   return term;
 }
 
-/* An operation on numbers alone is a number. */
-static Term *with_operands(RuleParser *parser, Term *term, const Term *const *operands,
-                           guint count) {
-  term->n_operands = count;
-  term->operands = arena_copy(parser->arena, operands, count * sizeof *operands);
-  guint numbers = 0;
-  for (guint i = 0; i < count; i++)
-    numbers += operands[i]->numeric;
-  gboolean arithmetic = term->kind == TERM_OP ? op_in(term->op, OPS_UNARY | OPS_BINARY | OPS(WHERE))
-                                              : term->kind < TERM_CAST;
-  term->numeric |= arithmetic && numbers == count;
+Term *number_term(RuleParser *parser, Number number, Span span) {
+  Term *term = new_term(parser, TERM_NUMBER, TRUE, span);
+  term->number = number;
   return term;
 }
 
-static Term *with_parsed(RuleParser *parser, Term *term, const Expr *const *operands, guint count,
-                         gboolean numeric) {
+Term *op_term(RuleParser *parser, Op op, Span span) {
+  Term *term = new_term(parser, TERM_OP, FALSE, span);
+  term->op = op;
+  return term;
+}
+
+gboolean term_is_constant_name(const Rule *rule, const Term *term) {
+  return term->kind == TERM_BINDING && rule->bindings[term->binding].ops == OPS(CONST);
+}
+
+static gboolean gives_truth(const Term *term) {
+  return term->kind == TERM_LESS_EQUAL ||
+         (term->kind == TERM_OP && op_in(term->op, OPS_COMPARISON));
+}
+
+/* Of arithmetic that has a node among its operands. A truth is a bool there, and not Python's 1. */
+static Folding folding_of(const Rule *rule, const Term *term) {
+  const OpSet in_type =
+      OPS(ADD) | OPS(MUL) | OPS_BETWEEN(AND, SHL) | OPS(WHERE) | OPS(TRUNC) | OPS(THREEFRY);
+  gboolean keeps_low_bits =
+      term->kind == TERM_OP ? op_in(term->op, in_type) : term->kind != TERM_LESS_EQUAL;
+  Folding folding = keeps_low_bits ? FOLDING_IN_TYPE : FOLDING_EXACT;
+  for (guint i = 0; i < term->n_operands; i++) {
+    const Term *operand = term->operands[i];
+    if (operand->numeric || term_is_constant_name(rule, operand))
+      continue;
+    if (operand->folding == FOLDING_NONE || gives_truth(operand))
+      return FOLDING_NONE;
+    folding = MAX(folding, operand->folding);
+  }
+  return folding;
+}
+
+/* An operation on numbers alone is a number. */
+Term *with_operands(RuleParser *parser, Term *term, const Term *const *operands, guint count) {
+  guint numbers = 0;
+  for (guint i = 0; i < count; i++) {
+    if (operands[i] == NULL)
+      return NULL;
+    numbers += operands[i]->numeric;
+  }
+  term->n_operands = count;
+  term->operands = arena_copy(parser->arena, operands, count * sizeof *operands);
+  gboolean arithmetic = term->kind == TERM_OP ? term->op != OP_MULACC : term->kind < TERM_CAST;
+  term->numeric |= (arithmetic || term->kind == TERM_CHOICE) && numbers == count;
+  if (arithmetic && !term->numeric)
+    term->folding = folding_of(parser->rule, term);
+  return term;
+}
+
+Term *with_parsed(RuleParser *parser, Term *term, const Expr *const *operands, guint count,
+                  gboolean numeric) {
   g_autofree const Term **parsed = g_new(const Term *, count);
   for (guint i = 0; i < count; i++)
     if ((parsed[i] = parse_term(parser, operands[i], numeric)) == NULL)
@@ -38,99 +80,248 @@ static Term *with_parsed(RuleParser *parser, Term *term, const Expr *const *oper
   return with_operands(parser, term, parsed, count);
 }
 
-static Term *op_term(RuleParser *parser, Op op, Span span) {
-  Term *term = new_term(parser, TERM_OP, FALSE, span);
-  term->op = op;
+/* Names */
+
+static const Variable *find_variable(const RuleParser *parser, const char *name) {
+  const Variable *variable = parser->variables;
+  while (variable != NULL && !g_str_equal(variable->name, name))
+    variable = variable->outer;
+  return variable;
+}
+
+static gint find_local(const RuleParser *parser, const char *name) {
+  for (guint i = 0; i < parser->n_locals; i++)
+    if (g_str_equal(parser->locals[i]->text, name))
+      return (gint)i;
+  return -1;
+}
+
+gboolean rule_has_name(const RuleParser *parser, const char *name) {
+  return find_variable(parser, name) != NULL || find_local(parser, name) >= 0 ||
+         rule_find_binding(parser->rule, name) != NO_BINDING;
+}
+
+/* It sees the pattern's names and the `let`s before it. */
+static const Term *local_term(RuleParser *parser, guint position, Span span, gboolean numeric) {
+  guint n_locals = parser->n_locals;
+  const Variable *variables = g_steal_pointer(&parser->variables);
+  parser->n_locals = position;
+  const Term *value = parse_term_or_list(parser, parser->locals[position]->items[0], numeric);
+  parser->n_locals = n_locals;
+  parser->variables = variables;
+  if (value == NULL)
+    return NULL;
+  Term *term = arena_copy(parser->arena, value, sizeof *value);
+  term->name = parser->locals[position]->text;
+  term->span = span;
   return term;
 }
 
-/* Names */
-
-static gint find_binding(RuleParser *parser, const Expr *expr) {
-  const Rule *rule = parser->rule;
-  if (expr->kind != EXPR_NAME) {
-    rule_error(parser, expr->span, "expected a name from the pattern");
-    return NO_BINDING;
+static const Term *binding_term(RuleParser *parser, gint binding, const Expr *expr,
+                                gboolean numeric) {
+  const Binding *bound = &parser->rule->bindings[binding];
+  Term *term = new_term(parser, TERM_BINDING, numeric && bound->kind == BOUND_NODE, expr->span);
+  term->binding = binding;
+  if (bound->kind == BOUND_REST || (bound->kind == BOUND_OP && numeric)) {
+    TermKind kind = bound->kind == BOUND_REST ? TERM_SOURCES : TERM_OP_OF;
+    term = with_operands(parser, new_term(parser, kind, kind == TERM_OP_OF, expr->span),
+                         (const Term *[]){term}, 1);
+    term->position = bound->first;
+  } else if (numeric && bound->ops != OPS(CONST)) {
+    return rule_error(parser, expr->span, "'%s' is not a constant; use %s.vmin or %s.vmax",
+                      expr->text, expr->text, expr->text);
   }
-  gint binding = rule_find_binding(rule, expr->text);
-  if (binding != NO_BINDING)
-    return binding;
-  Spelling spelling = {.typed = expr->text};
-  for (guint i = 0; i < rule->n_bindings; i++)
-    spelling_offer(&spelling, rule->bindings[i].name);
-  g_autofree char *hint = spelling_hint(&spelling);
-  rule_error(parser, expr->span, "the pattern does not name '%.60s'%s", expr->text, hint);
-  return NO_BINDING;
+  term->name = bound->name;
+  return term;
 }
 
-static gboolean is_constant(const Rule *rule, gint binding) {
-  return rule->bindings[binding].ops == OPS(CONST);
+static const Term *unknown_name(RuleParser *parser, const Expr *expr) {
+  Spelling spelling = {.typed = expr->text};
+  for (guint i = 0; i < parser->rule->n_bindings; i++)
+    spelling_offer(&spelling, parser->rule->bindings[i].name);
+  for (guint i = 0; i < parser->n_locals; i++)
+    spelling_offer(&spelling, parser->locals[i]->text);
+  g_autofree char *hint = spelling_hint(&spelling);
+  return rule_error(parser, expr->span, "the pattern does not name '%.60s'%s", expr->text, hint);
 }
 
 static const Term *name_term(RuleParser *parser, const Expr *expr, gboolean numeric) {
-  if (!numeric && g_str_equal(expr->text, "NOOP"))
-    return op_term(parser, OP_NOOP, expr->span);
-  Term *term = new_term(parser, TERM_BINDING, numeric, expr->span);
-  if ((term->binding = find_binding(parser, expr)) == NO_BINDING)
-    return NULL;
-  if (numeric && !is_constant(parser->rule, term->binding))
-    return rule_error(parser, expr->span, "'%s' is not a constant; use %s.vmin or %s.vmax",
-                      expr->text, expr->text, expr->text);
-  return term;
+  const Variable *variable = find_variable(parser, expr->text);
+  if (variable != NULL) {
+    Term *term = new_term(parser, TERM_VARIABLE, numeric || variable->numeric, expr->span);
+    term->position = variable->position;
+    return term;
+  }
+  gint local = find_local(parser, expr->text),
+       binding = rule_find_binding(parser->rule, expr->text);
+  if (local >= 0)
+    return local_term(parser, (guint)local, expr->span, numeric);
+  if (binding != NO_BINDING)
+    return binding_term(parser, binding, expr, numeric);
+  Op op = OP_NOOP;
+  if (!op_from_name(expr->text, &op) || (!numeric && op != OP_NOOP))
+    return unknown_name(parser, expr);
+  if (numeric)
+    return number_term(parser, number_from_integer(op), expr->span);
+  return build_term_of(parser, op, &(CallExpr){expr->text, expr->span}, expr->span);
 }
 
-static const Term *type_term(RuleParser *parser, ScalarType type, Span span) {
-  Term *term = new_term(parser, TERM_NUMBER, TRUE, span);
-  term->number = number_from_integer(type);
-  return term;
+static gboolean is_subject(const Term *term) {
+  return !term->numeric && term->kind >= TERM_BINDING && term->kind <= TERM_ITEM;
+}
+
+const Term *parse_subject(RuleParser *parser, const Expr *expr) {
+  const Term *term = parse_term(parser, expr, FALSE);
+  return term == NULL || is_subject(term)
+             ? term
+             : rule_error(parser, expr->span, "expected a name from the pattern");
+}
+
+/* Properties */
+
+static const struct {
+  const char *name;
+  TermKind kind;
+} properties[] = {
+    {"vmin", TERM_VMIN},   {"vmax", TERM_VMAX},   {"lanes", TERM_LANES},
+    {"bits", TERM_BITS},   {"dtype", TERM_DTYPE}, {"op", TERM_OP_OF},
+    {"width", TERM_WIDTH}, {"ndim", TERM_RANK},   {"numel", TERM_ELEMENTS},
+    {"uses", TERM_USES},   {"axis", TERM_AXIS},   {"reduction", TERM_REDUCTION},
+    {"src", TERM_SOURCES}, {"shape", TERM_SHAPE}, {"axes", TERM_AXES},
+    {"picks", TERM_PICKS},
+};
+
+static const char *dotted(RuleParser *parser, const char *owner, const char *name) {
+  gsize size = strlen(owner) + strlen(name) + 2;
+  char *text = arena_alloc(parser->arena, size);
+  g_stpcpy(g_stpcpy(g_stpcpy(text, owner), "."), name);
+  return text;
+}
+
+/* NULL, with no error, unless the owner is one that has facts. */
+static const Term *fact_term(RuleParser *parser, const Expr *expr, gboolean *is_fact) {
+  const char *name = dotted(parser, expr->items[0]->text, expr->text);
+  Term *term = new_term(parser, TERM_FACT, TRUE, expr->span);
+  term->name = name;
+  *is_fact = (term->fact = g_hash_table_lookup(parser->vocabulary->facts, name)) != NULL;
+  if (*is_fact)
+    return term;
+  Spelling spelling = {.typed = name};
+  g_autoptr(GList) facts =
+      g_list_sort(g_hash_table_get_keys(parser->vocabulary->facts), (GCompareFunc)strcmp);
+  for (GList *fact = facts; fact != NULL; fact = fact->next) {
+    spelling_offer(&spelling, fact->data);
+    *is_fact |= strncmp(fact->data, name, strlen(expr->items[0]->text) + 1) == 0;
+  }
+  g_autofree char *hint = spelling_hint(&spelling);
+  return *is_fact ? rule_error(parser, expr->focus, "there is no fact '%.60s'%s", name, hint)
+                  : NULL;
 }
 
 static const Term *property_term(RuleParser *parser, const Expr *expr) {
-  static const char *const names[] = {"vmin", "vmax", "lanes", "bits", "dtype"};
+  const Expr *owner = expr->items[0];
   ScalarType type = TYPE_VOID;
   if (expr_as_scalar_type(expr, &type))
-    return type_term(parser, type, expr->span);
-  for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
-    if (g_str_equal(expr->text, names[i])) {
-      Term *term = new_term(parser, (TermKind)(TERM_VMIN + i), TRUE, expr->span);
-      term->binding = find_binding(parser, expr->items[0]);
-      return term->binding == NO_BINDING ? NULL : term;
-    }
+    return number_term(parser, number_from_integer(type), expr->span);
+  gboolean is_fact = owner->kind == EXPR_NAME && !rule_has_name(parser, owner->text);
+  const Term *fact = is_fact ? fact_term(parser, expr, &is_fact) : NULL;
+  if (is_fact)
+    return fact;
+  Spelling spelling = {.typed = expr->text};
+  for (gsize i = 0; i < G_N_ELEMENTS(properties); i++) {
+    if (!g_str_equal(expr->text, properties[i].name))
+      continue;
+    TermKind kind = properties[i].kind;
+    const Term *subject = parse_subject(parser, owner);
+    Term *term = new_term(parser, kind, kind != TERM_SOURCES, expr->span);
+    if (subject != NULL && subject->name != NULL)
+      term->name = dotted(parser, subject->name, expr->text);
+    return with_operands(parser, term, &subject, 1);
   }
-  return rule_error(parser, expr->focus, "expected vmin, vmax, lanes, bits or dtype");
+  for (gsize i = 0; i < G_N_ELEMENTS(properties); i++)
+    spelling_offer(&spelling, properties[i].name);
+  g_autofree char *hint = spelling_hint(&spelling);
+  return rule_error(parser, expr->focus, "a node has no property '%.60s'%s", expr->text, hint);
+}
+
+static const Term *axis_term(RuleParser *parser, const Expr *expr) {
+  AxisType axis = AXIS_LOOP;
+  if (!axis_from_name(expr->text, &axis))
+    return rule_error(parser, expr->span,
+                      "the only strings are the kinds of axis, such as \"reduce\"");
+  return number_term(parser, number_from_integer(axis), expr->span);
 }
 
 /* Operators */
 
+static const Term *negated(RuleParser *parser, const Term *truth, Span span) {
+  return with_operands(parser, new_term(parser, TERM_NOT, TRUE, span), &truth, 1);
+}
+
 static const Term *unary_term(RuleParser *parser, const Expr *expr, gboolean numeric) {
   if (expr->op == OPERATOR_PLUS)
     return parse_term(parser, expr->items[0], numeric);
-  gboolean logical = expr->op == OPERATOR_NOT;
-  TermKind kind = logical ? TERM_NOT : expr->op == OPERATOR_NEGATE ? TERM_NEGATE : TERM_INVERT;
-  return with_parsed(parser, new_term(parser, kind, logical, expr->span), expr->items, 1,
-                     numeric || logical);
+  if (expr->op == OPERATOR_NOT)
+    return negated(parser, parse_truth(parser, expr->items[0]), expr->span);
+  TermKind kind = expr->op == OPERATOR_NEGATE ? TERM_NEGATE : TERM_INVERT;
+  return with_parsed(parser, new_term(parser, kind, FALSE, expr->span), expr->items, 1, numeric);
 }
 
-static gboolean compares_nodes(const Rule *rule, const Expr *expr) {
-  if (expr->op != OPERATOR_EQUAL && expr->op != OPERATOR_NOT_EQUAL)
-    return FALSE;
+static gboolean may_name_a_node(const RuleParser *parser, const Expr *expr) {
+  return expr->kind == EXPR_SUBSCRIPT ||
+         (expr->kind == EXPR_NAME && rule_has_name(parser, expr->text));
+}
+
+static gboolean is_op_name(const Rule *rule, const Term *term) {
+  return term->kind == TERM_BINDING && rule->bindings[term->binding].kind == BOUND_OP;
+}
+
+/* `a == b` of two nodes that are not both constants. Else it sets `*is_identity` to FALSE. */
+static const Term *identity_term(RuleParser *parser, const Expr *expr, gboolean *is_identity) {
+  const Term *sides[2];
   guint constants = 0;
   for (guint i = 0; i < 2; i++) {
-    const Expr *side = expr->items[i];
-    gint binding = side->kind == EXPR_NAME ? rule_find_binding(rule, side->text) : NO_BINDING;
-    if (binding == NO_BINDING)
-      return FALSE;
-    constants += is_constant(rule, binding);
+    if ((sides[i] = parse_term(parser, expr->items[i], FALSE)) == NULL)
+      return NULL;
+    constants += term_is_constant_name(parser->rule, sides[i]);
   }
-  return constants < 2;
+  for (guint i = 0; i < 2; i++)
+    *is_identity &= constants < 2 && is_subject(sides[i]) && !is_op_name(parser->rule, sides[i]);
+  const Term *same =
+      with_operands(parser, new_term(parser, TERM_SAME_NODE, TRUE, expr->span), sides, 2);
+  return expr->op == OPERATOR_EQUAL ? same : negated(parser, same, expr->span);
 }
 
-static const Term *identity_term(RuleParser *parser, const Expr *expr) {
-  const Term *same = with_parsed(parser, new_term(parser, TERM_SAME_NODE, TRUE, expr->span),
-                                 expr->items, 2, FALSE);
-  if (same == NULL || expr->op == OPERATOR_EQUAL)
-    return same;
-  return with_operands(parser, new_term(parser, TERM_NOT, TRUE, expr->span), &same, 1);
+/* Of an op in some ops, a type in some types, or a number in a list. */
+static const Term *membership_term(RuleParser *parser, const Expr *expr) {
+  const Expr *among = expr->items[1];
+  const Term *operands[2] = {parse_term(parser, expr->items[0], TRUE)};
+  Term *term = new_term(parser, TERM_IN_SET, TRUE, expr->span);
+  TypeSet types;
+  if (operands[0] == NULL)
+    return NULL;
+  TermKind kind = operands[0]->kind;
+  if ((term->set = expr_as_ops(among)) != 0) {
+    if (kind != TERM_OP_OF && kind != TERM_REDUCTION)
+      return rule_error(parser, expr->items[0]->span, "expected an op, such as x.op");
+  } else if (kind == TERM_DTYPE && expr_names_types(parser, among)) {
+    if (!parse_types(parser, among, &types))
+      return NULL;
+    term->set = types.scalars;
+  } else {
+    term->kind = TERM_IN_LIST;
+    operands[1] = parse_list(parser, among, TRUE);
+  }
+  term = with_operands(parser, term, operands, term->kind == TERM_IN_LIST ? 2 : 1);
+  return expr->op == OPERATOR_NOT ? negated(parser, term, expr->span) : term;
+}
+
+static const Term *choice_term(RuleParser *parser, const Expr *expr, gboolean numeric) {
+  const Term *condition = parse_truth(parser, expr->items[1]);
+  const Term *taken = condition != NULL ? parse_term(parser, expr->items[0], numeric) : NULL;
+  const Term *other = taken != NULL ? parse_term(parser, expr->items[2], numeric) : NULL;
+  return with_operands(parser, new_term(parser, TERM_CHOICE, FALSE, expr->span),
+                       (const Term *[]){condition, taken, other}, 3);
 }
 
 static const Term *subtraction_term(RuleParser *parser, const Expr *expr, gboolean numeric) {
@@ -145,10 +336,17 @@ static const Term *subtraction_term(RuleParser *parser, const Expr *expr, gboole
 static const Term *binary_term(RuleParser *parser, const Expr *expr, gboolean numeric) {
   if (expr->op == OPERATOR_AND || expr->op == OPERATOR_OR) {
     TermKind kind = expr->op == OPERATOR_AND ? TERM_AND : TERM_OR;
-    return with_parsed(parser, new_term(parser, kind, TRUE, expr->span), expr->items, 2, TRUE);
+    const Term *first = parse_truth(parser, expr->items[0]);
+    const Term *second = first != NULL ? parse_truth(parser, expr->items[1]) : NULL;
+    return with_operands(parser, new_term(parser, kind, TRUE, expr->span),
+                         (const Term *[]){first, second}, 2);
   }
-  if (numeric && compares_nodes(parser->rule, expr))
-    return identity_term(parser, expr);
+  gboolean is_identity =
+      numeric && (expr->op == OPERATOR_EQUAL || expr->op == OPERATOR_NOT_EQUAL) &&
+      may_name_a_node(parser, expr->items[0]) && may_name_a_node(parser, expr->items[1]);
+  const Term *identity = is_identity ? identity_term(parser, expr, &is_identity) : NULL;
+  if (is_identity)
+    return identity;
   if (expr->op == OPERATOR_SUBTRACT)
     return subtraction_term(parser, expr, numeric);
   Op op = OP_ADD;
@@ -162,124 +360,12 @@ static const Term *binary_term(RuleParser *parser, const Expr *expr, gboolean nu
   return with_parsed(parser, term, operands, 2, numeric);
 }
 
-/* Calls */
-
-static gboolean check_count(RuleParser *parser, const CallExpr *call, guint fewest, guint most) {
-  if (call->n_arguments >= fewest && call->n_arguments <= most)
-    return TRUE;
-  return source_fail(
-      parser->source, call->name_span, parser->error, "%s takes %s%u operand%s, not %u", call->name,
-      fewest == most             ? ""
-      : call->n_arguments > most ? "at most "
-                                 : "at least ",
-      call->n_arguments > most ? most : fewest, most == 1 ? "" : "s", call->n_arguments);
-}
-
-static OpSet possible_ops(const Rule *rule, const Term *term) {
-  if (term->numeric)
-    return OPS(CONST);
-  if (term->kind == TERM_BINDING)
-    return rule->bindings[term->binding].ops;
-  /* Arithmetic on constants is done at once, and anything else might be too. */
-  return OPS_ANY;
-}
-
-static gboolean check_argument(RuleParser *parser, const Term *call, guint position) {
-  const Term *argument = call->operands[position];
-  OpSet accepted = call->helper->parameters[position];
-  if ((possible_ops(parser->rule, argument) & ~accepted) == 0)
-    return TRUE;
-  g_autoptr(GString) names = g_string_new(NULL);
-  op_set_append(names, accepted);
-  return source_fail(parser->source, argument->span, parser->error,
-                     "%s takes %s here, which the pattern does not guarantee", call->helper->name,
-                     names->str);
-}
-
-static const Term *helper_term(RuleParser *parser, const Helper *helper, const CallExpr *call,
-                               Term *term) {
-  guint count = 0;
-  while (count < MAX_HELPER_PARAMETERS && helper->parameters[count] != 0)
-    count++;
-  term->helper = helper;
-  parser->rule->calls_helper = TRUE;
-  if (!check_count(parser, call, count, count) ||
-      with_parsed(parser, term, call->arguments, count, FALSE) == NULL)
-    return NULL;
-  for (guint i = 0; i < count; i++)
-    if (!check_argument(parser, term, i))
-      return NULL;
-  return term;
-}
-
-static const Term *cast_term(RuleParser *parser, Op op, const CallExpr *call, Span span) {
-  Term *term = new_term(parser, TERM_CAST, FALSE, span);
-  term->op = op;
-  gboolean typed = g_ascii_islower(call->name[0]);
-  if (!check_count(parser, call, typed ? 2 : 1, typed ? 2 : 1))
-    return NULL;
-  if (!typed || expr_as_scalar_type(call->arguments[1], &term->type))
-    return with_parsed(parser, term, call->arguments, 1, FALSE);
-  const Expr *type = call->arguments[1];
-  if (type->kind != EXPR_ATTRIBUTE || !g_str_equal(type->text, "dtype"))
-    return rule_error(parser, type->span, "expected a type, such as dtypes.int32 or x.dtype");
-  return with_parsed(parser, term, (const Expr *[]){call->arguments[0], type->items[0]}, 2, FALSE);
-}
-
-static const Term *op_call_term(RuleParser *parser, Op op, const CallExpr *call, Span span,
-                                gboolean numeric) {
-  const OpInfo *info = op_info(op);
-  if (numeric && !op_in(op, OPS_UNARY | OPS_BINARY | OPS(WHERE)))
-    return rule_error(parser, call->name_span, "a guard computes numbers, and %s is not one",
-                      call->name);
-  if (op == OP_CAST || op == OP_BITCAST)
-    return cast_term(parser, op, call, span);
-  if (info->layout != LAYOUT_NONE)
-    return rule_error(parser, call->name_span, "%s has an argument, so only a helper can build it",
-                      call->name);
-  if (!check_count(parser, call, info->min_sources, info->max_sources))
-    return NULL;
-  return with_parsed(parser, op_term(parser, op, span), call->arguments, call->n_arguments,
-                     numeric);
-}
-
-static const Term *numeric_call_term(RuleParser *parser, TermKind kind, const CallExpr *call,
-                                     Span span) {
-  if (!check_count(parser, call, 1, kind == TERM_ABS ? 1 : MAX_RULE_PARTS))
-    return NULL;
-  return with_parsed(parser, new_term(parser, kind, TRUE, span), call->arguments, call->n_arguments,
-                     TRUE);
-}
-
-static const Term *call_term(RuleParser *parser, const Expr *expr, gboolean numeric) {
-  CallExpr call = expr_as_call(parser, expr);
-  Op op = OP_CONST;
-  if (call.name == NULL)
-    return rule_unknown_function(parser, &call);
-  if (g_str_equal(call.name, "gcd") || (numeric && g_str_equal(call.name, "abs")))
-    return numeric_call_term(parser, call.name[0] == 'g' ? TERM_GCD : TERM_ABS, &call, expr->span);
-  if (g_str_equal(call.name, "cast") || g_str_equal(call.name, "bitcast"))
-    return op_call_term(parser, call.name[0] == 'c' ? OP_CAST : OP_BITCAST, &call, expr->span,
-                        numeric);
-  if (function_as_op(call.name, &op) || op_from_name(call.name, &op))
-    return op_call_term(parser, op, &call, expr->span, numeric);
-  const Helper *helper = g_hash_table_lookup(parser->helpers, call.name);
-  if (helper != NULL)
-    return helper_term(parser, helper, &call, new_term(parser, TERM_HELPER, numeric, expr->span));
-  const Expr *meaning = expand_method(parser, &call, expr->span);
-  return meaning != NULL ? parse_term(parser, meaning, numeric)
-                         : rule_unknown_function(parser, &call);
-}
-
-const Term *parse_term(RuleParser *parser, const Expr *expr, gboolean numeric) {
+const Term *parse_term_or_list(RuleParser *parser, const Expr *expr, gboolean numeric) {
   Number number;
   if (!rule_count_part(parser, expr->span))
     return NULL;
-  if (expr_as_number(expr, &number)) {
-    Term *term = new_term(parser, TERM_NUMBER, TRUE, expr->span);
-    term->number = number;
-    return term;
-  }
+  if (expr_as_number(expr, &number))
+    return number_term(parser, number, expr->span);
   switch (expr->kind) {
   case EXPR_NAME:
     return name_term(parser, expr, numeric);
@@ -289,11 +375,39 @@ const Term *parse_term(RuleParser *parser, const Expr *expr, gboolean numeric) {
     return unary_term(parser, expr, numeric);
   case EXPR_BINARY:
     return binary_term(parser, expr, numeric);
+  case EXPR_IN:
+    return membership_term(parser, expr);
+  case EXPR_CONDITIONAL:
+    return choice_term(parser, expr, numeric);
   case EXPR_CALL:
     return call_term(parser, expr, numeric);
+  case EXPR_SUBSCRIPT:
+    return subscript_term(parser, expr, numeric);
+  case EXPR_LIST:
+  case EXPR_TUPLE:
+    return display_term(parser, expr->items, expr->n_items, expr->span, numeric);
+  case EXPR_LIST_COMPREHENSION:
+  case EXPR_GENERATOR:
+    return comprehension_term(parser, expr, 1, numeric);
   case EXPR_TYPED:
     return rule_error(parser, expr->span, "a type restricts a pattern; a result uses .cast()");
   default:
-    return rule_error(parser, expr->span, "this cannot be part of a result or a guard");
+    return numeric && expr->kind == EXPR_STRING
+               ? axis_term(parser, expr)
+               : rule_error(parser, expr->span, "this cannot be part of a result or a guard");
   }
+}
+
+const Term *parse_term(RuleParser *parser, const Expr *expr, gboolean numeric) {
+  const Term *term = parse_term_or_list(parser, expr, numeric);
+  if (term == NULL || !term_is_list(term))
+    return term;
+  return rule_error(parser, expr->span, "this is a list; take one item with [0], or all with *");
+}
+
+const Term *parse_truth(RuleParser *parser, const Expr *expr) {
+  const Term *term = parse_term_or_list(parser, expr, TRUE);
+  if (term == NULL || !term_is_list(term))
+    return term;
+  return with_operands(parser, new_term(parser, TERM_LENGTH, TRUE, expr->span), &term, 1);
 }

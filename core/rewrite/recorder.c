@@ -6,36 +6,52 @@
 struct Recorder {
   Trace *trace;
   const Store *store;
-  guint n_rules;
-  GArray *ids; /* by a node's id: its TraceId plus one, or 0 */
+  const RuleBook *book;
+  GHashTable *named; /* the name that a firing was given, to the trace's rule of that name */
+  GArray *ids;       /* by a node's id: its TraceId plus one, or 0 */
   GPtrArray *pending;
   GArray *sources;
   GString *dtype, *arg;
 };
 
-static void add_rule(Trace *trace, const Rule *rule) {
-  g_autofree char *text =
-      g_strndup(rule->source->text + rule->span.start, rule->span.end - rule->span.start);
-  trace_add_rule(trace, &(TraceRule){rule->name, rule->source->name, rule->line, text,
-                                     rule->description, rule->promise, rule->ulps});
+static guint32 add_rule(Trace *trace, const Rule *rule, const char *name) {
+  g_autofree char *text = g_strdup_printf("%.*s%s", (int)(rule->span.end - rule->span.start),
+                                          rule->source->text + rule->span.start, rule->definitions);
+  return trace_add_rule(trace, &(TraceRule){name, rule->source->name, rule->line, text,
+                                            rule->description, rule->promise, rule->ulps});
+}
+
+static guint32 rule_of_firing(Recorder *recorder, const Event *event) {
+  const char *name = event->firing.name;
+  gpointer index = NULL;
+  if (name == NULL)
+    return event->firing.rule;
+  if (!g_hash_table_lookup_extended(recorder->named, name, NULL, &index)) {
+    index = GUINT_TO_POINTER(
+        add_rule(recorder->trace, rule_book_rule(recorder->book, event->firing.rule), name));
+    g_hash_table_insert(recorder->named, (gpointer)name, index);
+  }
+  return GPOINTER_TO_UINT(index);
 }
 
 Recorder *recorder_new(Trace *trace, const Store *store, const RuleBook *book) {
   Recorder *recorder = g_new(Recorder, 1);
   *recorder = (Recorder){trace,
                          store,
-                         rule_book_size(book),
+                         book,
+                         g_hash_table_new(NULL, NULL),
                          g_array_new(FALSE, TRUE, sizeof(TraceId)),
                          g_ptr_array_new(),
                          g_array_new(FALSE, FALSE, sizeof(TraceId)),
                          g_string_new(NULL),
                          g_string_new(NULL)};
-  for (guint i = 0; i < recorder->n_rules; i++)
-    add_rule(trace, rule_book_rule(book, i));
+  for (guint i = 0; i < rule_book_size(book); i++)
+    add_rule(trace, rule_book_rule(book, i), rule_book_rule(book, i)->name);
   return recorder;
 }
 
 void recorder_free(Recorder *recorder) {
+  g_hash_table_unref(recorder->named);
   g_array_unref(recorder->ids);
   g_ptr_array_unref(recorder->pending);
   g_array_unref(recorder->sources);
@@ -91,7 +107,7 @@ static void add_event(Recorder *recorder, const Event *event) {
   else if (event->kind == EVENT_END_PASS)
     trace_end_pass(trace, node, event->nanoseconds);
   else
-    trace_add_firing(trace, event->firing.rule, node,
+    trace_add_firing(trace, rule_of_firing(recorder, event), node,
                      recorder_add_node(recorder, store_node(recorder->store, event->firing.after)));
 }
 
@@ -102,10 +118,10 @@ void recorder_drain(Recorder *recorder, Journal *journal) {
 }
 
 void recorder_attach_costs(Recorder *recorder, const Journal *journal) {
-  RuleCost *costs = g_new(RuleCost, recorder->n_rules);
-  for (guint i = 0; i < recorder->n_rules; i++)
+  RuleCost *costs = g_new0(RuleCost, trace_n_rules(recorder->trace));
+  for (guint i = 0; i < rule_book_size(recorder->book); i++)
     costs[i] = (RuleCost){GUINT64_TO_LE(journal->costs[i].attempts),
                           GUINT64_TO_LE(journal->costs[i].nanoseconds)};
-  g_autoptr(GBytes) bytes = g_bytes_new_take(costs, recorder->n_rules * sizeof *costs);
+  g_autoptr(GBytes) bytes = g_bytes_new_take(costs, trace_n_rules(recorder->trace) * sizeof *costs);
   trace_set_attachment(recorder->trace, "attempts", bytes);
 }

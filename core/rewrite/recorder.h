@@ -6,7 +6,8 @@
 
 typedef struct Recorder Recorder;
 
-/* Adds every rule of `book` to `trace`, at the same index. */
+/* Adds every rule of `book` to `trace`, at the same index. A firing with a name of its own gets a
+ * copy of its rule, after those. */
 Recorder *recorder_new(Trace *trace, const Store *store, const RuleBook *book);
 void recorder_free(Recorder *recorder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)

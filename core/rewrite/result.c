@@ -1,41 +1,34 @@
-/* Terms as nodes. A term's type is worked out from its nodes where it has any, and is otherwise the
- * one that its place wants. */
-#include "core/ir/arith.h"
+/* Terms as nodes: names, numbers, casts and arithmetic. A term's type is worked out from its nodes
+ * where it has any, and is otherwise the one that its place wants. */
 #include "core/ir/build.h"
+#include "core/ir/fold.h"
 #include "core/ir/verify.h"
-#include "core/rewrite/match.h"
 #include "core/rewrite/rewriter.h"
+#include "core/rewrite/term.h"
 
-static Node *build_term(Attempt *attempt, const Term *term, DType wanted);
+enum { MAX_OPERANDS = 3 };
 
-static Node *complain(Attempt *attempt, const char *complaint) {
-  attempt->complaint = complaint;
-  return NULL;
-}
-
-/* Types. One with no lanes is unknown. */
-
-static const DType unknown = {0};
-
-static gboolean is_value(DType dtype) {
-  return dtype.lanes != 0 && dtype.scalar != TYPE_VOID && !dtype_is_pointer(dtype);
-}
+/* Types */
 
 static DType or_else(DType dtype, DType fallback) {
   return dtype.lanes != 0 ? dtype : fallback;
 }
 
+static gboolean is_integer(DType dtype) {
+  return dtype_is_value(dtype) && scalar_is_integer(dtype.scalar);
+}
+
 static DType common_type(DType a, DType b) {
-  if (!is_value(a) || !is_value(b))
+  if (!dtype_is_value(a) || !dtype_is_value(b))
     return or_else(a, b);
   return dtype_vector(scalar_promote(a.scalar, b.scalar), MAX(a.lanes, b.lanes));
 }
 
-static DType own_type(const Attempt *attempt, const Term *term);
+static DType own_type(Attempt *attempt, const Term *term);
 
-static DType operand_type(const Attempt *attempt, const Term *term) {
-  DType dtype = unknown;
-  for (guint i = term->kind == TERM_OP && term->op == OP_WHERE; i < term->n_operands; i++)
+static DType operand_type(Attempt *attempt, const Term *term) {
+  DType dtype = UNKNOWN_TYPE;
+  for (guint i = term->n_operands == 3 && term->op != OP_MULACC; i < term->n_operands; i++)
     dtype = common_type(dtype, own_type(attempt, term->operands[i]));
   return dtype;
 }
@@ -45,49 +38,54 @@ static gboolean compares(const Term *term) {
          (term->kind == TERM_OP && op_in(term->op, OPS_COMPARISON));
 }
 
-static ScalarType cast_target(const Attempt *attempt, const Term *cast) {
+static ScalarType cast_target(Attempt *attempt, const Term *cast) {
   return cast->n_operands == 2 ? own_type(attempt, cast->operands[1]).scalar : cast->type;
 }
 
-static DType own_type(const Attempt *attempt, const Term *term) {
-  if (term->numeric || term->kind == TERM_HELPER)
-    return unknown;
-  if (term->kind == TERM_BINDING)
-    return attempt->bindings[term->binding]->dtype;
+/* Unknown where only building the term would tell. */
+static DType own_type(Attempt *attempt, const Term *term) {
+  if (term->numeric || (term->kind > TERM_CAST && term->kind < TERM_BINDING) ||
+      term->kind == TERM_HELPER)
+    return UNKNOWN_TYPE;
+  if (term->kind >= TERM_BINDING) {
+    Node *node = term_subject(attempt, term);
+    return node != NULL ? node->dtype : UNKNOWN_TYPE;
+  }
   if (term->kind == TERM_CAST) {
     guint lanes = own_type(attempt, term->operands[0]).lanes;
     ScalarType target = cast_target(attempt, term);
-    return target == TYPE_VOID ? unknown : dtype_vector(target, MAX(lanes, 1));
+    return target == TYPE_VOID ? UNKNOWN_TYPE : dtype_vector(target, MAX(lanes, 1));
   }
-  if (term->kind == TERM_OP && !op_in(term->op, OPS_ALU))
-    return unknown;
   DType operands = operand_type(attempt, term);
   return compares(term) ? dtype_vector(TYPE_BOOL, MAX(operands.lanes, 1)) : operands;
 }
 
 /* Nodes */
 
-static Node *checked_node(Attempt *attempt, Op op, DType dtype, Node *const *src, guint count) {
-  NodeSpec spec = {op, dtype, .n_src = count, .src = src};
-  if (verify_spec(&spec) != NULL)
+Node *checked_node(Attempt *attempt, const NodeSpec *spec) {
+  if (verify_spec(spec) != NULL)
     return complain(attempt, "an op in the result does not take operands of these types");
-  return store_intern(attempt->store, &spec);
+  if (attempt->unfolded || !op_in(spec->op, OPS_ELEMENTWISE) ||
+      !node_is(spec->src[0], OPS_CONSTANT))
+    return store_intern(attempt->store, spec);
+  /* Arithmetic on constants is done at once. A division by zero stays, for a checker to find. */
+  ArithStatus status = ARITH_OK;
+  Node *folded = fold_spec(attempt->store, spec, &status);
+  if (status == ARITH_OVERFLOW)
+    return complain(attempt, "a constant in the result would not fit in 64 bits");
+  return folded != NULL && status == ARITH_OK ? folded : store_intern(attempt->store, spec);
 }
 
-static Node *cast_node(Attempt *attempt, Op op, Node *node, ScalarType type) {
-  DType dtype = dtype_with_scalar(node->dtype, type);
+Node *cast_node(Attempt *attempt, Op op, Node *node, ScalarType type) {
   if (node_scalar(node) == type)
     return node;
-  if (!attempt->unfolded && op == OP_CAST && node->op == OP_CONST && is_value(dtype))
-    return build_const(attempt->store, dtype,
-                       value_cast(type, node_scalar(node), node_value(node)));
-  return checked_node(attempt, op, dtype, &node, 1);
+  return checked_node(attempt, &(NodeSpec){op, dtype_with_scalar(node->dtype, type), 1, 0, &node});
 }
 
 static Node *convert(Attempt *attempt, Node *node, DType dtype) {
   if (node == NULL || dtype_equal(node->dtype, dtype))
     return node;
-  if (!is_value(node->dtype) || !is_value(dtype))
+  if (!dtype_is_value(node->dtype) || !dtype_is_value(dtype))
     return complain(attempt, "a pointer or an effect cannot stand for another type");
   node = cast_node(attempt, OP_CAST, node, dtype.scalar);
   if (node == NULL || node->dtype.lanes == dtype.lanes)
@@ -97,161 +95,254 @@ static Node *convert(Attempt *attempt, Node *node, DType dtype) {
   return build_broadcast(attempt->store, node, dtype.lanes);
 }
 
-static Node *number_node(Attempt *attempt, const Term *term, DType wanted) {
-  Number number;
-  Value value;
-  if (attempt->unknown_number != NULL && (term_has_kind(term, TERM_BINDING, TERM_BINDING) ||
-                                          term_has_kind(term, TERM_VMIN, TERM_LANES)))
-    return attempt->unknown_number(attempt, term, is_value(wanted) ? wanted : unknown);
-  if (!term_number(attempt, term, &number))
-    return NULL;
-  if (!is_value(wanted))
-    wanted = dtype_scalar(number.is_float ? TYPE_FLOAT64 : TYPE_INDEX);
-  if (!number_to_value(number, wanted.scalar, &value))
-    return complain(attempt, "a number in the result does not fit its type");
-  return build_const(attempt->store, wanted, value);
+/* Numbers */
+
+static gboolean has_room(Number number, Place place) {
+  if (!is_integer(place.dtype))
+    return TRUE;
+  Bounds room = type_room(place.dtype.scalar, place.fit);
+  return number.is_float ? number.real >= (gdouble)room.min && number.real <= (gdouble)room.max
+                         : number.integer >= room.min && number.integer <= room.max;
 }
 
-/* Does arithmetic on constants at once. A division by zero stays, for a checker to find. */
-static Node *alu_node(Attempt *attempt, Op op, Node *const *src) {
-  guint count = op_info(op)->min_sources;
-  DType operands = src[op == OP_WHERE]->dtype;
-  DType dtype = op_in(op, OPS_COMPARISON) ? dtype_with_scalar(operands, TYPE_BOOL) : operands;
-  Value values[3];
-  guint constants = 0;
-  for (; !attempt->unfolded && constants < count && src[constants]->op == OP_CONST; constants++)
-    values[constants] = node_value(src[constants]);
-  if (constants < count || verify_spec(&(NodeSpec){op, dtype, .n_src = count, .src = src}) != NULL)
-    return checked_node(attempt, op, dtype, src, count);
+static Node *placed_number(Attempt *attempt, Number number, Place place) {
   Value value;
-  ArithStatus status = arith_apply(op, operands.scalar, values, &value);
-  if (status == ARITH_OVERFLOW)
-    return complain(attempt, "a constant in the result would not fit in 64 bits");
-  return status == ARITH_OK ? build_const(attempt->store, dtype, value)
-                            : build_node(attempt->store, op, dtype, src, count);
+  if (!dtype_is_value(place.dtype))
+    place.dtype = dtype_scalar(number.is_float ? TYPE_FLOAT64 : TYPE_INDEX);
+  if (!has_room(number, place) || !number_to_value(number, place.dtype.scalar, &value))
+    return complain(attempt, "a number in the result does not fit its type");
+  return build_const(attempt->store, place.dtype, value);
+}
+
+static Node *number_node(Attempt *attempt, const Term *term, Place place) {
+  Number number;
+  if (attempt->unknown_number != NULL && term_has_kind(term, TERM_BINDING, TERM_USES))
+    return attempt->unknown_number(
+        attempt, term, dtype_is_value(place.dtype) ? place.dtype : UNKNOWN_TYPE, place.fit);
+  return term_number(attempt, term, &number) ? placed_number(attempt, number, place) : NULL;
+}
+
+static gboolean reads_only_integers(Attempt *attempt, const Term *term) {
+  if (term->numeric || term->kind == TERM_BINDING)
+    return term->numeric || is_integer(attempt->bindings[term->binding]->dtype);
+  for (guint i = 0; i < term->n_operands; i++)
+    if (!reads_only_integers(attempt, term->operands[i]))
+      return FALSE;
+  return TRUE;
+}
+
+static Node *exact_node(Attempt *attempt, const Term *term, Place place) {
+  DType own = own_type(attempt, term);
+  gboolean adopts = is_integer(own) && is_integer(place.dtype);
+  place.dtype = adopts ? dtype_with_scalar(own, place.dtype.scalar) : own;
+  place.fit = adopts ? place.fit : FIT_VALUE;
+  return number_node(attempt, term, place);
+}
+
+Node *build_item(Attempt *attempt, const Item *item, Place place) {
+  if (item->term != NULL)
+    return build_term(attempt, item->term, place);
+  return item->node != NULL ? item->node : placed_number(attempt, item->number, place);
+}
+
+/* Arithmetic */
+
+/* An op's operands are built in two rounds: the nodes, and then the numbers, whose type only the
+ * nodes can tell. */
+typedef struct {
+  Op op;
+  DType guess, dtype;
+  gboolean takes_numbers;
+  guint count, n_numbers;
+  Node *src[MAX_OPERANDS];
+} Operands;
+
+static Place operand_place(const Operands *operands, DType dtype) {
+  const OpSet on_bits = OPS(ADD) | OPS(MUL) | OPS_BETWEEN(AND, XOR) | OPS(WHERE) | OPS(MULACC);
+  if (operands->op == OP_WHERE && operands->count == 0)
+    return (Place){dtype_vector(TYPE_BOOL, MAX(dtype.lanes, 1))};
+  gboolean is_shifted = operands->op == OP_SHL && operands->count == 0;
+  return (Place){dtype, op_in(operands->op, on_bits) || is_shifted ? FIT_BITS : FIT_VALUE, TRUE};
+}
+
+static gboolean take_operand(Attempt *attempt, const Item *item, gpointer data) {
+  Operands *operands = data;
+  if (operands->count == MAX_OPERANDS)
+    return cannot(attempt, "an op in the result has too many operands");
+  gboolean is_number = item->term != NULL ? item->term->numeric : item->node == NULL;
+  Node **slot = &operands->src[operands->count];
+  if (is_number == operands->takes_numbers) {
+    DType dtype = is_number ? operands->dtype : operands->guess;
+    if ((*slot = build_item(attempt, item, operand_place(operands, dtype))) == NULL)
+      return FALSE;
+    if (!is_number && (operands->op != OP_WHERE || operands->count > 0))
+      operands->dtype = common_type(operands->dtype, (*slot)->dtype);
+  }
+  operands->n_numbers += is_number;
+  operands->count++;
+  return TRUE;
+}
+
+static gboolean take_operands(Attempt *attempt, Operands *operands, const Term *const *terms,
+                              guint count) {
+  operands->count = 0;
+  for (guint i = 0; i < count; i++)
+    if (term_is_list(terms[i]) ? !list_visit(attempt, terms[i], take_operand, operands)
+                               : !take_operand(attempt, &(Item){terms[i]}, operands))
+      return FALSE;
+  return TRUE;
+}
+
+/* Leaves them all of one type, but for a condition. */
+static gboolean build_operands(Attempt *attempt, Operands *operands, const Term *const *terms,
+                               guint count) {
+  if (!take_operands(attempt, operands, terms, count))
+    return FALSE;
+  gboolean chooses = operands->op == OP_WHERE;
+  DType dtype = or_else(operands->dtype, or_else(operands->guess, dtype_scalar(TYPE_INDEX)));
+  if (chooses && operands->src[0] != NULL)
+    dtype.lanes = MAX(dtype.lanes, operands->src[0]->dtype.lanes);
+  operands->dtype = dtype;
+  operands->takes_numbers = TRUE;
+  if (operands->n_numbers > 0 && !take_operands(attempt, operands, terms, count))
+    return FALSE;
+  for (guint i = 0; i < operands->count; i++) {
+    DType wanted = chooses && i == 0 ? dtype_vector(TYPE_BOOL, dtype.lanes) : dtype;
+    if ((operands->src[i] = convert(attempt, operands->src[i], wanted)) == NULL)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static Node *alu_node(Attempt *attempt, Op op, DType operands, Node *const *src, guint count) {
+  DType dtype = op_in(op, OPS_COMPARISON) ? dtype_with_scalar(operands, TYPE_BOOL) : operands;
+  return checked_node(attempt, &(NodeSpec){op, dtype, count, 0, src});
+}
+
+Node *alu_list_node(Attempt *attempt, Op op, const Term *list, DType wanted) {
+  Operands operands = {op, op_in(op, OPS_COMPARISON) ? UNKNOWN_TYPE : wanted};
+  if (!build_operands(attempt, &operands, &list, 1))
+    return NULL;
+  return alu_node(attempt, op, operands.dtype, operands.src, operands.count);
 }
 
 /* Builds an operator that has no op, and does it at once if its operands are constants. */
 static Node *operator_node(Attempt *attempt, TermKind kind, Node *const *src) {
   Store *store = attempt->store;
-  if (!is_value(src[0]->dtype))
+  if (!dtype_is_value(src[0]->dtype))
     return complain(attempt, "an operator needs values");
   Node *node = kind == TERM_LESS_EQUAL ? build_less_equal(store, src[0], src[1])
                : kind == TERM_NEGATE   ? build_negate(store, src[0])
                                        : build_invert(store, src[0]);
-  return alu_node(attempt, node->op, node->src);
+  return alu_node(attempt, node->op, node->src[0]->dtype, node->src, node->n_src);
 }
 
-static Node *arithmetic_node(Attempt *attempt, const Term *term, DType wanted) {
-  gboolean chooses = term->kind == TERM_OP && term->op == OP_WHERE;
-  DType guess = or_else(operand_type(attempt, term), compares(term) ? unknown : wanted);
-  Node *src[3] = {NULL};
-  DType dtype = unknown;
-  /* Nodes first, since only building a helper's result tells its type to the numbers. */
-  for (guint i = 0; i < term->n_operands; i++) {
-    gboolean condition = chooses && i == 0;
-    if (term->operands[i]->numeric)
-      continue;
-    src[i] = build_term(attempt, term->operands[i], condition ? dtype_scalar(TYPE_BOOL) : guess);
-    if (src[i] == NULL)
-      return NULL;
-    dtype = condition ? dtype : common_type(dtype, src[i]->dtype);
-  }
-  dtype = or_else(dtype, or_else(guess, dtype_scalar(TYPE_INDEX)));
-  if (chooses && src[0] != NULL)
-    dtype.lanes = MAX(dtype.lanes, src[0]->dtype.lanes);
-  for (guint i = 0; i < term->n_operands; i++) {
-    DType place = chooses && i == 0 ? dtype_vector(TYPE_BOOL, dtype.lanes) : dtype;
-    src[i] = src[i] != NULL ? src[i] : number_node(attempt, term->operands[i], place);
-    if ((src[i] = convert(attempt, src[i], place)) == NULL)
-      return NULL;
-  }
-  return term->kind == TERM_OP ? alu_node(attempt, term->op, src)
-                               : operator_node(attempt, term->kind, src);
+static gboolean is_wider(DType dtype, DType than) {
+  return is_integer(dtype) && is_integer(than) &&
+         scalar_size(dtype.scalar) > scalar_size(than.scalar);
 }
 
-/* The type that an op other than arithmetic wants for a source, given the earlier ones. */
-static DType source_type(Op op, Node *const *src, guint position, DType wanted) {
-  if ((op == OP_LOAD || op == OP_STORE) && position == 1)
-    return dtype_pointee(src[0]->dtype);
-  if (op == OP_INDEX && position == 2)
-    return dtype_vector(TYPE_BOOL, src[1]->dtype.lanes);
-  return op == OP_VECTORIZE ? dtype_with_lanes(wanted, wanted.lanes != 0) : unknown;
+static Node *arithmetic_node(Attempt *attempt, const Term *term, Place place) {
+  DType own = operand_type(attempt, term);
+  Op op = term->kind == TERM_OP ? term->op : term->kind == TERM_LESS_EQUAL ? OP_CMPLT : OP_MUL;
+  Operands operands = {op, or_else(own, compares(term) ? UNKNOWN_TYPE : place.dtype)};
+  if (term->folding == FOLDING_IN_TYPE && place.widens && is_wider(place.dtype, own))
+    operands.guess = operands.dtype = dtype_with_scalar(own, place.dtype.scalar);
+  if (!build_operands(attempt, &operands, term->operands, term->n_operands))
+    return NULL;
+  return term->kind == TERM_OP ? alu_node(attempt, op, operands.dtype, operands.src, operands.count)
+                               : operator_node(attempt, term->kind, operands.src);
 }
 
-static DType structure_type(Op op, Node *const *src, guint count, DType wanted) {
-  guint lanes = 0;
-  switch (op) {
-  case OP_INDEX:
-    return dtype_with_lanes(src[0]->dtype, src[1]->dtype.lanes);
-  case OP_LOAD:
-    return dtype_pointee(src[0]->dtype);
-  case OP_VECTORIZE:
-  case OP_CAT:
-    for (guint i = 0; i < count; i++)
-      lanes += src[i]->dtype.lanes;
-    return dtype_with_lanes(src[0]->dtype, MIN(lanes, MAX_LANES + 1));
-  case OP_PTRCAT:
-    return wanted;
-  default:
-    return op_in(op, OPS(AFTER) | OPS(BIND) | OPS_BETWEEN(CONTIGUOUS, ELEMENT))
-               ? src[0]->dtype
-               : dtype_scalar(TYPE_VOID);
-  }
-}
-
-static Node *structure_node(Attempt *attempt, const Term *term, DType wanted) {
-  guint count = term->n_operands;
-  g_autofree Node **src = g_new(Node *, count);
-  for (guint i = 0; i < count; i++)
-    if ((src[i] = build_term(attempt, term->operands[i], source_type(term->op, src, i, wanted))) ==
-        NULL)
-      return NULL;
-  return checked_node(attempt, term->op, structure_type(term->op, src, count, wanted), src, count);
-}
+/* The other terms */
 
 static Node *cast_term_node(Attempt *attempt, const Term *term, DType wanted) {
   ScalarType target = cast_target(attempt, term);
   target = target != TYPE_VOID ? target : wanted.scalar;
-  gboolean direct = term->op == OP_CAST && !term->operands[0]->numeric;
-  Node *operand = build_term(attempt, term->operands[0], direct ? dtype_scalar(target) : unknown);
+  const Term *value = term->operands[0];
+  /* A literal is cast as it would be in a kernel. A computed number must survive. */
+  gboolean direct = term->op == OP_CAST &&
+                    (!value->numeric || (value->kind != TERM_NUMBER && scalar_is_integer(target)));
+  Node *operand =
+      build_term(attempt, value, (Place){direct ? dtype_scalar(target) : UNKNOWN_TYPE, FIT_VALUE});
   return operand == NULL ? NULL : cast_node(attempt, term->op, operand, target);
+}
+
+/* Where the bindings stand for any node, either may be chosen; one that cannot be built never is.
+ */
+static Node *open_choice_node(Attempt *attempt, const Term *choice, Node *condition, Place place) {
+  attempt->open_choices++;
+  Node *taken = build_term(attempt, choice->operands[1], place);
+  Node *other = build_term(attempt, choice->operands[2], place);
+  attempt->open_choices--;
+  if (taken == NULL || other == NULL)
+    return taken != NULL ? taken : other;
+  if (!dtype_equal(taken->dtype, other->dtype) || !dtype_is_value(taken->dtype)) {
+    attempt->is_ambiguous = TRUE;
+    return taken;
+  }
+  condition = build_broadcast(attempt->store, condition, taken->dtype.lanes);
+  return build_where(attempt->store, condition, taken, other);
+}
+
+static Node *choice_node(Attempt *attempt, const Term *choice, Place place) {
+  Number truth;
+  if (attempt->unknown_number == NULL)
+    return term_number(attempt, choice->operands[0], &truth)
+               ? build_term(attempt, choice->operands[number_is_true(truth) ? 1 : 2], place)
+               : NULL;
+  Node *condition = number_node(attempt, choice->operands[0], (Place){dtype_scalar(TYPE_BOOL)});
+  if (condition == NULL || condition->op != OP_CONST)
+    return condition != NULL ? open_choice_node(attempt, choice, condition, place) : NULL;
+  return build_term(attempt, choice->operands[node_value(condition).i != 0 ? 1 : 2], place);
 }
 
 Node *term_call_helper(Attempt *attempt, const Term *call) {
   Node *arguments[MAX_HELPER_PARAMETERS];
   for (guint i = 0; i < call->n_operands; i++)
-    if ((arguments[i] = build_term(attempt, call->operands[i], unknown)) == NULL)
+    if ((arguments[i] = build_term(attempt, call->operands[i], (Place){UNKNOWN_TYPE})) == NULL)
       return NULL;
   return rewriter_call(attempt->rewriter, attempt->rule, call->helper, arguments,
                        &attempt->complaint);
 }
 
-static Node *build_term(Attempt *attempt, const Term *term, DType wanted) {
-  if (term->numeric)
-    return number_node(attempt, term, wanted);
-  if (term->kind == TERM_BINDING)
+Node *build_term(Attempt *attempt, const Term *term, Place place) {
+  Item item;
+  if (term->kind == TERM_BINDING && !term->numeric)
     return attempt->bindings[term->binding];
-  if (term->kind == TERM_HELPER)
+  if (term->kind == TERM_VARIABLE || term->kind == TERM_ITEM)
+    return term_item(attempt, term, &item) ? build_item(attempt, &item, place) : NULL;
+  if (term->numeric)
+    return number_node(attempt, term, place);
+  if (term->folding == FOLDING_EXACT && reads_only_integers(attempt, term))
+    return exact_node(attempt, term, place);
+  switch (term->kind) {
+  case TERM_HELPER:
     return term_call_helper(attempt, term);
-  if (term->kind == TERM_CAST)
-    return cast_term_node(attempt, term, wanted);
-  if (term->kind == TERM_OP && !op_in(term->op, OPS_ALU))
-    return structure_node(attempt, term, wanted);
-  return arithmetic_node(attempt, term, wanted);
+  case TERM_CAST:
+    return cast_term_node(attempt, term, place.dtype);
+  case TERM_CHOICE:
+    return choice_node(attempt, term, place);
+  default:
+    return term->kind > TERM_CHOICE ? structure_node(attempt, term, place.dtype)
+                                    : arithmetic_node(attempt, term, place);
+  }
 }
 
 Node *term_result(Attempt *attempt) {
   Node *root = attempt->bindings[ROOT_BINDING];
   const Term *term = attempt->rule->result;
-  Node *result = build_term(attempt, term, root->dtype);
+  Node *result = build_term(attempt, term, (Place){root->dtype});
   if (term->kind != TERM_HELPER)
     result = convert(attempt, result, root->dtype);
   /* The node's users are rebuilt unchecked, and would pick lanes that are not there. */
   if (result != NULL && result->dtype.lanes != root->dtype.lanes)
     return complain(attempt, "the result has other lanes than the node that it would replace");
-  if (result == NULL || root->shape->rank == 0 || result->shape->rank != 0 ||
-      !is_value(result->dtype))
+  if (result == NULL || result->shape == root->shape || !dtype_is_value(result->dtype))
     return result;
-  return build_with_dims(attempt->store, OP_EXPAND, result, root->shape->dims, root->shape->rank);
+  if (result->shape->rank == 0 && root->shape->rank != 0)
+    return build_with_dims(attempt->store, OP_EXPAND, result, root->shape->dims, root->shape->rank);
+  if (term_has_kind(term, TERM_LIKE, TERM_BUILD) && !shape_equal(result->shape, root->shape))
+    return complain(attempt, "the result has another shape than the node that it would replace");
+  return result;
 }

@@ -34,6 +34,9 @@ struct Rewriter {
   Workspace workspaces[MAX_PASS_DEPTH];
   const Rule *calling; /* the rule whose helper is running */
   const char *reason;
+  GStringChunk *names;
+  const Rule *named; /* whose firings are now called `firing_name` */
+  const char *firing_name;
 
   guint64 firings_left;
   const Rule *recent[N_RECENT];
@@ -48,6 +51,7 @@ Rewriter *rewriter_new(Store *store, RuleBook *book, gpointer environment) {
   rewriter->journal.events = g_array_new(FALSE, FALSE, sizeof(Event));
   rewriter->journal.costs = g_new0(RuleCost, rule_book_size(book));
   rewriter->recording = TRUE;
+  rewriter->names = g_string_chunk_new(256);
   return rewriter;
 }
 
@@ -56,6 +60,7 @@ void rewriter_free(Rewriter *rewriter) {
     workspace_clear(&rewriter->workspaces[depth]);
   g_array_unref(rewriter->journal.events);
   g_free(rewriter->journal.costs);
+  g_string_chunk_free(rewriter->names);
   g_clear_error(&rewriter->failure);
   g_free(rewriter);
 }
@@ -143,7 +148,9 @@ static gboolean is_skipped(Rewriter *rewriter, const Rule *rule, Node *node) {
 
 static void record_firing(Rewriter *rewriter, const Rule *rule, Node *before, Node *after) {
   if (rewriter->recording) {
-    Event event = {EVENT_FIRING, before->id, .firing = {rule->index, after->id}};
+    Event event = {
+        EVENT_FIRING, before->id,
+        .firing = {rule->index, after->id, rule == rewriter->named ? rewriter->firing_name : NULL}};
     g_array_append_val(rewriter->journal.events, event);
   }
   rewriter->steps++;
@@ -231,6 +238,7 @@ static Node *walk_pass(Rewriter *rewriter, RunningPass *pass) {
   Node *output = walk_graph(rewriter, pass);
   rewriter->pass = outer;
   rewriter->depth--;
+  g_clear_pointer(&pass->uses, g_hash_table_unref);
   g_clear_pointer(&pass->states, g_array_unref);
   g_clear_pointer(&pass->replacements, g_hash_table_unref);
   return output;
@@ -272,6 +280,8 @@ Node *rewrite_nested(Rewriter *rewriter, const char *name, const char *rule_sets
 
 Node *rewrite_substitute(Rewriter *rewriter, const char *name, Node *root, Node *const *from,
                          Node *const *to, guint count) {
+  if (name == NULL)
+    name = rewriter->named != NULL ? rewriter->firing_name : rewriter->calling->name;
   RunningPass pass = {
       name, "", ORDER_PRE_ONCE, NULL, g_hash_table_new(NULL, NULL), rewriter->calling, root};
   for (guint i = 0; i < count; i++)
@@ -291,18 +301,42 @@ Node *rewriter_run(Rewriter *rewriter, const char *name, const char *rule_sets, 
   return NULL;
 }
 
+gboolean rewriter_wants_pass(Rewriter *rewriter, const Pass *pass, Node *root) {
+  Attempt attempt = {pass->condition, rewriter->store, rewriter, .bindings = &root};
+  Number truth;
+  return !pass->dropped &&
+         (pass->condition == NULL ||
+          (term_number(&attempt, pass->condition->guard, &truth) && number_is_true(truth)));
+}
+
+gint rewriter_count_uses(Rewriter *rewriter, Node *tried, Node *node) {
+  return rewriter->pass != NULL
+             ? (gint)walk_count_uses(rewriter->store, rewriter->pass, tried, node)
+             : -1;
+}
+
 /* For helpers */
 
 Node *rewriter_call(Rewriter *rewriter, const Rule *rule, const Helper *helper,
                     Node *const *arguments, const char **reason) {
   const Rule *outer = rewriter->calling;
   rewriter->calling = rule;
+  rewriter->named = NULL;
   rewriter->reason = "the helper declined";
   Node *result = helper->function(rewriter, arguments);
   rewriter->calling = outer;
   if (result == NULL)
     *reason = rewriter->reason;
   return result;
+}
+
+const char *rewriter_caller(const Rewriter *rewriter) {
+  return rewriter->calling->name;
+}
+
+void rewriter_name_firing(Rewriter *rewriter, const char *name) {
+  rewriter->named = rewriter->calling;
+  rewriter->firing_name = g_string_chunk_insert_const(rewriter->names, name);
 }
 
 Store *rewriter_store(const Rewriter *rewriter) {

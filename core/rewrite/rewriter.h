@@ -44,8 +44,15 @@ void rewriter_stop_recording(Rewriter *rewriter);
 Node *rewriter_run(Rewriter *rewriter, const char *name, const char *rule_sets, PassOrder order,
                    Node *root, GError **error);
 
+/* Whether the pass is to run on this graph. */
+gboolean rewriter_wants_pass(Rewriter *rewriter, const Pass *pass, Node *root);
+
 Journal *rewriter_journal(Rewriter *rewriter);
 guint32 rewriter_steps(const Rewriter *rewriter);
+
+/* How often `node` is a source in the present graph, while rules are tried on `tried`; -1 outside a
+ * pass. */
+gint rewriter_count_uses(Rewriter *rewriter, Node *tried, Node *node);
 
 /* Calls a helper on behalf of `rule`. If it declines, `reason` says why. */
 Node *rewriter_call(Rewriter *rewriter, const Rule *rule, const Helper *helper,

@@ -1,8 +1,9 @@
-/* Reads a rule file, line by line, into its rules and set headers. Private to the rule book. */
+/* Reads a rule file, line by line, into its rules, set headers and passes. Private to the rule
+ * book.
+ */
 #pragma once
 
-#include "core/base/arena.h"
-#include "core/rewrite/rule.h"
+#include "core/rewrite/pass_list.h"
 
 typedef struct {
   const char *name;
@@ -10,6 +11,11 @@ typedef struct {
   const char *const *includes; /* ends with NULL */
 } SetHeader;
 
-/* Appends Rule and SetHeader pointers, which live in `arena` and point into `source`. */
-gboolean read_rule_file(const Source *source, Arena *arena, GHashTable *helpers, GPtrArray *rules,
-                        GPtrArray *headers, GError **error);
+typedef struct {
+  GPtrArray *rules, *headers, *edits; /* Rule, SetHeader and PassEdit */
+} RuleFile;
+
+/* Appends to `file`, and adds the definitions to `vocabulary`. All of them live in `arena` and
+ * point into `source`. */
+gboolean read_rule_file(const Source *source, Arena *arena, Vocabulary *vocabulary, RuleFile *file,
+                        GError **error);

@@ -101,6 +101,16 @@ gboolean expr_as_number(const Expr *expr, Number *number) {
   }
 }
 
+OpSet expr_as_ops(const Expr *expr) {
+  if (expr->kind == EXPR_NAME)
+    return g_ascii_isupper(expr->text[0]) ? op_set_from_name(expr->text) : 0;
+  if (expr->kind != EXPR_BINARY || expr->op != OPERATOR_BIT_OR)
+    return 0;
+  OpSet right = expr_as_ops(expr->items[1]);
+  OpSet left = right == 0 ? 0 : expr_as_ops(expr->items[0]);
+  return left == 0 ? 0 : left | right;
+}
+
 gboolean expr_as_scalar_type(const Expr *expr, ScalarType *type) {
   gboolean qualified = expr->kind == EXPR_ATTRIBUTE && is_name(expr->items[0], "dtypes");
   return (qualified || expr->kind == EXPR_NAME) && scalar_from_name(expr->text, type);
@@ -148,10 +158,12 @@ gpointer rule_unknown_function(RuleParser *parser, const CallExpr *call) {
     spelling_offer(&spelling, functions[i].name);
   for (Op op = 0; op < N_OPS; op++)
     spelling_offer(&spelling, op_name(op));
-  g_autoptr(GList) helpers =
-      g_list_sort(g_hash_table_get_keys(parser->helpers), (GCompareFunc)strcmp);
-  for (GList *helper = helpers; helper != NULL; helper = helper->next)
-    spelling_offer(&spelling, helper->data);
+  g_autoptr(GList) names =
+      g_list_sort(g_list_concat(g_hash_table_get_keys(parser->vocabulary->helpers),
+                                g_hash_table_get_keys(parser->vocabulary->definitions)),
+                  (GCompareFunc)strcmp);
+  for (GList *name = names; name != NULL; name = name->next)
+    spelling_offer(&spelling, name->data);
   g_autofree char *hint = spelling_hint(&spelling);
   return rule_error(parser, call->name_span, "there is no op, function or helper '%.60s'%s",
                     call->name, hint);
@@ -159,21 +171,62 @@ gpointer rule_unknown_function(RuleParser *parser, const CallExpr *call) {
 
 /* The body */
 
-static const Term *parse_part(RuleParser *parser, Parser *tokens, gboolean numeric) {
-  const Expr *expr = parse_expression(tokens, parser->error);
-  return expr == NULL ? NULL : parse_term(parser, expr, numeric);
+static gboolean parse_local(RuleParser *parser, Parser *tokens) {
+  const Expr *name = parse_expression(tokens, parser->error);
+  if (name == NULL || !parser_expect(tokens, "=", parser->error))
+    return FALSE;
+  gboolean is_new = name->kind == EXPR_NAME &&
+                    rule_find_binding(parser->rule, name->text) == NO_BINDING &&
+                    expr_as_ops(name) == 0;
+  for (guint i = 0; is_new && i < parser->n_locals; i++)
+    is_new = !g_str_equal(parser->locals[i]->text, name->text);
+  if (!is_new)
+    return rule_error(parser, name->span, "expected a name that the rule does not have yet") !=
+           NULL;
+  if (parser->n_locals == MAX_LOCALS)
+    return rule_error(parser, name->span, "a rule may have %d lets at most", MAX_LOCALS) != NULL;
+  const Expr *value = parse_expression(tokens, parser->error);
+  Expr local = {EXPR_NAMED, .span = name->span, .text = name->text, .n_items = 1,
+                .items = arena_copy(parser->arena, &value, sizeof(Expr *))};
+  parser->locals[parser->n_locals++] = arena_copy(parser->arena, &local, sizeof local);
+  return value != NULL;
+}
+
+/* The `let`s and the guard, in any order. */
+static gboolean parse_clauses(RuleParser *parser, Parser *tokens, const Expr **guard) {
+  while (parser_peek(tokens).kind != TOKEN_END) {
+    if (parser_accept(tokens, "let")) {
+      if (!parse_local(parser, tokens))
+        return FALSE;
+    } else if (*guard != NULL || !parser_accept(tokens, "if")) {
+      return source_fail(parser->source, parser_peek(tokens).span, parser->error, "expected %s",
+                         *guard == NULL ? "'if' or the end of the rule" : "the end of the rule");
+    } else if ((*guard = parse_expression(tokens, parser->error)) == NULL) {
+      return FALSE;
+    }
+  }
+  return TRUE;
 }
 
 static gboolean parse_parts(RuleParser *parser, Parser *tokens, gboolean has_result) {
   Rule *rule = parser->rule;
-  const Expr *pattern = parse_expression(tokens, parser->error);
+  const Expr *pattern = parse_expression(tokens, parser->error), *result = NULL, *guard = NULL;
   if (pattern == NULL || (rule->pattern = parse_pattern(parser, pattern)) == NULL)
     return FALSE;
   rule->bindings[ROOT_BINDING].ops = rule->pattern->ops;
   if (has_result && (!parser_expect(tokens, "=>", parser->error) ||
-                     (rule->result = parse_part(parser, tokens, FALSE)) == NULL))
+                     (result = parse_expression(tokens, parser->error)) == NULL))
     return FALSE;
-  return !parser_accept(tokens, "if") || (rule->guard = parse_part(parser, tokens, TRUE)) != NULL;
+  return parse_clauses(parser, tokens, &guard) &&
+         (result == NULL || (rule->result = parse_term(parser, result, FALSE)) != NULL) &&
+         (guard == NULL || (rule->guard = parse_truth(parser, guard)) != NULL);
+}
+
+static const char *text_of_used(const RuleParser *parser) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint i = 0; i < parser->n_used; i++)
+    g_string_append_printf(text, "\n%s", parser->used[i]->text);
+  return arena_strndup(parser->arena, text->str, text->len);
 }
 
 gboolean parse_rule_body(RuleParser *parser, Span span, gboolean has_result) {
@@ -184,8 +237,37 @@ gboolean parse_rule_body(RuleParser *parser, Span span, gboolean has_result) {
   g_autoptr(Parser) tokens = parser_new(parser->source, span, GRAMMAR_RULE, parser->arena);
   gboolean parsed = parse_parts(parser, tokens, has_result);
   rule->bindings = arena_copy(parser->arena, bindings, rule->n_bindings * sizeof(Binding));
-  if (!parsed || parser_peek(tokens).kind == TOKEN_END)
-    return parsed;
-  return source_fail(parser->source, parser_peek(tokens).span, parser->error, "expected %s",
-                     rule->guard == NULL ? "'if' or the end of the rule" : "the end of the rule");
+  rule->definitions = parser->n_used > 0 ? text_of_used(parser) : "";
+  return parsed;
+}
+
+/* Steps */
+
+gboolean make_step(RuleParser *parser, const char *helper, Span span) {
+  Rule *rule = parser->rule;
+  const Helper *found = g_hash_table_lookup(parser->vocabulary->helpers, helper);
+  if (found == NULL)
+    return rule_unknown_function(parser, &(CallExpr){helper, span}) != NULL;
+  if (!op_in(OP_SINK, found->parameters[0]) || found->parameters[1] != 0)
+    return rule_error(parser, span, "%s does not take a whole graph", helper) != NULL;
+  Expr sink = {EXPR_NAME, .span = span, .text = "SINK"}, root = sink, callee = sink;
+  root.text = "root";
+  callee.text = helper;
+  Expr call = {EXPR_CALL, .span = span, .n_items = 2, .items = (const Expr *[]){&callee, &root}};
+  rule->is_step = TRUE;
+  rule->n_bindings = 1;
+  rule->bindings = arena_copy(parser->arena, &(Binding){"root", OPS(SINK)}, sizeof(Binding));
+  rule->pattern = parse_pattern(parser, &sink);
+  return (rule->result = parse_term(parser, &call, FALSE)) != NULL;
+}
+
+gboolean parse_step_body(RuleParser *parser, Span span) {
+  g_autoptr(Parser) tokens = parser_new(parser->source, span, GRAMMAR_RULE, parser->arena);
+  const Expr *call = parse_expression(tokens, parser->error);
+  if (call == NULL)
+    return FALSE;
+  if (call->kind != EXPR_CALL || call->n_items != 1 || call->items[0]->kind != EXPR_NAME ||
+      parser_peek(tokens).kind != TOKEN_END)
+    return rule_error(parser, call->span, "a step is a helper alone, as in `linearize()`") != NULL;
+  return make_step(parser, call->items[0]->text, call->span);
 }

@@ -13,8 +13,6 @@
 #include "core/ir/graph.h"
 #include "core/rewrite/driver.h"
 
-#define IN_PROGRESS G_MAXUINT32
-
 typedef struct {
   Rewriter *rewriter;
   Store *store;
@@ -83,6 +81,7 @@ static void finish(Walk *walk, Node *result) {
 }
 
 static void become(Walk *walk, Visit *visit, Node *successor) {
+  g_clear_pointer(&walk->pass->uses, g_hash_table_unref);
   if (walk->pass->order == ORDER_POST_ONCE || walk->pass->order == ORDER_PRE_ONCE) {
     finish(walk, successor);
     return;
@@ -120,6 +119,8 @@ static Node *fire_once(Walk *walk, Visit *visit, Node *node) {
 
 static void leave(Walk *walk, Visit *visit) {
   Node *next = rebuild(walk, visit->node);
+  if (next != visit->node)
+    g_clear_pointer(&walk->pass->uses, g_hash_table_unref);
   if (walk->pass->order == ORDER_POST_ONCE)
     next = fire_once(walk, visit, next);
   else if (walk->pass->order == ORDER_POST && next == visit->node)
@@ -137,12 +138,17 @@ static void advance(Walk *walk, Visit *visit) {
     return;
   }
   gboolean pre = walk->pass->order == ORDER_PRE || walk->pass->order == ORDER_PRE_ONCE;
-  if (pre && visit->next_source == 0) {
+  gboolean only_root = walk->pass->table != NULL && walk->pass->table->has_only_steps;
+  if ((pre || only_root) && visit->next_source == 0) {
     Node *result = rewriter_fire(walk->rewriter, walk->pass, node, &visit->rule);
     if (result != NULL) {
       become(walk, visit, result);
       return;
     }
+  }
+  if (only_root) {
+    finish(walk, node);
+    return;
   }
   while (visit->next_source < node->n_src)
     if (!enter(walk, node->src[visit->next_source++], 0))

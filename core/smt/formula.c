@@ -16,6 +16,7 @@ void formula_init(Formula *formula, Z3_context z3, Encoding encoding) {
       .values = g_hash_table_new(NULL, NULL),
       .facts = g_ptr_array_new(),
       .defined = g_hash_table_new(NULL, NULL),
+      .bits = g_hash_table_new(NULL, NULL),
       .quotients = g_array_new(FALSE, FALSE, sizeof(QuotientTerms)),
       .bounds = {g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)},
   };
@@ -25,6 +26,7 @@ void formula_clear(Formula *formula) {
   g_hash_table_unref(formula->values);
   g_ptr_array_unref(formula->facts);
   g_hash_table_unref(formula->defined);
+  g_hash_table_unref(formula->bits);
   g_array_unref(formula->quotients);
   g_hash_table_unref(formula->bounds[0]);
   g_hash_table_unref(formula->bounds[1]);
@@ -158,6 +160,29 @@ static Z3_ast wrap(Formula *formula, ScalarType type, Z3_ast a) {
   return Z3_mk_add(z3, 2, (Z3_ast[]){above, least});
 }
 
+/* The same for one that is at most a turn outside it, which needs no division. */
+static Z3_ast wrap_once(Formula *formula, ScalarType type, Z3_ast a) {
+  if (type == TYPE_INDEX || held_as(formula, type) != TYPE_INDEX)
+    return a;
+  Z3_context z3 = formula->z3;
+  Z3_sort sort = Z3_mk_int_sort(z3);
+  Z3_ast turn = formula_whole(formula, (Wide)1 << bits_of(type), sort);
+  Z3_ast is_low = Z3_mk_lt(z3, a, formula_whole(formula, scalar_min(type), sort));
+  Z3_ast is_high = Z3_mk_gt(z3, a, formula_whole(formula, scalar_max(type), sort));
+  return Z3_mk_ite(z3, is_low, Z3_mk_add(z3, 2, (Z3_ast[]){a, turn}),
+                   Z3_mk_ite(z3, is_high, Z3_mk_sub(z3, 2, (Z3_ast[]){a, turn}), a));
+}
+
+void formula_confine(Formula *formula, ScalarType type, Z3_ast term) {
+  Z3_context z3 = formula->z3;
+  if (type == TYPE_INDEX || held_as(formula, type) != TYPE_INDEX)
+    return;
+  Z3_sort sort = Z3_mk_int_sort(z3);
+  g_ptr_array_add(formula->facts,
+                  z3_and(z3, Z3_mk_ge(z3, term, formula_whole(formula, scalar_min(type), sort)),
+                         Z3_mk_le(z3, term, formula_whole(formula, scalar_max(type), sort))));
+}
+
 /* The quotient is an unknown, named after its operands, that the size and the sign of the remainder
  * pin down. Z3 gets much further with that than with its own division by a variable. */
 static Z3_ast divide_integers(Formula *formula, Op op, Z3_ast a, Z3_ast b) {
@@ -175,7 +200,7 @@ static Z3_ast divide_integers(Formula *formula, Op op, Z3_ast a, Z3_ast b) {
                               Z3_mk_le(z3, rest, zero));
   g_ptr_array_add(formula->facts,
                   z3_or(z3, Z3_mk_eq(z3, b, zero), z3_and(z3, is_smaller, has_sign)));
-  QuotientTerms terms = {b, quotient, rest};
+  QuotientTerms terms = {b, quotient, rest, a};
   g_array_append_val(formula->quotients, terms);
   return op == OP_FLOORDIV || op == OP_CDIV ? quotient : rest;
 }
@@ -276,6 +301,10 @@ Z3_ast formula_apply(Formula *formula, Op op, ScalarType type, Z3_ast a, Z3_ast 
     return Z3_mk_ite(z3, less(z3, type, a, b), x[op == OP_MAX], x[op == OP_MIN]);
   if (type == TYPE_INDEX)
     return index_op(formula, op, x);
+  if (formula->encoding == ENCODING_RING && (op == OP_FLOORMOD || op == OP_CMOD))
+    return Z3_mk_bvsub(
+        z3, a,
+        Z3_mk_bvmul(z3, b, bit_vector_op(z3, op == OP_CMOD ? OP_CDIV : OP_FLOORDIV, type, x)));
   return type == TYPE_BOOL ? bool_op(z3, op, x) : bit_vector_op(z3, op, type, x);
 }
 
@@ -312,18 +341,54 @@ Z3_ast formula_cast(Formula *formula, ScalarType to, ScalarType from, Z3_ast a) 
       z3, Z3_mk_fpa_rne(z3), a, sort_of(z3, to));
 }
 
-/* Z3 has one NaN, so a float that was made from bits may not give them back. */
-static Z3_ast bitcast(Formula *formula, ScalarType to, ScalarType from, Z3_ast a) {
+/* A condition that is known leaves no trace, so that equal operands stay one term. */
+static Z3_ast choose(Z3_context z3, Z3_ast condition, Z3_ast a, Z3_ast b) {
+  Z3_lbool truth = Z3_get_bool_value(z3, condition);
+  return truth == Z3_L_UNDEF ? Z3_mk_ite(z3, condition, a, b) : truth == Z3_L_TRUE ? a : b;
+}
+
+static Z3_ast float_bits(Formula *formula, ScalarType type, Z3_ast real) {
   Z3_context z3 = formula->z3;
-  if (to == TYPE_BOOL || from == TYPE_BOOL || is_fp8(to) || is_fp8(from) ||
-      formula->encoding == ENCODING_INTEGERS)
+  Z3_sort sort = Z3_mk_bv_sort(z3, bits_of(type));
+  /* Z3 has one NaN, and no theory of FP8's bits. */
+  Z3_ast any = Z3_mk_fresh_const(z3, "payload", sort);
+  return is_fp8(type)
+             ? any
+             : Z3_mk_ite(z3, Z3_mk_fpa_is_nan(z3, real), any, Z3_mk_fpa_to_ieee_bv(z3, real));
+}
+
+/* A value's form in memory. A BITCAST keeps it, unless it makes a bool. */
+static Z3_ast node_bits(Formula *formula, Node *node) {
+  ScalarType type = node_scalar(node);
+  if (node->op == OP_BITCAST && type != TYPE_BOOL)
+    return node_bits(formula, node->src[0]);
+  if (node->op == OP_WHERE)
+    return choose(formula->z3, formula_of_node(formula, node->src[0]),
+                  node_bits(formula, node->src[1]), node_bits(formula, node->src[2]));
+  Z3_ast value = formula_of_node(formula, node), bits = g_hash_table_lookup(formula->bits, node);
+  if (!scalar_is_float(type))
+    return type == TYPE_BOOL ? formula_cast(formula, TYPE_UINT8, type, value) : value;
+  if (bits == NULL)
+    g_hash_table_insert(formula->bits, node_key(node), bits = float_bits(formula, type, value));
+  return bits;
+}
+
+static Z3_ast bitcast(Formula *formula, Node *node) {
+  Z3_context z3 = formula->z3;
+  ScalarType type = node_scalar(node);
+  if (formula->encoding == ENCODING_INTEGERS)
     return NULL;
-  Z3_ast bits = a;
-  if (scalar_is_float(from))
-    bits = Z3_mk_ite(z3, Z3_mk_fpa_is_nan(z3, a),
-                     Z3_mk_fresh_const(z3, "payload", Z3_mk_bv_sort(z3, bits_of(from))),
-                     Z3_mk_fpa_to_ieee_bv(z3, a));
-  return scalar_is_float(to) ? Z3_mk_fpa_to_fp_bv(z3, bits, sort_of(z3, to)) : bits;
+  Node *source = node->src[0];
+  while (source->op == OP_BITCAST && node_scalar(source) != TYPE_BOOL)
+    source = source->src[0];
+  if (node_scalar(source) == type)
+    return formula_of_node(formula, source);
+  Z3_ast bits = node_bits(formula, source);
+  if (is_fp8(type))
+    return formula_unknown_function(formula, scalar_name(type), sort_of(z3, type), &bits, 1);
+  if (scalar_is_float(type))
+    return Z3_mk_fpa_to_fp_bv(z3, bits, sort_of(z3, type));
+  return type == TYPE_BOOL ? formula_cast(formula, type, TYPE_UINT8, bits) : bits;
 }
 
 /* Nodes */
@@ -350,17 +415,32 @@ static Z3_ast integer_operation(Formula *formula, Node *node, const Z3_ast *x) {
     result = index_bit_op(formula, node, x[0]);
   else if (node->n_src == 2)
     result = formula_apply(formula, node->op, type, x[0], x[1]);
-  return result == NULL || node_is(node, OPS(MAX) | OPS(MIN)) ? result
-                                                              : wrap(formula, type, result);
+  if (result == NULL || node_is(node, OPS(MAX) | OPS(MIN) | OPS(FLOORMOD) | OPS(CMOD)))
+    return result;
+  /* Only the least integer, divided by -1, leaves its type. */
+  gboolean is_near = node_is(node, OPS(ADD) | OPS_DIVISION) ||
+                     (node->op == OP_MUL && node_is_number(node->src[1], -1));
+  return (is_near ? wrap_once : wrap)(formula, type, result);
+}
+
+/* Only the powers that are exact by definition, in every type. */
+static Z3_ast power(Formula *formula, Node *node, const Z3_ast *x) {
+  ScalarType type = node_scalar(node);
+  if (node_is_number(node->src[1], 0) || node_is_number(node->src[0], 1))
+    return constant(formula, type, value_from_wide(type, 1));
+  return node_is_number(node->src[1], 1) ? x[0] : NULL;
 }
 
 /* NULL for an op that Z3 has no theory of. */
 static Z3_ast operation(Formula *formula, Node *node, const Z3_ast *x) {
   ScalarType type = node_scalar(node->src[node->n_src - 1]), to = node_scalar(node);
   if (node->op == OP_WHERE)
-    return Z3_mk_ite(formula->z3, x[0], x[1], x[2]);
+    return choose(formula->z3, x[0], x[1], x[2]);
   if (node_is(node, OPS(CAST) | OPS(BITCAST)))
-    return (node->op == OP_CAST || to == type ? formula_cast : bitcast)(formula, to, type, x[0]);
+    return node->op == OP_CAST || to == type ? formula_cast(formula, to, type, x[0])
+                                             : bitcast(formula, node);
+  if (node->op == OP_POW)
+    return power(formula, node, x);
   if (node_is(node, OPS_COMPARISON))
     return formula_apply(formula, node->op, type, x[0], x[1]);
   return (scalar_is_float(type) ? float_operation : integer_operation)(formula, node, x);
@@ -385,19 +465,44 @@ static Z3_ast unknown_fp8(Z3_context z3, ScalarType type) {
   return Z3_mk_ite(z3, Z3_mk_fpa_is_infinite(z3, ieee), top, to_sort(z3, ieee, sort));
 }
 
+/* A loop's counter is below its count. Any other leaf but a variable has a meaning that is lost. */
+static Z3_ast leaf(Formula *formula, Node *node) {
+  Z3_context z3 = formula->z3;
+  ScalarType type = node_scalar(node);
+  formula->unsupported |= !node_is(node, OPS(DEFINE_VAR) | OPS(RANGE));
+  if (is_fp8(type))
+    return unknown_fp8(z3, type);
+  Z3_ast term = Z3_mk_fresh_const(z3, "leaf", sort_of(z3, held_as(formula, type)));
+  formula_confine(formula, type, term);
+  if (node->op == OP_RANGE) {
+    Z3_ast is_negative =
+        formula_apply(formula, OP_CMPLT, type, term, constant(formula, type, (Value){0}));
+    Z3_ast is_below =
+        formula_apply(formula, OP_CMPLT, type, term, formula_of_node(formula, node->src[0]));
+    g_ptr_array_add(formula->facts, z3_and(z3, Z3_mk_not(z3, is_negative), is_below));
+  }
+  return term;
+}
+
 static Z3_ast translate(Formula *formula, Node *node) {
   Z3_context z3 = formula->z3;
   ScalarType type = node_scalar(node), held = held_as(formula, type);
   formula->has_integers |= held == TYPE_INDEX;
   if (node->op == OP_CONST)
     return constant(formula, type, node_value(node));
-  if (!node_is(node, OPS_ELEMENTWISE)) {
-    formula->unsupported |= node->op != OP_DEFINE_VAR;
-    return is_fp8(type) ? unknown_fp8(z3, type) : Z3_mk_fresh_const(z3, "leaf", sort_of(z3, held));
-  }
+  if (!node_is(node, OPS_ELEMENTWISE))
+    return leaf(formula, node);
   Z3_ast operands[3];
   for (guint i = 0; i < node->n_src; i++)
     operands[i] = formula_of_node(formula, node->src[i]);
+  /* Z3 cannot see for itself that a float's op, or an unknown one, commutes. */
+  if (node_is(node, OPS_COMMUTATIVE) && node->src[0]->op != OP_CONST &&
+      node->src[1]->op != OP_CONST &&
+      Z3_get_ast_id(z3, operands[0]) > Z3_get_ast_id(z3, operands[1])) {
+    operands[2] = operands[0];
+    operands[0] = operands[1];
+    operands[1] = operands[2];
+  }
   Z3_ast term = operation(formula, node, operands);
   if (term != NULL)
     return term;

@@ -16,11 +16,13 @@ typedef enum {
   ENCODING_INTEGERS, /* all are integers, and wrap by a remainder: quick to divide, but no bit ops
                       */
   ENCODING_BITS,     /* all are bit-vectors. `index` has 64 bits, so this one is not for proofs */
+  /* As MIXED, but a remainder of bit-vectors is what its quotient leaves: for the laws of a ring */
+  ENCODING_RING,
 } Encoding;
 
 /* A division of integers. */
 typedef struct {
-  Z3_ast divisor, quotient, rest;
+  Z3_ast divisor, quotient, rest, dividend;
 } QuotientTerms;
 
 typedef struct {
@@ -29,6 +31,7 @@ typedef struct {
   GHashTable *values;  /* a node's term */
   GPtrArray *facts;    /* what holds of the unknowns, such as their bounds */
   GHashTable *defined; /* a node's formula_is_defined() */
+  GHashTable *bits;    /* a float's bits, once a BITCAST has asked for them */
   GArray *quotients;   /* QuotientTerms */
   gboolean has_integers;
 
@@ -36,6 +39,7 @@ typedef struct {
   Node *const *bindings;
   GHashTable *constants;   /* the leaves that stand for constants */
   GHashTable *bounds[2];   /* a node's vmin and vmax, in its own sort, once they were asked for */
+  Z3_ast modelled;         /* where the number being translated is what its term says */
   Z3_ast lanes;            /* once they were asked for; an integer or a bit-vector */
   gboolean counts_in_bits; /* whole numbers are bit-vectors that are wide enough, not integers */
   gboolean unsupported;
@@ -70,10 +74,14 @@ gboolean formula_read(Formula *formula, Z3_model model, Z3_ast term, ScalarType 
  * of division. `others` are integers that a quotient may be compared with. */
 Z3_ast formula_product_lemmas(const Formula *formula, const GPtrArray *others);
 
-/* That the clauses of the guard which call no helper hold. `guard` may be NULL. */
+/* That those clauses of the guard hold which Z3 can be told of. `guard` may be NULL. */
 Z3_ast formula_of_guard(Formula *formula, const Term *guard);
-/* A number in a result, as an integer. That it can be computed becomes a fact. */
-Z3_ast formula_of_number(Formula *formula, const Term *term);
+/* A number in a result, as a value of an integer type or as a truth. Sets `has_room` to the claim
+ * that it can be computed and fits. */
+Z3_ast formula_of_number(Formula *formula, const Term *term, ScalarType type, Fit fit,
+                         Z3_ast *has_room);
+/* That a term of `type`, which the encoding holds as an integer, is one of the type's values. */
+void formula_confine(Formula *formula, ScalarType type, Z3_ast term);
 
 /* `number`, rounded to a sort of floats. */
 Z3_ast z3_real(Z3_context z3, gdouble number, Z3_sort sort);

@@ -1,5 +1,8 @@
 #include "core/smt/query.h"
 
+#include <pthread.h>
+#include <time.h>
+
 /* An interrupt that comes before the check has begun is lost, so it is repeated. */
 #define INTERRUPT_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
 
@@ -39,27 +42,41 @@ static Z3_solver new_solver(Z3_context z3, QueryKind kind, guint steps) {
 typedef struct {
   Z3_context z3;
   Z3_solver query;
+  clockid_t clock; /* of the thread that asks */
   gint64 deadline;
   gboolean finished;
   GMutex lock;
   GCond changed;
 } Watchdog;
 
+static gint64 time_on(clockid_t clock) {
+  struct timespec time;
+  clock_gettime(clock, &time);
+  return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
+}
+
+gint64 query_time(void) {
+  return time_on(CLOCK_THREAD_CPUTIME_ID);
+}
+
 static gpointer watch(gpointer data) {
   Watchdog *watchdog = data;
   g_mutex_lock(&watchdog->lock);
   while (!watchdog->finished) {
-    if (g_cond_wait_until(&watchdog->changed, &watchdog->lock, watchdog->deadline))
-      continue;
-    Z3_solver_interrupt(watchdog->z3, watchdog->query);
-    watchdog->deadline += INTERRUPT_INTERVAL;
+    gint64 left = watchdog->deadline - time_on(watchdog->clock);
+    if (left <= 0)
+      Z3_solver_interrupt(watchdog->z3, watchdog->query);
+    g_cond_wait_until(&watchdog->changed, &watchdog->lock,
+                      g_get_monotonic_time() + MAX(left, INTERRUPT_INTERVAL));
   }
   g_mutex_unlock(&watchdog->lock);
   return NULL;
 }
 
 static Z3_lbool check_in_time(Z3_context z3, Z3_solver query, guint milliseconds) {
-  Watchdog watchdog = {z3, query, g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND};
+  Watchdog watchdog = {z3, query,
+                       .deadline = query_time() + milliseconds * G_TIME_SPAN_MILLISECOND};
+  pthread_getcpuclockid(pthread_self(), &watchdog.clock);
   g_mutex_init(&watchdog.lock);
   g_cond_init(&watchdog.changed);
   GThread *thread = g_thread_new("solver-watchdog", watch, &watchdog);

@@ -14,6 +14,10 @@ typedef enum {
 /* Release it with Z3_del_context(), which frees every term that was made in it. */
 Z3_context query_context_new(void);
 
+/* The microseconds that this thread has computed for. Limits are on this, so that a busy machine
+ * gives the same answers. */
+gint64 query_time(void);
+
 /* Whether `claim` can be true. It gives up after `steps`, which are Z3's measure of work and the
  * same on every machine, or else after `milliseconds`. If it can, `model` (which may be NULL) gets
  * values that make it so, to be released with Z3_model_dec_ref(). */

@@ -12,7 +12,7 @@ static void assert_explains(const char *rules, const char *options, Node *node, 
   g_autoptr(Recipe) recipe = test_recipe(KERNEL, options);
   g_ptr_array_add(recipe->user_rules, text_file_new("mine", rules));
   g_autoptr(GError) error = NULL;
-  g_autoptr(WhyNot) answer = why_not(recipe, "rule", node, &error);
+  g_autoptr(WhyNot) answer = why_not(recipe, "rule", node, TRACE_NONE, &error);
   g_assert_no_error(error);
   const Encounter *encounter = g_ptr_array_index(answer->encounters, 0);
   assert_contains(encounter->reason, reason);
@@ -60,4 +60,52 @@ TEST("/debug/why-not/knows-when-the-rule-was-not-running") {
   assert_explains("rule: a * 7 => a\n  @fast_math", "", product(store), OUTCOME_SWITCHED_OFF,
                   "--fast-math", "a * 7");
   assert_explains("rule: a * 7 => a", "", product(store), OUTCOME_FIRED, "at step 1", "a * 7");
+}
+
+TEST("/debug/why-not/shows-the-values-of-lets-lists-and-properties") {
+  g_autoptr(Store) store = store_new();
+  const char *const cases[][3] = {
+      {"rule: (op := BINARY)(a, C) => a if op in DIVISION", "with op = MUL", "op in DIVISION"},
+      {"rule: a * C => a\n let n = bit_length(C)\n if n > 3", "with C = 7, n = 3", "n > 3"},
+      {"rule: a * C => a if power_of_two(C)", "with C = 7", "power_of_two(C)"},
+      {"rule: a * C => a if a.uses > 1", "with a.uses = 1", "a.uses > 1"},
+      {"rule: MUL(rest := ...) => rest[0] if all(x.vmin > 1 for x in rest)", "with rest = [y, 7]",
+       "all(x.vmin > 1 for x in rest)"},
+      {"rule: a * C => a if 0 in root.axes", "this op has no axes", "0 in root.axes"},
+      {"rule: a * C => a if target.uses_images", "target.uses_images = 0", "target.uses_images"},
+      {"rule: a * C => a * big\n let big = 2**70 // C", "big = 168655945816773043346: a number",
+       "a * big"},
+      {"rule: a * C => root.src[2]", "no item at that position", "root.src[2]"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+    assert_explains(cases[i][0], "--stop-after user", product(store), OUTCOME_MISSED, cases[i][1],
+                    cases[i][2]);
+  assert_explains("rule: (op := ADD|MUL)(op(a, 7), b) => a", "--stop-after user", NULL,
+                  OUTCOME_MISSED, "`op` is already this rule's ADD", "op(a, 7)");
+}
+
+TEST("/debug/why-not/a-type-alone-in-the-way-is-the-nearest-miss") {
+  assert_explains("rule: (a:int32) // -3 => a", "--stop-after user", NULL, OUTCOME_MISSED,
+                  "does not take the type index", "a");
+  g_autoptr(Recipe) recipe =
+      test_recipe("out = (Tensor.empty(8, 12, dtype=dtypes.int32).T * 2 + 7).sum(1)", "");
+  g_ptr_array_add(recipe->user_rules, text_file_new("mine", "rule: (x:index) * 2 => x + x"));
+  g_autoptr(WhyNot) answer = why_not(recipe, "rule", NULL, TRACE_NONE, NULL);
+  assert_contains(((const Encounter *)answer->encounters->pdata[0])->reason, "the type int32");
+  assert_contains(((const Encounter *)answer->encounters->pdata[1])->reason,
+                  "needs the constant 2");
+}
+
+TEST("/debug/why-not/can-be-narrowed-to-a-kernel") {
+  g_autoptr(Recipe) recipe =
+      test_recipe("out = (Tensor.empty(4) * 5).contiguous() * 6", "--opt none");
+  g_ptr_array_add(recipe->user_rules,
+                  text_file_new("mine", "rule: (x:floating) * C => x if C < 0"));
+  for (guint32 kernel = 0; kernel < 2; kernel++) {
+    g_autoptr(WhyNot) answer = why_not(recipe, "rule", NULL, kernel, NULL);
+    g_assert_cmpuint(answer->encounters->len, >, 0);
+    for (guint i = 0; i < answer->encounters->len; i++)
+      g_assert_null(strstr(((const Encounter *)answer->encounters->pdata[i])->reason,
+                           kernel == 0 ? "C = 6" : "C = 5"));
+  }
 }

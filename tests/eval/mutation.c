@@ -61,7 +61,8 @@ static Fate try_example(const Mutant *mutant, const Example *example) {
   const Finding *finding = bisection_first(bisection);
   guint32 step = finding != NULL ? finding->step : 0;
   const char *blamed = step > 0 ? trace_rule(trace, trace_firing(trace, step)->rule)->name : "none";
-  if (g_str_equal(blamed, mutant->rule->name))
+  const Rule *culprit = rule_book_find(compilation->book, blamed, NULL);
+  if (culprit != NULL && culprit->index == mutant->rule->index)
     return NAMED;
   g_test_message("fault %d/%u in %s %s: blamed %s%s on %s %s", mutant->fault, mutant->position,
                  mutant->text != NULL ? "rule" : "the helper of", mutant->rule->name, blamed,

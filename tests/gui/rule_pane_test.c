@@ -89,3 +89,13 @@ TEST("/gui/rule-pane/the-change-follows-the-step-both-ways") {
     g_assert_cmpstr(uopviz_snippet_get_text(UOPVIZ_SNIPPET(await_snippet(diff))), ==, diff);
   }
 }
+
+TEST("/gui/rule-pane/a-helper-is-shown-with-its-source") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
+  if (desk == NULL)
+    return;
+  desk_go_to(desk, desk_step_of_rule(desk, "linearize", 0));
+  const char *text = uopviz_snippet_get_text(UOPVIZ_SNIPPET(await_snippet("pass linearize:")));
+  assert_contains(text, "/* core/compiler/lower/linearize.c:");
+  assert_contains(text, "HELPER(linearize, OPS(SINK)) {");
+}

@@ -7,22 +7,20 @@
 #include "core/trace/replay.h"
 #include "tests/support/test.h"
 
-static Node *run_inner(Rewriter *rewriter, Node *const *arguments) {
+HELPER(run_inner, OPS_ANY) {
   return rewrite_nested(rewriter, "inner", "inner", ORDER_POST, arguments[0]);
 }
 
-static Node *run_itself(Rewriter *rewriter, Node *const *arguments) {
+HELPER(run_itself, OPS_ANY) {
   return rewrite_nested(rewriter, "again", "outer", ORDER_POST, arguments[0]);
 }
 
-static Node *refuse(Rewriter *rewriter, Node *const *arguments) {
+HELPER(refuse, OPS(CONST)) {
   return decline(rewriter, "not today");
 }
 
-static const Helper helpers[] = {{"run_inner", run_inner, {OPS_ANY}},
-                                 {"run_itself", run_itself, {OPS_ANY}},
-                                 {"refuse", refuse, {OPS(CONST)}},
-                                 {NULL}};
+static const Helper *const helpers[] = {&run_inner_helper, &run_itself_helper, &refuse_helper,
+                                        NULL};
 
 typedef struct {
   char *output; /* NULL if the pass failed */
@@ -41,7 +39,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
 /* Runs the set "outer" on (x * 2) * 3. */
 static Outcome rewrite(const char *rules) {
   Outcome outcome = {.trace = trace_new("uopviz")};
-  g_autoptr(RuleBook) book = rule_book_new((const Helper *[]){helpers, NULL});
+  g_autoptr(RuleBook) book = rule_book_new(helpers);
   g_autofree char *text = g_strconcat("[outer]\n", rules, NULL);
   rule_book_load(book, "rules", text, TRUE, &outcome.error);
   g_assert_no_error(outcome.error);
@@ -82,7 +80,7 @@ TEST("/rewrite/driver/a-declining-helper-lets-the-next-rule-try") {
 }
 
 TEST("/rewrite/driver/a-helpers-signature-is-checked-at-load") {
-  g_autoptr(RuleBook) book = rule_book_new((const Helper *[]){helpers, NULL});
+  g_autoptr(RuleBook) book = rule_book_new(helpers);
   g_autoptr(GError) error = NULL;
   g_assert_false(rule_book_load(book, "rules", "r: a * b => refuse(b)", FALSE, &error));
   assert_contains(error->message, "rules:1:20: refuse takes CONST here");

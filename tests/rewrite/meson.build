@@ -2,4 +2,5 @@ sources = files(
   'builtin.c',
   'driver.c',
   'language.c',
+  'passes.c',
 )

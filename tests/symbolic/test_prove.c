@@ -15,7 +15,7 @@ static Proof *judge_by(Method method, const char *body) {
   g_autoptr(RuleBook) book = recipe_load_rules(recipe, &error);
   g_assert_no_error(error);
   /* Time must not decide a test, so only the limit on steps counts. */
-  ProofEffort effort = {300, 4000000, 4000000, 600000, 600000};
+  ProofEffort effort = {300, 4000000, 4000000, 600000, 600000, 30};
   g_autoptr(Prover) prover = prover_new(book, recipe, &effort);
   return method(prover, rule_book_find(book, "tried", NULL));
 }
@@ -55,6 +55,17 @@ TEST("/prove/sound-rules-are-proved") {
       "(x:index) // y => where(y != 0, x // y, 0)",
       "s * (s := (a:int32) + b) => s * a + s * b",
       "(x:index) * C => x if not C != 1",
+      "RANGE(n) < n => True",
+      "(op := ADD|MUL)(op((x:integer), C1), C2) => op(x, op(C1, C2))",
+      "(op := UNARY)(where(c, x, y)) => where(c, op(x), op(y))",
+      "(x:uint8) * C => x << log2(C) if power_of_two(C)",
+      "(x:uint8) // C => (x.cast(dtypes.uint32) * magic >> shift).cast(dtypes.uint8)\n"
+      "  let shift = 8 + bit_length(C - 1)\n  let magic = 2**shift // C + 1\n  if 0 < C < 16",
+      "(x:int32).cast(dtypes.int8).cast(dtypes.int32) => x if fits(x, dtypes.int8)",
+      "max((x:index), y) => (x if x.vmin >= y.vmax else max(y, x) + 0)",
+      "(x:int64) % y + x // y * y => x",
+      "((x:int32) * 2 or x + x) => x << 1",
+      "(x:int32) * 2 => x + x if x.uses == 1 and not target.has_threads",
       "(x:index) * C * C => x if abs(C) == 1",
       "(x:index) + C => x if ~C == -1",
       "(x:index) * C => x * 2 if -C == -2",
@@ -85,6 +96,19 @@ static const char *const wrong_rules[] = {
     "(x:index) * C => x if C >> 8 == 4660 and C & 255 == 86",
     "(x:index) * C => x if abs(C) == 1",
     "(x:index) + C => x if ~C == 0",
+    "(op := ADD|MUL)(op((x:int8), C1), C2) => op(x, C1 + C2)",
+    "(op := MAX|FLOORDIV)((x:int8), y) => op(y, x)",
+    "(x:uint8) * C => x << bit_length(C) if power_of_two(C)",
+    "(x:uint8) // C => (x.cast(dtypes.uint32) * (2**8 // C + 1) >> 8).cast(dtypes.uint8) if C > 0",
+    "(x:int32).cast(dtypes.int8).cast(dtypes.int32) => x if fits(x, dtypes.uint8)",
+    "max((x:index), y) => (x if x.vmax >= y.vmax else y)",
+    "(x:int8) * C => (x * (1000 // C) if C > 100 else x * (C + (C == 3).cast(x.dtype))) if C < 100",
+    "(x:int32) // y * y => x",
+    "((x:int32) * 2 or x + 2) => x << 1",
+    "(x:int32) * 2 => x if x.uses == 1",
+    "(x:index) & y => x | y",
+    "RANGE(n) < RANGE(n) => False",
+    "where(c, (x:float32), y).bitcast(dtypes.int32) => x.bitcast(dtypes.int32)",
     "(x:floating) < C => False if x.vmin >= C or C != C or C < 0",
 };
 
@@ -108,6 +132,11 @@ TEST("/prove/what-only-one-method-finds") {
       "SPECIAL(n) < C => True if C >= n.vmax - 1",
       "LOAD(INDEX(b, i, g), other) => LOAD(INDEX(b, i, g))",
       "STORE(address, C) => STORE(address, 1) if C > 1\n  @example Tensor.full((4,), 5.0)",
+      "(pick := GEP)((op := ADD|FDIV)(x, y)) => op(pick(y), pick(x))",
+      /* These two are right on their own example, and wrong on kernels like it. */
+      "STORE(address, C) => STORE(address, 5) if C > 1\n  @example Tensor.full((4,), 5.0)",
+      "(sum := REDUCE)((x:int32) * C, loops := ...) => sum(x, *loops) * C\n"
+      "  @example (Tensor.empty(4, 8, dtype=dtypes.int32) * 3).sum(1)",
   };
   assert_verdicts(prover_judge, rules, G_N_ELEMENTS(rules), "refuted");
 }
@@ -116,7 +145,6 @@ TEST("/prove/helpers-structure-and-bounds-are-only-tested") {
   static const char *const rules[] = {
       "(x:index) + _ => sort_sum(root)",
       "(x:float32) / 3 => x * (1 / 3)\n  @approximate 2",
-      "RANGE(n) < n => True",
       "where(g, LOAD(INDEX(b, i, g)), y) => LOAD(INDEX(b, i, g), y)",
       "LOAD(address) * 1 => LOAD(address)\n  @example Tensor.empty(4) * 1",
   };
@@ -218,6 +246,6 @@ TEST("/prove/no-built-in-rule-is-refuted") {
   sandbox_run(sandbox, 0, "uopviz --prove --json");
   g_autoptr(JsonObject) report = sandbox_json(sandbox);
   g_assert_cmpint(json_object_get_int_member(report, "refuted"), ==, 0);
-  g_assert_cmpint(json_object_get_int_member(report, "proved"), >, 50);
+  g_assert_cmpint(json_object_get_int_member(report, "proved"), >=, 110);
   g_assert_cmpint(json_object_get_int_member(report, "vacuous"), ==, 0);
 }

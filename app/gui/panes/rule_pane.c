@@ -5,6 +5,7 @@
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/progress.h"
 #include "app/gui/widgets/snippet.h"
+#include "core/compiler/pipeline/vocabulary.h"
 #include "core/debug/dialects.h"
 
 enum { INFIX_LIMIT = 120, MAX_BINDINGS = 8 };
@@ -144,13 +145,18 @@ static char *describe_rule(const TraceRule *rule) {
   return g_strchug(g_strconcat(text, promises[rule->promise], NULL));
 }
 
-/* Without its examples, which are long and say nothing of this firing. */
-static char *rule_text(const TraceRule *rule) {
+/* Without its examples, which are long and say nothing of this firing; and with the C of its
+ * helpers.
+ */
+static char *rule_text(Trace *trace, const TraceRule *rule) {
   g_auto(GStrv) lines = g_strsplit(rule->text, "\n", -1);
   GString *text = g_string_new(NULL);
   for (char **line = lines; *line != NULL; line++)
     if (!g_str_has_prefix(*line + strspn(*line, " \t"), "@example"))
       g_string_append_printf(text, "%s\n", *line);
+  g_autofree char *source =
+      dialect_of(trace)->rule_language == NULL ? helper_source_for(text->str) : NULL;
+  g_string_append_printf(text, "\n%s", source != NULL ? source : "");
   return g_strchomp(g_string_free(text, FALSE));
 }
 
@@ -158,7 +164,7 @@ static void show_rule(UopvizRulePane *self, Trace *trace, const TraceRule *rule)
   const char *language = dialect_of(trace)->rule_language;
   gboolean is_code = language != NULL;
   g_autofree char *description = describe_rule(rule);
-  g_autofree char *text = rule_text(rule);
+  g_autofree char *text = rule_text(trace, rule);
   label_show(self->name, rule->name);
   /* Such a rule's name has its file and line already. */
   g_autofree char *place = is_code ? g_path_get_dirname(rule->file) : g_strdup(rule->file);
@@ -186,7 +192,7 @@ static void on_forecast(gpointer owner, gpointer data, const GError *error) {
   UopvizRulePane *self = owner;
   Diffing *next = data;
   g_autofree char *text =
-      rule_text(trace_rule(next->trace, trace_firing(next->trace, next->step)->rule));
+      rule_text(next->trace, trace_rule(next->trace, trace_firing(next->trace, next->step)->rule));
   uopviz_snippet_prepare(self->text, text);
   uopviz_snippet_prepare(self->diff, next->diff);
   diffing_clear(&self->next);

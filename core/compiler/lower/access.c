@@ -1,8 +1,8 @@
 #include "core/compiler/lower/access.h"
 
 #include "core/compiler/lower/helpers.h"
-#include "core/compiler/symbolic/lanes.h"
 #include "core/compiler/symbolic/linear.h"
+#include "core/ir/lanes.h"
 
 Offset offset_parse(Node *scalar) {
   /* A sized sum may wrap, and then its parts say nothing about adjacency. */

@@ -6,7 +6,7 @@
 
 #include "core/compiler/lower/access.h"
 #include "core/compiler/lower/helpers.h"
-#include "core/compiler/symbolic/lanes.h"
+#include "core/ir/lanes.h"
 
 /* The lanes of the vector arithmetic under some node. */
 typedef struct {
@@ -197,7 +197,7 @@ static Node *join_runs(Store *store, Node *index, const Lane *lanes, gboolean ma
   return build_gep(store, joined, elements, count);
 }
 
-Node *group_addresses(Rewriter *rewriter, Node *const *arguments) {
+HELPER(group_addresses, OPS(INDEX)) {
   Store *store = rewriter_store(rewriter);
   Node *index = arguments[0];
   if (index->dtype.lanes == 1 || index->dtype.width != 1)

@@ -1,7 +1,7 @@
 /* Control flow: each loop gets one END of its own, and a gated store gets a block. */
 #include "core/compiler/lower/helpers.h"
 
-Node *split_end(Rewriter *rewriter, Node *const *arguments) {
+HELPER(split_end, OPS(END)) {
   Node *end = arguments[0];
   Node *effect = end->src[0];
   for (guint i = end->n_src; i-- > 1;)
@@ -63,13 +63,13 @@ static Node *guard(Rewriter *rewriter, Node *const *gated, guint count) {
   return close_block(rewriter_store(rewriter), gated, count, block);
 }
 
-Node *guard_store(Rewriter *rewriter, Node *const *arguments) {
+HELPER(guard_store, OPS(STORE)) {
   if (gated_index(arguments[0]) == NULL)
     return decline(rewriter, "it has no gate, or one for each element");
   return guard(rewriter, arguments, 1);
 }
 
-Node *guard_runs(Rewriter *rewriter, Node *const *arguments) {
+HELPER(guard_runs, OPS(GROUP) | OPS(SINK)) {
   Node *list = arguments[0];
   g_autoptr(GPtrArray) effects = g_ptr_array_new();
   for (guint i = 0, run = 0; i < list->n_src; i += MAX(run, 1)) {
@@ -95,7 +95,7 @@ static Node *only_wait(Node *root) {
   return found == 2 && wait != NULL && wait->open->count == 0 ? wait : NULL;
 }
 
-Node *guard_after_barrier(Rewriter *rewriter, Node *const *arguments) {
+HELPER(guard_after_barrier, OPS(SINK)) {
   Store *store = rewriter_store(rewriter);
   Node *sink = arguments[0];
   gboolean gated = sink->n_src > 0 && run_under_one_gate(sink->src, sink->n_src) == sink->n_src;
@@ -147,7 +147,7 @@ static GPtrArray *siblings_of(Node *first, const GPtrArray *nodes) {
   return siblings;
 }
 
-Node *merge_loops(Rewriter *rewriter, Node *const *arguments) {
+HELPER(merge_loops, OPS(SINK)) {
   Store *store = rewriter_store(rewriter);
   g_autoptr(GPtrArray) nodes = graph_toposort(arguments[0]);
   Node *first = first_shared_end(nodes);
@@ -164,7 +164,7 @@ Node *merge_loops(Rewriter *rewriter, Node *const *arguments) {
                             nodes_data(parts), ends->len);
 }
 
-Node *separate_loop(Rewriter *rewriter, Node *const *arguments) {
+HELPER(separate_loop, OPS(SINK)) {
   Store *store = rewriter_store(rewriter);
   g_autoptr(GPtrArray) nodes = graph_toposort(arguments[0]);
   Node *end = first_shared_end(nodes);

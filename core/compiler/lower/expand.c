@@ -4,7 +4,7 @@
 
 #include "core/compiler/lower/expand.h"
 #include "core/compiler/lower/helpers.h"
-#include "core/compiler/symbolic/lanes.h"
+#include "core/ir/lanes.h"
 
 enum { MAX_UNROLLED_AXES = 32 };
 
@@ -86,7 +86,7 @@ static Node *unrolled_counter(Store *store, Node *range) {
   return build_along_axis(store, OP_UNROLL, counter, range_id(range), turns);
 }
 
-Node *unroll_ranges(Rewriter *rewriter, Node *const *arguments) {
+HELPER(unroll_ranges, OPS(END) | OPS(REDUCE)) {
   Store *store = rewriter_store(rewriter);
   Node *closer = arguments[0];
   g_autoptr(GPtrArray) ranges = closed_ranges(closer, AXES_OF_LANES);
@@ -144,7 +144,7 @@ static Node *spread(Store *store, Node *operand, const Axes *axes) {
   return pick_operand(store, operand->op == OP_UNROLL ? operand->src[0] : operand, lanes, filled);
 }
 
-Node *join_unrolls(Rewriter *rewriter, Node *const *arguments) {
+HELPER(join_unrolls, OPS(UNROLL), OPS(UNROLL)) {
   Node *outer = arguments[0];
   Node *inner = arguments[1];
   Axes axes = NO_AXES;
@@ -154,7 +154,7 @@ Node *join_unrolls(Rewriter *rewriter, Node *const *arguments) {
   return build_over_axes(rewriter_store(rewriter), OP_UNROLL, inner->src[0], &axes);
 }
 
-Node *contract_lanes(Rewriter *rewriter, Node *const *arguments) {
+HELPER(contract_lanes, OPS(CONTRACT)) {
   Store *store = rewriter_store(rewriter);
   Node *contract = arguments[0];
   Node *value = contract->src[0];
@@ -211,7 +211,7 @@ static gboolean has_unrolled_source(Node *node) {
   return FALSE;
 }
 
-Node *expand_operands(Rewriter *rewriter, Node *const *arguments) {
+HELPER(expand_operands, OPS_ELEMENTWISE | OPS_BETWEEN(GEP, CAT) | OPS_BETWEEN(WMMA, STORE)) {
   Store *store = rewriter_store(rewriter);
   Node *node = arguments[0];
   if (!has_unrolled_source(node))

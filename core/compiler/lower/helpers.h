@@ -1,5 +1,4 @@
-/* The C helpers behind data/rules/lower, by the file that defines them, and what they share. The
- * rule that calls a helper says what it does. */
+/* What the helpers behind data/rules/lower share. The rule that calls one says what it does. */
 #pragma once
 
 #include "core/base/error.h"
@@ -7,40 +6,6 @@
 #include "core/ir/build.h"
 #include "core/ir/graph.h"
 #include "core/program/lowering.h"
-
-typedef Node *HelperFunction(Rewriter *rewriter, Node *const *arguments);
-
-/* opt/prepare.c */
-HelperFunction share_reduce_loops, globalize_outputs;
-/* opt/optimise.c */
-HelperFunction apply_upcast, apply_unroll, apply_local, apply_group, apply_thread, apply_padto,
-    apply_swap, apply_tc, apply_split, apply_merge, apply_partial, apply_overlap, apply_peel,
-    apply_pack;
-/* expand.c */
-HelperFunction unroll_ranges, join_unrolls, contract_lanes, expand_operands;
-/* reduce.c */
-HelperFunction reduce_lanes, reduce_in_group, reduce_in_register;
-/* long_sum.c */
-HelperFunction sum_in_blocks;
-/* launch.c */
-HelperFunction elect_writer, launch_ranges;
-/* address.c */
-HelperFunction group_addresses;
-/* memory.c */
-HelperFunction narrow_buffer, cast_after_effects, scale_offset, gather_after_load,
-    scatter_before_store, distribute_access, split_access, access_bytes, load_with_alternative,
-    default_alternative;
-/* image.c */
-HelperFunction access_pixel, load_from_pixel, drop_border_gate;
-/* devectorize.c */
-HelperFunction simplify_gep, split_arithmetic, split_wmma, select_wmma, with_accumulator,
-    spell_out_lanes;
-/* control_flow.c */
-HelperFunction split_end, guard_store, guard_runs, guard_after_barrier, merge_loops, separate_loop;
-/* index_type.c */
-HelperFunction size_counter, size_index;
-/* linearize.c */
-HelperFunction linearize;
 
 /* The target of the compilation; outside one, the plainest CPU. */
 const Target *target_of(const Rewriter *rewriter);

@@ -3,7 +3,7 @@
 #include "core/compiler/lower/access.h"
 #include "core/compiler/lower/helpers.h"
 #include "core/compiler/symbolic/gate.h"
-#include "core/compiler/symbolic/lanes.h"
+#include "core/ir/lanes.h"
 
 /* The least that OpenCL promises of an image's sides. */
 enum { PIXEL = 4, MAX_IMAGE_SIDE = 8192 };
@@ -170,7 +170,7 @@ static Node *pixel_address(Store *store, Access access) {
                     access.gate != NULL ? 3 : 2);
 }
 
-Node *access_pixel(Rewriter *rewriter, Node *const *arguments) {
+HELPER(access_pixel, OPS(LOAD) | OPS(STORE)) {
   Store *store = rewriter_store(rewriter);
   Access access;
   if (!parse_image_access(rewriter, arguments[0], &access) || access.width != PIXEL)
@@ -178,7 +178,7 @@ Node *access_pixel(Rewriter *rewriter, Node *const *arguments) {
   return build_with_source(store, arguments[0], 0, pixel_address(store, access));
 }
 
-Node *load_from_pixel(Rewriter *rewriter, Node *const *arguments) {
+HELPER(load_from_pixel, OPS(LOAD)) {
   Store *store = rewriter_store(rewriter);
   Access access;
   if (!parse_image_access(rewriter, arguments[0], &access))
@@ -217,7 +217,7 @@ static gboolean fails_only_outside(Node *clause, Node *image, Node *xy) {
   return FALSE;
 }
 
-Node *drop_border_gate(Rewriter *rewriter, Node *const *arguments) {
+HELPER(drop_border_gate, OPS(LOAD)) {
   Store *store = rewriter_store(rewriter);
   Node *index = arguments[0]->src[0];
   Node *clauses[MAX_CLAUSES];

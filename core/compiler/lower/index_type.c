@@ -47,7 +47,7 @@ static Node *with_type(Store *store, Node *node, ScalarType type) {
   return build_retyped(store, node, dtype, src, node->n_src);
 }
 
-Node *size_index(Rewriter *rewriter, Node *const *arguments) {
+HELPER(size_index, OPS_ANY) {
   Store *store = rewriter_store(rewriter);
   Node *node = arguments[0];
   OpSet retypable = OPS_ELEMENTWISE | OPS_BETWEEN(GEP, CAT) | OPS(DEFINE_VAR) | OPS(SPECIAL) |
@@ -64,7 +64,7 @@ Node *size_index(Rewriter *rewriter, Node *const *arguments) {
   return is_index(node) ? build_cast(store, sized, TYPE_INDEX) : sized;
 }
 
-Node *size_counter(Rewriter *rewriter, Node *const *arguments) {
+HELPER(size_counter, OPS(END)) {
   Store *store = rewriter_store(rewriter);
   Node *end = arguments[0];
   if (end->n_src != 2 || end->src[1]->op != OP_RANGE || !is_index(end->src[1]))

@@ -95,7 +95,7 @@ static void launch_free(gpointer data) {
 
 static const PassStateKind launch_kind = {launch_new, launch_free};
 
-Node *elect_writer(Rewriter *rewriter, Node *const *arguments) {
+HELPER(elect_writer, OPS(STORE)) {
   Store *store = rewriter_store(rewriter);
   Node *address = arguments[0]->src[0];
   if (address->op != OP_INDEX || address->dtype.space == SPACE_REGISTER)
@@ -116,7 +116,7 @@ Node *elect_writer(Rewriter *rewriter, Node *const *arguments) {
   return build_store(store, build_with_sources(store, address, src, 3), arguments[0]->src[1]);
 }
 
-Node *launch_ranges(Rewriter *rewriter, Node *const *arguments) {
+HELPER(launch_ranges, OPS(END)) {
   Node *end = arguments[0];
   const Launch *launch = rewriter_pass_state(rewriter, &launch_kind);
   g_autoptr(GPtrArray) launched = g_ptr_array_new();

@@ -134,7 +134,7 @@ static GPtrArray *list_blocks(const Schedule *schedule) {
   return program;
 }
 
-Node *linearize(Rewriter *rewriter, Node *const *arguments) {
+HELPER(linearize, OPS(SINK)) {
   g_autoptr(GPtrArray) nodes = graph_toposort(arguments[0]);
   g_autoptr(GHashTable) positions = positions_of(nodes);
   g_autofree Entry *entries = g_new0(Entry, nodes->len);

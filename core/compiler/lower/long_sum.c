@@ -74,7 +74,7 @@ static gboolean are_plain_loops(Node *reduce) {
   return dtype_equal(reduce->dtype, reduce->src[0]->dtype);
 }
 
-Node *sum_in_blocks(Rewriter *rewriter, Node *const *arguments) {
+HELPER(sum_in_blocks, OPS(REDUCE)) {
   Store *store = rewriter_store(rewriter);
   Node *reduce = arguments[0];
   if (reduce->arg[ARG_OP] != OP_ADD || !scalar_is_float(node_scalar(reduce)))
@@ -97,8 +97,8 @@ Node *sum_in_blocks(Rewriter *rewriter, Node *const *arguments) {
   const Cut *cut = shared_cut(rewriter, range, room);
   g_ptr_array_insert(inner, 0, node_key(cut->inner));
   nodes_add(outer, cut->outer);
-  Node *block =
-      rewrite_substitute(rewriter, "substitute", build_closer(store, reduce, reduce->src[0], inner),
-                         &range, &cut->counter, 1);
+  Node *block = rewrite_substitute(rewriter, "block counter",
+                                   build_closer(store, reduce, reduce->src[0], inner), &range,
+                                   &cut->counter, 1);
   return build_closer(store, reduce, block, outer);
 }

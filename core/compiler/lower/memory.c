@@ -5,11 +5,11 @@
 #include "core/compiler/decompose/decompose.h"
 #include "core/compiler/lower/access.h"
 #include "core/compiler/lower/helpers.h"
-#include "core/compiler/symbolic/lanes.h"
+#include "core/ir/lanes.h"
 
 /* Wide buffers */
 
-Node *narrow_buffer(Rewriter *rewriter, Node *const *arguments) {
+HELPER(narrow_buffer, OPS(DEFINE_LOCAL) | OPS(DEFINE_REG)) {
   Store *store = rewriter_store(rewriter);
   DType wide = arguments[0]->dtype;
   Wide size = (Wide)arguments[0]->arg[ARG_SIZE] * wide.width;
@@ -18,29 +18,6 @@ Node *narrow_buffer(Rewriter *rewriter, Node *const *arguments) {
   DType narrow = dtype_pointer(wide.scalar, wide.space, 1);
   Node *buffer = build_scratch(store, narrow, arguments[0]->arg[ARG_ID], (gint64)size);
   return BUILD(store, OP_CAST, wide, buffer);
-}
-
-/* `node`, an AFTER or an INDEX, of the buffer under `cast`, and widened again. */
-static Node *under_cast(Rewriter *rewriter, Node *node, Node *cast, gboolean scale) {
-  Store *store = rewriter_store(rewriter);
-  if (node->src[0] != cast || cast->src[0]->dtype.width != 1 ||
-      !dtype_equal(node->dtype, cast->dtype))
-    return decline(rewriter, "it is not one pointer into a widened buffer");
-  g_autofree Node **src = g_memdup2(node->src, node->n_src * sizeof(Node *));
-  src[0] = cast->src[0];
-  if (scale && !node_is_number(src[1], 0))
-    src[1] =
-        build_binary_int(store, OP_MUL, build_cast(store, src[1], TYPE_INDEX), cast->dtype.width);
-  Node *narrow = build_retyped(store, node, src[0]->dtype, src, node->n_src);
-  return BUILD(store, OP_CAST, node->dtype, narrow);
-}
-
-Node *cast_after_effects(Rewriter *rewriter, Node *const *arguments) {
-  return under_cast(rewriter, arguments[0], arguments[1], FALSE);
-}
-
-Node *scale_offset(Rewriter *rewriter, Node *const *arguments) {
-  return under_cast(rewriter, arguments[0], arguments[1], TRUE);
 }
 
 /* Vectors of pointers */
@@ -61,7 +38,7 @@ static Node *access_each(Store *store, Node *access, Node *const *addresses, gui
   return access->op == OP_LOAD ? lanes_join(store, parts) : build_group(store, parts);
 }
 
-Node *distribute_access(Rewriter *rewriter, Node *const *arguments) {
+HELPER(distribute_access, OPS(LOAD) | OPS(STORE), OPS(PTRCAT)) {
   Node *joined = arguments[1];
   if (arguments[0]->src[0] != joined)
     return decline(rewriter, "the PTRCAT is not its address");
@@ -90,7 +67,7 @@ static gboolean picks_from_runs(Node *access, Node *gep) {
   return access->src[0] == gep && gep->src[0]->op == OP_PTRCAT;
 }
 
-Node *gather_after_load(Rewriter *rewriter, Node *const *arguments) {
+HELPER(gather_after_load, OPS(LOAD), OPS(GEP)) {
   Store *store = rewriter_store(rewriter);
   Node *load = arguments[0];
   Node *gep = arguments[1];
@@ -120,7 +97,7 @@ static gboolean runs_are_apart(Node *joined) {
   return TRUE;
 }
 
-Node *scatter_before_store(Rewriter *rewriter, Node *const *arguments) {
+HELPER(scatter_before_store, OPS(STORE), OPS(GEP)) {
   Store *store = rewriter_store(rewriter);
   Node *gep = arguments[1];
   if (!picks_from_runs(arguments[0], gep))
@@ -158,7 +135,7 @@ static guint widest_start(const Rewriter *rewriter, Access access) {
   return width;
 }
 
-Node *split_access(Rewriter *rewriter, Node *const *arguments) {
+HELPER(split_access, OPS(LOAD) | OPS(STORE)) {
   Store *store = rewriter_store(rewriter);
   Access rest;
   if (!access_read(arguments[0]->src[0], &rest) || widest_start(rewriter, rest) == rest.width)
@@ -175,7 +152,7 @@ Node *split_access(Rewriter *rewriter, Node *const *arguments) {
 
 /* Bools */
 
-Node *access_bytes(Rewriter *rewriter, Node *const *arguments) {
+HELPER(access_bytes, OPS(LOAD) | OPS(STORE)) {
   Store *store = rewriter_store(rewriter);
   Node *access = arguments[0];
   Node *address = node_scalar(access->src[0]) == TYPE_BOOL
@@ -188,27 +165,4 @@ Node *access_bytes(Rewriter *rewriter, Node *const *arguments) {
     return build_with_sources(store, access, src, 2);
   Node *bytes = build_retyped(store, access, dtype_pointee(address->dtype), src, access->n_src);
   return build_binary_int(store, OP_CMPNE, bytes, 0);
-}
-
-/* Alternatives */
-
-static Node *gate_of(Node *load) {
-  Node *index = load->src[0]->op == OP_CAST ? load->src[0]->src[0] : load->src[0];
-  return index->op == OP_INDEX && index->n_src > 2 ? index->src[2] : NULL;
-}
-
-Node *load_with_alternative(Rewriter *rewriter, Node *const *arguments) {
-  Node *load = arguments[0];
-  Node *alternative = arguments[2];
-  if (gate_of(load) != arguments[1] || !dtype_equal(alternative->dtype, load->dtype))
-    return decline(rewriter, "the condition is not the load's gate");
-  return BUILD(rewriter_store(rewriter), OP_LOAD, load->dtype, load->src[0], alternative);
-}
-
-Node *default_alternative(Rewriter *rewriter, Node *const *arguments) {
-  Store *store = rewriter_store(rewriter);
-  Node *load = arguments[0];
-  if (load->n_src > 1 || gate_of(load) == NULL)
-    return decline(rewriter, "it has no gate, or has an alternative");
-  return BUILD(store, OP_LOAD, load->dtype, load->src[0], build_int(store, load->dtype, 0));
 }

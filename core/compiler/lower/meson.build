@@ -2,7 +2,6 @@ sources = files(
   'access.c',
   'address.c',
   'control_flow.c',
-  'devectorize.c',
   'expand.c',
   'helpers.c',
   'image.c',
@@ -25,6 +24,7 @@ sources = files(
   'opt/prepare.c',
   'opt/split.c',
   'opt/tensor.c',
-  'passes.c',
   'reduce.c',
+  'wmma.c',
 )
+helper_files += sources

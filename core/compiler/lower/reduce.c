@@ -2,8 +2,8 @@
  * Across a work-group, the threads meet in local memory, after a barrier. Over loops, a register
  * starts at the identity, is updated in each turn, and is read after the END. */
 #include "core/compiler/lower/helpers.h"
-#include "core/compiler/symbolic/lanes.h"
 #include "core/ir/arith.h"
+#include "core/ir/lanes.h"
 
 static Op reduce_op(Node *reduce) {
   return (Op)reduce->arg[ARG_OP];
@@ -36,7 +36,7 @@ static Node *combine_runs(Store *store, Op op, Node *vector, guint lanes, gboole
   return total;
 }
 
-Node *reduce_lanes(Rewriter *rewriter, Node *const *arguments) {
+HELPER(reduce_lanes, OPS(REDUCE)) {
   Store *store = rewriter_store(rewriter);
   Node *reduce = arguments[0];
   Op op = reduce_op(reduce);
@@ -76,7 +76,7 @@ static gint64 count_threads(const GPtrArray *ranges, const Target *target) {
   return threads;
 }
 
-Node *reduce_in_group(Rewriter *rewriter, Node *const *arguments) {
+HELPER(reduce_in_group, OPS(REDUCE)) {
   Store *store = rewriter_store(rewriter);
   Node *reduce = arguments[0];
   if (reduce->n_src != 2 || !is_range_of(reduce->src[1], AXES(GROUP_REDUCE)))
@@ -108,7 +108,7 @@ static Node *accumulator_after(Store *store, Node *accumulator, Node *const *ear
   return build_index(store, buffer, build_size(store, 0), NULL);
 }
 
-Node *reduce_in_register(Rewriter *rewriter, Node *const *arguments) {
+HELPER(reduce_in_register, OPS(REDUCE)) {
   Store *store = rewriter_store(rewriter);
   Node *reduce = arguments[0];
   g_autoptr(GPtrArray) loops = closed_ranges(reduce, ~0U);

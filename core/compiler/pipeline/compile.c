@@ -2,12 +2,11 @@
 #include "core/compiler/schedule/kernels.h"
 
 #include "core/base/error.h"
-#include "core/base/spelling.h"
 #include "core/compiler/frontend/frontend.h"
 #include "core/compiler/pipeline/index_range.h"
 #include "core/compiler/pipeline/program_text.h"
 #include "core/ir/verify.h"
-#include "core/program/pass.h"
+#include "core/program/lowering.h"
 #include "core/rewrite/recorder.h"
 
 typedef struct {
@@ -17,7 +16,7 @@ typedef struct {
   Rewriter *rewriter;
   Recorder *recorder; /* NULL unless the trace is kept */
   GPtrArray *resume;  /* for IR text: where each graph takes up the pipeline */
-  gboolean stopped;   /* by --stop-after, in the table that ran last */
+  gboolean stopped;   /* by --stop-after, in the passes that ran last */
 } Pipeline;
 
 void compilation_free(Compilation *compilation) {
@@ -31,8 +30,24 @@ void compilation_free(Compilation *compilation) {
 
 /* Running passes */
 
+static void show_firings(const Pipeline *pipeline, const GArray *events) {
+  const Program *program = pipeline->compilation->program;
+  for (guint i = 0, depth = 0; i < events->len; i++) {
+    const Event *event = &g_array_index(events, Event, i);
+    depth += (event->kind == EVENT_BEGIN_PASS) - (event->kind == EVENT_END_PASS);
+    if (event->kind == EVENT_FIRING && depth == 1)
+      pipeline->hooks.on_firing(program, pipeline->lowering.kernel,
+                                rule_book_rule(pipeline->compilation->book, event->firing.rule),
+                                store_node(program->store, event->node),
+                                store_node(program->store, event->firing.after),
+                                pipeline->hooks.data);
+  }
+}
+
 static void publish(Pipeline *pipeline) {
   Journal *journal = rewriter_journal(pipeline->rewriter);
+  if (pipeline->hooks.on_firing != NULL && pipeline->compilation->failure == NULL)
+    show_firings(pipeline, journal->events);
   if (pipeline->recorder == NULL) {
     g_array_set_size(journal->events, 0);
     return;
@@ -63,11 +78,16 @@ static gboolean run_pass(Pipeline *pipeline, const Pass *pass, Node **graph, Sta
   return TRUE;
 }
 
-static gboolean run_passes(Pipeline *pipeline, const Pass *first, Node **graph) {
+/* Some passes in a row. */
+typedef struct {
+  const Pass *first, *end;
+} Passes;
+
+static gboolean run_passes(Pipeline *pipeline, Passes passes, Node **graph) {
   Stage verified = 0;
   pipeline->stopped = FALSE;
-  for (const Pass *pass = first; pass->name != NULL && !pipeline->stopped; pass++) {
-    if (pass->applies == NULL || pass->applies(&pipeline->lowering)) {
+  for (const Pass *pass = passes.first; pass < passes.end && !pipeline->stopped; pass++) {
+    if (rewriter_wants_pass(pipeline->rewriter, pass, *graph)) {
       if (!run_pass(pipeline, pass, graph, verified))
         return FALSE;
       verified = pass->stage;
@@ -77,21 +97,26 @@ static gboolean run_passes(Pipeline *pipeline, const Pass *first, Node **graph) 
   return TRUE;
 }
 
-static const Pass *find_pass(const Pass *table, const char *name) {
-  for (const Pass *pass = table; pass->name != NULL; pass++)
-    if (g_strcmp0(pass->name, name) == 0)
-      return pass;
-  return NULL;
-}
-
-static const Pass *first_pass(const Pipeline *pipeline, const Pass *table, guint graph) {
+/* Those of the schedule or of a kernel, from where IR text says that this graph has got to. */
+static Passes passes_for(const Pipeline *pipeline, gboolean of_schedule, guint graph) {
+  const RuleBook *book = pipeline->compilation->book;
+  guint count = 0;
+  const Pass *all = rule_book_passes(book, &count), *split = all;
+  while (split < all + count && split->stage == STAGE_TENSOR)
+    split++;
+  Passes passes = of_schedule ? (Passes){all, split} : (Passes){split, all + count};
   const ResumePoint *point =
       graph < pipeline->resume->len ? g_ptr_array_index(pipeline->resume, graph) : NULL;
-  const Pass *pass = point != NULL ? find_pass(table, point->pass) : NULL;
-  return pass == NULL ? table : pass + (point->after ? 1 : 0);
+  const Pass *reached = point != NULL ? rule_book_find_pass(book, point->pass, NULL) : NULL;
+  if (reached != NULL && reached >= passes.first && reached < passes.end)
+    passes.first = reached + (point->after ? 1 : 0);
+  return passes;
 }
 
 static void begin_group(Pipeline *pipeline, const char *name, guint32 kernel) {
+  const CompileHooks *hooks = &pipeline->hooks;
+  gboolean is_watched = !hooks->watches_one_kernel || hooks->watched_kernel == kernel;
+  rewriter_watch(pipeline->rewriter, is_watched ? &hooks->watch : &(Watch){NULL});
   if (pipeline->recorder != NULL)
     trace_begin_group(pipeline->compilation->trace, name, kernel);
 }
@@ -114,7 +139,7 @@ static gboolean schedule(Pipeline *pipeline) {
   Node *graph = program->graph;
   record_origins(pipeline);
   begin_group(pipeline, "schedule", TRACE_NONE);
-  if (!run_passes(pipeline, first_pass(pipeline, schedule_passes, 0), &graph) || pipeline->stopped)
+  if (!run_passes(pipeline, passes_for(pipeline, TRUE, 0), &graph) || pipeline->stopped)
     return FALSE;
   g_ptr_array_set_size(pipeline->resume, 0);
   program->schedule = graph;
@@ -124,15 +149,15 @@ static gboolean schedule(Pipeline *pipeline) {
 
 static gboolean lower_kernel(Pipeline *pipeline, guint number) {
   /* A finished program still gets a pass, for its trace to show it. */
-  static const Pass only_verify[] = {{"verify", "", ORDER_POST, STAGE_PROGRAM}, {NULL}};
+  static const Pass verify = {"verify", "", "", ORDER_POST, STAGE_PROGRAM};
   Compilation *compilation = pipeline->compilation;
   Kernel *kernel = program_kernel(compilation->program, number);
   pipeline->lowering.kernel = kernel;
   pipeline->lowering.kernel_number = number;
   begin_group(pipeline, kernel->name, number);
-  const Pass *first =
-      kernel->graph->op == OP_LINEAR ? only_verify : first_pass(pipeline, kernel_passes, number);
-  gboolean lowered = run_passes(pipeline, first, &kernel->graph);
+  Passes passes = kernel->graph->op == OP_LINEAR ? (Passes){&verify, &verify + 1}
+                                                 : passes_for(pipeline, FALSE, number);
+  gboolean lowered = run_passes(pipeline, passes, &kernel->graph);
   if (kernel->options != NULL)
     g_hash_table_insert(compilation->recipe->resolved_options, g_strdup_printf("%u", number),
                         g_strdup(kernel->options));
@@ -168,18 +193,6 @@ static void run_pipeline(Pipeline *pipeline) {
 
 /* Setting up */
 
-static gboolean check_stop_after(const char *name, GError **error) {
-  if (name == NULL || find_pass(schedule_passes, name) || find_pass(kernel_passes, name))
-    return TRUE;
-  Spelling spelling = {.typed = name};
-  for (const Pass *pass = schedule_passes; pass->name != NULL; pass++)
-    spelling_offer(&spelling, pass->name);
-  for (const Pass *pass = kernel_passes; pass->name != NULL; pass++)
-    spelling_offer(&spelling, pass->name);
-  g_autofree char *hint = spelling_hint(&spelling);
-  return fail(error, ERROR_INPUT, "there is no pass '%.60s' (see --list passes)%s", name, hint);
-}
-
 static Program *read_program(const Recipe *recipe, GPtrArray *resume, GError **error) {
   if (recipe->source == NULL) {
     fail(error, ERROR_INPUT, "there is no kernel to compile");
@@ -205,9 +218,10 @@ static gboolean prepare(Compilation *compilation, GPtrArray *resume, GError **er
   Recipe *recipe = compilation->recipe;
   if (recipe->builtin_rules->len == 0)
     builtin_rule_files(recipe->builtin_rules);
-  if (!check_stop_after(recipe->stop_after, error) ||
-      (compilation->program = read_program(recipe, resume, error)) == NULL ||
+  if ((compilation->program = read_program(recipe, resume, error)) == NULL ||
       (compilation->book = recipe_load_rules(recipe, error)) == NULL ||
+      (recipe->stop_after != NULL &&
+       rule_book_find_pass(compilation->book, recipe->stop_after, error) == NULL) ||
       !resolve_target(compilation->program, recipe, error))
     return FALSE;
   recipe_refresh_resolved(recipe);
@@ -229,7 +243,6 @@ static gboolean start(Pipeline *pipeline, GError **error) {
   pipeline->lowering = (Lowering){program, compilation->recipe, program->target};
   pipeline->rewriter = rewriter_new(program->store, compilation->book, &pipeline->lowering);
   rewriter_skip_step(pipeline->rewriter, compilation->recipe->skipped_step);
-  rewriter_watch(pipeline->rewriter, &hooks->watch);
   if (hooks->benchmark_without_recording)
     rewriter_stop_recording(pipeline->rewriter);
   if (hooks->keep_trace) {
@@ -258,9 +271,8 @@ static void finish(Pipeline *pipeline) {
 
 static void run_rule_sets(Pipeline *pipeline, const char *rule_sets) {
   Compilation *compilation = pipeline->compilation;
-  const Pass passes[] = {{"user", "user", ORDER_POST, STAGE_TENSOR},
-                         {"simplify", rule_sets, ORDER_POST, STAGE_TENSOR},
-                         {NULL}};
+  const Pass passes[] = {{"user", "", "user", ORDER_POST, STAGE_TENSOR},
+                         {"simplify", "", rule_sets, ORDER_POST, STAGE_TENSOR}};
   if (compilation->program->graph == NULL) {
     fail(&compilation->failure, ERROR_INPUT, "%s: this needs a kernel, not lowered IR text",
          compilation->recipe->source->name);
@@ -268,7 +280,8 @@ static void run_rule_sets(Pipeline *pipeline, const char *rule_sets) {
   }
   record_origins(pipeline);
   begin_group(pipeline, "simplify", TRACE_NONE);
-  run_passes(pipeline, passes, &compilation->program->graph);
+  run_passes(pipeline, (Passes){passes, passes + G_N_ELEMENTS(passes)},
+             &compilation->program->graph);
 }
 
 Compilation *compile_with_rule_sets(const Recipe *recipe, const char *rule_sets,
@@ -301,9 +314,13 @@ gboolean compilation_is_runnable(const Compilation *compilation, GError **error)
     g_propagate_error(error, g_error_copy(compilation->failure));
     return FALSE;
   }
-  gboolean lowered = find_pass(schedule_passes, stop_after) == NULL || program->graph == NULL;
+  const Pass *last =
+      stop_after != NULL ? rule_book_find_pass(compilation->book, stop_after, NULL) : NULL;
+  gboolean lowered = last == NULL || last->stage != STAGE_TENSOR || program->graph == NULL;
   for (guint number = 0; number < program->kernels->len; number++)
     lowered &= program_kernel(program, number)->graph->op == OP_LINEAR;
-  return lowered || fail(error, ERROR_INPUT, "there is no program yet after pass %s",
-                         stop_after != NULL ? stop_after : "the last");
+  if (stop_after == NULL)
+    return lowered ||
+           fail(error, ERROR_INPUT, "there is no program, since no pass linearized the kernels");
+  return lowered || fail(error, ERROR_INPUT, "there is no program yet after pass %s", stop_after);
 }

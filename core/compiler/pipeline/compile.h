@@ -1,9 +1,9 @@
 /* From a recipe to lowered kernels and their trace.
  *
- * The front end makes a graph of tensors. The passes of schedule/passes.c cut that into kernels,
- * and those of lower/passes.c take each kernel to a LINEAR. A pass is a row that names its rule
- * sets, and its output is verified. One that fails ends the compilation but keeps the trace so far,
- * to debug. */
+ * The front end makes a graph of tensors. The rule book lists the passes (data/rules/passes). Those
+ * that give tensors cut that graph into kernels, and the others take each kernel to a LINEAR. The
+ * output of each is verified. One that fails ends the compilation but keeps the trace so far, to
+ * debug. */
 #pragma once
 
 #include "core/program/program.h"
@@ -28,10 +28,15 @@ typedef struct {
   /* A pass has ended and verified. `kernel` is NULL for one of the schedule. */
   void (*on_pass)(const Program *program, const Kernel *kernel, const char *pass, Node *graph,
                   gpointer data);
+  /* A rule has fired in a pass that has now ended, and not inside a helper. */
+  void (*on_firing)(const Program *program, const Kernel *kernel, const Rule *rule, Node *before,
+                    Node *after, gpointer data);
   gpointer data;
   /* Watches the rule of this name; the compilation fills in `watch.rule`. */
   const char *watched_rule;
   Watch watch;
+  gboolean watches_one_kernel;
+  guint watched_kernel;
 } CompileHooks;
 
 /* Returns NULL only if the recipe's texts or names are bad. `hooks` may be NULL. */
@@ -51,10 +56,17 @@ Compilation *compile_with_rule_sets(const Recipe *recipe, const char *rule_sets,
  * rules, rules or firings left out, or IR text. Its accesses cannot then be taken on trust. */
 gboolean recipe_has_foreign_rules(const Recipe *recipe);
 
-/* An empty book that knows all the compiler's helpers. */
+/* An empty book that knows all the compiler's helpers and facts. */
 RuleBook *compiler_rule_book_new(void);
 /* The recipe's rules, built-in and the user's, with its switches applied. A NULL recipe gives this
  * release's built-in rules. */
 RuleBook *recipe_load_rules(const Recipe *recipe, GError **error);
 /* Appends this release's rule files, as TextFile. */
 void builtin_rule_files(GPtrArray *files);
+/* For the recipe of a saved trace. If this release cannot load its built-in rules, it gets this
+ * release's, and loses what referred to the old ones. Returns what to tell the user then, or NULL.
+ */
+char *recipe_renew_rules(Recipe *recipe);
+
+/* The name of each pass of one of our traces, nested ones too, to a sentence on what it is for. */
+GHashTable *trace_pass_descriptions(Trace *trace);

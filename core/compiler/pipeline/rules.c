@@ -2,7 +2,7 @@
 #include "core/base/file.h"
 #include "core/compiler/pipeline/compile.h"
 #include "core/compiler/pipeline/program_text.h"
-#include "core/program/pass.h"
+#include "core/compiler/pipeline/vocabulary.h"
 
 void builtin_rule_files(GPtrArray *files) {
   g_auto(GStrv) folders = data_folder_list("rules");
@@ -40,9 +40,9 @@ static gboolean apply_recipe(RuleBook *book, const Recipe *recipe, GError **erro
 }
 
 RuleBook *compiler_rule_book_new(void) {
-  const Helper *helpers[] = {front_helpers, symbolic_helpers, decompose_helpers, lower_helpers,
-                             NULL};
-  return rule_book_new(helpers);
+  RuleBook *book = rule_book_new(compiler_helpers);
+  rule_book_add_facts(book, compiler_facts);
+  return book;
 }
 
 /* This release's rules. They never change, so every compilation of the process shares them. */
@@ -100,4 +100,31 @@ RuleBook *recipe_load_rules(const Recipe *recipe, GError **error) {
   if (book == NULL || (recipe != NULL && !apply_recipe(book, recipe, error)))
     return NULL;
   return g_steal_pointer(&book);
+}
+
+char *recipe_renew_rules(Recipe *recipe) {
+  g_autoptr(RuleBook) old = load_builtin_rules(recipe, NULL);
+  guint n_passes = 0;
+  if (old != NULL && rule_book_passes(old, &n_passes) != NULL && n_passes > 0)
+    return NULL;
+  g_ptr_array_set_size(recipe->builtin_rules, 0);
+  builtin_rule_files(recipe->builtin_rules);
+  GString *note =
+      g_string_new("its built-in rules do not suit this release, whose own are used instead");
+  if (recipe->user_rules->len > 0)
+    g_string_append(note, ", with the user's rules that it holds");
+  g_autoptr(RuleBook) book = load_builtin_rules(NULL, NULL);
+  gboolean has_all = book != NULL && load_files(book, recipe->user_rules, FALSE, NULL);
+  for (guint i = recipe->disabled->len; has_all && i-- > 0;) {
+    if (rule_book_find(book, recipe->disabled->pdata[i], NULL) != NULL)
+      continue;
+    g_string_append_printf(note, "; there is no longer a rule %s to disable",
+                           (char *)recipe->disabled->pdata[i]);
+    g_ptr_array_remove_index(recipe->disabled, i);
+  }
+  if (recipe->skipped_step != 0)
+    g_string_append_printf(note, "; step %u is another now, and is not skipped",
+                           recipe->skipped_step);
+  recipe->skipped_step = 0;
+  return g_string_free(note, FALSE);
 }

@@ -36,7 +36,7 @@ static gboolean is_tensor(Node *node) {
   return node->dtype.lanes == 1 && node_scalar(node) != TYPE_VOID && !dtype_is_pointer(node->dtype);
 }
 
-Node *store_result(Rewriter *rewriter, Node *const *arguments) {
+HELPER(store_result, OPS(SINK)) {
   Program *program = program_in_schedule(rewriter);
   Node *sink = arguments[0];
   if (program == NULL || sink->n_src == 0 || !is_tensor(sink->src[0]) ||
@@ -50,7 +50,7 @@ Node *store_result(Rewriter *rewriter, Node *const *arguments) {
                            assign_to_slot(program, program->output, value));
 }
 
-Node *store_in_new_buffer(Rewriter *rewriter, Node *const *arguments) {
+HELPER(store_in_new_buffer, OPS(CONTIGUOUS)) {
   Program *program = program_in_schedule(rewriter);
   if (program == NULL)
     return decline(rewriter, "no program is being scheduled");
@@ -129,7 +129,7 @@ static void hazards_free(gpointer data) {
 
 static const PassStateKind HAZARDS = {hazards_new, hazards_free};
 
-Node *read_from_copies(Rewriter *rewriter, Node *const *arguments) {
+HELPER(read_from_copies, OPS_ANY) {
   const Hazards *hazards = rewriter_pass_state(rewriter, &HAZARDS);
   Node *node = arguments[0];
   g_autoptr(GPtrArray) sources = g_ptr_array_new();

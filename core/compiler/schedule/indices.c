@@ -61,7 +61,7 @@ static Node *row_major_position(Store *store, const Shape *shape, Node *const *i
   return view_position(store, &whole, indices);
 }
 
-Node *assign_as_loops(Rewriter *rewriter, Node *const *arguments) {
+HELPER(assign_as_loops, OPS(SINK)) {
   Store *store = rewriter_store(rewriter);
   Node *sink = arguments[0];
   if (sink->n_src != 1 || sink->src[0]->op != OP_ASSIGN)
@@ -92,7 +92,7 @@ static Node *indexed_tensor(Rewriter *rewriter, Node *node, OpSet ops) {
   return is_indexed ? tensor : decline(rewriter, "it does not have an index for each axis");
 }
 
-Node *element_of_memory(Rewriter *rewriter, Node *const *arguments) {
+HELPER(element_of_memory, OPS(ELEMENT)) {
   Store *store = rewriter_store(rewriter);
   Node *stored = indexed_tensor(rewriter, arguments[0], OPS(BUFFER) | OPS(ASSIGN));
   if (stored == NULL)
@@ -111,7 +111,7 @@ static Node *read_through(Store *store, const View *view, Node *source, Node *ga
   return element(store, source, gate, source_indices);
 }
 
-Node *element_of_view(Rewriter *rewriter, Node *const *arguments) {
+HELPER(element_of_view, OPS(ELEMENT)) {
   Store *store = rewriter_store(rewriter);
   Node *tensor = indexed_tensor(rewriter, arguments[0], OPS_VIEWING);
   if (tensor == NULL)
@@ -127,22 +127,7 @@ Node *element_of_view(Rewriter *rewriter, Node *const *arguments) {
                      build_int(store, tensor->dtype, 0));
 }
 
-Node *element_of_elementwise(Rewriter *rewriter, Node *const *arguments) {
-  Store *store = rewriter_store(rewriter);
-  Node *tensor = indexed_tensor(rewriter, arguments[0], OPS_ELEMENTWISE);
-  if (tensor == NULL)
-    return NULL;
-  Node *operands[3];
-  for (guint i = 0; i < tensor->n_src; i++) {
-    if (tensor->src[i]->shape->rank > tensor->shape->rank)
-      return decline(rewriter, "its operands differ in shape");
-    operands[i] = element(store, tensor->src[i], arguments[0]->src[ELEMENT_GATE],
-                          arguments[0]->src + ELEMENT_INDICES);
-  }
-  return build_with_sources(store, tensor, operands, tensor->n_src);
-}
-
-Node *element_of_reduction(Rewriter *rewriter, Node *const *arguments) {
+HELPER(element_of_reduction, OPS(ELEMENT)) {
   Store *store = rewriter_store(rewriter);
   Node *reduction = indexed_tensor(rewriter, arguments[0], OPS(REDUCE_AXIS));
   if (reduction == NULL)

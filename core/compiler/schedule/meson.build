@@ -3,7 +3,7 @@ sources = files(
   'buffers.c',
   'indices.c',
   'kernels.c',
-  'passes.c',
   'splitting.c',
   'views.c',
 )
+helper_files += sources

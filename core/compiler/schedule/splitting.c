@@ -185,6 +185,7 @@ static void plan_free(gpointer plan) {
 
 static const PassStateKind PLAN = {plan_new, plan_free};
 
+/* Puts a CONTIGUOUS on those sources that need one for this reason. */
 static Node *split_sources(Rewriter *rewriter, Node *node, Reason reason) {
   const Plan *plan = rewriter_pass_state(rewriter, &PLAN);
   Node *result = node;
@@ -199,22 +200,22 @@ static Node *split_sources(Rewriter *rewriter, Node *node, Reason reason) {
                         : decline(rewriter, "none of its sources needs a kernel for this reason");
 }
 
-Node *split_repeated_reductions(Rewriter *rewriter, Node *const *arguments) {
+HELPER(split_repeated_reductions, OPS_ANY) {
   return split_sources(rewriter, arguments[0], REASON_REPEATED);
 }
 
-Node *split_shared_reductions(Rewriter *rewriter, Node *const *arguments) {
+HELPER(split_shared_reductions, OPS_ANY) {
   return split_sources(rewriter, arguments[0], REASON_SHARED);
 }
 
-Node *split_nested_reductions(Rewriter *rewriter, Node *const *arguments) {
+HELPER(split_nested_reductions, OPS_ANY) {
   return split_sources(rewriter, arguments[0], REASON_NESTED);
 }
 
-Node *split_product_operands(Rewriter *rewriter, Node *const *arguments) {
+HELPER(split_product_operands, OPS_ANY) {
   return split_sources(rewriter, arguments[0], REASON_OPERAND);
 }
 
-Node *split_much_used_values(Rewriter *rewriter, Node *const *arguments) {
+HELPER(split_much_used_values, OPS_ANY) {
   return split_sources(rewriter, arguments[0], REASON_MUCH_USED);
 }

@@ -9,13 +9,13 @@
 enum { LONG_REDUCTION = 65536, FEW_RESULTS = 64 };
 enum { FEWEST_PARTS = 8, MOST_PARTS = 256 };
 
-Node *as_view(Rewriter *rewriter, Node *const *arguments) {
+HELPER(as_view, OPS_MOVEMENT) {
   Store *store = rewriter_store(rewriter);
   View view = view_of(store, arguments[0]);
   return view_apply(store, &view, arguments[0]->src[0]);
 }
 
-Node *merge_views(Rewriter *rewriter, Node *const *arguments) {
+HELPER(merge_views, OPS(VIEW)) {
   Store *store = rewriter_store(rewriter);
   Node *below = arguments[0]->src[0];
   if (below->op != OP_VIEW)
@@ -27,7 +27,7 @@ Node *merge_views(Rewriter *rewriter, Node *const *arguments) {
   return view_apply(store, &outer, below->src[0]);
 }
 
-Node *without_identity_view(Rewriter *rewriter, Node *const *arguments) {
+HELPER(without_identity_view, OPS(VIEW)) {
   Store *store = rewriter_store(rewriter);
   Node *source = arguments[0]->src[0];
   if (!shape_equal(arguments[0]->shape, source->shape))
@@ -43,7 +43,7 @@ static Node *filled_like(Store *store, Node *tensor, Value value) {
   return view_apply(store, &view, build_const(store, tensor->dtype, value));
 }
 
-Node *blank_as_zeros(Rewriter *rewriter, Node *const *arguments) {
+HELPER(blank_as_zeros, OPS(VIEW)) {
   Store *store = rewriter_store(rewriter);
   View view = view_of(store, arguments[0]);
   if (!view_is_blank(store, &view))
@@ -61,7 +61,7 @@ static Wide reduced_count(Node *reduction) {
   return shape_largest_count(&reduced);
 }
 
-Node *empty_reduction_as_identity(Rewriter *rewriter, Node *const *arguments) {
+HELPER(empty_reduction_as_identity, OPS(REDUCE_AXIS)) {
   Node *reduction = arguments[0];
   if (reduced_count(reduction) > 0)
     return decline(rewriter, "none of its axes is empty");
@@ -103,7 +103,7 @@ static Node *reduce_by_parts(Store *store, Node *reduction, guint axis, gint64 p
   return build_with_dims(store, OP_RESHAPE, total, reduction->shape->dims, reduction->shape->rank);
 }
 
-Node *reduce_in_two_stages(Rewriter *rewriter, Node *const *arguments) {
+HELPER(reduce_in_two_stages, OPS(REDUCE_AXIS)) {
   Node *reduction = arguments[0];
   if (reduced_count(reduction) < LONG_REDUCTION ||
       shape_largest_count(reduction->shape) >= FEW_RESULTS)

@@ -2,8 +2,8 @@
  * terms too small to tip the outcome are dropped: for `0 <= j < 4`, `4 * i + j < 8` is `i < 2`.
  * Sums are rearranged only where nothing can wrap. */
 #include "core/compiler/symbolic/algebra.h"
-#include "core/compiler/symbolic/helpers.h"
 #include "core/ir/build.h"
+#include "core/rewrite/helper.h"
 
 enum { MAX_LIFT_VISITS = 2 * MAX_TERMS };
 
@@ -130,7 +130,7 @@ static gboolean is_balanced(const Comparison *comparison) {
   return comparison->negated == (side == 1) && comparison->limit == written;
 }
 
-Node *balance_comparison(Rewriter *rewriter, Node *const *arguments) {
+HELPER(balance_comparison, OPS_COMPARISON) {
   Comparison comparison;
   if (!read_comparison(&comparison, arguments[0]))
     return decline(rewriter, "it does not compare short sums of integers");
@@ -163,7 +163,7 @@ static Node *keep_large_terms(Store *store, const Comparison *comparison, gint64
   return build_comparison(store, &kept);
 }
 
-Node *drop_small_terms(Rewriter *rewriter, Node *const *arguments) {
+HELPER(drop_small_terms, OPS(CMPLT)) {
   Comparison comparison;
   if (!has_constant_side(arguments[0]) || !read_comparison(&comparison, arguments[0]))
     return decline(rewriter, "it does not compare a short sum of integers with a constant");
@@ -176,7 +176,7 @@ Node *drop_small_terms(Rewriter *rewriter, Node *const *arguments) {
   return decline(rewriter, "every term can change the outcome");
 }
 
-Node *simplify_simplex(Rewriter *rewriter, Node *const *arguments) {
+HELPER(simplify_simplex, OPS(CMPLT)) {
   Comparison comparison;
   if (!has_constant_side(arguments[0]) || !read_comparison(&comparison, arguments[0]) ||
       comparison.limit < 1)
@@ -229,7 +229,7 @@ Node *lift_to_index(Store *store, Node *integer) {
   return lift_whole(store, integer, &converted);
 }
 
-Node *compare_as_index(Rewriter *rewriter, Node *const *arguments) {
+HELPER(compare_as_index, OPS_COMPARISON) {
   Store *store = rewriter_store(rewriter);
   Node *node = arguments[0], *sides[2];
   for (guint side = 0; side < 2; side++) {

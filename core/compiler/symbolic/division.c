@@ -3,8 +3,8 @@
  * bounds lie inside one multiple: for `0 <= j < 4`, `(4 * i + j) // 4` is `i`. A truncating
  * division takes part when the sign of its dividend is known. */
 #include "core/compiler/symbolic/algebra.h"
-#include "core/compiler/symbolic/helpers.h"
 #include "core/ir/build.h"
+#include "core/rewrite/helper.h"
 
 /* The node is `sign * (dividend // divisor)`, or the same with `%`. */
 typedef struct {
@@ -247,27 +247,27 @@ static Node *fold_division(Rewriter *rewriter, Node *node, Method method, const 
   return changed_or_decline(rewriter, node, try_method(&division, method), reason);
 }
 
-Node *fold_by_congruence(Rewriter *rewriter, Node *const *arguments) {
+HELPER(fold_by_congruence, OPS_DIVISION) {
   return fold_division(rewriter, arguments[0], by_congruence,
                        "the residues of the terms can add up past a multiple of the divisor");
 }
 
-Node *drop_inner_remainder(Rewriter *rewriter, Node *const *arguments) {
+HELPER(drop_inner_remainder, OPS_DIVISION) {
   return fold_division(rewriter, arguments[0], without_inner_remainder,
                        "no term is a remainder by a multiple of the divisor");
 }
 
-Node *extract_multiples(Rewriter *rewriter, Node *const *arguments) {
+HELPER(extract_multiples, OPS_DIVISION) {
   return fold_division(rewriter, arguments[0], without_multiples,
                        "no term holds a multiple of the divisor");
 }
 
-Node *divide_in_stages(Rewriter *rewriter, Node *const *arguments) {
+HELPER(divide_in_stages, OPS_DIVISION) {
   return fold_division(rewriter, arguments[0], in_stages,
                        "no factor of the divisor divides the dividend with a known remainder");
 }
 
-Node *flip_division_signs(Rewriter *rewriter, Node *const *arguments) {
+HELPER(flip_division_signs, OPS_DIVISION) {
   return fold_division(rewriter, arguments[0], with_signs_flipped,
                        "the divisor or one of the factors is positive");
 }

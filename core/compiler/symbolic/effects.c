@@ -1,19 +1,12 @@
-/* Loads and stores whose gate is decided, and lists of effects. */
-#include "core/compiler/symbolic/helpers.h"
+/* Stores that do nothing, and lists of effects. */
 #include "core/ir/build.h"
 #include "core/ir/graph.h"
+#include "core/rewrite/helper.h"
 
 static gboolean is_closed(Node *address) {
   if (address->op == OP_CAST)
     address = address->src[0];
   return address->op == OP_INDEX && address->n_src == 3 && node_is_number(address->src[2], 0);
-}
-
-Node *fold_closed_load(Rewriter *rewriter, Node *const *arguments) {
-  Node *load = arguments[0];
-  if (!is_closed(load->src[0]))
-    return decline(rewriter, "its gate is not False");
-  return load->n_src == 2 ? load->src[1] : build_int(rewriter_store(rewriter), load->dtype, 0);
 }
 
 static gboolean loads_from(Node *value, Node *address) {
@@ -31,25 +24,11 @@ static Node *earlier_effects(Store *store, Node *address) {
                     nodes_data(effects), effects->len);
 }
 
-Node *drop_idle_store(Rewriter *rewriter, Node *const *arguments) {
+HELPER(drop_idle_store, OPS(STORE)) {
   Node *address = arguments[0]->src[0], *value = arguments[0]->src[1];
   if (!is_closed(address) && !loads_from(value, address))
     return decline(rewriter, "its gate is not False, and it may change what is there");
   return earlier_effects(rewriter_store(rewriter), address);
-}
-
-Node *gate_store(Rewriter *rewriter, Node *const *arguments) {
-  Store *store = rewriter_store(rewriter);
-  Node *index = arguments[0]->src[0], *value = arguments[0]->src[1];
-  if (index->op != OP_INDEX || value->op != OP_WHERE || value->dtype.lanes != 1 ||
-      !(loads_from(value->src[1], index) || loads_from(value->src[2], index)))
-    return decline(rewriter, "it does not choose between a scalar and what is there already");
-  gboolean writes_if_true = loads_from(value->src[2], index);
-  Node *gate = writes_if_true ? value->src[0] : build_invert(store, value->src[0]);
-  if (index->n_src == 3)
-    gate = build_binary(store, OP_AND, index->src[2], gate);
-  return build_store(store, build_index(store, index->src[0], index->src[1], gate),
-                     value->src[writes_if_true ? 1 : 2]);
 }
 
 /* A SINK's constant may be the result of the graph; anywhere else it is a folded loop. */
@@ -69,7 +48,7 @@ static gboolean is_flat(Node *list, guint first) {
 }
 
 /* An AFTER keeps its GROUPs whole, since many of them may wait for one. */
-Node *flatten_effects(Rewriter *rewriter, Node *const *arguments) {
+HELPER(flatten_effects, OPS(SINK) | OPS(GROUP) | OPS(BARRIER) | OPS(AFTER)) {
   Node *list = arguments[0];
   guint first = list->op == OP_AFTER;
   if (is_flat(list, first))

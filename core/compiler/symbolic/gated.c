@@ -1,9 +1,9 @@
 /* Simplifying a node where a condition is known: an offset under its gate, a branch under its
  * condition, and each clause of a gate under the others. */
 #include "core/compiler/symbolic/algebra.h"
-#include "core/compiler/symbolic/helpers.h"
 #include "core/ir/build.h"
 #include "core/ir/graph.h"
+#include "core/rewrite/helper.h"
 
 enum { MAX_WALK = 64 };
 
@@ -157,7 +157,7 @@ static Node *simplify_clause(Store *store, Node *const *clauses, guint count, gu
   return gate_simplify(store, &others, clauses[chosen]);
 }
 
-Node *simplify_clauses(Rewriter *rewriter, Node *const *arguments) {
+HELPER(simplify_clauses, OPS(AND) | OPS(OR)) {
   Store *store = rewriter_store(rewriter);
   Node *root = arguments[0], *clauses[MAX_CLAUSES];
   guint count = 0;
@@ -177,7 +177,7 @@ Node *simplify_clauses(Rewriter *rewriter, Node *const *arguments) {
   return decline(rewriter, "no clause says anything about another");
 }
 
-Node *simplify_branches(Rewriter *rewriter, Node *const *arguments) {
+HELPER(simplify_branches, OPS(WHERE)) {
   Store *store = rewriter_store(rewriter);
   Node *where = arguments[0], *condition = where->src[0];
   Node *taken = simplify_where(store, condition, TRUE, where->src[1]);
@@ -187,7 +187,7 @@ Node *simplify_branches(Rewriter *rewriter, Node *const *arguments) {
   return build_where(store, condition, taken, other);
 }
 
-Node *simplify_gated_offset(Rewriter *rewriter, Node *const *arguments) {
+HELPER(simplify_gated_offset, OPS(INDEX)) {
   Store *store = rewriter_store(rewriter);
   Node *index = arguments[0];
   if (index->n_src < 3 || index->src[1]->dtype.lanes != index->src[2]->dtype.lanes)
@@ -198,7 +198,7 @@ Node *simplify_gated_offset(Rewriter *rewriter, Node *const *arguments) {
   return build_with_source(store, index, 1, offset);
 }
 
-Node *select_gated_load(Rewriter *rewriter, Node *const *arguments) {
+HELPER(select_gated_load, OPS(WHERE)) {
   Node *where = arguments[0], *value = where->src[1];
   Node *load = value->op == OP_CAST ? value->src[0] : value;
   if (load->op != OP_LOAD || load->n_src != 1 || !node_is_number(where->src[2], 0) ||

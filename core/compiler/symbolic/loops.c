@@ -5,12 +5,12 @@
  * an `arange` folds. An equality holds in one turn at most, so the sum is the term of that turn;
  * this is how a gather becomes a load. Either must also be right when no turn is left. */
 #include "core/compiler/symbolic/algebra.h"
-#include "core/compiler/symbolic/helpers.h"
 #include "core/ir/arg.h"
 #include "core/ir/arith.h"
 #include "core/ir/build.h"
 #include "core/ir/float_format.h"
 #include "core/ir/graph.h"
+#include "core/rewrite/helper.h"
 
 enum { MAX_SUMMAND_VISITS = 32 };
 
@@ -55,7 +55,7 @@ static gboolean is_removable(Node *closer, Node *range) {
   return TRUE;
 }
 
-Node *prune_loops(Rewriter *rewriter, Node *const *arguments) {
+HELPER(prune_loops, OPS(END) | OPS(REDUCE)) {
   Store *store = rewriter_store(rewriter);
   Node *closer = arguments[0], *body = closer->src[0];
   gboolean has_folded_loop = closer->n_src == 1;
@@ -79,26 +79,6 @@ Node *prune_loops(Rewriter *rewriter, Node *const *arguments) {
 
 static gboolean is_sum_of_numbers(Node *reduce) {
   return reduction_op(reduce) == OP_ADD && node_scalar(reduce) != TYPE_BOOL;
-}
-
-static gboolean is_fixed_in(Node *reduce, Node *node) {
-  for (guint i = 1; i < reduce->n_src; i++)
-    if (node_is_inside(node, reduce->src[i]))
-      return FALSE;
-  return TRUE;
-}
-
-Node *hoist_factor(Rewriter *rewriter, Node *const *arguments) {
-  Store *store = rewriter_store(rewriter);
-  Node *reduce = arguments[0], *product = reduce->src[0];
-  if (!is_sum_of_numbers(reduce) || product->op != OP_MUL || !closes_only_loops(reduce) ||
-      !dtype_equal(reduce->dtype, product->dtype))
-    return decline(rewriter, "it is not a sum of products over loops alone");
-  for (guint side = 0; side < 2; side++)
-    if (is_fixed_in(reduce, product->src[1 - side]))
-      return build_binary(store, OP_MUL, build_with_source(store, reduce, 0, product->src[side]),
-                          product->src[1 - side]);
-  return decline(rewriter, "both factors change with the loops");
 }
 
 /* Removing one loop of a reduction */
@@ -186,7 +166,7 @@ static Node *collapse_unused(Loop *loop, Node *value) {
   return varies(loop, value) ? NULL : repeat(loop, value, turns_of(loop));
 }
 
-Node *reduce_unused_loop(Rewriter *rewriter, Node *const *arguments) {
+HELPER(reduce_unused_loop, OPS(REDUCE)) {
   return remove_a_loop(rewriter, arguments[0], collapse_unused, "the value uses every loop");
 }
 
@@ -326,7 +306,7 @@ static Node *sum_over(Loop *loop, Node *value) {
   return value->op == OP_ADD || is_scaled ? sum_operands(loop, value) : NULL;
 }
 
-Node *count_turns(Rewriter *rewriter, Node *const *arguments) {
+HELPER(count_turns, OPS(REDUCE)) {
   if (!is_sum_of_numbers(arguments[0]))
     return decline(rewriter, "it is not a sum");
   return remove_a_loop(rewriter, arguments[0], sum_over,
@@ -429,7 +409,7 @@ static Node *collapse_one_hot(Loop *loop, Node *value) {
   return NULL;
 }
 
-Node *select_one_turn(Rewriter *rewriter, Node *const *arguments) {
+HELPER(select_one_turn, OPS(REDUCE)) {
   if (reduction_op(arguments[0]) != OP_ADD)
     return decline(rewriter, "it is not a sum");
   return remove_a_loop(rewriter, arguments[0], collapse_one_hot,

@@ -6,8 +6,6 @@ sources = files(
   'fold.c',
   'gate.c',
   'gated.c',
-  'helpers.c',
-  'lanes.c',
   'linear.c',
   'loops.c',
   'print.c',
@@ -15,3 +13,4 @@ sources = files(
   'sums.c',
   'vectors.c',
 )
+helper_files = sources

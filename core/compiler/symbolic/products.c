@@ -1,8 +1,8 @@
 /* Products of `index` values, and division by something other than a constant. */
 #include "core/compiler/shape/monomial.h"
-#include "core/compiler/symbolic/helpers.h"
 #include "core/compiler/symbolic/linear.h"
 #include "core/ir/graph.h"
+#include "core/rewrite/helper.h"
 
 static gboolean is_index(Node *node) {
   return is_plain_integer(node) && node_scalar(node) == TYPE_INDEX;
@@ -38,7 +38,7 @@ static Node *divide_exactly(Store *store, Node *node, gint64 factor, const Monom
   return monomial_build(store, &product, node->dtype);
 }
 
-Node *sort_product(Rewriter *rewriter, Node *const *arguments) {
+HELPER(sort_product, OPS(MUL)) {
   Node *node = arguments[0];
   Monomial product;
   if (node->src[1]->op == OP_CONST || !is_index(node) || !read_product(&product, node, 1))
@@ -56,39 +56,6 @@ static gboolean is_remainder(Node *division) {
 
 static gboolean floors(Node *division) {
   return division->op == OP_FLOORDIV || division->op == OP_FLOORMOD;
-}
-
-/* While the divisor keeps its sign, a quotient is monotonic in each operand. */
-static gboolean has_one_quotient(Node *division, Wide *quotient) {
-  Bounds x = division->src[0]->bounds, y = division->src[1]->bounds;
-  y = (Bounds){y.min == 0 ? 1 : y.min, y.max == 0 ? -1 : y.max};
-  if (y.min > y.max || (y.min < 0 && y.max > 0) || x.max >= UNBOUNDED || x.min <= -UNBOUNDED ||
-      y.max >= UNBOUNDED || y.min <= -UNBOUNDED)
-    return FALSE;
-  for (guint corner = 0; corner < 4; corner++) {
-    Wide a = corner & 1 ? x.max : x.min, b = corner & 2 ? y.max : y.min;
-    Wide here = floors(division) ? floor_div(a, b) : a / b;
-    if (corner > 0 && here != *quotient)
-      return FALSE;
-    *quotient = here;
-  }
-  return wide_abs(*quotient) <= G_MAXINT64;
-}
-
-Node *fold_single_quotient(Rewriter *rewriter, Node *const *arguments) {
-  Store *store = rewriter_store(rewriter);
-  Node *division = arguments[0];
-  Wide quotient = 0;
-  if (!is_plain_integer(division) || !has_one_quotient(division, &quotient))
-    return decline(rewriter, "the bounds allow more than one quotient");
-  if (!is_remainder(division))
-    return build_int(store, division->dtype, quotient);
-  Linear remainder;
-  linear_read(&remainder, division->src[0]);
-  linear_add_node(&remainder, division->src[1], -quotient);
-  return changed_or_decline(rewriter, division,
-                            quotient == 0 ? division->src[0] : linear_build(store, &remainder),
-                            "the numbers grow too large");
 }
 
 /* Moves the multiples of `divisor` out of `rest`, and says whether there were any. */
@@ -118,7 +85,7 @@ static gboolean is_zero(const Linear *form) {
   return !form->failed && form->count == 0 && form->constant == 0;
 }
 
-Node *extract_divisor_multiples(Rewriter *rewriter, Node *const *arguments) {
+HELPER(extract_divisor_multiples, OPS_DIVISION) {
   Store *store = rewriter_store(rewriter);
   Node *division = arguments[0], *divisor = division->src[1];
   Linear rest, quotient;
@@ -175,7 +142,7 @@ static gboolean find_common_factor(Monomial *common, const Linear *dividend,
   return common->coefficient > 1 || common->n_factors > 0;
 }
 
-Node *cancel_common_factor(Rewriter *rewriter, Node *const *arguments) {
+HELPER(cancel_common_factor, OPS_DIVISION) {
   Store *store = rewriter_store(rewriter);
   Node *division = arguments[0];
   Linear dividend, divisor;

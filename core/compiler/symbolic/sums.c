@@ -2,9 +2,9 @@
  * make equal sums one node. Splitting and joining loops leaves pairs such as `x % 4 + (x // 4) *
  * 4`, which is `x`; they are sought among the terms of the sum's Linear, wherever in it they
  * stand. */
-#include "core/compiler/symbolic/helpers.h"
 #include "core/compiler/symbolic/linear.h"
 #include "core/ir/build.h"
+#include "core/rewrite/helper.h"
 
 enum { MAX_QUOTIENT_NESTING = 4 };
 
@@ -41,7 +41,7 @@ static void add_written_terms(Linear *form, Node *node, guint *visits) {
   }
 }
 
-Node *sort_sum(Rewriter *rewriter, Node *const *arguments) {
+HELPER(sort_sum, OPS(ADD)) {
   Node *sum = arguments[0];
   if (!is_plain_integer(sum) || ends_in_order(sum))
     return decline(rewriter, "it is not an integer sum out of order");
@@ -53,7 +53,7 @@ Node *sort_sum(Rewriter *rewriter, Node *const *arguments) {
                             "the sum has too many terms, or its numbers are too large");
 }
 
-Node *distribute_factor(Rewriter *rewriter, Node *const *arguments) {
+HELPER(distribute_factor, OPS(MUL)) {
   Linear form;
   linear_read(&form, arguments[0]);
   return changed_or_decline(rewriter, arguments[0], linear_build(rewriter_store(rewriter), &form),
@@ -188,7 +188,7 @@ static gboolean recombine_pair(Store *store, Linear *sum, Summand low, Summand h
   return TRUE;
 }
 
-Node *recombine_division(Rewriter *rewriter, Node *const *arguments) {
+HELPER(recombine_division, OPS(ADD)) {
   Store *store = rewriter_store(rewriter);
   Linear sum;
   if (!read_sum_with(&sum, arguments[0], OP_FLOORMOD, 1))
@@ -215,7 +215,7 @@ static Node *with_remainder_restored(Store *store, Linear *sum, Summand term) {
   return linear_build(store, sum);
 }
 
-Node *restore_remainder(Rewriter *rewriter, Node *const *arguments) {
+HELPER(restore_remainder, OPS(ADD)) {
   Linear sum;
   if (!read_sum_with(&sum, arguments[0], OP_FLOORDIV, 1))
     return decline(rewriter, "no term is a quotient");
@@ -264,7 +264,7 @@ static Node *with_quotients_summed(Store *store, const Linear *sum, Summand firs
   return linear_factor_of(&result, first.node) == 0 ? linear_build(store, &result) : NULL;
 }
 
-Node *sum_unrolled_divisions(Rewriter *rewriter, Node *const *arguments) {
+HELPER(sum_unrolled_divisions, OPS(ADD)) {
   Linear sum;
   if (!read_sum_with(&sum, arguments[0], OP_FLOORDIV, 2))
     return decline(rewriter, "fewer than two terms are quotients");

@@ -134,12 +134,21 @@ static gboolean holds_for_pass(const Trace *trace, Condition *condition, guint32
   return FALSE;
 }
 
+/* `upcast` also finds `upcast:1:4`. */
+static gboolean fits_rule(Condition *condition, const char *name) {
+  const char *colon = strchr(name, ':');
+  if (fits(condition, name) || colon == NULL)
+    return fits(condition, name);
+  g_autofree char *stem = g_ascii_strdown(name, colon - name);
+  return g_pattern_spec_match_string(condition->glob, stem);
+}
+
 static gboolean holds(StepQuery *query, Condition *condition, guint32 step) {
   const Trace *trace = query->trace;
   const TraceFiring *firing = trace_firing(trace, step);
   const char *rule = trace_rule(trace, firing->rule)->name;
   if (condition->field == BY_RULE)
-    return fits(condition, rule);
+    return fits_rule(condition, rule);
   if (condition->field == BY_PASS || condition->field == BY_ENTRY)
     return holds_for_pass(trace, condition, step);
   if (condition->field == BY_TEXT &&

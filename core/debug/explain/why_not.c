@@ -5,7 +5,6 @@
 #include "core/debug/explain/why_not.h"
 
 #include "core/ir/text.h"
-#include "core/program/pass.h"
 #include "core/rewrite/explain.h"
 
 enum { MOST_FINDINGS = 5 };
@@ -38,20 +37,16 @@ void why_not_free(WhyNot *answer) {
 
 /* Explaining one attempt */
 
-static void append_holding_passes(GString *out, const Inquiry *inquiry, const Pass *table) {
-  for (const Pass *pass = table; pass->name != NULL; pass++)
-    if (rule_book_sets_hold(inquiry->book, pass->rule_sets, inquiry->rule))
-      g_string_append_printf(out, "%s%s", out->len > 0 ? ", " : "", pass->name);
-}
-
 static char *explain_absence(const Inquiry *inquiry, const char *pass) {
   g_autoptr(GString) passes = g_string_new(NULL);
-  append_holding_passes(passes, inquiry, schedule_passes);
-  append_holding_passes(passes, inquiry, kernel_passes);
+  guint count = 0;
+  const Pass *all = rule_book_passes(inquiry->book, &count);
+  for (guint i = 0; i < count; i++)
+    if (!all[i].dropped && rule_book_sets_hold(inquiry->book, all[i].rule_sets, inquiry->rule))
+      g_string_append_printf(passes, "%s%s", passes->len > 0 ? ", " : "", all[i].name);
   return g_strdup_printf("the pattern matches, but pass %s does not have this rule; its set, %s, "
                          "runs in %s",
-                         pass, inquiry->rule->set,
-                         passes->len > 0 ? passes->str : "nested passes only");
+                         pass, inquiry->rule->set, passes->len > 0 ? passes->str : "no pass");
 }
 
 static char *explain_outcome(const Inquiry *inquiry, const Encounter *encounter,
@@ -116,6 +111,19 @@ static void keep(Inquiry *inquiry, Node *node, Encounter encounter, const Miss *
   g_hash_table_insert(inquiry->best, (gpointer)node, g_memdup2(&encounter, sizeof encounter));
 }
 
+/* A node that only a type keeps from matching is nearer than any other that the pattern misses. */
+static guint closeness_of(const Rule *rule, Node *node, const Miss *miss) {
+  if (miss->kind >= MISS_GUARD)
+    return MAX_RULE_PARTS * (guint)miss->kind;
+  Miss untyped = {MISS_NONE};
+  Node *bindings[MAX_BINDINGS];
+  Attempt attempt = {rule, NULL, NULL, &untyped, bindings, .ignores_types = TRUE};
+  if (miss->kind == MISS_TYPE &&
+      (attempt_rule(&attempt, node) != NULL || untyped.kind >= MISS_GUARD))
+    return MAX_RULE_PARTS * MISS_GUARD - 1;
+  return miss->matched;
+}
+
 static void visit(gpointer data, const char *pass, const char *rule_sets, Node *node,
                   const Miss *miss, const Rule *winner, guint32 steps_so_far) {
   Inquiry *inquiry = data;
@@ -136,22 +144,45 @@ static void visit(gpointer data, const char *pass, const char *rule_sets, Node *
     encounter.outcome = outcome_of_match(inquiry, rule_sets, winner);
   miss = tried ? miss : &dry;
   if (encounter.outcome == OUTCOME_MISSED)
-    encounter.closeness =
-        miss->kind >= MISS_GUARD ? MAX_RULE_PARTS * (guint)miss->kind : miss->matched;
+    encounter.closeness = closeness_of(inquiry->rule, node, miss);
+  encounter.was_tried = tried;
   if (tells_more(&encounter, g_hash_table_lookup(inquiry->best, node), tried))
     keep(inquiry, node, encounter, miss, winner);
 }
 
 /* The answer */
 
+/* A match on the side has skipped the helpers, so a true refusal after the pattern outweighs it. */
+static gint weight_of(const Encounter *encounter) {
+  gboolean was_refused = encounter->outcome == OUTCOME_MISSED && encounter->was_tried &&
+                         encounter->closeness >= MAX_RULE_PARTS * MISS_GUARD;
+  return was_refused ? 2 * OUTCOME_NOT_IN_PASS + 1 : 2 * (gint)encounter->outcome;
+}
+
 static gint compare_encounters(gconstpointer left, gconstpointer right) {
   const Encounter *a = *(const Encounter *const *)left;
   const Encounter *b = *(const Encounter *const *)right;
-  if (a->outcome != b->outcome)
-    return (gint)b->outcome - (gint)a->outcome;
+  if (a->repeats != b->repeats)
+    return a->repeats < b->repeats ? -1 : 1;
+  if (weight_of(a) != weight_of(b))
+    return weight_of(b) - weight_of(a);
   if (a->closeness != b->closeness)
     return a->closeness > b->closeness ? -1 : 1;
   return a->step != b->step ? (a->step < b->step ? -1 : 1) : (a->hash < b->hash ? -1 : 1);
+}
+
+/* Each reason is given once before any is given again. */
+static void sort_encounters(GPtrArray *encounters) {
+  g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_ptr_array_sort(encounters, compare_encounters);
+  for (guint i = 0; i < encounters->len; i++) {
+    Encounter *encounter = encounters->pdata[i];
+    char *place =
+        g_strdup_printf("%d %u %u", encounter->outcome, encounter->span.start, encounter->span.end);
+    encounter->repeats = GPOINTER_TO_UINT(g_hash_table_lookup(counts, place));
+    g_hash_table_insert(counts, place, GUINT_TO_POINTER(encounter->repeats + 1));
+  }
+  g_ptr_array_sort(encounters, compare_encounters);
 }
 
 static gboolean is_a_firing(gpointer node, gpointer encounter, gpointer unused) {
@@ -173,12 +204,13 @@ static WhyNot *conclude(Inquiry *inquiry) {
   g_hash_table_steal_all(inquiry->best);
   for (GList *encounter = encounters; encounter != NULL; encounter = encounter->next)
     g_ptr_array_add(answer->encounters, encounter->data);
-  g_ptr_array_sort(answer->encounters, compare_encounters);
+  sort_encounters(answer->encounters);
   g_ptr_array_set_size(answer->encounters, (gint)MIN(answer->encounters->len, MOST_FINDINGS));
   return answer;
 }
 
-WhyNot *why_not(const Recipe *recipe, const char *rule, Node *node, GError **error) {
+WhyNot *why_not(const Recipe *recipe, const char *rule, Node *node, guint32 kernel,
+                GError **error) {
   g_autoptr(RuleBook) book = recipe_load_rules(recipe, error);
   const Rule *found = book != NULL ? rule_book_find(book, rule, error) : NULL;
   if (found == NULL)
@@ -186,7 +218,10 @@ WhyNot *why_not(const Recipe *recipe, const char *rule, Node *node, GError **err
   g_autoptr(GHashTable) holding = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) best = g_hash_table_new_full(NULL, NULL, NULL, encounter_free);
   Inquiry inquiry = {recipe, book, found, node, holding, best};
-  CompileHooks hooks = {.watched_rule = rule, .watch = {.visit = visit, .data = &inquiry}};
+  CompileHooks hooks = {.watched_rule = rule,
+                        .watch = {.visit = visit, .data = &inquiry},
+                        .watches_one_kernel = node == NULL && kernel != TRACE_NONE,
+                        .watched_kernel = kernel};
   g_autoptr(Compilation) compilation = compile(recipe, &hooks, error);
   return compilation != NULL ? conclude(&inquiry) : NULL;
 }

@@ -15,11 +15,13 @@ typedef enum {
 
 typedef struct {
   RuleOutcome outcome;
-  guint closeness; /* of a miss: greater is nearer to firing */
-  guint64 hash;    /* of the node */
-  char *node;      /* described */
-  char *pass;      /* NULL if no pass met the node */
-  guint32 step;    /* the last one before the attempt */
+  guint closeness;    /* of a miss: greater is nearer to firing */
+  gboolean was_tried; /* by the compilation itself, with its helpers */
+  guint repeats;      /* how many that tell more missed at the same place */
+  guint64 hash;       /* of the node */
+  char *node;         /* described */
+  char *pass;         /* NULL if no pass met the node */
+  guint32 step;       /* the last one before the attempt */
   char *reason;
   Span span; /* in the rule's text */
 } Encounter;
@@ -30,7 +32,8 @@ typedef struct {
   GPtrArray *encounters; /* Encounter, the most telling first */
 } WhyNot;
 
-/* About `node`, which may be of any store; or, if that is NULL, the nearest misses. */
-WhyNot *why_not(const Recipe *recipe, const char *rule, Node *node, GError **error);
+/* About `node`, which may be of any store; or, if that is NULL, the nearest misses: in the kernel
+ * of this number, or anywhere for TRACE_NONE. */
+WhyNot *why_not(const Recipe *recipe, const char *rule, Node *node, guint32 kernel, GError **error);
 void why_not_free(WhyNot *answer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyNot, why_not_free)

@@ -80,8 +80,8 @@ static void record_bisection(ExampleResult *result, const Compilation *compilati
 }
 
 /* Each of a user's rules is run without the others, so that one wrong rule hides no other. */
-static Recipe *example_recipe_for(const Prover *prover, const Rule *rule, const Example *example,
-                                  GError **error) {
+Recipe *example_recipe_for(const Prover *prover, const Rule *rule, const Example *example,
+                           GError **error) {
   g_autoptr(Recipe) recipe = recipe_copy(prover->recipe);
   recipe_set_source(recipe, "example", example->kernel);
   recipe->fast_math = rule->promise == PROMISE_FAST_MATH;
@@ -126,8 +126,8 @@ static RuleCounterexample *copy_counterexample(const RuleCounterexample *found) 
   return copy;
 }
 
-static const ExampleResult *judge_example(const Prover *prover, const Rule *rule,
-                                          const Example *example, Proof *proof) {
+const char *judge_example(const Prover *prover, const Rule *rule, const Example *example,
+                          Proof *proof) {
   g_autofree char *place = g_strdup_printf("%s:%u", rule->source->name, rule->line);
   const ExampleResult *result = run_example(prover, rule, example);
   proof->instances += GPOINTER_TO_UINT(g_hash_table_lookup(result->right, place));
@@ -135,17 +135,22 @@ static const ExampleResult *judge_example(const Prover *prover, const Rule *rule
     proof->verdict = PROOF_REFUTED;
     proof->counterexample = copy_counterexample(result->counterexample);
   }
-  return result;
+  return result->failure;
+}
+
+const Example *example_of(const Rule *rule, guint position) {
+  if (position < rule->n_examples)
+    return &rule->examples[position];
+  guint n_stock = rule->builtin && rule->n_examples > 0 ? 0 : G_N_ELEMENTS(stock_examples);
+  return position - rule->n_examples < n_stock ? &stock_examples[position - rule->n_examples]
+                                               : NULL;
 }
 
 char *judge_examples(const Prover *prover, const Rule *rule, Proof *proof) {
   const char *failure = NULL;
-  for (guint i = 0; i < rule->n_examples && proof->verdict != PROOF_REFUTED; i++) {
-    const ExampleResult *result = judge_example(prover, rule, &rule->examples[i], proof);
-    failure = failure != NULL ? failure : result->failure;
+  for (guint i = 0; example_of(rule, i) != NULL && proof->verdict != PROOF_REFUTED; i++) {
+    const char *of_this = judge_example(prover, rule, example_of(rule, i), proof);
+    failure = failure == NULL && i < rule->n_examples ? of_this : failure;
   }
-  guint n_stock = rule->builtin && rule->n_examples > 0 ? 0 : G_N_ELEMENTS(stock_examples);
-  for (guint i = 0; i < n_stock && proof->verdict != PROOF_REFUTED; i++)
-    judge_example(prover, rule, &stock_examples[i], proof);
   return failure != NULL ? g_strconcat("its @example does not compile: ", failure, NULL) : NULL;
 }

@@ -1,10 +1,12 @@
 sources = files(
   'examples.c',
   'fired_rule.c',
+  'kernels.c',
   'prove.c',
   'rounding.c',
   'rule_solver.c',
   'satisfy.c',
   'search.c',
   'solve.c',
+  'variants.c',
 )

@@ -9,6 +9,7 @@ struct Prover {
   const ProofEffort *effort;
   GHashTable
       *example_results; /* many rules share an example, so what it showed is kept, by its text */
+  GPtrArray *harvests;  /* by rule: what generated kernels have shown of it so far */
 };
 
 void search_instances(const Prover *prover, const Rule *rule, Proof *proof);
@@ -21,6 +22,17 @@ void search_points(const FiredRule *fired, Proof *proof);
 const char *satisfy_guard(const Prover *prover, const Rule *rule, Proof *proof);
 char *solve_instances(const Prover *prover, const Rule *rule, Proof *proof);
 
+GPtrArray *harvests_new(guint n_rules);
+/* Judges the rule's firings in kernels that are like its examples. */
+void judge_generated_kernels(const Prover *prover, const Rule *rule, Proof *proof);
+
 GHashTable *example_results_new(void);
+/* The rule's own examples and any stock kernels that it is tried on, until this gives NULL. */
+const Example *example_of(const Rule *rule, guint position);
+Recipe *example_recipe_for(const Prover *prover, const Rule *rule, const Example *example,
+                           GError **error);
+/* Bisects one. Gives NULL, or why it did not compile. */
+const char *judge_example(const Prover *prover, const Rule *rule, const Example *example,
+                          Proof *proof);
 /* Gives NULL, or why one of the rule's own examples could not be judged. */
 char *judge_examples(const Prover *prover, const Rule *rule, Proof *proof);

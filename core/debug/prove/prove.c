@@ -1,19 +1,19 @@
 #include "core/debug/prove/methods.h"
 #include "core/rewrite/instance.h"
 
-/* A rule that the search made fire less often than this is judged on its examples too. */
-enum { FEW_INSTANCES = 50 };
-
 const ProofEffort thorough_proof = {.instances = 8000,
                                     .steps_per_query = 8000000,
                                     .steps_per_rule = 24000000,
                                     .ms_per_query = 4000,
-                                    .ms_per_rule = 12000};
+                                    .ms_per_rule = 12000,
+                                    .kernel_instances = 300};
 const ProofEffort quick_proof = {.instances = 400,
                                  .steps_per_query = 500000,
                                  .steps_per_rule = 500000,
                                  .ms_per_query = 1000,
-                                 .ms_per_rule = 3000};
+                                 .ms_per_rule = 3000,
+                                 .kernel_instances = 100,
+                                 .shares_kernels = TRUE};
 
 const char *proof_verdict_name(ProofVerdict verdict) {
   static const char *const names[N_PROOF_VERDICTS] = {"proved", "tested", "skipped", "vacuous",
@@ -40,12 +40,14 @@ void proof_free(Proof *proof) {
 
 Prover *prover_new(RuleBook *book, const Recipe *recipe, const ProofEffort *effort) {
   Prover *prover = g_new(Prover, 1);
-  *prover = (Prover){book, recipe, effort, example_results_new()};
+  *prover =
+      (Prover){book, recipe, effort, example_results_new(), harvests_new(rule_book_size(book))};
   return prover;
 }
 
 void prover_free(Prover *prover) {
   g_hash_table_unref(prover->example_results);
+  g_ptr_array_unref(prover->harvests);
   g_free(prover);
 }
 
@@ -54,7 +56,7 @@ static const char *why_unprovable(const Rule *rule) {
     return "it calls a helper";
   if (!pattern_is_arithmetic(rule->pattern))
     return "it matches more than arithmetic";
-  return term_is_arithmetic(rule->result) ? NULL : "it builds more than arithmetic";
+  return result_is_arithmetic(rule) ? NULL : "it builds more than arithmetic";
 }
 
 /* NULL if Z3 shows that the rule never changes a value. */
@@ -63,11 +65,12 @@ static char *why_unproved(const Prover *prover, const Rule *rule, Proof *proof) 
   return obstacle != NULL ? g_strdup(obstacle) : solve_instances(prover, rule, proof);
 }
 
-static gboolean needs_examples(const Rule *rule, const Proof *proof, gboolean holds) {
+static gboolean needs_examples(const Prover *prover, const Rule *rule, const Proof *proof,
+                               gboolean holds) {
   if (holds)
     return proof->instances == 0;
-  return proof->instances < FEW_INSTANCES || !pattern_is_arithmetic(rule->pattern) ||
-         !rule->builtin;
+  return proof->instances < prover->effort->kernel_instances ||
+         !pattern_is_arithmetic(rule->pattern) || !rule->builtin;
 }
 
 static Proof *conclude(Proof *proof, ProofVerdict verdict, const char *note) {
@@ -88,10 +91,13 @@ Proof *prover_judge(Prover *prover, const Rule *rule) {
   if (never != NULL || proof->verdict == PROOF_REFUTED)
     return conclude(proof, PROOF_VACUOUS, never);
   g_autofree char *open = why_unproved(prover, rule, proof);
-  g_autofree char *failure =
-      needs_examples(rule, proof, open == NULL) ? judge_examples(prover, rule, proof) : NULL;
+  g_autofree char *failure = needs_examples(prover, rule, proof, open == NULL)
+                                 ? judge_examples(prover, rule, proof)
+                                 : NULL;
   if (failure != NULL)
     return conclude(proof, PROOF_SKIPPED, failure);
+  if (open != NULL && proof->verdict != PROOF_REFUTED && proof->instances > 0)
+    judge_generated_kernels(prover, rule, proof);
   if (proof->instances == 0)
     return conclude(proof, PROOF_SKIPPED,
                     rule->n_examples > 0

@@ -2,7 +2,8 @@
  *
  * The rule is run on random instances of its pattern (search.c), and on instances that Z3 finds to
  * pass its guard (satisfy.c). Z3 is then asked whether the sides can differ at all (solve.c). A
- * rule about structure is judged on its examples (examples.c). Only Z3 can prove a rule, and only
+ * rule about structure is judged on its examples (examples.c), and on kernels that are generated
+ * from them (kernels.c, variants.c). Only Z3 can prove a rule, and only
  * running it can refute one. */
 #pragma once
 
@@ -45,6 +46,9 @@ typedef struct {
   guint instances;
   guint steps_per_query, steps_per_rule;
   guint ms_per_query, ms_per_rule;
+  guint kernel_instances; /* to seek in generated kernels, where the search gives fewer */
+  gboolean
+      shares_kernels; /* the rules are judged in order, so each keeps what it finds of later ones */
 } ProofEffort;
 
 /* For the few rules of a file, and for the hundreds that are built in. */

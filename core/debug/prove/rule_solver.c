@@ -10,8 +10,8 @@ enum { SMALL_INDEX = 1 << 15, MODERATE_FLOAT = 1 << 14 };
 
 static const Bounds no_bounds = {-UNBOUNDED, UNBOUNDED};
 
-static void begin_formula(RuleSolver *solver) {
-  formula_init(&solver->formula, solver->z3, ENCODING_MIXED);
+static void begin_formula(RuleSolver *solver, Encoding encoding) {
+  formula_init(&solver->formula, solver->z3, encoding);
   solver->formula.bindings = solver->bindings;
   solver->formula.constants = solver->constants;
 }
@@ -27,10 +27,10 @@ RuleSolver *rule_solver_new(const Prover *prover, const Rule *rule, Proof *proof
       .share = 1,
       .rewriter = rewriter_new(store, prover->book, NULL),
       .z3 = query_context_new(),
-      .deadline = g_get_monotonic_time() + prover->effort->ms_per_rule * G_TIME_SPAN_MILLISECOND,
+      .deadline = query_time() + prover->effort->ms_per_rule * G_TIME_SPAN_MILLISECOND,
       .constants = g_hash_table_new(NULL, NULL),
   };
-  begin_formula(solver);
+  begin_formula(solver, ENCODING_MIXED);
   return solver;
 }
 
@@ -44,8 +44,7 @@ void rule_solver_free(RuleSolver *solver) {
 }
 
 gboolean rule_solver_is_spent(const RuleSolver *solver) {
-  return solver->steps >= solver->effort->steps_per_rule ||
-         g_get_monotonic_time() > solver->deadline;
+  return solver->steps >= solver->effort->steps_per_rule || query_time() > solver->deadline;
 }
 
 /* Typings */
@@ -69,12 +68,26 @@ typedef struct {
   guint n_numbers;
 } ResultBuilder;
 
-static Node *unknown_number(Attempt *attempt, const Term *term, DType wanted) {
+static Node *unknown_number(Attempt *attempt, const Term *term, DType wanted, Fit fit) {
   ResultBuilder *builder = (ResultBuilder *)attempt;
+  Formula *formula = builder->formula;
+  /* Where any type will do, a float would get another than `index`. */
+  ScalarType type =
+      wanted.lanes == 0 || scalar_is_float(wanted.scalar) ? TYPE_INDEX : wanted.scalar;
+  DType dtype = dtype_vector(type, MAX(wanted.lanes, 1));
+  Z3_ast has_room = NULL, value = formula_of_number(formula, term, type, fit, &has_room);
+  formula->unsupported |=
+      type != wanted.scalar &&
+      Z3_get_bool_value(formula->z3, Z3_simplify(formula->z3, formula->modelled)) != Z3_L_TRUE;
+  /* The rule fires only if it has, unless this is a side of a choice that is not taken. */
+  if (attempt->open_choices == 0)
+    g_ptr_array_add(formula->facts, has_room);
+  Z3_lbool truth = type == TYPE_BOOL ? Z3_get_bool_value(formula->z3, value) : Z3_L_UNDEF;
+  if (truth != Z3_L_UNDEF)
+    return build_int(attempt->store, dtype, truth == Z3_L_TRUE);
   g_autofree char *name = g_strdup_printf("number %u", builder->n_numbers++);
-  DType dtype = dtype_vector(TYPE_INDEX, MAX(wanted.lanes, 1));
   Node *number = build_unknown(attempt->store, name, dtype, no_bounds);
-  formula_bind(builder->formula, number, formula_of_number(builder->formula, term), NULL);
+  formula_bind(formula, number, value, NULL);
   return wanted.lanes != 0 ? build_cast(attempt->store, number, wanted.scalar) : number;
 }
 
@@ -82,13 +95,24 @@ static Node *build_result(RuleSolver *solver) {
   const Rule *rule = solver->rule;
   for (guint i = 0; i < rule->n_bindings; i++)
     solver->formula.unsupported |= solver->bindings[i] == NULL;
-  if (solver->formula.unsupported || !term_is_arithmetic(rule->result))
+  if (solver->formula.unsupported || !result_is_arithmetic(rule))
     return NULL;
   ResultBuilder builder = {{rule, solver->typings.maker.store, .bindings = solver->bindings,
                             .unknown_number = unknown_number},
                            &solver->formula};
   Node *result = term_result(&builder.attempt);
+  solver->formula.unsupported |= builder.attempt.is_ambiguous;
   return solver->formula.unsupported ? NULL : result;
+}
+
+void rule_solver_encode(RuleSolver *solver, Encoding encoding, guint n_fixed, guint truths) {
+  formula_clear(&solver->formula);
+  begin_formula(solver, encoding);
+  for (guint i = 0, fixed = 0; i < solver->n_leaves && fixed < n_fixed; i++)
+    if (node_scalar(solver->leaves[i].unknown) == TYPE_BOOL)
+      formula_bind(&solver->formula, solver->leaves[i].unknown,
+                   (truths >> fixed++ & 1 ? Z3_mk_true : Z3_mk_false)(solver->z3), NULL);
+  solver->after = build_result(solver);
 }
 
 gboolean rule_solver_next_typing(RuleSolver *solver) {
@@ -105,9 +129,7 @@ gboolean rule_solver_next_typing(RuleSolver *solver) {
         typings_instance(typings, solver->rule, pattern_least_lanes(solver->rule->pattern));
   } while (solver->before == NULL);
   memcpy(solver->bindings, typings->maker.bindings, sizeof solver->bindings);
-  formula_clear(&solver->formula);
-  begin_formula(solver);
-  solver->after = build_result(solver);
+  rule_solver_encode(solver, ENCODING_MIXED, 0, 0);
   return TRUE;
 }
 

@@ -56,6 +56,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RuleSolver, rule_solver_free)
 
 /* FALSE after the last, and once the rule is refuted. */
 gboolean rule_solver_next_typing(RuleSolver *solver);
+/* Translates the present typing afresh; each begins in ENCODING_MIXED. The first `n_fixed` of its
+ * leaves that are bools are the bits of `truths`. */
+void rule_solver_encode(RuleSolver *solver, Encoding encoding, guint n_fixed, guint truths);
 gboolean rule_solver_is_spent(const RuleSolver *solver);
 
 /* That the guard holds and the pattern is defined, with the facts of all that was translated. */

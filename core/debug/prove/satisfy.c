@@ -11,7 +11,7 @@ typedef enum { NO_TYPING, NO_RESULT, NO_CHANGE, NO_VALUES, MAY_FIRE } Reach;
 static Reach try_typing(RuleSolver *solver) {
   if (solver->formula.unsupported)
     return MAY_FIRE;
-  if (solver->after == NULL && term_is_arithmetic(solver->rule->result))
+  if (solver->after == NULL && result_is_arithmetic(solver->rule))
     return NO_RESULT;
   /* With a guard, the search may have missed that it fires the other way round. */
   if (solver->after == solver->before && solver->rule->guard == NULL)
@@ -46,6 +46,6 @@ const char *satisfy_guard(const Prover *prover, const Rule *rule, Proof *proof) 
   }
   /* A bare name or a cast also matches pointers or effects, which no typing is. */
   gboolean is_complete = !solver->typings.incomplete &&
-                         ((rule->pattern->ops & ~OPS_ALU) == 0 || term_is_arithmetic(rule->result));
+                         ((rule->pattern->ops & ~OPS_ALU) == 0 || result_is_arithmetic(rule));
   return is_complete && proof->instances == 0 ? reasons[furthest] : NULL;
 }

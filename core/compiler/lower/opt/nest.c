@@ -273,7 +273,7 @@ Node *nest_resized_range(Nest *nest, Node *range, Node *count) {
 Node *nest_substitute(Nest *nest, Node *root, Node *const *from, Node *const *to, guint count) {
   if (nest->recorder == NULL)
     return graph_substitute(nest->store, root, from, to, count);
-  return rewrite_substitute(nest->recorder, "substitute", root, from, to, count);
+  return rewrite_substitute(nest->recorder, NULL, root, from, to, count);
 }
 
 Node *nest_replaced_in(Nest *nest, Node *closer, Node *range, Replacement replacement) {

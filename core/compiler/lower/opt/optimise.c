@@ -1,5 +1,5 @@
 /* The optimiser's pass. The options are first tried without recording, to choose them and to find a
- * misfit; then each is applied as one firing of the rule that bears its name. */
+ * misfit; then each is applied as one firing of the step of its kind. */
 #include "core/compiler/lower/opt/plan.h"
 
 typedef struct {
@@ -51,41 +51,25 @@ static void agenda_free(gpointer agenda) {
   g_free(agenda);
 }
 
-static Node *apply_next(Rewriter *rewriter, Node *kernel, OptionKind kind) {
+HELPER(apply_option, OPS(SINK)) {
   static const PassStateKind agenda_kind = {agenda_new, agenda_free};
   const Lowering *lowering = lowering_of(rewriter);
   if (lowering == NULL || lowering->kernel == NULL)
     return decline(rewriter, "no kernel is being lowered");
   Agenda *agenda = rewriter_pass_state(rewriter, &agenda_kind);
-  if (agenda->applied == agenda->options->len ||
-      g_array_index(agenda->options, Option, agenda->applied).kind != kind)
+  Option *option = agenda->applied < agenda->options->len
+                       ? &g_array_index(agenda->options, Option, agenda->applied)
+                       : NULL;
+  if (option == NULL || !g_str_equal(option_name(option->kind), rewriter_caller(rewriter)))
     return decline(rewriter, "it is not the next option in the kernel's list");
-  g_autoptr(Nest) nest = nest_new(rewriter_store(rewriter), lowering->target, kernel);
+  g_autoptr(GString) name = g_string_new(NULL);
+  option_append(name, option);
+  rewriter_name_firing(rewriter, name->str);
+  g_autoptr(Nest) nest = nest_new(rewriter_store(rewriter), lowering->target, arguments[0]);
   nest->recorder = rewriter;
-  if (nest->result == NULL ||
-      !nest_apply(nest, &g_array_index(agenda->options, Option, agenda->applied), NULL))
+  if (nest->result == NULL || !nest_apply(nest, option, NULL))
     return decline(rewriter, "another rule has changed the kernel since the options were chosen");
   agenda->applied++;
   report_applied(lowering, agenda);
   return nest->root;
 }
-
-#define APPLY(name, kind)                                          \
-  Node *apply_##name(Rewriter *rewriter, Node *const *arguments) { \
-    return apply_next(rewriter, arguments[0], OPTION_##kind);      \
-  }
-
-APPLY(upcast, UPCAST)
-APPLY(unroll, UNROLL)
-APPLY(local, LOCAL)
-APPLY(group, GROUP)
-APPLY(thread, THREAD)
-APPLY(padto, PADTO)
-APPLY(swap, SWAP)
-APPLY(tc, TC)
-APPLY(split, SPLIT)
-APPLY(merge, MERGE)
-APPLY(partial, PARTIAL)
-APPLY(overlap, OVERLAP)
-APPLY(peel, PEEL)
-APPLY(pack, PACK)

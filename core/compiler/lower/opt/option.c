@@ -89,6 +89,10 @@ GArray *options_parse(const char *text, GError **error) {
   return g_steal_pointer(&options);
 }
 
+const char *option_name(OptionKind kind) {
+  return syntax[kind].name;
+}
+
 void option_append(GString *out, const Option *option) {
   g_string_append(out, syntax[option->kind].name);
   if (option->kind != OPTION_TC || option->axis != 0)

@@ -35,4 +35,5 @@ GArray *options_parse(const char *text, GError **error);
 GArray *options_new(void);
 /* The first `count`, as text that options_parse() reads. */
 char *options_format(const GArray *options, guint count);
+const char *option_name(OptionKind kind);
 void option_append(GString *out, const Option *option);

@@ -40,7 +40,7 @@ static gpointer match_siblings(Rewriter *rewriter, Node *input) {
   return siblings;
 }
 
-Node *share_reduce_loops(Rewriter *rewriter, Node *const *arguments) {
+HELPER(share_reduce_loops, OPS(REDUCE)) {
   static const PassStateKind siblings = {match_siblings, (GDestroyNotify)g_hash_table_unref};
   Node *reduce = arguments[0];
   Node *leader = g_hash_table_lookup(rewriter_pass_state(rewriter, &siblings), reduce);
@@ -50,7 +50,7 @@ Node *share_reduce_loops(Rewriter *rewriter, Node *const *arguments) {
                           reduce->n_src - 1);
 }
 
-Node *globalize_outputs(Rewriter *rewriter, Node *const *arguments) {
+HELPER(globalize_outputs, OPS(SINK)) {
   Store *store = rewriter_store(rewriter);
   if (!target_of(rewriter)->has_work_groups)
     return decline(rewriter, "the target has no work-groups");
@@ -62,7 +62,7 @@ Node *globalize_outputs(Rewriter *rewriter, Node *const *arguments) {
     Node *loop = nest_axis(nest, i);
     nodes_add(globals, build_range(store, loop->src[0], range_id(loop), AXIS_GLOBAL));
   }
-  Node *body = rewrite_substitute(rewriter, "substitute", nest->result, nodes_data(nest->axes),
+  Node *body = rewrite_substitute(rewriter, "global counters", nest->result, nodes_data(nest->axes),
                                   nodes_data(globals), globals->len);
   Node *end = build_end(store, body, nodes_data(globals), globals->len);
   return build_with_source(store, nest->root, 0, end);

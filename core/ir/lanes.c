@@ -1,4 +1,4 @@
-#include "core/compiler/symbolic/lanes.h"
+#include "core/ir/lanes.h"
 
 #include "core/ir/build.h"
 #include "core/ir/graph.h"
