@@ -216,7 +216,7 @@ TEST("/prove/command-says-what-it-did-not-judge") {
   static const char *const cases[][2] = {
       {"r: (x:index) * C => x if C > 0 and C < 0\n", "vacuous  r (r.rules:1; "},
       {"r: STORE(a, 77) => NOOP\n", "skipped  r (r.rules:1; it never fired"},
-      {"r: RANGE(n) < n => True\n  @example Tensor.emty(4)\n", "its @example does not compile"},
+      {"r: SPECIAL(n) < n => True\n  @example Tensor.emty(4)\n", "its @example does not compile"},
   };
   g_autoptr(Sandbox) sandbox = sandbox_new();
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
