@@ -115,7 +115,8 @@ static const Option options[] = {
     {"budget", VALUE, SEARCHES, "--opt search"},
     {"timeout", VALUE, MAY_TAKE_LONG | SEARCHES,
      "commands that compile, run or prove, but for --reduce"},
-    {"rules", PATH, READS_RULES, "commands that compile a kernel, --prove and --list rules"},
+    {"rules", PATH, READS_RULES,
+     "commands that compile a kernel, --prove, --list rules and --list passes"},
     {"disable", VALUE, FOR_REWRITING},
     {"skip-step", ONE_VALUE, FOR_REWRITING},
     {"fast-math", SWITCH, FOR_REWRITING},
@@ -174,7 +175,9 @@ static Effects further_effects(const Arguments *arguments) {
   case ACTION_LIST:
     if (g_str_equal(arguments->subject, "kernels"))
       return USUAL | SHOWS_TIMES;
-    return g_str_equal(arguments->subject, "rules") ? READS_RULES : 0;
+    return g_str_equal(arguments->subject, "rules") || g_str_equal(arguments->subject, "passes")
+               ? READS_RULES
+               : 0;
   default:
     return 0;
   }

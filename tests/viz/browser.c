@@ -185,6 +185,7 @@ void browser_click(Browser *browser, const char *selector, const char *text) {
     call(browser, "Input.dispatchMouseEvent",
          "\"type\":\"%s\",\"x\":%d,\"y\":%d,\"button\":\"left\",\"clickCount\":1",
          i == 0 ? "mousePressed" : "mouseReleased", x, y);
+  browser_ask(browser, "driver.settled()");
 }
 
 void browser_pinch(Browser *browser, const char *selector) {
@@ -195,4 +196,5 @@ void browser_pinch(Browser *browser, const char *selector) {
          "\"type\":\"%s\",\"touchPoints\":[{\"x\":%d,\"y\":%d},{\"x\":%d,\"y\":%d}]",
          apart == 30 ? "touchStart" : "touchMove", x - apart, y, x + apart, y);
   call(browser, "Input.dispatchTouchEvent", "\"type\":\"touchEnd\",\"touchPoints\":[]");
+  browser_ask(browser, "driver.settled()");
 }

@@ -104,7 +104,7 @@ static void assert_opens_on_finding(Browser *browser) {
   int sum = (int)x * 3 + 1;
   g_autofree char *values =
       g_strdup_printf("x=%d|is %d|is %d|is %d, not %d", (int)x, sum - 1, sum, sum & 7, sum % 8);
-  assert_page(browser, "driver.text('#after text.value').replace('0: ', '')", values);
+  assert_page(browser, "driver.text('#after text.value')", values);
   assert_page(browser, "driver.text('#source pre')", WRONG_KERNEL);
   assert_contains(browser_ask(browser, "driver.text('#code pre')"), "define void");
 }
@@ -225,6 +225,9 @@ TEST("/viz/page/a-tinygrad-trace") {
   check_finding(browser, trace);
   browser_click(browser, "#outline .item", "load collapse");
   assert_shows(browser, "#after h2", "Input of load collapse");
+  browser_click(browser, "#texts summary", "");
+  sandbox_run(sandbox, 0, "uopviz --emit loops t.uoptrace --kernel 0 --step 0");
+  assert_page(browser, "driver.text('#source pre')", sandbox->out);
   browser_click(browser, "#fold", "");
   g_assert_cmpuint(ask_number(browser, "driver.count('#outline .row')"), ==, trace_n_groups(trace));
   browser_click(browser, "#outline .twisty", "");

@@ -19,6 +19,7 @@ window.driver = (() => {
   }
 
   return {
+    settled: frames,
     loaded: new Promise((resolve) => addEventListener("load", resolve)).then(frames),
     step: () => Number(/step (\d+)\/\d+$/.exec(document.title)[1]),
     text: (selector) => all(selector).map((element) => element.textContent).join("|"),

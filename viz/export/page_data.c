@@ -2,6 +2,7 @@
  * firings are arrays of numbers, with their text in tables, so that a long trace stays small. All
  * text loses its folders on the way. */
 #include "core/debug/dialects.h"
+#include "core/dialect/loops.h"
 #include "core/dialect/shapes.h"
 #include "core/trace/verdict.h"
 #include "core/trace/walk.h"
@@ -13,6 +14,8 @@
 enum { INFIX_COLUMNS = 120, SHOWN_USERS = 2, MAX_BOOKMARKS = 500 };
 /* Finding a firing's users takes a replay. Firings past this many replayed nodes go without. */
 enum { REPLAY_BUDGET = 1000 * 1000 };
+/* Groups past this many lines of loop nests go without. */
+enum { NEST_BUDGET = 200 * 1000 };
 
 typedef struct {
   GHashTable *numbers;
@@ -24,7 +27,7 @@ typedef struct {
   Trace *trace;
   const Folders *folders;
   Table ops, strings;
-  guint replayed;
+  guint replayed, nest_lines;
 } Writer;
 
 static Table table_new(void) {
@@ -164,7 +167,18 @@ static char *code_of(Trace *trace, const TraceGroup *group) {
   return g_utf8_make_valid(g_bytes_get_data(code, NULL), (gssize)g_bytes_get_size(code));
 }
 
-static void put_groups(Writer *writer) {
+static void put_first_graph(Writer *writer, const Schedules *schedules, const TraceGroup *group) {
+  g_autoptr(LoopNest) nest = loop_nest_new(schedules, group->first_pass,
+                                           trace_pass(writer->trace, group->first_pass)->input);
+  g_autofree char *text = loop_nest_text(nest);
+  writer->nest_lines += nest->lines->len + 1;
+  put_member(writer, "loops", text);
+}
+
+/* Without the program's text, each has its first graph as text. */
+static void put_groups(Writer *writer, gboolean has_text) {
+  g_autoptr(Schedules) schedules =
+      has_text ? NULL : schedules_read(dialect_of(writer->trace), writer->trace);
   g_autoptr(IdMap) kernels = id_map_new();
   put_raw(writer, "\"groups\":[");
   for (guint32 i = 0; i < trace_n_groups(writer->trace); i++) {
@@ -177,6 +191,8 @@ static void put_groups(Writer *writer) {
     put_number_member(writer, "kernel", group->kernel);
     put_path(writer, "origin", origin);
     put_member(writer, "code", code);
+    if (!has_text && group->n_passes > 0 && writer->nest_lines < NEST_BUDGET)
+      put_first_graph(writer, schedules, group);
     end_object(writer);
   }
   end_array(writer);
@@ -367,7 +383,7 @@ void export_page_data(GString *out, Trace *trace, const ExportOptions *options) 
   put_files(&writer, recipe);
   put_nodes(&writer);
   put_rules(&writer);
-  put_groups(&writer);
+  put_groups(&writer, recipe != NULL && recipe->source != NULL);
   put_passes(&writer);
   put_firings(&writer, first_shown);
   put_tables(&writer);

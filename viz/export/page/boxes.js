@@ -45,7 +45,7 @@ function operandsOf(node) {
   const positions = new Map(node.src.map((id) => [id, []]));
   node.src.forEach((id, position) => positions.get(id).push(position));
   return [...positions].map(([id, list]) => {
-    const isRun = list.length > 2 && list.at(-1) - list[0] === list.length - 1;
+    const isRun = list.length > 1 && list.at(-1) - list[0] === list.length - 1;
     return { id, key: node.src.length === 1 ? "" : isRun ? `${list[0]}-${list.at(-1)}` : shorten(list.join(), 7) };
   });
 }
@@ -98,15 +98,24 @@ function finishBox(box, words, isBrief) {
   return box;
 }
 
+// Those that have no box. If that is all of a few, they are listed in order and need no numbers.
+function foldedOperands(node, operands, boxes) {
+  const folded = operands.filter((operand) => !boxes.has(operand.id));
+  const isWholeList = folded.length === operands.length && node.src.length <= MAX_PLAIN_OPERANDS;
+  return isWholeList ? node.src.map((id) => ({ id, key: "" })) : folded;
+}
+
 function makeBox(id, boxes, side, isBrief) {
   const node = nodeOf(id);
   const operands = operandsOf(node);
   const mark = side.changed.has(id) ? side.mark : "";
   const letter = side.letters.has(id) ? `${side.letters.get(id)} = ` : "";
   const sign = isBrief ? "" : { added: "+ ", removed: "− " }[mark] ?? "";
+  const folded = foldedOperands(node, operands, boxes);
+  const description = node.name && !node.arg?.includes(node.name) ? `${node.name}: ${node.arg ?? ""}` : node.arg;
   const words = [
-    ...(isBrief ? (node.name ? [{ text: shorten(node.name, 14), style: "" }] : []) : linesOf(node.arg, "", MAX_ARG_LINES)),
-    ...operandWords(node, operands.filter((operand) => !boxes.has(operand.id)), side, isBrief),
+    ...(isBrief ? (node.name ? [{ text: shorten(node.name, 14), style: "" }] : []) : linesOf(description, "", MAX_ARG_LINES)),
+    ...operandWords(node, folded, side, isBrief),
     ...linesOf(side.values.has(id) ? `is ${side.values.get(id)}` : "", "value", 4),
   ];
   return finishBox({

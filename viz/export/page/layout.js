@@ -7,9 +7,13 @@ const SWEEPS = 7, MARGIN = 8;
 
 const portOffset = (box, position) => box.width * ((position + 0.5) / box.inputs.length - 0.5);
 
-function assignRanks(boxes) {
+// A box goes just above its highest user, or higher still if that rank is full.
+function assignRanks(boxes, gap, mostWidth) {
+  const used = [];
   for (const box of boxes) box.rank = 0;
   for (const box of [...boxes].reverse()) {
+    while (used[box.rank] + box.width > mostWidth) box.rank++;
+    used[box.rank] = (used[box.rank] ?? 0) + box.width + gap;
     for (const input of box.inputs) input.box.rank = Math.max(input.box.rank, box.rank + 1);
   }
 }
@@ -76,17 +80,18 @@ function sweep(ranks, towards, gap) {
 // This moves each rank back within the width of the widest.
 function confine(ranks, gap) {
   const naturalWidth = (slots) => slots.at(-1).packed + (slots[0].width + slots.at(-1).width) / 2;
-  const half = ranks.reduce((most, slots) => Math.max(most, naturalWidth(slots)), 0) / 2 + gap;
+  const widest = ranks.reduce((most, slots) => (naturalWidth(slots) > naturalWidth(most) ? slots : most));
+  const [middle, half] = [(widest[0].x + widest.at(-1).x) / 2, naturalWidth(widest) / 2 + gap];
   for (const slots of ranks) {
-    const least = -half + slots[0].width / 2;
+    const least = middle - half + slots[0].width / 2;
     const most = least + 2 * half - naturalWidth(slots);
     for (const slot of slots) slot.x = slot.packed + Math.max(least, Math.min(slot.x - slot.packed, most));
   }
 }
 
 // Sets `x` and `y` of each box. Gives the size of the whole, and the wires.
-function layOut(boxes, gap, rise) {
-  assignRanks(boxes);
+function layOut(boxes, gap, rise, mostWidth) {
+  assignRanks(boxes, gap, mostWidth);
   const { ranks, links } = makeSlots(boxes);
   const downwards = [...ranks].reverse();
   for (let i = 0; i < SWEEPS; i++) sweep(i % 2 ? downwards : ranks, i % 2 ? "above" : "below", gap);

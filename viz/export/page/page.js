@@ -22,7 +22,8 @@ function showRule({ name, where = "", description = "", text = "" }) {
 function showInput({ pass }) {
   const isIdle = pass !== undefined && countSteps(pass) === 0;
   const next = place.step < lastStep ? "Press Right for the next firing." : "";
-  showRule({ name: pass === passes[0] ? "The input" : pass.label, description: `${isIdle ? `No rule fired in ${pass.label}. ` : ""}${next}` });
+  const description = `${isIdle ? `No rule fired in ${pass.label}. ` : ""}${next}`;
+  showRule(pass === passes[0] ? { name: "The input", description, text: trace.files[0]?.text } : { name: pass.label, description });
   showSides(null, pass === undefined ? null : {
     heading: `Input of ${pass.label}`, summary: "", root: pass.input,
     changed: new Set(), mark: "", users: [], letters: new Map(), values: new Map(),
@@ -45,7 +46,7 @@ function showFiring({ step }) {
 function showCrumbs() {
   const crumbs = pathTo(place.pass).map((item) => {
     const label = item.group ? item.label : titleOfGroup(item);
-    return button(item.group ? "crumb" : "crumb group", label, () => jump(placeAtStart(item)), label);
+    return button(!item.group ? "crumb group" : item === place.pass ? "crumb inner" : "crumb outer", label, () => jump(placeAtStart(item)), label);
   });
   const origin = place.pass?.group.origin;
   const rule = place.isFiring ? [element("span", "crumb rule", ruleAt(place.step).name)] : [];
@@ -151,7 +152,7 @@ function onKey(event) {
 
 byId("title").textContent = trace.title;
 byId("total").textContent = byId("slider").max = byId("step").max = lastStep;
-byId("step").style.width = `${String(lastStep).length + 2}ch`;
+byId("step").style.width = `${String(lastStep).length + 0.5}ch`;
 byId("failure").hidden = trace.failure === null;
 byId("failure").textContent = trace.failure === null ? "" : `The compilation failed: ${trace.failure}`;
 for (const [id, key] of [["first", "Home"], ["previous", "ArrowLeft"], ["next", "ArrowRight"], ["last", "End"]]) {

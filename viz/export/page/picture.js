@@ -75,9 +75,9 @@ function drawPanel(panel, drawing) {
 
 // Fitting
 
-function planDrawing(side, isBrief) {
+function planDrawing(side, isBrief, mostWidth) {
   const { boxes, missing } = makeBoxes(side, isBrief);
-  return { boxes, missing, ...(isBrief ? layOut(boxes, 8, 13) : layOut(boxes, 14, 28)) };
+  return { boxes, missing, ...(isBrief ? layOut(boxes, 8, 13, mostWidth) : layOut(boxes, 14, 28, mostWidth)) };
 }
 
 // Each has half of the room, unless one needs more and the other can spare it.
@@ -102,8 +102,8 @@ function sizeFrames(shown, drawings, areStacked) {
 }
 
 // Side by side, unless that is too small to read and one above the other is clearly better.
-function arrange(shown) {
-  const drawings = shown.map((panel) => planDrawing(panel.side, detail.isBrief));
+function arrange(shown, mostWidth = Infinity) {
+  const drawings = shown.map((panel) => planDrawing(panel.side, detail.isBrief, mostWidth));
   const beside = sizeFrames(shown, drawings, false);
   const areStacked = beside < READABLE_SCALE && sizeFrames(shown, drawings, true) > 1.15 * beside;
   return { drawings, scale: sizeFrames(shown, drawings, areStacked) };
@@ -115,7 +115,12 @@ function drawPanels() {
   let { drawings, scale } = arrange(shown);
   if (!detail.isChosen && scale < READABLE_SCALE) {
     detail.isBrief = true;
-    ({ drawings } = arrange(shown));
+    ({ drawings, scale } = arrange(shown));
+  }
+  // Narrower ranks make wires longer, so they are the last resort.
+  if (scale < READABLE_SCALE) {
+    const narrow = 0.55 * Math.max(...drawings.map((drawing) => drawing.width));
+    ({ drawings } = arrange(shown, arrange(shown, narrow).scale > 1.15 * scale ? narrow : Infinity));
   }
   shown.forEach((panel, i) => drawPanel(panel, drawings[i]));
   for (const { viewport } of shown) if (viewport.isFitted) viewport.fit();

@@ -1,5 +1,5 @@
 // The kernel's text, the user's rules and the generated code, under the pictures.
-const MAX_COLOURED_CHARACTERS = 200000, MAX_GRAPH_LINES = 3000;
+const MAX_COLOURED_CHARACTERS = 200000;
 
 // Enough of Python, C and LLVM IR to guide the eye. Each group is a class, in this order.
 const TOKEN_CLASSES = ["comment", "string", "number", "keyword"];
@@ -30,21 +30,15 @@ function showText(id, key, makeText) {
   pre.scrollTo(0, 0);
 }
 
-function graphText(root) {
-  const ids = sourcesFirst(nodesUnder(root));
-  const more = ids.length > MAX_GRAPH_LINES ? [`# ${counted(ids.length - MAX_GRAPH_LINES, "earlier node")} left out`] : [];
-  return [...more, ...ids.slice(-MAX_GRAPH_LINES).map(lineOf)].join("\n");
-}
-
-// A trace without the kernel's text has its first graph.
+// A trace without the kernel's text has its first graph, as a loop nest.
 function showSource(group) {
   const bar = byId("source").querySelector(".bar");
   if (trace.files.length > 0) {
     [...bar.children].forEach((tab, i) => tab.setAttribute("aria-pressed", i === texts.file));
     showText("source", trace.files[texts.file], () => trace.files[texts.file].text);
   } else {
-    fill(bar, [element("h2", "", group ? `First graph of ${group.label}` : "")]);
-    showText("source", group ?? null, () => (group ? graphText(group.passes[0].input) : ""));
+    fill(bar, [element("h2", "", group ? `Input of ${group.label}` : "")]);
+    showText("source", group ?? null, () => group?.loops ?? "");
   }
 }
 
