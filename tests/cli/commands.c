@@ -203,3 +203,13 @@ TEST("/cli/run/warns-of-an-index-that-can-pass-64-bits") {
   sandbox_run(sandbox, 0, "uopviz --run k.uop --set x=7 --repeat 1");
   g_assert_cmpstr(sandbox->err, ==, "");
 }
+
+TEST("/cli/list/passes-as-a-rule-file-changes-them") {
+  g_autoptr(Sandbox) sandbox = sandbox_new();
+  sandbox_write(sandbox, "mine.rules", "# Mine.\npass mine after symbolic\ndrop images\n");
+  sandbox_run(sandbox, 0, "uopviz --list passes");
+  assert_contains(sandbox->out, "\nimages ");
+  sandbox_run(sandbox, 0, "uopviz --list passes --rules mine.rules");
+  assert_contains(sandbox->out, "Mine.");
+  g_assert_null(strstr(sandbox->out, "\nimages "));
+}

@@ -7,7 +7,9 @@ enum { MAX_KNOWN_PATHS = 256 };
 /* It starts at the root, a drive or a home, and has a folder. Only in quotes can it have spaces. A
  * slash after an operand is a division, and one beside a star belongs to a comment. */
 #define ROOT "(?:[A-Za-z]:[\\\\/]+|~?/(?![/*\\s]))"
-#define QUOTED_PATH "(?<=[\"':])" ROOT "[^\"'\\n:]{1,4096}[/\\\\]([^\"'\\n:/\\\\]*+)(?=[\"'])"
+#define QUOTED_PATH "(?<=[\"':])" ROOT "[^\"'\\n:…]{1,4096}[/\\\\]([^\"'\\n:/\\\\…]*+)(?=[\"'])"
+/* A formula cuts a long argument short, anywhere in a folder's name. */
+#define CUT_PATH "(?<=[\"':])" ROOT "[^\"'\\n:…]{0,200}+…()"
 #define WORD "[^\\s/\\\\\"':;,()*]"
 #define BARE_PATH "(?<![\\w)\\]/.*<])" ROOT "(?:" WORD "++[/\\\\]++){1,200}+(" WORD "*+)"
 
@@ -60,7 +62,7 @@ static gint longest_first(gconstpointer a, gconstpointer b) {
 Folders *folders_new(Trace *trace, const Recipe *recipe) {
   Folders *folders = g_new0(Folders, 1);
   folders->known = g_ptr_array_new_with_free_func(g_free);
-  folders->absolute = g_regex_new("(?|" QUOTED_PATH "|" BARE_PATH ")", 0, 0, NULL);
+  folders->absolute = g_regex_new("(?|" CUT_PATH "|" QUOTED_PATH "|" BARE_PATH ")", 0, 0, NULL);
   find_package(folders, trace);
   if (recipe != NULL)
     add_recipe(folders, recipe);
@@ -104,11 +106,13 @@ char *folders_shorten_known(const Folders *folders, const char *text) {
   return g_string_free(out, FALSE);
 }
 
-/* A last part without an extension may be a folder too. */
+/* A last part without an extension, or that is cut short, may be a folder too. */
 static gboolean append_file_name(const GMatchInfo *match, GString *out, gpointer unused) {
   g_autofree char *name = g_match_info_fetch(match, 1);
   const char *dot = strrchr(name, '.');
-  g_string_append(out, dot != NULL && dot > name && g_ascii_isalpha(dot[1]) ? name : "…");
+  gboolean is_file =
+      dot != NULL && dot > name && g_ascii_isalpha(dot[1]) && strstr(dot, "…") == NULL;
+  g_string_append(out, is_file ? name : "…");
   return FALSE;
 }
 
