@@ -1,1 +1,1 @@
-sources = files('registry.c')
+sources = files('registry.c', 'roofline.c')

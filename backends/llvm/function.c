@@ -206,11 +206,15 @@ static LLVMBuilderRef begin_body(const LlvmUnit *unit, LLVMValueRef function) {
   return builder;
 }
 
+LLVMValueRef llvm_declare_kernel(LlvmUnit *unit, const Code *code) {
+  return LLVMAddFunction(unit->module, code->name, kernel_type(unit, code));
+}
+
 LLVMValueRef llvm_add_kernel(LlvmUnit *unit, const Code *code) {
   g_autofree LLVMValueRef *values = g_new0(LLVMValueRef, code->body->len);
   g_autofree LLVMBasicBlockRef *exits = g_new0(LLVMBasicBlockRef, code->body->len);
   g_autofree LLVMValueRef *buffers = g_new0(LLVMValueRef, code->buffers->len);
-  LLVMValueRef kernel = LLVMAddFunction(unit->module, code->name, kernel_type(unit, code));
+  LLVMValueRef kernel = llvm_declare_kernel(unit, code);
   Function function = {unit, code, kernel, begin_body(unit, kernel), values, exits, buffers};
   add_function_attributes(&function);
   if (unit->debug != NULL)

@@ -18,6 +18,8 @@ typedef struct {
 } Function;
 
 LLVMValueRef llvm_add_kernel(LlvmUnit *unit, const Code *code);
+/* One whose code is elsewhere. */
+LLVMValueRef llvm_declare_kernel(LlvmUnit *unit, const Code *code);
 void llvm_add_entry(LlvmUnit *unit, const Code *code, LLVMValueRef kernel);
 
 /* A new block, placed after the current one. */

@@ -1,32 +1,60 @@
 /* Links a program's machine code into this process, through ORC. */
+#include "backends/llvm/jit.h"
+
 #include <llvm-c/LLJIT.h>
 
 #include "backends/llvm/llvm.h"
-#include "backends/llvm/machine.h"
-#include "backends/runtime/host.h"
+
+guintptr llvm_library_address(HostLibrary library, const char *symbol, GError **error) {
+  LLVMOrcExecutorAddress address = 0;
+  return llvm_succeeded(LLVMOrcLLJITLookup(library.handle, &address, symbol), error) ? address : 0;
+}
 
 static HostEntry find_entry(gpointer jit, const char *symbol, GError **error) {
-  LLVMOrcExecutorAddress address = 0;
-  if (!llvm_succeeded(LLVMOrcLLJITLookup(jit, &address, symbol), error))
-    return NULL;
-  return (HostEntry)(guintptr)address;
+  return (HostEntry)llvm_library_address((HostLibrary){jit}, symbol, error);
 }
 
 static void unload(gpointer jit) {
   llvm_succeeded(LLVMOrcDisposeLLJIT(jit), NULL);
 }
 
-/* Takes `object`. The JIT finds libm among the process's own symbols. */
-static LLVMOrcLLJITRef load(LLVMMemoryBufferRef object, GError **error) {
+static gboolean add_unit(LLVMOrcLLJITRef jit, LlvmUnit *unit, GError **error) {
+  LLVMMemoryBufferRef object = llvm_unit_compile(unit, LLVMObjectFile, error);
+  return object != NULL &&
+         llvm_succeeded(LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), object),
+                        error);
+}
+
+gboolean llvm_library_load(HostLibrary *library, const GPtrArray *units, GError **error) {
   LLVMOrcLLJITRef jit = NULL;
-  if (!llvm_succeeded(LLVMOrcCreateLLJIT(&jit, NULL), error)) {
-    LLVMDisposeMemoryBuffer(object);
-    return NULL;
+  llvm_register_targets();
+  if (!llvm_succeeded(LLVMOrcCreateLLJIT(&jit, NULL), error))
+    return FALSE;
+  for (guint i = 0; i < units->len && jit != NULL; i++)
+    if (!add_unit(jit, units->pdata[i], error))
+      g_clear_pointer(&jit, unload);
+  *library = (HostLibrary){jit, find_entry, unload};
+  return jit != NULL;
+}
+
+/* The huge kernels have a unit of their own, so that the others run as their listings show. */
+static GPtrArray *units_for(const Capabilities *capabilities, const GPtrArray *codes,
+                            GError **error) {
+  g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func((GDestroyNotify)llvm_unit_free);
+  for (gboolean huge = FALSE; huge <= TRUE; huge++) {
+    g_autoptr(GPtrArray) alike = g_ptr_array_new();
+    for (guint i = 0; i < codes->len; i++)
+      if (llvm_is_huge(codes->pdata[i]) == huge)
+        g_ptr_array_add(alike, codes->pdata[i]);
+    if (alike->len == 0)
+      continue;
+    LlvmUnit *unit =
+        llvm_unit_new(capabilities, (const Code *const *)alike->pdata, alike->len, FALSE, error);
+    if (unit == NULL)
+      return NULL;
+    g_ptr_array_add(units, unit);
   }
-  if (!llvm_succeeded(LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), object),
-                      error))
-    g_clear_pointer(&jit, unload);
-  return jit;
+  return g_steal_pointer(&units);
 }
 
 static gpointer build(const Program *program, const BuildOptions *options, GError **error) {
@@ -34,16 +62,11 @@ static gpointer build(const Program *program, const BuildOptions *options, GErro
     return NULL;
   Capabilities capabilities = llvm_capabilities(program->target);
   g_autoptr(GPtrArray) codes = code_for_program(program, &capabilities, options->trusted, error);
-  if (codes == NULL)
+  g_autoptr(GPtrArray) units = codes != NULL ? units_for(&capabilities, codes, error) : NULL;
+  HostLibrary library;
+  if (units == NULL || !llvm_library_load(&library, units, error))
     return NULL;
-  g_autoptr(LlvmUnit) unit =
-      llvm_unit_new(&capabilities, (const Code *const *)codes->pdata, codes->len, FALSE, error);
-  LLVMMemoryBufferRef object = unit != NULL ? llvm_unit_compile(unit, LLVMObjectFile, error) : NULL;
-  LLVMOrcLLJITRef jit = object != NULL ? load(object, error) : NULL;
-  if (jit == NULL)
-    return NULL;
-  return host_executable_new(program, codes, (HostLibrary){jit, find_entry, unload}, options,
-                             error);
+  return host_executable_new(program, codes, library, options, error);
 }
 
 const Backend llvm_backend = {

@@ -2,9 +2,11 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
+#include <llvm-c/IRReader.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 #include "backends/llvm/function.h"
+#include "backends/llvm/llvm.h"
 #include "backends/runtime/host.h"
 #include "core/base/error.h"
 
@@ -52,6 +54,7 @@ gboolean llvm_succeeded(LLVMErrorRef result, GError **error) {
 static gpointer register_targets(gpointer unused) {
   LLVMInitializeNativeTarget();
   LLVMInitializeNativeAsmPrinter();
+  LLVMInitializeNativeAsmParser();
 #ifdef HAVE_NVPTX
   LLVMInitializeNVPTXTargetInfo();
   LLVMInitializeNVPTXTarget();
@@ -61,11 +64,15 @@ static gpointer register_targets(gpointer unused) {
   return NULL;
 }
 
+void llvm_register_targets(void) {
+  static GOnce once = G_ONCE_INIT;
+  g_once(&once, register_targets, NULL);
+}
+
 static LLVMTargetMachineRef machine_new(const char *triple, const char *processor,
                                         const char *features, LLVMCodeGenOptLevel level,
                                         GError **error) {
-  static GOnce once = G_ONCE_INIT;
-  g_once(&once, register_targets, NULL);
+  llvm_register_targets();
   LLVMTargetRef target = NULL;
   char *message = NULL;
   if (LLVMGetTargetFromTriple(triple, &target, &message)) {
@@ -85,6 +92,13 @@ static LLVMTargetMachineRef host_machine_new(LLVMCodeGenOptLevel level, GError *
   LLVMDisposeMessage(processor);
   LLVMDisposeMessage(features);
   return machine;
+}
+
+char *llvm_processor_name(void) {
+  char *message = LLVMGetHostCPUName();
+  char *name = g_strdup(message);
+  LLVMDisposeMessage(message);
+  return name;
 }
 
 static gboolean has_fp8_product(const Code *code) {
@@ -108,15 +122,19 @@ static LLVMTargetMachineRef gpu_machine_new(const Code *const *codes, guint coun
 
 /* Modules */
 
-static void add_module(LlvmUnit *unit) {
-  unit->context = LLVMContextCreate();
-  unit->module = LLVMModuleCreateWithNameInContext("uopviz", unit->context);
+static void suit_module_to_machine(LlvmUnit *unit) {
   char *triple = LLVMGetTargetMachineTriple(unit->machine);
   LLVMSetTarget(unit->module, triple);
   LLVMDisposeMessage(triple);
   LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(unit->machine);
   LLVMSetModuleDataLayout(unit->module, layout);
   LLVMDisposeTargetData(layout);
+}
+
+static void add_module(LlvmUnit *unit) {
+  unit->context = LLVMContextCreate();
+  unit->module = LLVMModuleCreateWithNameInContext("uopviz", unit->context);
+  suit_module_to_machine(unit);
 }
 
 static void add_line_tables(LlvmUnit *unit) {
@@ -140,7 +158,7 @@ static gboolean verify(const LlvmUnit *unit, GError **error) {
   return TRUE;
 }
 
-static gboolean is_huge(const Code *code) {
+gboolean llvm_is_huge(const Code *code) {
   guint start = 0;
   for (guint i = 0; i < code->body->len && i - start <= MAX_OPTIMISED_BLOCK; i++)
     if (code_instruction(code, i)->block != code_instruction(code, start)->block)
@@ -153,7 +171,7 @@ LlvmUnit *llvm_unit_new(const Capabilities *capabilities, const Code *const *cod
   g_autoptr(LlvmUnit) unit = g_new0(LlvmUnit, 1);
   unit->is_gpu = capabilities->has_work_groups;
   for (guint i = 0; i < count; i++)
-    unit->is_huge |= is_huge(codes[i]);
+    unit->is_huge |= llvm_is_huge(codes[i]);
   LLVMCodeGenOptLevel level = unit->is_huge ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
   unit->machine =
       unit->is_gpu ? gpu_machine_new(codes, count, level, error) : host_machine_new(level, error);
@@ -170,6 +188,31 @@ LlvmUnit *llvm_unit_new(const Capabilities *capabilities, const Code *const *cod
   if (keep_lines)
     LLVMDIBuilderFinalize(unit->debug);
   return verify(unit, error) ? g_steal_pointer(&unit) : NULL;
+}
+
+LlvmUnit *llvm_unit_from_assembly(const Code *code, const char *assembly, GError **error) {
+  g_autoptr(LlvmUnit) unit = g_new0(LlvmUnit, 1);
+  if ((unit->machine = host_machine_new(LLVMCodeGenLevelDefault, error)) == NULL)
+    return NULL;
+  add_module(unit);
+  LLVMSetModuleInlineAsm2(unit->module, assembly, strlen(assembly));
+  llvm_add_entry(unit, code, llvm_declare_kernel(unit, code));
+  return g_steal_pointer(&unit);
+}
+
+LlvmUnit *llvm_unit_from_ir(const char *ir, GError **error) {
+  g_autoptr(LlvmUnit) unit = g_new0(LlvmUnit, 1);
+  if ((unit->machine = host_machine_new(LLVMCodeGenLevelDefault, error)) == NULL)
+    return NULL;
+  unit->context = LLVMContextCreate();
+  LLVMMemoryBufferRef text = LLVMCreateMemoryBufferWithMemoryRangeCopy(ir, strlen(ir), "uopviz");
+  char *message = NULL;
+  if (LLVMParseIRInContext(unit->context, text, &unit->module, &message)) {
+    fail_with_message(ERROR_COMPILE, message, error);
+    return NULL;
+  }
+  suit_module_to_machine(unit);
+  return g_steal_pointer(&unit);
 }
 
 void llvm_unit_free(LlvmUnit *unit) {

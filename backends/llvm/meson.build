@@ -22,6 +22,8 @@ sources = files(
   'machine.c',
   'memory.c',
   'nvptx.c',
+  'probe.c',
+  'sampling.c',
   'shuffle.c',
   'text.c',
 )

@@ -75,9 +75,26 @@ static gint located_origin(const char *directive) {
   return (gint)g_ascii_strtoll(line, NULL, 10) - 1;
 }
 
-Listing *llvm_render_assembly(const Program *program, guint first, guint count, GError **error) {
-  g_autoptr(LlvmUnit) unit = unit_for_kernels(program, first, count, error);
-  g_autofree char *text = unit != NULL ? llvm_unit_assembly(unit, error) : NULL;
+#ifdef __aarch64__
+#define HOST_COMMENT "//"
+#else
+#define HOST_COMMENT "#"
+#endif
+
+/* Only its comments say what LLVM spilled, and the others are noise. FALSE if nothing is left. */
+static gboolean trim_comment(char *line) {
+  char *comment = strstr(line, HOST_COMMENT);
+  if (comment == NULL)
+    return TRUE;
+  if (spill_of_line(comment) == SPILL_NONE)
+    *comment = '\0';
+  return *g_strchomp(line) != '\0';
+}
+
+Listing *llvm_unit_listing(LlvmUnit *unit, GError **error) {
+  if (!unit->is_gpu)
+    LLVMSetTargetMachineAsmVerbosity(unit->machine, TRUE);
+  g_autofree char *text = llvm_unit_assembly(unit, error);
   if (text == NULL)
     return NULL;
   Listing *listing = listing_new();
@@ -85,6 +102,8 @@ Listing *llvm_render_assembly(const Program *program, guint first, guint count, 
   gboolean in_debug_section = FALSE;
   char *rest = text;
   for (char *line = next_line(&rest); line != NULL; line = next_line(&rest)) {
+    if (!unit->is_gpu && !trim_comment(line))
+      continue;
     const char *statement = line + strspn(line, " \t");
     if (g_str_has_prefix(statement, ".section\t"))
       in_debug_section = g_str_has_prefix(statement, ".section\t.debug");
@@ -101,4 +120,9 @@ Listing *llvm_render_assembly(const Program *program, guint first, guint count, 
       listing_add(listing, is_instruction ? origin : NO_ORIGIN, "%s", line);
   }
   return listing;
+}
+
+Listing *llvm_render_assembly(const Program *program, guint first, guint count, GError **error) {
+  g_autoptr(LlvmUnit) unit = unit_for_kernels(program, first, count, error);
+  return unit != NULL ? llvm_unit_listing(unit, error) : NULL;
 }

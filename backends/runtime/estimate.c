@@ -189,14 +189,20 @@ Estimate estimate_kernel(Store *store, Node *linear) {
                      [COST_MEMORY] = memory_expression(&tally)}};
 }
 
+void estimate_at(const Program *program, guint kernel, const Memory *memory,
+                 gint64 costs[N_COSTS]) {
+  Estimate estimate = estimate_kernel(program->store, program_kernel(program, kernel)->graph);
+  for (Cost cost = 0; cost < N_COSTS; cost++)
+    if (!size_evaluate(estimate.costs[cost], program, memory->variables, &costs[cost], NULL))
+      costs[cost] = G_MAXINT64;
+}
+
 void estimate_program(const Program *program, const Memory *memory, gdouble totals[N_COSTS]) {
   memset(totals, 0, N_COSTS * sizeof *totals);
   for (guint kernel = 0; kernel < program->kernels->len; kernel++) {
-    Estimate estimate = estimate_kernel(program->store, program_kernel(program, kernel)->graph);
-    for (Cost cost = 0; cost < N_COSTS; cost++) {
-      gint64 value = G_MAXINT64; /* stays if the cost overflows */
-      size_evaluate(estimate.costs[cost], program, memory->variables, &value, NULL);
-      totals[cost] += (gdouble)value;
-    }
+    gint64 costs[N_COSTS];
+    estimate_at(program, kernel, memory, costs);
+    for (Cost cost = 0; cost < N_COSTS; cost++)
+      totals[cost] += (gdouble)costs[cost];
   }
 }

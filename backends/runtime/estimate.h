@@ -21,5 +21,7 @@ typedef struct {
 
 Estimate estimate_kernel(Store *store, Node *linear);
 
+/* One kernel's costs at the memory's variables. One that overflows is G_MAXINT64. */
+void estimate_at(const Program *program, guint kernel, const Memory *memory, gint64 costs[N_COSTS]);
 /* Adds up every kernel's costs at the memory's variables. */
 void estimate_program(const Program *program, const Memory *memory, gdouble totals[N_COSTS]);

@@ -19,6 +19,7 @@ typedef struct {
   ThreadPool *pool;
   GPtrArray *scratch; /* by worker */
   gdouble *kernel_ms; /* or NULL */
+  Profiler *profiler; /* or NULL */
 } HostExecutable;
 
 typedef struct {
@@ -26,6 +27,8 @@ typedef struct {
   gpointer *buffers;
   const gint64 *variables;
   gpointer *scratch;
+  Profiler *profiler;
+  guint kernel;
 } Call;
 
 gboolean host_check(const Target *target, GError **error) {
@@ -90,10 +93,21 @@ void host_free(gpointer executable) {
   g_free(host);
 }
 
+void host_sample_with(gpointer executable, Profiler *profiler) {
+  ((HostExecutable *)executable)->profiler = profiler;
+}
+
 static void call_entry(gpointer data, gint64 first, gint64 end, guint worker) {
   const Call *call = data;
   for (gint64 thread = first; thread < end; thread++)
     call->entry(call->buffers, call->variables, thread, call->scratch[worker]);
+}
+
+static void call_entry_sampled(gpointer data, gint64 first, gint64 end, guint worker) {
+  const Call *call = data;
+  profiler_enter(call->profiler, worker, call->kernel, __builtin_frame_address(0));
+  call_entry(data, first, end, worker);
+  profiler_leave(call->profiler, worker);
 }
 
 gboolean host_run(gpointer executable, Memory *memory, gdouble *milliseconds, GError **error) {
@@ -108,10 +122,12 @@ gboolean host_run(gpointer executable, Memory *memory, gdouble *milliseconds, GE
   g_autofree gpointer *buffers = g_new(gpointer, memory->arrays->len);
   for (guint slot = 0; slot < memory->arrays->len; slot++)
     buffers[slot] = memory_array(memory, slot)->data;
+  ThreadTask task = host->profiler != NULL ? call_entry_sampled : call_entry;
   gdouble start = clock_ms(), now = start;
   for (guint i = 0; i < n_kernels; i++) {
-    Call call = {host->kernels[i].entry, buffers, memory->variables, host->scratch->pdata};
-    thread_pool_run(host->pool, call_entry, &call, host->kernels[i].count);
+    Call call = {host->kernels[i].entry, buffers,        memory->variables,
+                 host->scratch->pdata,   host->profiler, i};
+    thread_pool_run(host->pool, task, &call, host->kernels[i].count);
     gdouble began = now;
     now = clock_ms();
     if (host->kernel_ms != NULL)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/codegen/code.h"
+#include "backends/runtime/profiler.h"
 #include "core/program/backend.h"
 
 /* One share of a kernel's thread axis. `buffers` goes by slot and `variables` by position in the
@@ -25,6 +26,9 @@ gpointer host_executable_new(const Program *program, const GPtrArray *codes, Hos
                              const BuildOptions *options, GError **error);
 gboolean host_run(gpointer executable, Memory *memory, gdouble *milliseconds, GError **error);
 void host_free(gpointer executable);
+
+/* Its later runs are sampled. `profiler` outlives it. */
+void host_sample_with(gpointer executable, Profiler *profiler);
 
 /* How many float32 lanes one of the target's vector registers holds. */
 guint host_vector_lanes(const Target *target);

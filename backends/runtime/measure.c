@@ -50,6 +50,21 @@ static void restore(Memory *memory, const Memory *inputs, const GArray *slots) {
   }
 }
 
+gboolean run_while(const Backend *backend, gpointer executable, const Program *program,
+                   const Memory *inputs, GSourceFunc again, gpointer data, GError **error) {
+  g_autoptr(Memory) memory = memory_copy(inputs);
+  g_autoptr(GArray) changed = NULL;
+  gdouble milliseconds = 0;
+  while (backend->run(executable, memory, &milliseconds, error)) {
+    if (!again(data))
+      return TRUE;
+    if (changed == NULL)
+      changed = changed_inputs(program, inputs, memory);
+    restore(memory, inputs, changed);
+  }
+  return FALSE;
+}
+
 static gint compare_times(gconstpointer a, gconstpointer b) {
   gdouble difference = *(const gdouble *)a - *(const gdouble *)b;
   return (difference > 0) - (difference < 0);

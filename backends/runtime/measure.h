@@ -7,6 +7,10 @@
 gboolean backend_run_once(const Backend *backend, const Program *program,
                           const BuildOptions *options, Memory *memory, GError **error);
 
+/* Runs what `backend` has built, each time from `inputs`: once, and then while `again` says so. */
+gboolean run_while(const Backend *backend, gpointer executable, const Program *program,
+                   const Memory *inputs, GSourceFunc again, gpointer data, GError **error);
+
 enum { MAX_REPEATS = 1000000 };
 
 typedef struct {
