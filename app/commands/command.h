@@ -60,4 +60,4 @@ CommandFunction command_run, command_emit, command_simplify, command_search, com
     command_values, command_reduce, command_history, command_diff, command_stats, command_why_not,
     command_prove, command_bindings, command_facts, command_list, command_extract, command_uops,
     command_compare, command_find_steps, command_watch_rule, command_kernels, command_source,
-    command_loops;
+    command_loops, command_options;

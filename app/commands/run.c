@@ -1,12 +1,15 @@
 /* Compiles, runs and times a program.
  *
  * Arguments: repeat (u); threads (u); check (b), compare with the reference evaluator; backend (s),
- * in place of the recipe's, or "all"; values (b), list each instruction's values in the emulator.
- * Files: "result", and with check "error", as .npy; "profile", for the trace to keep. */
+ * in place of the recipe's, or "all"; values (b), list each instruction's values in the emulator;
+ * why-slow (b), add each kernel's roofline and samples.
+ * Files: "result", and with check "error", as .npy; "profile" and "heat/N", for the trace to keep.
+ */
 #include <math.h>
 
 #include "app/commands/command.h"
 #include "app/commands/results/run.h"
+#include "app/commands/why_slow.h"
 #include "backends/emulator/emulator.h"
 #include "backends/registry.h"
 #include "backends/runtime/check.h"
@@ -25,15 +28,15 @@ enum { PREVIEW_ELEMENTS = 8 };
 
 typedef struct {
   MeasureOptions options;
-  gboolean check, all;
+  gboolean check, all, why_slow;
 } Settings;
 
 /* One back end's go at the program. */
 typedef struct {
   const Backend *backend;
   Compilation *compilation;
+  Memory *inputs;
   Measurement *measurement;
-  Profile *profile;
   gdouble costs[N_COSTS];
   Check check; /* all zeros unless it was asked for */
 } Run;
@@ -41,7 +44,7 @@ typedef struct {
 static void run_clear(Run *run) {
   g_clear_pointer(&run->compilation, compilation_free);
   g_clear_pointer(&run->measurement, measurement_free);
-  g_clear_pointer(&run->profile, profile_unref);
+  g_clear_pointer(&run->inputs, memory_free);
   check_clear(&run->check);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
@@ -62,8 +65,12 @@ static Recipe *recipe_for_backend(const Recipe *original, const Backend *backend
   return recipe;
 }
 
+static gboolean is_emulated(const Run *run) {
+  return run->backend == &emulator_backend;
+}
+
 static gboolean check_settings(const Run *run, const Settings *settings, GError **error) {
-  gboolean emulated = run->backend == &emulator_backend;
+  gboolean emulated = is_emulated(run);
   if (settings->options.build.value_log != NULL && !emulated)
     return fail(error, ERROR_INPUT, "only --backend interp can list each instruction's values");
   if (settings->all && emulated &&
@@ -78,7 +85,8 @@ static gboolean perform(Run *run, const Recipe *recipe, const Settings *settings
     return FALSE;
   const Program *program = run->compilation->program;
   run->backend = backend_for(recipe, program->target, error);
-  g_autoptr(Memory) inputs = run->backend != NULL ? memory_new(program, recipe, error) : NULL;
+  const Memory *inputs = run->inputs =
+      run->backend != NULL ? memory_new(program, recipe, error) : NULL;
   if (inputs == NULL)
     return FALSE;
   estimate_program(program, inputs, run->costs);
@@ -87,7 +95,6 @@ static gboolean perform(Run *run, const Recipe *recipe, const Settings *settings
   run->measurement = measure(run->backend, program, inputs, &settings->options, error);
   if (run->measurement == NULL)
     return FALSE;
-  run->profile = measurement_profile(run->measurement, program, inputs, run->backend->name);
   return !settings->check ||
          check_result(&run->check, run->backend, program, recipe, &settings->options.build, inputs,
                       run->measurement->result, error);
@@ -174,25 +181,34 @@ static char *describe_check(const Run *run) {
   return g_string_free(out, FALSE);
 }
 
-/* In billions a second. */
+/* In billions a second. The emulator's own speed says nothing of a kernel. */
+static gdouble rate_of(const Run *run, gdouble amount, gdouble milliseconds) {
+  return is_emulated(run) ? NAN : milliseconds > 0 ? amount / milliseconds / 1e6 : 0;
+}
+
 static gdouble rate(const Run *run, Cost cost) {
-  gdouble milliseconds = run->measurement->median_ms;
-  return milliseconds > 0 ? run->costs[cost] / milliseconds / 1e6 : 0;
+  return rate_of(run, run->costs[cost], run->measurement->median_ms);
 }
 
 static guint threads_used(const Run *run, const Settings *settings) {
-  gboolean pooled =
-      run->compilation->program->target->has_threads && run->backend != &emulator_backend;
+  gboolean pooled = run->compilation->program->target->has_threads && !is_emulated(run);
   return pooled ? thread_count(settings->options.build.threads) : 1;
 }
 
 /* Reports */
 
-static void report_kernels(Report *report, const Program *program) {
+static void report_kernels(Report *report, const Run *run) {
+  const Program *program = run->compilation->program;
   RunResult *result = report->result;
   for (guint number = 0; number < program->kernels->len; number++) {
     const Kernel *kernel = program_kernel(program, number);
-    REPORT_ADD(report, result->kernels, RunKernel, number, kernel->name, kernel->options);
+    gdouble milliseconds = is_emulated(run) ? NAN : run->measurement->kernel_ms[number];
+    gint64 costs[N_COSTS];
+    estimate_at(program, number, run->inputs, costs);
+    REPORT_ADD(report, result->kernels, RunKernel, number, kernel->name, kernel->options,
+               milliseconds, rate_of(run, (gdouble)costs[COST_FLOPS], milliseconds),
+               rate_of(run, (gdouble)costs[COST_MEMORY], milliseconds), costs[COST_FLOPS],
+               costs[COST_MEMORY], costs[COST_TRAFFIC]);
     g_string_append_printf(report->text, "kernel   %u %s%s%s\n", number, kernel->name,
                            kernel->options != NULL ? ", --opt " : "",
                            kernel->options != NULL ? kernel->options : "");
@@ -213,7 +229,7 @@ static RunResult *report_figures(Report *report, const Run *run, guint threads) 
       .compile_ms = measured->compile_ms, .run_ms = measured->median_ms, .min_ms = measured->min_ms,
       .max_ms = measured->max_ms, .gflops = rate(run, COST_FLOPS), .gbps = rate(run, COST_MEMORY),
       .flops = cost_of(run, COST_FLOPS), .bytes = cost_of(run, COST_MEMORY),
-      .traffic = cost_of(run, COST_TRAFFIC));
+      .traffic = cost_of(run, COST_TRAFFIC), .emulated = is_emulated(run));
 }
 
 static void describe_figures(GString *out, const Run *run, guint threads) {
@@ -235,6 +251,14 @@ static void describe_figures(GString *out, const Run *run, guint threads) {
     g_string_append(out, " to ");
     append_time(out, measurement->max_ms);
     g_string_append_c(out, ')');
+  }
+  if (is_emulated(run)) {
+    g_string_append_printf(out,
+                           " to emulate\ncounts   %" G_GINT64_FORMAT " flops, %" G_GINT64_FORMAT
+                           " bytes of traffic, %" G_GINT64_FORMAT " bytes of memory\n",
+                           cost_of(run, COST_FLOPS), cost_of(run, COST_TRAFFIC),
+                           cost_of(run, COST_MEMORY));
+    return;
   }
   g_string_append_printf(out, ", %s GFLOP/s",
                          g_ascii_formatd(number, sizeof number, "%.1f", rate(run, COST_FLOPS)));
@@ -280,15 +304,24 @@ static void warn_of_wide_index(Report *report, const Compilation *compilation) {
   }
 }
 
+static void report_profile(Report *report, const Run *run) {
+  if (is_emulated(run))
+    return;
+  Profile *profile = measurement_profile(run->measurement, run->compilation->program, run->inputs,
+                                         run->backend->name);
+  report_add_file(report, TRACE_PROFILE, profile_encode(profile));
+  profile_unref(profile);
+}
+
 static void report_run(Report *report, const Run *run, const Settings *settings) {
   RunResult *result = report_figures(report, run, threads_used(run, settings));
   g_autofree char *elements = preview(run->measurement->result);
   result->result = report_keep(report, elements);
   g_string_append_printf(report->text, "result   %s\n", elements);
   report_add_file(report, "result", npy_encode(run->measurement->result));
-  report_add_file(report, TRACE_PROFILE, profile_encode(run->profile));
+  report_profile(report, run);
   warn_of_wide_index(report, run->compilation);
-  report_kernels(report, run->compilation->program);
+  report_kernels(report, run);
   describe_figures(report->text, run, threads_used(run, settings));
   if (settings->check)
     report_agreement(report, run);
@@ -383,7 +416,9 @@ static gboolean run_one(const Request *request, const char *name, const Settings
     g_string_append_printf(report->text, "%s\n", values->str);
   }
   report_run(report, &run, settings);
-  return TRUE;
+  TimedProgram timed = {run.backend, run.compilation->program, run.inputs,
+                        &settings->options.build};
+  return !settings->why_slow || why_slow_explain(report, &timed, request->progress, error);
 }
 
 gboolean command_run(const Request *request, Report *report, GError **error) {
@@ -392,6 +427,7 @@ gboolean command_run(const Request *request, Report *report, GError **error) {
   g_variant_dict_lookup(request->arguments, "repeat", "u", &settings.options.repeats);
   g_variant_dict_lookup(request->arguments, "threads", "u", &settings.options.build.threads);
   g_variant_dict_lookup(request->arguments, "check", "b", &settings.check);
+  g_variant_dict_lookup(request->arguments, "why-slow", "b", &settings.why_slow);
   g_variant_dict_lookup(request->arguments, "values", "b", &list_values);
   const char *backend = list_values ? emulator_backend.name : request->recipe->backend;
   g_variant_dict_lookup(request->arguments, "backend", "&s", &backend);
@@ -399,6 +435,8 @@ gboolean command_run(const Request *request, Report *report, GError **error) {
   settings.options.build.value_log = values;
   settings.all = g_strcmp0(backend, "all") == 0;
   settings.check |= settings.all;
+  if (settings.all && settings.why_slow)
+    return fail(error, ERROR_INPUT, "--why-slow is for one back end at a time");
   REPORT_SET(report, RunResult, 0);
   return settings.all ? run_all(request, &settings, report, error)
                       : run_one(request, backend, &settings, report, error);

@@ -6,12 +6,12 @@
 #include <string.h>
 
 #include "app/commands/command.h"
+#include "app/commands/kernel_graphs.h"
 #include "backends/registry.h"
 #include "backends/runtime/check.h"
 #include "backends/runtime/measure.h"
 #include "core/base/error.h"
 #include "core/compiler/lower/opt/neighbours.h"
-#include "core/compiler/pipeline/compile.h"
 
 enum { DEFAULT_BUDGET_S = 10, BEAM_WIDTH = 3, STEPS_PER_ROUND = 6, MEASURE_MS = 30 };
 
@@ -172,18 +172,6 @@ static gboolean search_kernel(Search *search, guint kernel, Report *report, GErr
   return TRUE;
 }
 
-/* Keeps each kernel's graph from the last pass before its options are applied. */
-static void note_graph(const Program *program, const Kernel *kernel, const char *pass, Node *graph,
-                       gpointer data) {
-  GPtrArray *graphs = data;
-  guint number = 0;
-  if (kernel == NULL || kernel->options != NULL ||
-      !g_ptr_array_find(program->kernels, kernel, &number))
-    return;
-  g_ptr_array_set_size(graphs, (gint)MAX(graphs->len, number + 1));
-  graphs->pdata[number] = (gpointer)graph;
-}
-
 static gboolean asks_for_search(const Recipe *recipe, guint kernel) {
   g_autofree char *number = g_strdup_printf("%u", kernel);
   const char *own = g_hash_table_lookup(recipe->kernel_options, number);
@@ -221,8 +209,7 @@ static gboolean search_program(Search *search, Report *report, GError **error) {
 gboolean command_search(const Request *request, Report *report, GError **error) {
   g_autoptr(GPtrArray) graphs = g_ptr_array_new();
   Search search = {request, .graphs = graphs, .start = g_get_monotonic_time()};
-  CompileHooks hooks = {.on_pass = note_graph, .data = graphs};
-  g_autoptr(Compilation) start = compile(request->recipe, &hooks, error);
+  g_autoptr(Compilation) start = compile_keeping_graphs(request->recipe, graphs, error);
   if (start == NULL || !compilation_is_runnable(start, error))
     return FALSE;
   search.recipe = start->recipe;

@@ -8,6 +8,7 @@
 #include "app/commands/results/kernel.h"
 #include "app/commands/results/list.h"
 #include "app/commands/results/node.h"
+#include "app/commands/results/options.h"
 #include "app/commands/results/prove.h"
 #include "app/commands/results/run.h"
 #include "app/commands/results/stats.h"
@@ -21,6 +22,7 @@
 static const Command commands[] = {
     {"run", command_run, RunResult_type, COMPILES},
     {"emit", command_emit, EmitResult_type, COMPILES},
+    {"options", command_options, OptionsResult_type, COMPILES},
     {"uops", command_uops, UopsResult_type, COMPILES},
     {"simplify", command_simplify, SimplifyResult_type, COMPILES},
     {"compare", command_compare, CompareResult_type, COMPILES | NEEDS_TRACE},
