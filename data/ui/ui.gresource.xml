@@ -24,6 +24,7 @@
     <file>map-level.ui</file>
     <file>node-pane.ui</file>
     <file>notes-pane.ui</file>
+    <file>options-tool.ui</file>
     <file>outline-pane.ui</file>
     <file>pass-pane.ui</file>
     <file>profile-level.ui</file>
@@ -34,6 +35,7 @@
     <file>rule-pane.ui</file>
     <file>run-tool.ui</file>
     <file>search-bar.ui</file>
+    <file>speed-pane.ui</file>
     <file>stats-tool.ui</file>
     <file>style.css</file>
     <file>tab.ui</file>
@@ -43,6 +45,7 @@
     <file>transport.ui</file>
     <file>tune-tool.ui</file>
     <file>values-bar.ui</file>
+    <file>versions-pane.ui</file>
     <file>welcome-card.ui</file>
     <file>welcome.ui</file>
     <file>what-if-bar.ui</file>

@@ -7,6 +7,12 @@
 
 #define SUM_KERNEL "a = Tensor.empty(16, 16)\nout = a.sum(0)\n"
 
+static gboolean shows_pass(const Desk *desk, const char *name) {
+  UopvizState *state = desk_state(desk);
+  return uopviz_state_shows_pass(state) &&
+         g_str_equal(trace_pass(desk_trace(desk), uopviz_state_pass(state))->name, name);
+}
+
 TEST("/gui/tools/stats") {
   g_autoptr(Desk) desk = desk_with_kernel(
       SMALL_KERNEL, "a_" WRONG_RULE "a_large_term: (x:int32) + C => x if C > 100\n");
@@ -23,9 +29,9 @@ TEST("/gui/tools/stats") {
 
   driver_click("By Pass");
   driver_click("buffers");
-  AWAIT(desk_step(desk) == desk_pass(desk, "buffers")->first_step);
+  AWAIT(shows_pass(desk, "buffers"));
   driver_click("split");
-  AWAIT(driver_shows("No rule fired in split"));
+  AWAIT(shows_pass(desk, "split") && driver_shows("No rule fired"));
 
   driver_click("Never Fired");
   driver_click("Rule");
@@ -139,9 +145,10 @@ TEST("/gui/tools/compare-candidates") {
   AWAIT(driver_shows("to time them in turn"));
   driver_click("Compare the Two");
   AWAIT(compares(desk, "upcast:0:4", "none") && driver_shows("✓ same result"));
+  AWAIT(driver_shows("Before: upcast:0:4") && driver_shows("Now: none"));
 
   /* No real key can be sure to fall between the click and the end of its compilation. */
-  driver_press("ctrl+5");
+  driver_press("Right ctrl+5");
   driver_click("upcast:0:2");
   GtkWidget *editor = screen_find(screen_has_part, SUM_KERNEL);
   GtkWidget *button = gtk_widget_get_parent(driver_find_text("Compare the Two"));
@@ -149,5 +156,29 @@ TEST("/gui/tools/compare-candidates") {
   g_signal_emit_by_name(editor, "insert-at-cursor", "# typed meanwhile\n");
   AWAIT(compares(desk, "none", "upcast:0:2"));
   assert_contains(desk_recipe(desk)->source->text, "# typed meanwhile");
+  driver_press("ctrl+5");
   AWAIT(driver_shows("# typed meanwhile") && desk_is_unsaved(desk));
+}
+
+/* A run must not drop what Tune has set, and emptying the box must. */
+TEST("/gui/tools/the-box-shows-what-tune-chose") {
+  g_autoptr(Desk) desk = desk_with_kernel(SUM_KERNEL, NULL);
+  if (desk == NULL)
+    return;
+  reopen_with_candidates(desk);
+  desk_use_tool("Tune", "Use the Best");
+  AWAIT(has_options(uopviz_state_document(desk_state(desk)), "upcast:0:4"));
+  driver_press("ctrl+r");
+  AWAIT(driver_find_text("0=upcast:0:4") != NULL && driver_shows("agrees with"));
+  g_assert_true(has_options(uopviz_state_document(desk_state(desk)), "upcast:0:4"));
+
+  driver_click("0=upcast:0:4");
+  driver_press("ctrl+a");
+  driver_type("none  0=upcast:0:2, unroll:0:2");
+  driver_press("Return");
+  AWAIT(has_options(uopviz_state_document(desk_state(desk)), "upcast:0:2, unroll:0:2"));
+  g_assert_cmpstr(desk_recipe(desk)->options, ==, "none");
+  driver_press("ctrl+a BackSpace Return");
+  AWAIT(has_options(uopviz_state_document(desk_state(desk)), NULL));
+  g_assert_null(desk_recipe(desk)->options);
 }

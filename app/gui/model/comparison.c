@@ -7,6 +7,7 @@
 #include "backends/registry.h"
 #include "core/ir/value.h"
 #include "core/program/array.h"
+#include "core/trace/profile.h"
 
 void contender_clear(Contender *contender) {
   g_clear_pointer(&contender->document, document_unref);
@@ -45,26 +46,31 @@ static gboolean run_alike(const Recipe *a, const Recipe *b) {
          backend_for(a, target, NULL) == backend_for(b, target, NULL);
 }
 
+gboolean comparison_same_kernel(const Document *a, const Document *b, guint kernel) {
+  g_autoptr(GBytes) first = code_of(a, kernel);
+  g_autoptr(GBytes) second = code_of(b, kernel);
+  return first != NULL && second != NULL && g_bytes_equal(first, second);
+}
+
 static gboolean have_same_code(const Document *a, const Document *b) {
-  if (!run_alike(a->recipe, b->recipe))
-    return FALSE;
-  for (guint kernel = 0;; kernel++) {
-    g_autoptr(GBytes) first = code_of(a, kernel);
-    g_autoptr(GBytes) second = code_of(b, kernel);
-    if (first == NULL || second == NULL)
-      return first == second && kernel > 0;
-    if (!g_bytes_equal(first, second))
-      return FALSE;
-  }
+  guint count = 0;
+  while (comparison_same_kernel(a, b, count))
+    count++;
+  g_autoptr(GBytes) first = code_of(a, count);
+  g_autoptr(GBytes) second = code_of(b, count);
+  return count > 0 && first == NULL && second == NULL && run_alike(a->recipe, b->recipe);
 }
 
 Report *comparison_run(Document *document, GVariant *arguments, const Call *call, GError **error) {
   Trace *trace = document->trace;
   g_autoptr(GBytes) users_run = trace_get_attachment(trace, "run");
+  g_autoptr(GBytes) its_profile = trace_get_attachment(trace, TRACE_PROFILE);
   Report *report = document_ask(document, "run", arguments, call, error);
   /* A run that the user asked for says more, such as whether it was right. */
-  if (users_run != NULL)
+  if (users_run != NULL) {
     trace_set_attachment(trace, "run", users_run);
+    trace_set_attachment(trace, TRACE_PROFILE, its_profile);
+  }
   return report;
 }
 

@@ -24,5 +24,8 @@ void comparison_start(UopvizJob *job, Document *before, Document *after, const C
  */
 Report *comparison_run(Document *document, GVariant *arguments, const Call *call, GError **error);
 
+/* Whether both have that kernel, and its code is byte for byte the same. */
+gboolean comparison_same_kernel(const Document *a, const Document *b, guint kernel);
+
 void contender_copy(Contender *to, const Contender *from);
 void contender_clear(Contender *contender);

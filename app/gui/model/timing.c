@@ -16,20 +16,39 @@ enum { ROUND_MS = 30, MAX_REPEATS_IN_ROUND = 1000 };
 /* A run of a few ticks of the clock can show no spread at all. */
 #define CLOCK_TICK_MS 5e-5
 
-static gboolean time_round(Timed *timed, guint round, guint repeats, const Call *call,
+guint timing_threads(UopvizState *state) {
+  return GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(state), "threads"));
+}
+
+void timing_set_threads(UopvizState *state, guint threads) {
+  g_object_set_data(G_OBJECT(state), "threads", GUINT_TO_POINTER(threads));
+}
+
+static gboolean time_round(const Timing *timing, Timed *timed, guint round, const Call *call,
                            GError **error) {
   g_autoptr(Report) report = comparison_run(
-      timed->document, g_variant_new_parsed("{'repeat': <%u>}", repeats), call, error);
-  if (report != NULL)
-    timed->ms[round] = ((RunResult *)report->result)->run_ms;
-  return report != NULL;
+      timed->document,
+      g_variant_new_parsed("{'repeat': <%u>, 'threads': <%u>}", timing->repeats, timing->threads),
+      call, error);
+  if (report == NULL)
+    return FALSE;
+  const RunResult *run = report->result;
+  timed->ms[round] = run->run_ms;
+  timed->emulated = run->emulated;
+  timed->flops = run->flops;
+  timed->traffic = run->traffic;
+  return TRUE;
+}
+
+static gboolean is_emulated(const Timing *timing) {
+  return timing->before.emulated || timing->after.emulated;
 }
 
 static gboolean alternate(gpointer data, const Call *call, GError **error) {
   Timing *timing = data;
-  for (guint round = 0; round < TIMING_ROUNDS; round++)
-    if (!time_round(&timing->before, round, timing->repeats, call, error) ||
-        !time_round(&timing->after, round, timing->repeats, call, error))
+  for (guint round = 0; round < TIMING_ROUNDS && !is_emulated(timing); round++)
+    if (!time_round(timing, &timing->before, round, call, error) ||
+        !time_round(timing, &timing->after, round, call, error))
       return FALSE;
   return TRUE;
 }
@@ -61,7 +80,17 @@ static gdouble median_of(Timed timed, gdouble *spread) {
   return timed.ms[TIMING_ROUNDS / 2];
 }
 
+static char *describe_counts(const Timing *timing) {
+  g_autofree char *before = g_format_size((guint64)timing->before.traffic);
+  g_autofree char *after = g_format_size((guint64)timing->after.traffic);
+  return g_strdup_printf("emulated: flops %" G_GINT64_FORMAT " → %" G_GINT64_FORMAT
+                         ", traffic %s → %s",
+                         timing->before.flops, timing->after.flops, before, after);
+}
+
 char *timing_describe(const Timing *timing) {
+  if (is_emulated(timing))
+    return describe_counts(timing);
   gdouble spread = 0;
   gdouble before = median_of(timing->before, &spread);
   gdouble after = median_of(timing->after, &spread);

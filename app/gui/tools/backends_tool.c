@@ -1,5 +1,6 @@
 /* Runs the program on every back end, to see which one disagrees or is slow. */
 #include "app/commands/results/run.h"
+#include "app/gui/model/timing.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/table.h"
 
@@ -11,7 +12,9 @@ struct _UopvizBackendsTool {
 G_DEFINE_FINAL_TYPE(UopvizBackendsTool, uopviz_backends_tool, UOPVIZ_TYPE_TOOL)
 
 static void start(UopvizTool *tool, UopvizState *state) {
-  uopviz_tool_ask(tool, "run", g_variant_new_parsed("{'backend': <'all'>, 'check': <true>}"));
+  uopviz_tool_ask(tool, "run",
+                  g_variant_new_parsed("{'backend': <'all'>, 'check': <true>, 'threads': <%u>}",
+                                       timing_threads(state)));
 }
 
 static void summarize(UopvizTool *tool, guint ran, guint agreed, guint unjudged) {

@@ -1,5 +1,6 @@
 /* Searches for fast options, lists the candidates, and tries one or compares any two. */
 #include "app/gui/model/load.h"
+#include "app/gui/model/timing.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/table.h"
 
@@ -14,7 +15,7 @@ typedef struct {
 struct _UopvizTuneTool {
   UopvizTool parent;
   GtkSpinButton *budget;
-  GtkWidget *try_button, *compare_button;
+  GtkWidget *best_button, *try_button, *compare_button;
   UopvizTable *table;
   UopvizJob *compiler;
   GArray *candidates;
@@ -29,7 +30,9 @@ static const Candidate *candidate_at(UopvizTuneTool *self, guint row) {
 
 static void start(UopvizTool *tool, UopvizState *state) {
   guint seconds = (guint)gtk_spin_button_get_value_as_int(UOPVIZ_TUNE_TOOL(tool)->budget);
-  uopviz_tool_ask(tool, "search", g_variant_new_parsed("{'budget': <%u>}", seconds));
+  uopviz_tool_ask(
+      tool, "search",
+      g_variant_new_parsed("{'budget': <%u>, 'threads': <%u>}", seconds, timing_threads(state)));
 }
 
 /* Listing */
@@ -50,6 +53,7 @@ static void summarize_search(UopvizTuneTool *self) {
 static void summarize(UopvizTuneTool *self) {
   const Candidate *latest = candidate_at(self, self->latest);
   const Candidate *previous = candidate_at(self, self->previous);
+  gtk_widget_set_sensitive(self->best_button, self->candidates->len > 0);
   gtk_widget_set_sensitive(self->try_button, latest != NULL);
   gtk_widget_set_sensitive(self->compare_button, previous != NULL);
   uopviz_table_choose(self->table, self->latest, self->previous);
@@ -146,6 +150,14 @@ static void on_try(UopvizTuneTool *self) {
   uopviz_state_notify(state, CHANGED_DRAFT);
 }
 
+static void on_use_best(UopvizTuneTool *self) {
+  UopvizState *state = uopviz_pane_state(self);
+  for (guint i = 0; i < self->candidates->len; i++)
+    if (candidate_at(self, i)->is_best)
+      use_options(uopviz_state_draft(state)->recipe, candidate_at(self, i));
+  uopviz_state_notify(state, CHANGED_DRAFT);
+}
+
 static Recipe *draft_with_previous(UopvizTuneTool *self) {
   Recipe *recipe = recipe_copy(uopviz_state_draft(uopviz_pane_state(self))->recipe);
   use_options(recipe, candidate_at(self, self->previous));
@@ -159,7 +171,7 @@ static gboolean is_still_wanted(UopvizTuneTool *self, const Recipe *compiled) {
   return g_bytes_equal(now, then);
 }
 
-static void on_compare(UopvizTuneTool *self);
+static void compile_previous(UopvizTuneTool *self);
 
 /* The baseline replaces the draft, so one from before the user's latest edit is made again. */
 static void on_previous_compiled(gpointer owner, gpointer data, const GError *error) {
@@ -169,7 +181,7 @@ static void on_previous_compiled(gpointer owner, gpointer data, const GError *er
   if (candidate_at(self, self->previous) == NULL)
     return;
   if (!is_still_wanted(self, load->recipe)) {
-    on_compare(self);
+    compile_previous(self);
   } else if (error != NULL) {
     uopviz_state_toast(state, "%.*s", (int)strcspn(error->message, "\n"), error->message);
   } else {
@@ -178,10 +190,15 @@ static void on_previous_compiled(gpointer owner, gpointer data, const GError *er
   }
 }
 
-/* As a "what if" of the latest against the previous. */
-static void on_compare(UopvizTuneTool *self) {
+static void compile_previous(UopvizTuneTool *self) {
   g_autoptr(Recipe) recipe = draft_with_previous(self);
   load_start(self->compiler, NULL, recipe, on_previous_compiled);
+}
+
+/* As a "what if" of the latest against the previous. */
+static void on_compare(UopvizTuneTool *self) {
+  compile_previous(self);
+  gtk_widget_activate_action(GTK_WIDGET(self), "tab.compare-versions", NULL);
 }
 
 static void attach(UopvizPane *pane, UopvizState *state) {
@@ -209,9 +226,9 @@ static void uopviz_tune_tool_class_init(UopvizTuneToolClass *class) {
   tool->prepare = prepare;
   tool->start = start;
   tool->show = show;
-  TEMPLATE(class, UopvizTuneTool, "tune-tool", CHILD(budget), CHILD(try_button),
-           CHILD(compare_button), CHILD(table), HANDLER(on_candidate_activated), HANDLER(on_try),
-           HANDLER(on_compare));
+  TEMPLATE(class, UopvizTuneTool, "tune-tool", CHILD(budget), CHILD(best_button), CHILD(try_button),
+           CHILD(compare_button), CHILD(table), HANDLER(on_candidate_activated),
+           HANDLER(on_use_best), HANDLER(on_try), HANDLER(on_compare));
 }
 
 static void uopviz_tune_tool_init(UopvizTuneTool *self) {
