@@ -2,6 +2,7 @@
 #include "app/commands/command.h"
 #include "app/commands/results/kernel.h"
 #include "app/commands/results/run.h"
+#include "app/commands/trace_heat.h"
 #include "core/base/error.h"
 
 Report *command_ask(const Command *command, const Recipe *recipe, Trace *trace, GVariant *arguments,
@@ -41,6 +42,11 @@ static gboolean check_needs(const Document *document, const Command *command, GE
   return TRUE;
 }
 
+static void attach_heat(gpointer name, gpointer contents, gpointer trace) {
+  if (g_str_has_prefix(name, TRACE_HEAT))
+    trace_set_attachment(trace, name, contents);
+}
+
 /* The trace keeps the run, and the report gains the candidates of the search that preceded it. */
 static void complete_run(Document *document, Report *report) {
   if (document->trace != NULL) {
@@ -72,5 +78,8 @@ Report *document_ask(Document *document, const char *command, GVariant *argument
   g_string_prepend(report->warnings, warnings->str);
   if (found->function == command_run)
     complete_run(document, report);
+  /* Samples name instructions by position, so they do not suit a recording that the rerun left. */
+  if (document->trace != NULL && warnings->len == 0)
+    g_hash_table_foreach(report->files, attach_heat, document->trace);
   return report;
 }
