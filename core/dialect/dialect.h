@@ -92,6 +92,8 @@ struct Dialect {
   OpTable *ops;
   /* An op in a few words, or NULL. The function may be NULL too. */
   const char *(*op_summary)(const char *op);
+  /* From the names of a trace's passes to a sentence on what each is for. It may lack some. */
+  GHashTable *(*describe_passes)(Trace *trace);
   /* Its compiler takes floats for real numbers, and assumes that signed integers do not overflow.
    */
   gboolean assumes_fast_math;

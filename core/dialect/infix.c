@@ -2,6 +2,7 @@
  * branch once the text is too long. If the whole does not fit, it is written again to depth 1, 2
  * and so on, and the deepest that fits is kept. Both sides of an operator thus get equal room. */
 #include "core/dialect/infix_printer.h"
+#include "core/dialect/runs.h"
 
 #include <string.h>
 
@@ -28,8 +29,10 @@ static char *axis_name(const TraceNode *node, const char *infix, const char *key
 
 char *infix_name(OpTable *ops, const TraceNode *node) {
   const OpTraits *traits = op_traits(ops, node->op);
-  if (traits->role == ROLE_CONSTANT)
-    return trace_arg_value(node->arg);
+  if (traits->role == ROLE_CONSTANT) {
+    g_autofree char *value = trace_arg_value(node->arg);
+    return shorten_runs(value);
+  }
   if (traits->role == ROLE_LOOP)
     return axis_name(node, "", "id");
   if (traits->stem == NULL)

@@ -3,6 +3,7 @@
 
 #include "core/dialect/infix_printer.h"
 #include "core/dialect/loop_plan.h"
+#include "core/dialect/runs.h"
 #include "core/dialect/sizes.h"
 
 enum { LONGEST_EXPRESSION = 1000, LONGEST_OFFSET = 40, LONGEST_ARGUMENT = 100 };
@@ -259,7 +260,8 @@ static gboolean write_reduction(Writer *writer, const TraceNode *node) {
 
 static gboolean write_lanes(Writer *writer, const Planned *node) {
   if (node->traits->role == ROLE_PICK && node->node->arg != NULL) {
-    g_autofree char *lanes = g_strstrip(g_strdelimit(trace_arg_value(node->node->arg), "()", ' '));
+    g_autofree char *value = trace_arg_value(node->node->arg);
+    g_autofree char *lanes = g_strstrip(g_strdelimit(shorten_runs(value), "()", ' '));
     infix_operand(&writer->infix, node->node->src[0], LEVEL_ATOM);
     g_string_append_c(out_of(writer), '[');
     infix_append_short(&writer->infix, lanes, LONGEST_ARGUMENT);

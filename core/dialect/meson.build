@@ -12,6 +12,7 @@ sources = files(
   'own_likeness.c',
   'own_schedule.c',
   'own_shapes.c',
+  'runs.c',
   'schedule.c',
   'shapes.c',
   'sizes.c',

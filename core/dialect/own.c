@@ -1,5 +1,6 @@
 /* uopviz's own dialect. A node of the trace is a node of the IR, and each group is one chain. */
 #include "core/base/error.h"
+#include "core/compiler/pipeline/compile.h"
 #include "core/dialect/likeness.h"
 #include "core/dialect/schedule.h"
 #include "core/dialect/sizes.h"
@@ -140,6 +141,7 @@ const Dialect own_dialect = {
     .producer = "uopviz",
     .ops = &own_ops,
     .op_summary = op_summary,
+    .describe_passes = trace_pass_descriptions,
     .likeness = &own_likeness,
     .shapes = &own_shape_rules,
     .schedules = &own_schedule_reader,

@@ -6,8 +6,9 @@ TEST("/gui/debugger/run") {
   if (desk == NULL)
     return;
   driver_press("ctrl+r");
-  AWAIT(driver_shows("✓ correct") && driver_shows("GFLOP/s") && driver_shows("llvm, unchanged"));
-  AWAIT(driver_find_type(uopviz_heat_map_get_type()) != NULL);
+  AWAIT(driver_shows("✓ correct") && driver_shows("GFLOP/s"));
+  driver_click("Results");
+  AWAIT(driver_shows("llvm, unchanged") && driver_find_type(uopviz_heat_map_get_type()) != NULL);
 
   driver_click("Options: auto");
   driver_type("upcast:0:2");

@@ -97,6 +97,7 @@ static void isolate(void) {
       {"GIO_USE_VFS", "local"},
       {"DBUS_SESSION_BUS_ADDRESS", "disabled:"},
       {"ADW_DISABLE_PORTAL", "1"},
+      {"XDG_CACHE_HOME", SCRATCH_FOLDER},
       {"XDG_CONFIG_HOME", SCRATCH_FOLDER},
       {"XDG_DATA_HOME", SCRATCH_FOLDER},
   };

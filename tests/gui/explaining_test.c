@@ -37,7 +37,8 @@ TEST("/gui/explaining/what-the-expander-did-takes-two-clicks") {
   if (desk == NULL)
     return;
   driver_click("expander");
-  AWAIT(driver_shows("firings · ") && driver_find_text("expand_access") != NULL);
+  AWAIT(driver_shows("firings · ") && driver_shows("vector") &&
+        driver_find_text("expand_access") != NULL);
   driver_click("Loops");
   AWAIT(driver_shows("\n- ") && driver_shows("\n+ ") && driver_shows("for R"));
   driver_click("expand_access");

@@ -3,6 +3,7 @@
 #include "core/trace/text.h"
 #include "tests/gui/desk.h"
 #include "tests/gui/screen.h"
+#include "viz/scene/numbers.h"
 
 static gboolean is_snippet_with(GtkWidget *widget, gconstpointer part) {
   return UOPVIZ_IS_SNIPPET(widget) && screen_has_part(widget, part);
@@ -45,6 +46,14 @@ TEST("/gui/rule-pane/text-is-selected-and-copied") {
   g_assert_cmpstr(line, ==, WRONG_RULE);
 }
 
+static char *diff_as_shown(const Desk *desk, guint32 step) {
+  g_autoptr(Numbering) numbering = numbering_new(desk_trace(desk));
+  g_autoptr(IdMap) numbers =
+      numbering_at(numbering, trace_firing(desk_trace(desk), step)->pass, step);
+  g_autofree char *diff = trace_firing_diff(desk_trace(desk), step);
+  return renumber_text(numbers, diff);
+}
+
 static guint32 step_with_longest_diff(Trace *trace) {
   guint32 longest = 1;
   for (gsize step = 1, most = 0; step <= trace_n_steps(trace); step++) {
@@ -60,7 +69,7 @@ TEST("/gui/rule-pane/a-long-change-scrolls-to-its-end") {
   if (desk == NULL)
     return;
   guint32 step = step_with_longest_diff(desk_trace(desk));
-  g_autofree char *diff = trace_firing_diff(desk_trace(desk), step);
+  g_autofree char *diff = diff_as_shown(desk, step);
   desk_go_to(desk, step);
   GtkWidget *change = await_snippet(diff);
   driver_point_at(change, 0.5, 0.5);
@@ -85,7 +94,7 @@ TEST("/gui/rule-pane/the-change-follows-the-step-both-ways") {
   const guint32 steps[] = {1, 2, 3, 2, 1, 2};
   for (guint i = 0; i < G_N_ELEMENTS(steps); i++) {
     desk_press_to_reach(desk, steps[i] > desk_step(desk) ? "Right" : "Left", steps[i]);
-    g_autofree char *diff = trace_firing_diff(desk_trace(desk), steps[i]);
+    g_autofree char *diff = diff_as_shown(desk, steps[i]);
     g_assert_cmpstr(uopviz_snippet_get_text(UOPVIZ_SNIPPET(await_snippet(diff))), ==, diff);
   }
 }

@@ -48,6 +48,7 @@ TEST("/gui/tinygrad/extract") {
   driver_click("Compile Its Kernel in a New Tab");
   AWAIT(driver_shows("kernel-0.uop") && desk_step(desk) == 0);
   driver_press("ctrl+r");
+  driver_click("Results");
   AWAIT(driver_shows("✓ uopviz's code is correct") && driver_shows("64 of 64") &&
         driver_shows("All 0"));
   driver_press("ctrl+5");

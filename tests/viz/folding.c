@@ -1,3 +1,4 @@
+#include "core/dialect/runs.h"
 #include "tests/viz/fixtures.h"
 #include "viz/compose/argument_text.h"
 #include "viz/compose/focus.h"

@@ -4,7 +4,6 @@
 
 #include "viz/scene/scene.h"
 
-enum { MIN_RUN = 4 };
 enum { SHAPE, STRIDES, MASK, N_LINES };
 
 static const char *const KEYS[N_LINES] = {"shape", "strides", "mask"};
@@ -93,44 +92,4 @@ GStrv view_table(const char *arg) {
   for (guint i = 0; views[i] != NULL; i++)
     add_view(table, views[i]);
   return g_strv_builder_end(table);
-}
-
-/* Runs */
-
-static GArray *read_integers(const char *arg) {
-  g_auto(GStrv) elements = read_tuple(arg);
-  g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(gint64));
-  for (guint i = 0; elements[i] != NULL; i++) {
-    gint64 number = 0;
-    if (!g_ascii_string_to_signed(elements[i], 10, G_MININT32, G_MAXINT32, &number, NULL))
-      return NULL;
-    g_array_append_val(numbers, number);
-  }
-  return numbers->len > 0 && *value_end(arg, " ") == '\0' ? g_steal_pointer(&numbers) : NULL;
-}
-
-/* Returns how many numbers it took. */
-static guint append_run(GString *out, const gint64 *numbers, guint count) {
-  gint64 step = count > 1 && numbers[1] == numbers[0] + 1;
-  guint length = 1;
-  while (length < count && numbers[length] == numbers[length - 1] + step)
-    length++;
-  g_string_append_printf(out, "%" G_GINT64_FORMAT, numbers[0]);
-  if (length < MIN_RUN)
-    return 1;
-  g_string_append_printf(out, "%s%" G_GINT64_FORMAT, step == 1 ? ".." : "×",
-                         step == 1 ? numbers[length - 1] : (gint64)length);
-  return length;
-}
-
-char *shorten_runs(const char *arg) {
-  g_autoptr(GArray) numbers = read_integers(arg);
-  if (numbers == NULL)
-    return g_strdup(arg);
-  GString *out = g_string_new(NULL);
-  for (guint i = 0; i < numbers->len;) {
-    g_string_append_c(out, i == 0 ? '(' : ',');
-    i += append_run(out, &g_array_index(numbers, gint64, i), numbers->len - i);
-  }
-  return g_string_free(g_string_append_c(out, ')'), FALSE);
 }

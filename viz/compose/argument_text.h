@@ -12,7 +12,3 @@
  *
  * Gives keys and lines by turns, or nothing if `arg` describes no view. */
 GStrv view_table(const char *arg);
-
-/* A list of integers with its runs shortened, as in `(0..31,7×4,2)`; other text as it is. Free it.
- */
-char *shorten_runs(const char *arg);

@@ -1,8 +1,10 @@
 #include "viz/compose/label.h"
 
 #include "core/debug/dialects.h"
+#include "core/dialect/runs.h"
 #include "viz/compose/argument_text.h"
 #include "viz/scene/numbers.h"
+#include "viz/scene/units.h"
 
 enum {
   LINE_COLUMNS = 38,
@@ -266,7 +268,7 @@ static void add_operands(Label *label) {
 
 /* "float32[32×64]". A scalar's shape is not worth the room. */
 static char *type_and_shape(const Labeller *labeller, const Vertex *vertex) {
-  const char *dtype = vertex->node->dtype;
+  g_autofree char *dtype = format_type(vertex->node->dtype);
   const TraceShape *shape = shapes_of(labeller->schedules->shapes, vertex->id);
   g_autofree char *type = text_shortened(g_str_equal(dtype, "void") ? "" : dtype, NAME_COLUMNS);
   if (shape == NULL || shape->rank == 0)

@@ -10,6 +10,7 @@
 #include "viz/export/formats.h"
 #include "viz/scene/escape.h"
 #include "viz/scene/theme.h"
+#include "viz/scene/units.h"
 
 enum { INFIX_COLUMNS = 120, SHOWN_USERS = 2, MAX_BOOKMARKS = 500 };
 /* Finding a firing's users takes a replay. Firings past this many replayed nodes go without. */
@@ -121,7 +122,8 @@ static void put_string_number(Writer *writer, const char *text) {
 static void begin_node(Writer *writer, const TraceNode *node) {
   put_raw(writer, "[");
   put_number(writer, table_number(&writer->ops, node->op));
-  put_string_number(writer, node->dtype);
+  g_autofree char *type = format_type(node->dtype);
+  put_string_number(writer, type);
 }
 
 static void put_nodes(Writer *writer) {

@@ -6,6 +6,7 @@
 
 #include "core/debug/dialects.h"
 #include "core/trace/replay.h"
+#include "core/trace/resolver.h"
 
 guint subject_find(const Subject *subject, TraceId id) {
   return id_map_get(subject->positions, id);
@@ -136,12 +137,29 @@ static void mark_by_comparison(Subject *subject, TraceId other_root) {
   }
 }
 
-static void read_pass(Subject *subject, const TracePass *pass) {
+/* Replay knows which nodes the pass only rebuilt, wherever they are. */
+static void pair_rebuilt(Subject *subject, guint32 pass) {
+  gboolean is_before = moment_is_before(subject->moment);
+  g_autoptr(Resolver) resolver = resolver_new(subject->trace, pass, G_MAXUINT32);
+  guint count;
+  const Resolution *met = resolver_resolutions(resolver, &count);
+  g_autoptr(IdMap) input = id_map_of_graph(subject->trace, trace_pass(subject->trace, pass)->input);
+  for (guint i = 0; i < count; i++) {
+    guint at = subject_find(subject, is_before ? met[i].node : met[i].result);
+    if (met[i].step == TRACE_NONE && at != NO_INDEX && subject->vertices[at].changed &&
+        id_map_has(input, met[i].node))
+      subject->vertices[at].twin = is_before ? met[i].result : met[i].node;
+  }
+}
+
+static void read_pass(Subject *subject, guint32 index) {
+  const TracePass *pass = trace_pass(subject->trace, index);
   gboolean is_before = moment_is_before(subject->moment);
   TraceId other_root = is_before ? pass->output : pass->input;
   read_graph(subject, is_before ? pass->input : pass->output);
   g_autoptr(GArray) others = trace_toposort(subject->trace, other_root);
   find_changed(subject, others);
+  pair_rebuilt(subject, index);
   mark_by_comparison(subject, other_root);
 }
 
@@ -163,7 +181,7 @@ Subject *subject_new(Trace *trace, guint32 number, Moment moment) {
   if (trace_n_passes(trace) == 0)
     return subject;
   if (moment_is_pass(moment))
-    read_pass(subject, trace_pass(trace, number));
+    read_pass(subject, number);
   else if (number == 0)
     read_graph(subject, replay_step(trace, 0));
   else

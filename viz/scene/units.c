@@ -15,3 +15,14 @@ char *format_milliseconds(gdouble milliseconds) {
   g_autofree char *number = format_number(value);
   return g_strdup_printf("%s %s", number, units[unit]);
 }
+
+char *format_type(const char *type) {
+  GString *text = g_string_new(NULL);
+  for (const char *at = type; *at != '\0'; at++) {
+    if (*at == 'x' && at > type && g_ascii_isdigit(at[1]))
+      g_string_append(text, "×");
+    else
+      g_string_append_c(text, *at);
+  }
+  return g_string_free(text, FALSE);
+}

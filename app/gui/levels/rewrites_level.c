@@ -1,6 +1,7 @@
 /* Where the user steps: the list of passes, the views of the place, the inspector and the tools. */
 #include "app/gui/levels/levels.h"
 #include "app/gui/panes/panes.h"
+#include "app/gui/tools/options_tool.h"
 #include "app/gui/tools/tool.h"
 
 struct _UopvizRewritesLevel {
@@ -116,12 +117,16 @@ static void uopviz_rewrites_level_init(UopvizRewritesLevel *self) {
   static const struct {
     const char *title;
     GType (*type)(void);
-  } tools[] = {
-      {"Run", uopviz_run_tool_get_type},         {"Back Ends", uopviz_backends_tool_get_type},
-      {"Tune", uopviz_tune_tool_get_type},       {"Bisect", uopviz_bisect_tool_get_type},
-      {"Why Not", uopviz_why_not_tool_get_type}, {"Prove", uopviz_prove_tool_get_type},
-      {"Reduce", uopviz_reduce_tool_get_type},   {"Diff", uopviz_diff_tool_get_type},
-      {"Stats", uopviz_stats_tool_get_type}};
+  } tools[] = {{"Run", uopviz_run_tool_get_type},
+               {"Options", uopviz_options_tool_get_type},
+               {"Back Ends", uopviz_backends_tool_get_type},
+               {"Tune", uopviz_tune_tool_get_type},
+               {"Bisect", uopviz_bisect_tool_get_type},
+               {"Why Not", uopviz_why_not_tool_get_type},
+               {"Prove", uopviz_prove_tool_get_type},
+               {"Reduce", uopviz_reduce_tool_get_type},
+               {"Diff", uopviz_diff_tool_get_type},
+               {"Stats", uopviz_stats_tool_get_type}};
   gtk_widget_init_template(GTK_WIDGET(self));
   for (guint i = 0; i < G_N_ELEMENTS(tools); i++)
     gtk_stack_add_titled(self->tool_pages, g_object_new(tools[i].type(), NULL), NULL,

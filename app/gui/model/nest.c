@@ -1,5 +1,6 @@
 #include "app/gui/model/nest.h"
 
+#include "app/commands/trace_heat.h"
 #include "core/debug/history/diff/align.h"
 #include "core/trace/replay.h"
 
@@ -13,7 +14,16 @@ static GArray *keys_of(const LoopNest *nest) {
   return keys;
 }
 
-static void write_diff(NestDiff *diff, const LoopNest *earlier) {
+static void append_heat(GString *text, const LineHeat *heat) {
+  guint percent = (guint)(100 * heat->share + 0.5), spills = heat->spills + heat->reloads;
+  if (percent > 0)
+    g_string_append_printf(text, "  # %u%% of the time", percent);
+  if (spills > 0)
+    g_string_append_printf(text, "%s %u spilled", percent > 0 ? "," : "  #", spills);
+}
+
+/* `heat` has a LineHeat for each line of the later nest, or is NULL. */
+static void write_diff(NestDiff *diff, const LoopNest *earlier, const GArray *heat) {
   g_autoptr(GArray) old_keys = keys_of(earlier), new_keys = keys_of(diff->nest);
   g_autoptr(GArray) rows = align_sequences(old_keys, new_keys);
   GString *text = g_string_new(NULL);
@@ -23,7 +33,10 @@ static void write_diff(NestDiff *diff, const LoopNest *earlier) {
     const NestLine *line =
         is_removed ? nest_line(earlier, row->at[0]) : nest_line(diff->nest, row->at[1]);
     const char *sign = aligned_row_is_pair(row) ? " " : is_removed ? "-" : "+";
-    g_string_append_printf(text, "%s %*s%s\n", sign, 2 * (int)line->depth, "", line->text);
+    g_string_append_printf(text, "%s %*s%s", sign, 2 * (int)line->depth, "", line->text);
+    if (heat != NULL && !is_removed)
+      append_heat(text, &g_array_index(heat, LineHeat, row->at[1]));
+    g_string_append_c(text, '\n');
     ids_add(diff->rows, is_removed ? TRACE_NONE : row->at[1]);
     if (!aligned_row_is_pair(row))
       diff->first_change = MIN(diff->first_change, i);
@@ -51,7 +64,12 @@ NestDiff *nest_diff_new(TraceCache *cache, Place place) {
   NestDiff *diff = g_new(NestDiff, 1);
   *diff = (NestDiff){NULL, loop_nest_new(schedules, pass, after), ids_new(), TRACE_NONE, place};
   g_autoptr(LoopNest) earlier = before != after ? loop_nest_new(schedules, pass, before) : NULL;
-  write_diff(diff, earlier != NULL ? earlier : diff->nest);
+  guint32 kernel = pass != TRACE_NONE
+                       ? trace_group(cache->trace, trace_pass(cache->trace, pass)->group)->kernel
+                       : TRACE_NONE;
+  g_autoptr(GArray) heat =
+      kernel != TRACE_NONE ? heat_of_nest(cache->trace, kernel, after, diff->nest) : NULL;
+  write_diff(diff, earlier != NULL ? earlier : diff->nest, heat);
   diff->microseconds = g_get_monotonic_time() - start;
   return diff;
 }

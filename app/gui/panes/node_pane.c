@@ -8,6 +8,7 @@
 #include "app/gui/widgets/progress.h"
 #include "core/debug/dialects.h"
 #include "viz/compose/trace_cache.h"
+#include "viz/scene/units.h"
 
 enum { INFIX_LIMIT = 160, MAX_EVENTS = 25 };
 
@@ -131,7 +132,8 @@ static void visit(GSimpleAction *action, GVariant *target, gpointer self) {
 static void show_facts(UopvizNodePane *self, const FactsResult *facts) {
   UopvizState *state = uopviz_pane_state(self);
   const TraceNode *node = trace_node(uopviz_state_trace(state), uopviz_state_node(state));
-  g_autoptr(GString) text = g_string_new(node->dtype);
+  g_autofree char *type = format_type(node->dtype);
+  g_autoptr(GString) text = g_string_new(type);
   if (node->arg != NULL)
     g_string_append_printf(text, " %s", node->arg);
   if (facts->shape != NULL && strstr(text->str, "shape=") == NULL)

@@ -4,13 +4,15 @@
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/table.h"
 #include "app/gui/wording.h"
+#include "core/debug/dialects.h"
 #include "core/trace/walk.h"
 
 struct _UopvizPassPane {
   UopvizPane parent;
   GtkLabel *name, *figures, *purpose;
   UopvizTable *rules;
-  GArray *uses; /* RuleUse, one for each row */
+  GHashTable *purposes; /* of this trace's passes, once one has been on view */
+  GArray *uses;         /* RuleUse, one for each row */
 };
 
 G_DEFINE_FINAL_TYPE(UopvizPassPane, uopviz_pass_pane, UOPVIZ_TYPE_PANE)
@@ -56,11 +58,16 @@ static void show_figures(UopvizPassPane *self, const Trace *trace, const TracePa
 
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   UopvizPassPane *self = UOPVIZ_PASS_PANE(pane);
+  if (changes & CHANGED_DOCUMENT)
+    g_clear_pointer(&self->purposes, g_hash_table_unref);
   if (!(changes & CHANGED_STEP) || !uopviz_state_shows_pass(state))
     return;
   Trace *trace = uopviz_state_trace(state);
   const TracePass *pass = trace_pass(trace, uopviz_state_pass(state));
   label_show(self->name, pass->name);
+  if (self->purposes == NULL)
+    self->purposes = dialect_of(trace)->describe_passes(trace);
+  label_show(self->purpose, g_hash_table_lookup(self->purposes, pass->name));
   show_figures(self, trace, pass);
   count_uses(self->uses, trace, pass);
   uopviz_table_clear(self->rules);
@@ -78,6 +85,7 @@ static void on_rule_activated(UopvizPassPane *self, guint row) {
 
 static void finalize(GObject *object) {
   g_array_unref(UOPVIZ_PASS_PANE(object)->uses);
+  g_clear_pointer(&UOPVIZ_PASS_PANE(object)->purposes, g_hash_table_unref);
   G_OBJECT_CLASS(uopviz_pass_pane_parent_class)->finalize(object);
 }
 

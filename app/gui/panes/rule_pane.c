@@ -7,11 +7,12 @@
 #include "app/gui/widgets/snippet.h"
 #include "core/compiler/pipeline/vocabulary.h"
 #include "core/debug/dialects.h"
+#include "viz/compose/trace_cache.h"
 
 enum { INFIX_LIMIT = 120, MAX_BINDINGS = 8 };
 
 typedef struct {
-  Trace *trace;
+  TraceCache *cache;
   guint32 step;
   char *before, *after, *diff;
 } Diffing;
@@ -21,7 +22,7 @@ struct _UopvizRulePane {
   /* Unlike labels, these keep their size, so a step moves nothing and measures nothing again. */
   GtkInscription *name, *where, *description, *before, *after;
   GtkLabel *bindings;
-  GtkWidget *details, *text_frame, *source_button, *change;
+  GtkWidget *text_frame, *source_button, *change;
   UopvizSnippet *text, *diff;
   UopvizJob *binder, *differ, *forecaster;
   guint32 step;
@@ -36,15 +37,20 @@ G_DEFINE_FINAL_TYPE(UopvizRulePane, uopviz_rule_pane, UOPVIZ_TYPE_PANE)
 
 static gboolean describe_change(gpointer data, const Call *call, GError **error) {
   Diffing *diffing = data;
-  const TraceFiring *firing = trace_firing(diffing->trace, diffing->step);
-  diffing->before = trace_infix(diffing->trace, firing->before, INFIX_LIMIT);
-  diffing->after = trace_infix(diffing->trace, firing->after, INFIX_LIMIT);
-  diffing->diff = trace_firing_diff(diffing->trace, diffing->step);
+  const Trace *trace = diffing->cache->trace;
+  const TraceFiring *firing = trace_firing(trace, diffing->step);
+  g_autoptr(IdMap) numbers = numbering_at(diffing->cache->numbering, firing->pass, diffing->step);
+  g_auto(InfixChange) change =
+      infix_change(dialect_of(trace)->ops, trace, firing->before, firing->after, INFIX_LIMIT);
+  g_autofree char *diff = trace_firing_diff(trace, diffing->step);
+  diffing->before = renumber_text(numbers, change.before);
+  diffing->after = renumber_text(numbers, change.after);
+  diffing->diff = renumber_text(numbers, diff);
   return TRUE;
 }
 
 static void diffing_clear(Diffing *diffing) {
-  g_clear_pointer(&diffing->trace, trace_unref);
+  g_clear_pointer(&diffing->cache, trace_cache_unref);
   g_free(diffing->before);
   g_free(diffing->after);
   g_free(diffing->diff);
@@ -56,9 +62,9 @@ static void diffing_free(gpointer diffing) {
   g_free(diffing);
 }
 
-static void start_diffing(UopvizJob *job, Trace *trace, guint32 step, JobDone *done) {
+static void start_diffing(UopvizJob *job, TraceCache *cache, guint32 step, JobDone *done) {
   static const JobKind kind = {describe_change, diffing_free};
-  Diffing diffing = {trace_ref(trace), step};
+  Diffing diffing = {trace_cache_ref(cache), step};
   uopviz_job_start(job, &kind, g_memdup2(&diffing, sizeof diffing), done);
 }
 
@@ -175,24 +181,14 @@ static void show_rule(UopvizRulePane *self, Trace *trace, const TraceRule *rule)
   gtk_widget_set_visible(self->source_button, *text == '\0' && is_code);
 }
 
-static void show_input(UopvizRulePane *self, Trace *trace) {
-  uopviz_job_cancel(self->binder);
-  uopviz_job_cancel(self->differ);
-  label_show(self->name, trace != NULL ? "Input" : "No Trace");
-  label_show(self->where, NULL);
-  label_show(self->description,
-             trace != NULL ? "The graph as written, before any rule has fired. Right steps to the "
-                             "next firing, and Down to the next pass."
-                           : NULL);
-}
-
 /* The next step's texts are made ready while this one is read. */
 
 static void on_forecast(gpointer owner, gpointer data, const GError *error) {
   UopvizRulePane *self = owner;
   Diffing *next = data;
+  Trace *trace = next->cache->trace;
   g_autofree char *text =
-      rule_text(next->trace, trace_rule(next->trace, trace_firing(next->trace, next->step)->rule));
+      rule_text(trace, trace_rule(trace, trace_firing(trace, next->step)->rule));
   uopviz_snippet_prepare(self->text, text);
   uopviz_snippet_prepare(self->diff, next->diff);
   diffing_clear(&self->next);
@@ -206,16 +202,16 @@ static gboolean forecast(gpointer data) {
   guint32 step = self->goes_back ? self->step - 1 : self->step + 1;
   self->forecast_idle = 0;
   if (self->step > 0 && step > 0 && step <= uopviz_state_last_step(state))
-    start_diffing(self->forecaster, uopviz_state_trace(state), step, on_forecast);
+    start_diffing(self->forecaster, uopviz_state_cache(state), step, on_forecast);
   return G_SOURCE_REMOVE;
 }
 
-static void show_change(UopvizRulePane *self, Trace *trace) {
-  if (self->next.trace == trace && self->next.step == self->step) {
+static void show_change(UopvizRulePane *self, TraceCache *cache) {
+  if (self->next.cache == cache && self->next.step == self->step) {
     uopviz_job_cancel(self->differ);
     on_described(self, &self->next, NULL);
   } else {
-    start_diffing(self->differ, trace, self->step, on_described);
+    start_diffing(self->differ, cache, self->step, on_described);
   }
   if (self->forecast_idle == 0)
     self->forecast_idle = g_idle_add(forecast, self);
@@ -236,13 +232,13 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
     diffing_clear(&self->next);
   self->goes_back = step + 1 == self->step;
   self->step = step;
-  gtk_widget_set_visible(self->details, step > 0);
-  if (step == 0) {
-    show_input(self, trace);
+  if (uopviz_state_rule(state) == NULL) {
+    uopviz_job_cancel(self->binder);
+    uopviz_job_cancel(self->differ);
     return;
   }
   show_rule(self, trace, uopviz_state_rule(state));
-  show_change(self, trace);
+  show_change(self, uopviz_state_cache(state));
   uopviz_job_ask(self->binder, uopviz_state_document(state), "bindings",
                  g_variant_new_parsed("{'step': <%u>}", step), on_bound);
 }
@@ -272,9 +268,8 @@ static void uopviz_rule_pane_class_init(UopvizRulePaneClass *class) {
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
   TEMPLATE(class, UopvizRulePane, "rule-pane", CHILD(name), CHILD(where), CHILD(description),
-           CHILD(bindings), CHILD(before), CHILD(after), CHILD(details), CHILD(text_frame),
-           CHILD(source_button), CHILD(change), CHILD(text), CHILD(diff),
-           HANDLER(on_binding_clicked));
+           CHILD(bindings), CHILD(before), CHILD(after), CHILD(text_frame), CHILD(source_button),
+           CHILD(change), CHILD(text), CHILD(diff), HANDLER(on_binding_clicked));
 }
 
 static void uopviz_rule_pane_init(UopvizRulePane *self) {

@@ -284,6 +284,7 @@ Node *converter_node(Translator *translator, TraceId id, GError **error);
 Meaning *schedule_meaning(Converter *converter, TraceId id, GError **error);
 ChainList *tinygrad_find_chains(Trace *trace);
 gboolean tinygrad_keeps_value(Trace *trace, guint32 pass);
+GHashTable *tinygrad_describe_passes(Trace *trace);
 extern const ShapeRules tinygrad_shape_rules; /* node_shapes.c */
 
 /* How the results of a schedule are known in its later graphs. */

@@ -56,6 +56,7 @@ const Dialect tinygrad_dialect = {
     .ops = &tinygrad_ops,
     .assumes_fast_math = TRUE,
     .rules_rely_on_gates = TRUE,
+    .describe_passes = tinygrad_describe_passes,
     .importer = &tinygrad_importer,
     .rule_language = "python3",
     .likeness = &tinygrad_likeness,

@@ -17,6 +17,7 @@ sources = files(
   'likeness.c',
   'linear.c',
   'node_shapes.c',
+  'purposes.c',
   'reductions.c',
   'results.c',
   'schedules.c',
