@@ -282,14 +282,29 @@ gboolean rule_book_sets_hold(const RuleBook *book, const char *sets, const Rule 
   return g_ptr_array_find(rules, rule, NULL);
 }
 
+/* The scalar types of the nodes that it can match, or more. */
+static guint32 scalars_of(const Pattern *pattern) {
+  guint32 scalars = pattern->types.scalars;
+  gboolean has_their_type = pattern->kind == PATTERN_NAMED ||
+                            (pattern->kind == PATTERN_NODE &&
+                             (pattern->ops & ~(OPS_UNARY | (OPS_BINARY & ~OPS_COMPARISON))) == 0);
+  for (guint i = 0; has_their_type && i < pattern->n_sources; i++)
+    scalars &= scalars_of(pattern->sources[i]);
+  return scalars;
+}
+
 static Candidate candidate_for(const Rule *rule) {
   const Pattern *root = rule->pattern;
   while (root->kind == PATTERN_NAMED)
     root = root->sources[0];
-  Candidate candidate = {{OPS_ANY, OPS_ANY}, rule};
+  Candidate candidate = {{OPS_ANY, OPS_ANY}, G_MAXUINT32, rule};
   guint required = root->kind != PATTERN_NODE ? 0 : root->n_sources;
-  for (guint i = 0; i < MIN(required, 2); i++)
+  for (guint i = 0; i < MIN(required, 2); i++) {
     candidate.needs[i] = root->sources[i]->ops;
+    /* The operands of a binary op have one type, so it does not matter which way round they are. */
+    if (i == 0 || (root->ops & ~OPS_BINARY) == 0)
+      candidate.first_types &= scalars_of(root->sources[i]);
+  }
   return candidate;
 }
 

@@ -45,6 +45,7 @@ gboolean rule_book_is_enabled(const RuleBook *book, const Rule *rule);
 /* A rule, and what a node's sources must include for its pattern to be worth trying. */
 typedef struct {
   OpSet needs[2];
+  guint32 first_types; /* a bit for each ScalarType that its first source may have */
   const Rule *rule;
 } Candidate;
 

@@ -146,7 +146,8 @@ static gboolean is_the_literal(const Pattern *pattern, Node *constant) {
          value_same(node_scalar(constant), value, node_value(constant));
 }
 
-static gboolean have_one_op(Node *a, Node *b) {
+/* Seldom called, and kept from crowding the registers of solve(). */
+G_GNUC_NO_INLINE static gboolean have_one_op(Node *a, Node *b) {
   return a->op == b->op && a->n_arg == b->n_arg && g_strcmp0(a->name, b->name) == 0 &&
          (a->n_arg == 0 || memcmp(a->arg, b->arg, a->n_arg * sizeof *a->arg) == 0) &&
          (!node_is(a, OPS(CAST) | OPS(BITCAST)) || a->dtype.scalar == b->dtype.scalar);

@@ -184,10 +184,12 @@ static Node *first_match(Rewriter *rewriter, const RuleTable *table, Node *node,
   OpSet present = node->n_src == 0 ? OPS_ANY : 0;
   for (guint i = 0; i < MIN(node->n_src, 2); i++)
     present |= (OpSet)1 << node->src[i]->op;
+  guint32 first_type = node->n_src == 0 ? G_MAXUINT32 : 1U << node_scalar(node->src[0]);
   for (guint i = table->first[node->op]; i < end && rewriter->failure == NULL; i++) {
     const Candidate *candidate = &table->candidates[i];
     gboolean watched = candidate->rule == rewriter->watch.rule;
-    if (!watched && ((present & candidate->needs[0]) == 0 || (present & candidate->needs[1]) == 0))
+    if (!watched && ((first_type & candidate->first_types) == 0 ||
+                     (present & candidate->needs[0]) == 0 || (present & candidate->needs[1]) == 0))
       continue;
     Node *result = try_rule(rewriter, candidate->rule, node, watched ? miss : NULL);
     if (result != NULL && rewriter->failure == NULL &&
