@@ -234,8 +234,14 @@ static Node *make_unbound(Maker *maker, const Pattern *pattern, DType dtype) {
                    pattern->ops, dtype);
 }
 
-/* The `(name := …)` that says what a name must be, wherever in the pattern it stands. */
+/* The `(name := …)` that says what a name must be, wherever in the pattern it stands. One that only
+ * some alternatives have does not. */
 static const Pattern *find_definition(const Pattern *pattern, gint binding) {
+  if (pattern->kind == PATTERN_EITHER) {
+    const Pattern *a = find_definition(pattern->sources[0], binding);
+    const Pattern *b = find_definition(pattern->sources[1], binding);
+    return a != NULL && b != NULL && a->sources[0] == b->sources[0] ? a : NULL;
+  }
   const Pattern *found =
       pattern->kind == PATTERN_NAMED && pattern->binding == binding ? pattern : NULL;
   for (guint i = 0; i < pattern->n_sources && found == NULL; i++)
@@ -245,7 +251,9 @@ static const Pattern *find_definition(const Pattern *pattern, gint binding) {
 
 static Node *make_named(Maker *maker, const Pattern *pattern, DType dtype) {
   guint32 name = 1U << pattern->binding;
-  const Pattern *definition = find_definition(maker->rule->pattern, pattern->binding);
+  const Pattern *definition = pattern->kind == PATTERN_NAMED
+                                  ? pattern
+                                  : find_definition(maker->rule->pattern, pattern->binding);
   /* A name inside its own definition is a plain leaf, or this would never end. */
   if (definition == NULL || (maker->begun & name) != 0)
     return make_unbound(maker, pattern, dtype);

@@ -287,7 +287,8 @@ static Node *open_choice_node(Attempt *attempt, const Term *choice, Node *condit
 
 static Node *choice_node(Attempt *attempt, const Term *choice, Place place) {
   Number truth;
-  if (attempt->unknown_number == NULL)
+  if (attempt->unknown_number == NULL ||
+      !term_has_kind(choice->operands[0], TERM_BINDING, TERM_USES))
     return term_number(attempt, choice->operands[0], &truth)
                ? build_term(attempt, choice->operands[number_is_true(truth) ? 1 : 2], place)
                : NULL;

@@ -217,8 +217,12 @@ Node *structure_node(Attempt *attempt, const Term *term, DType wanted) {
     return NULL;
   if (like != NULL)
     return node_like(attempt, like, &parts);
-  for (guint i = 1; i < term->n_operands; i++)
+  for (guint i = 1; i < term->n_operands; i++) {
+    guint earlier = parts.n_words;
     if (!list_visit(attempt, term->operands[i], take_word, &parts))
       return NULL;
+    if (i == 2 && (op == OP_REDUCE_AXIS ? earlier != 1 : parts.n_words != 2 * earlier))
+      return complain(attempt, "the parts of an op's argument have the wrong lengths");
+  }
   return new_node(attempt, &parts);
 }

@@ -107,6 +107,8 @@ static const char *const wrong_rules[] = {
     "((x:int32) * 2 or x + 2) => x << 1",
     "(x:int32) * 2 => x if x.uses == 1",
     "(x:index) & y => x | y",
+    "((n := (a:int8) + b) or (n := a * b)) + 0 => a + b",
+    "(x:int8) + y => (x if 0.5 else x + y)",
     "RANGE(n) < RANGE(n) => False",
     "where(c, (x:float32), y).bitcast(dtypes.int32) => x.bitcast(dtypes.int32)",
     "(x:floating) < C => False if x.vmin >= C or C != C or C < 0",
@@ -153,6 +155,29 @@ TEST("/prove/helpers-structure-and-bounds-are-only-tested") {
     g_assert_cmpint(proof->verdict, ==, PROOF_TESTED);
     g_assert_cmpuint(proof->instances, >, 0);
   }
+}
+
+TEST("/prove/what-the-solver-cannot-see-is-never-proved") {
+  static const char *const rules[] = {
+      "(n:int8) * ((n := a + b) or (n := a * b)) => n * (a + b)",
+      "(x:int8) + y => (x if x.uses == 77 else y + x + 0)",
+      "(x:int8) + y => (x if x.op == LOAD else y + x + 0)",
+      "(x:int8) + y => (x if x.ndim == 3 else y + x + 0)",
+      "(x:int8) + y => (x if len(x.src) == 3 else y + x + 0)",
+      "(x:index) & y => x & y & (target.has_threads - 1)",
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(rules); i++) {
+    g_autoptr(Proof) proof = judge_by(prover_judge, rules[i]);
+    g_assert_cmpint(proof->verdict, !=, PROOF_PROVED);
+  }
+}
+
+TEST("/prove/a-rule-about-memory-gets-generated-instances") {
+  g_autoptr(Proof) proof = judge_by(
+      prover_judge,
+      "STORE(address, x * x) => STORE(address, -x * -x * 1) if x.op == LOAD\n  @example a = Tensor.empty(4, 6); a * a");
+  g_assert_cmpint(proof->verdict, ==, PROOF_TESTED);
+  g_assert_cmpuint(proof->instances, >=, 20);
 }
 
 TEST("/prove/a-mark-excuses-no-more-than-it-says") {
@@ -248,4 +273,12 @@ TEST("/prove/no-built-in-rule-is-refuted") {
   g_assert_cmpint(json_object_get_int_member(report, "refuted"), ==, 0);
   g_assert_cmpint(json_object_get_int_member(report, "proved"), >=, 110);
   g_assert_cmpint(json_object_get_int_member(report, "vacuous"), ==, 0);
+  JsonArray *rules = json_object_get_array_member(report, "rules");
+  guint n_seldom = 0;
+  for (guint i = 0; i < json_array_get_length(rules); i++) {
+    JsonObject *rule = json_array_get_object_element(rules, i);
+    n_seldom += g_str_equal(json_object_get_string_member(rule, "verdict"), "tested") &&
+                json_object_get_int_member(rule, "instances") < 100;
+  }
+  g_assert_cmpuint(n_seldom, <=, 30);
 }

@@ -91,10 +91,15 @@ static Node *unknown_number(Attempt *attempt, const Term *term, DType wanted, Fi
   return wanted.lanes != 0 ? build_cast(attempt->store, number, wanted.scalar) : number;
 }
 
+/* A result may take the op and the sources of a name that is always an operation. */
+static gboolean stands_for(Node *node, const Binding *binding) {
+  return node != NULL && (node->op != OP_DEFINE_VAR || (binding->ops & ~OPS_ELEMENTWISE) != 0);
+}
+
 static Node *build_result(RuleSolver *solver) {
   const Rule *rule = solver->rule;
   for (guint i = 0; i < rule->n_bindings; i++)
-    solver->formula.unsupported |= solver->bindings[i] == NULL;
+    solver->formula.unsupported |= !stands_for(solver->bindings[i], &rule->bindings[i]);
   if (solver->formula.unsupported || !result_is_arithmetic(rule))
     return NULL;
   ResultBuilder builder = {{rule, solver->typings.maker.store, .bindings = solver->bindings,

@@ -127,7 +127,7 @@ static gboolean holds_in(RuleSolver *solver, Encoding encoding) {
 static gboolean holds_in_another_encoding(RuleSolver *solver, Node *after) {
   const Rule *rule = solver->rule;
   Makeup makeup = {.is_bitwise =
-                       rule->guard == NULL && !term_has_kind(rule->result, TERM_USES, TERM_ANY)};
+                       rule->guard == NULL && !term_has_kind(rule->result, TERM_HELPER, TERM_ANY)};
   survey(&makeup, solver->before);
   survey(&makeup, after);
   /* What is true of every bit by itself is true in any width. */
