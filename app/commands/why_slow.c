@@ -33,8 +33,9 @@ static char *describe_roofline(const Roofline *roofline, guint threads) {
   g_autofree char *peak =
       format_number(roofline->by_memory ? roofline->peak_gbps : roofline->peak_gflops);
   g_autofree char *figures =
-      g_strdup_printf("%.0f%% of the %s %s measured on %u thread%s", roofline->fraction * 100, peak,
-                      roofline->by_memory ? "GB/s" : "GFLOP/s", threads, threads == 1 ? "" : "s");
+      g_strdup_printf("%.0f%% of the %s %s measured on %s%u thread%s", roofline->fraction * 100,
+                      peak, roofline->by_memory ? "GB/s" : "GFLOP/s", threads == 1 ? "" : "up to ",
+                      threads, threads == 1 ? "" : "s");
   const char *limit = roofline->by_memory ? "memory" : "arithmetic";
   if (roofline->fraction > BEYOND_FRACTION)
     return g_strdup_printf("past the limit of %s, by its counts: %s", limit, figures);

@@ -27,6 +27,7 @@ sources = files(
   'profile_test.c',
   'report_test.c',
   'rule_pane_test.c',
+  'speed_test.c',
   'tinygrad.c',
   'tinygrad_test.c',
   'tools_test.c',

@@ -140,6 +140,7 @@ TEST("/gui/tools/compare-candidates") {
   reopen_with_candidates(desk);
   desk_use_tool("Tune", NULL);
   AWAIT(driver_shows("3 candidates") && driver_shows("✗ wrong"));
+  desk_assert_fits_small_screen(desk);
   driver_click("✓ chosen");
   driver_click("none");
   AWAIT(driver_shows("to time them in turn"));

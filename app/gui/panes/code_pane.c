@@ -366,6 +366,13 @@ static void compare_versions(GSimpleAction *action, GVariant *unused, gpointer d
   load(self);
 }
 
+static void on_compare_toggled(UopvizCodePane *self) {
+  if (!self->updating && compares(self))
+    compare_versions(NULL, NULL, self);
+  else
+    load(self);
+}
+
 static void attach(UopvizPane *pane, UopvizState *state) {
   static const GActionEntry actions[] = {{"show-hottest", show_hottest, "u"},
                                          {"compare-versions", compare_versions}};
@@ -392,7 +399,8 @@ static void uopviz_code_pane_class_init(UopvizCodePaneClass *class) {
   g_type_ensure(uopviz_versions_pane_get_type());
   TEMPLATE(class, UopvizCodePane, "code-pane", CHILD(language), CHILD(kernel), CHILD(note),
            CHILD(compare_button), CHILD(versions), CHILD(message), CHILD(stack), CHILD(view),
-           CHILD(progress), HANDLER(load), HANDLER(on_picked), HANDLER(on_cancelled));
+           CHILD(progress), HANDLER(load), HANDLER(on_compare_toggled), HANDLER(on_picked),
+           HANDLER(on_cancelled));
 }
 
 static void uopviz_code_pane_init(UopvizCodePane *self) {

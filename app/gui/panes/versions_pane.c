@@ -30,6 +30,20 @@ static void show_text(UopvizCodeView *view, const VersionText *text, MarkKind ki
   heat_gutter_show(view, text->heat);
 }
 
+/* Marks the row of the new version's hottest line in both, which brings it into view. */
+static void show_hottest_row(UopvizCodeView *before, UopvizCodeView *after, const GArray *heat) {
+  g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(guint));
+  gdouble greatest = 0;
+  for (guint row = 0; heat != NULL && row < heat->len; row++) {
+    if (g_array_index(heat, LineHeat, row).share > greatest) {
+      greatest = g_array_index(heat, LineHeat, row).share;
+      g_array_append_val(g_array_set_size(rows, 0), row);
+    }
+  }
+  uopviz_code_view_mark_lines(before, MARK_LINKED, rows);
+  uopviz_code_view_mark_lines(after, MARK_LINKED, rows);
+}
+
 static void on_read(gpointer owner, gpointer data, const GError *error) {
   UopvizVersionsPane *self = owner;
   const Version *before = &((Versions *)data)->sides[0];
@@ -42,6 +56,7 @@ static void on_read(gpointer owner, gpointer data, const GError *error) {
   show_text(self->after_nest, &after->nest, MARK_ADDED);
   show_text(self->before_code, &before->code, MARK_REMOVED);
   show_text(self->after_code, &after->code, MARK_ADDED);
+  show_hottest_row(self->before_code, self->after_code, after->code.heat);
 }
 
 static void read_texts(UopvizVersionsPane *self) {
@@ -83,9 +98,32 @@ static void uopviz_versions_pane_class_init(UopvizVersionsPaneClass *class) {
            CHILD(before_nest), CHILD(after_nest), CHILD(before_code), CHILD(after_code));
 }
 
-static void scroll_together(gpointer first, gpointer second) {
-  g_object_bind_property(gtk_scrollable_get_vadjustment(first), "value",
-                         gtk_scrollable_get_vadjustment(second), "value", G_BINDING_BIDIRECTIONAL);
+static gboolean is_in_use(GtkWidget *view, GtkStateFlags how) {
+  return (gtk_widget_get_state_flags(gtk_widget_get_parent(view)) & how) != 0;
+}
+
+/* One leads, or each would cut the other's animation short: the one that the user is at, or else
+ * the new version. */
+static void keep_level(GtkWidget *before) {
+  GtkWidget *after = g_object_get_data(G_OBJECT(before), "after");
+  if (!gtk_widget_get_mapped(before))
+    return;
+  gboolean before_leads = is_in_use(before, GTK_STATE_FLAG_PRELIGHT) ||
+                          (is_in_use(before, GTK_STATE_FLAG_FOCUS_WITHIN) &&
+                           !is_in_use(after, GTK_STATE_FLAG_PRELIGHT));
+  GtkAdjustment *leader =
+      gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(before_leads ? before : after));
+  gtk_adjustment_set_value(
+      gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(before_leads ? after : before)),
+      gtk_adjustment_get_value(leader));
+}
+
+static void scroll_together(gpointer before, gpointer after) {
+  g_object_set_data(before, "after", after);
+  g_signal_connect_object(gtk_scrollable_get_vadjustment(before), "value-changed",
+                          G_CALLBACK(keep_level), before, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  g_signal_connect_object(gtk_scrollable_get_vadjustment(after), "value-changed",
+                          G_CALLBACK(keep_level), before, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
 }
 
 static void uopviz_versions_pane_init(UopvizVersionsPane *self) {

@@ -39,14 +39,14 @@ static void summarize(UopvizOptionsTool *self, const KernelOptions *kernel) {
     uopviz_tool_summarize(self, VERDICT_NEUTRAL, "You chose %s", kernel->options);
 }
 
-/* These three options count among the reduce axes alone. */
+/* unroll, partial and group count among the reduce axes alone. */
 static char *describe_step(const OptionStep *step) {
   const KernelAxis *last = step->axes.len > 0 ? &step->axes.items[step->axes.len - 1] : NULL;
   guint first =
       last != NULL && last->reduce_axis != G_MAXUINT32 ? last->axis - last->reduce_axis : 0;
   if (first == 0 || step->option != NULL)
     return g_strdup(step->summary);
-  return g_strdup_printf("%s (%u is 0 to unroll, partial and group)", step->summary, first);
+  return g_strdup_printf("%s (%u is reduce axis 0)", step->summary, first);
 }
 
 static void show_kernel(UopvizOptionsTool *self) {
@@ -56,8 +56,8 @@ static void show_kernel(UopvizOptionsTool *self) {
   summarize(self, kernel);
   g_free(self->listed);
   self->listed = g_strdup(kernel->options != NULL ? kernel->options : kernel->asked);
-  gtk_editable_set_text(self->list, self->listed);
-  gtk_editable_set_position(self->list, -1);
+  if (!g_str_equal(gtk_editable_get_text(self->list), self->listed))
+    gtk_editable_set_text(self->list, self->listed);
   uopviz_table_clear(self->steps);
   for (guint i = 0; i < kernel->steps.len; i++) {
     const OptionStep *step = &kernel->steps.items[i];

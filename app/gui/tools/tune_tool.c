@@ -15,7 +15,7 @@ typedef struct {
 struct _UopvizTuneTool {
   UopvizTool parent;
   GtkSpinButton *budget;
-  GtkWidget *best_button, *try_button, *compare_button;
+  GtkWidget *try_button, *compare_button;
   UopvizTable *table;
   UopvizJob *compiler;
   GArray *candidates;
@@ -53,7 +53,6 @@ static void summarize_search(UopvizTuneTool *self) {
 static void summarize(UopvizTuneTool *self) {
   const Candidate *latest = candidate_at(self, self->latest);
   const Candidate *previous = candidate_at(self, self->previous);
-  gtk_widget_set_sensitive(self->best_button, self->candidates->len > 0);
   gtk_widget_set_sensitive(self->try_button, latest != NULL);
   gtk_widget_set_sensitive(self->compare_button, previous != NULL);
   uopviz_table_choose(self->table, self->latest, self->previous);
@@ -226,7 +225,7 @@ static void uopviz_tune_tool_class_init(UopvizTuneToolClass *class) {
   tool->prepare = prepare;
   tool->start = start;
   tool->show = show;
-  TEMPLATE(class, UopvizTuneTool, "tune-tool", CHILD(budget), CHILD(best_button), CHILD(try_button),
+  TEMPLATE(class, UopvizTuneTool, "tune-tool", CHILD(budget), CHILD(try_button),
            CHILD(compare_button), CHILD(table), HANDLER(on_candidate_activated),
            HANDLER(on_use_best), HANDLER(on_try), HANDLER(on_compare));
 }
