@@ -28,9 +28,10 @@ static void place_side_graph(UopvizRewritesLevel *self) {
                          !has_graph && g_settings_get_boolean(settings_of(self), "split"));
 }
 
-/* A paned measures from the top, but it is the lower panel's height that should stay. */
+/* A paned measures from the top, but it is the lower panel's height that should stay. This
+ * level may not have been on view yet, so its room is that of the stack around it. */
 static void on_tools_shown(UopvizRewritesLevel *self) {
-  int height = gtk_widget_get_height(GTK_WIDGET(self->tools_paned));
+  int height = gtk_widget_get_height(gtk_widget_get_parent(GTK_WIDGET(self)));
   int wanted = g_settings_get_int(settings_of(self), "tools-height");
   if (height > 0)
     gtk_paned_set_position(self->tools_paned, MAX(height - wanted - 1, height / 3));

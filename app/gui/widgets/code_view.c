@@ -59,12 +59,15 @@ static gboolean scroll_to_target(gpointer data) {
   return G_SOURCE_REMOVE;
 }
 
-/* A view with no height yet would scroll past the target. */
+/* A view with no height yet would scroll past the target. One with lines still to measure stops
+ * short of it, and it measures them before any ordinary idle handler runs. */
 static void bring_into_view(UopvizCodeView *self, const GtkTextIter *iter) {
   gtk_text_buffer_move_mark_by_name(self->buffer, TARGET, iter);
   self->owes_scroll = gtk_widget_get_height(GTK_WIDGET(self)) == 0;
-  if (!self->owes_scroll)
-    scroll_to_target(self);
+  if (self->owes_scroll)
+    return;
+  scroll_to_target(self);
+  self->scroller = g_idle_add(scroll_to_target, self);
 }
 
 static void clear_marks(UopvizCodeView *self, MarkKind kind) {
