@@ -92,6 +92,20 @@ TEST("/cli/errors/name-the-place-and-give-status-2") {
   }
 }
 
+TEST("/cli/find/says-where-an-op-was-first-made") {
+  g_autoptr(Sandbox) sandbox = sandbox_with("out = Tensor.empty(8) * 2\n");
+  sandbox_run(sandbox, 0, "uopviz --find op:mul k.uop");
+  assert_contains(sandbox->out, "The first MUL is in the input");
+  sandbox_run(sandbox, 0, "uopviz --find RANGE k.uop --json");
+  g_autoptr(JsonObject) answer = sandbox_json(sandbox);
+  int step =
+      (int)json_object_get_int_member(json_object_get_object_member(answer, "first_made"), "step");
+  sandbox_run(sandbox, 0, "uopviz --emit uops k.uop --step %d", step);
+  assert_contains(sandbox->out, "RANGE");
+  sandbox_run(sandbox, 0, "uopviz --emit uops k.uop --step %d", step - 1);
+  g_assert_null(strstr(sandbox->out, "RANGE"));
+}
+
 TEST("/cli/errors/a-failed-compilation-still-leaves-its-trace") {
   g_autoptr(Sandbox) sandbox = sandbox_with(INDEX);
   sandbox_write(sandbox, "loop.rules", "there: x // 2 => x >> 1\nback: x >> 1 => x // 2\n");

@@ -10,6 +10,14 @@ typedef struct {
 RECORD(FoundStep, FIELD(step), FIELD(pass), FIELD(rule), FIELD(before), FIELD(after))
 
 typedef struct {
+  guint32 node;
+  guint32 step; /* null if it came with the input of that pass */
+  const char *pass;
+} FoundFirst;
+RECORD(FoundFirst, FIELD(node), FIELD(step), FIELD(pass))
+
+typedef struct {
   LIST_OF(FoundStep) steps;
+  const FoundFirst *first_made; /* if the query is just an op */
 } FindResult;
-RECORD(FindResult, LIST(steps, FoundStep))
+RECORD(FindResult, LIST(steps, FoundStep), OBJECT(first_made, FoundFirst, OPTIONAL))
