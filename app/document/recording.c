@@ -14,19 +14,28 @@
 #include "core/base/lines.h"
 #include "core/debug/dialects.h"
 
-enum { MAX_OPEN_FOLDERS = 16 };
+enum {
+  MAX_OPEN_FOLDERS = 16,
+  KEPT_OUTPUT_BYTES = 2000,
+  SHOWN_OUTPUT_LINES = 12,
+  MAX_LAST_READS = 256
+};
 
 typedef struct {
   GSubprocess *process;
   pid_t group; /* the command's own process group, or 0 if it shares ours */
   gboolean has_ended, was_interrupted, timed_out;
   int fatal_signal; /* one that we were sent */
+  const Progress *progress;
+  GString *output; /* the end of what it has written, if it has its own group */
 } Run;
 
 char *recording_name(const char *const *command) {
   GString *name = g_string_new(NULL);
   for (const char *const *word = command; *word != NULL; word++) {
-    g_autofree char *text = g_filename_display_name(*word);
+    /* A word of several lines is a whole script. */
+    g_autofree char *text =
+        strchr(*word, '\n') != NULL ? g_strdup("…") : g_filename_display_name(*word);
     gboolean is_plain = *text != '\0' && strpbrk(text, " \t\n'\"\\$&|;<>()*?") == NULL;
     g_autofree char *shown = is_plain ? g_strdup(text) : g_shell_quote(text);
     g_string_append_printf(name, "%s%s", word > command ? " " : "", shown);
@@ -41,16 +50,21 @@ static void set_up_child(gpointer is_detached) {
   signal(SIGPIPE, SIG_DFL);
   signal(SIGXFSZ, SIG_DFL);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  dup2(STDERR_FILENO, STDOUT_FILENO);
   if (is_detached != NULL)
     setsid();
+  else
+    dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
 static gboolean start(Run *run, const char *const *command, GStrv environment, gboolean is_detached,
                       GError **error) {
   g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
-      is_detached ? G_SUBPROCESS_FLAGS_NONE : G_SUBPROCESS_FLAGS_STDIN_INHERIT);
+      is_detached ? G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE
+                  : G_SUBPROCESS_FLAGS_STDIN_INHERIT);
   g_subprocess_launcher_set_environ(launcher, environment);
+  /* Python would hold back what it prints to a pipe. */
+  if (is_detached)
+    g_subprocess_launcher_setenv(launcher, "PYTHONUNBUFFERED", "1", FALSE);
   g_subprocess_launcher_set_child_setup(launcher, set_up_child, GINT_TO_POINTER(is_detached), NULL);
   g_autoptr(GError) cause = NULL;
   run->process = g_subprocess_launcher_spawnv(launcher, command, &cause);
@@ -59,6 +73,45 @@ static gboolean start(Run *run, const char *const *command, GStrv environment, g
   g_autofree char *id = g_strdup(g_subprocess_get_identifier(run->process));
   run->group = is_detached && id != NULL ? (pid_t)g_ascii_strtoll(id, NULL, 10) : 0;
   return TRUE;
+}
+
+/* The output of a command that has no terminal */
+
+/* Its last lines. Free it. */
+static char *last_lines(const GString *output, guint count) {
+  g_autofree char *text = g_strchomp(g_utf8_make_valid(output->str, (gssize)output->len));
+  char *start = strchr(g_strdelimit(text, "\r", '\n'), '\0');
+  while (start > text && (start[-1] != '\n' || --count > 0))
+    start--;
+  return g_strdup(start);
+}
+
+/* Returns how many bytes there were, or -1 if none has come yet. */
+static gssize pass_on_output(Run *run) {
+  char bytes[4096];
+  gssize length = g_pollable_input_stream_read_nonblocking(
+      G_POLLABLE_INPUT_STREAM(g_subprocess_get_stdout_pipe(run->process)), bytes, sizeof bytes,
+      NULL, NULL);
+  if (length <= 0)
+    return length;
+  fwrite(bytes, 1, (gsize)length, stderr);
+  g_string_append_len(run->output, bytes, length);
+  g_string_erase(run->output, 0, MAX((gssize)run->output->len - KEPT_OUTPUT_BYTES, 0));
+  g_autofree char *line = last_lines(run->output, 1);
+  g_autofree char *activity = g_strconcat("Recording: ", line, NULL);
+  progress_report(run->progress, -1, activity);
+  return length;
+}
+
+static gboolean on_output(GObject *stream, gpointer data) {
+  Run *run = data;
+  return !run->has_ended && pass_on_output(run) != 0;
+}
+
+static void add_output(const Run *run, char **message) {
+  g_autofree char *lines = last_lines(run->output, SHOWN_OUTPUT_LINES);
+  if (*lines != '\0')
+    lines_add(message, g_strconcat("Its output ended with:\n", lines, NULL));
 }
 
 /* Waiting */
@@ -127,11 +180,24 @@ static void wait_for(Run *run, GMainContext *context, const Call *call) {
   if (call->timeout_seconds > 0)
     watch(context, g_timeout_source_new(MIN(call->timeout_seconds, G_MAXUINT / 1000) * 1000),
           on_timeout, run);
+  GInputStream *output = g_subprocess_get_stdout_pipe(run->process);
+  if (output != NULL) {
+    progress_report(run->progress, -1, "Recording");
+    watch(context, g_pollable_input_stream_create_source(G_POLLABLE_INPUT_STREAM(output), NULL),
+          G_SOURCE_FUNC(on_output), run);
+  }
   g_main_context_push_thread_default(context);
   g_subprocess_wait_async(run->process, NULL, on_ended, run);
   while (!run->has_ended)
     g_main_context_iteration(context, TRUE);
   g_main_context_pop_thread_default(context);
+  if (output == NULL)
+    return;
+  /* What it started has no terminal either, and would never be ended. */
+  stop(run);
+  for (guint reads = 0; reads < MAX_LAST_READS && pass_on_output(run) > 0;)
+    reads++;
+  progress_report(run->progress, -1, "Reading the trace");
 }
 
 /* What went wrong with the command, or NULL. */
@@ -169,6 +235,8 @@ static Trace *record_in(Run *run, GMainContext *context, const char *folder,
     g_prefix_error(error, "%s, and ", ending);
   else if (ending != NULL)
     lines_add(warning, g_strdup_printf("%s: it %s; this is its trace up to there", name, ending));
+  if (ending != NULL && trace != NULL)
+    add_output(run, warning);
   return trace;
 }
 
@@ -202,12 +270,15 @@ static Trace *record_privately(Run *run, const char *const *command, const Call 
 }
 
 Trace *recording_run(const char *const *command, const Call *call, char **warning, GError **error) {
-  Run run = {0};
+  g_autoptr(GString) output = g_string_new(NULL);
+  Run run = {.progress = call->progress, .output = output};
   Trace *trace = record_privately(&run, command, call, warning, error);
   if (run.fatal_signal != 0)
     raise(run.fatal_signal);
   g_autofree char *name = recording_name(command);
   if (trace == NULL)
     g_prefix_error(error, "the command “%s” ", name);
+  if (trace == NULL && error != NULL)
+    add_output(&run, &(*error)->message);
   return trace;
 }
