@@ -22,20 +22,19 @@ G_DEFINE_FINAL_TYPE(UopvizApplication, uopviz_application, ADW_TYPE_APPLICATION)
 /* A template finds a type by its name only once it is registered. */
 static void register_template_types(void) {
   GType (*const types[])(void) = {
-      uopviz_banner_get_type,         uopviz_breakpoints_pane_get_type,
-      uopviz_code_pane_get_type,      uopviz_code_view_get_type,
-      uopviz_editor_get_type,         uopviz_graph_pane_get_type,
-      uopviz_heat_map_get_type,       uopviz_node_pane_get_type,
-      uopviz_notes_pane_get_type,     uopviz_outline_pane_get_type,
-      uopviz_progress_get_type,       uopviz_rule_pane_get_type,
-      uopviz_saver_get_type,          uopviz_search_bar_get_type,
-      uopviz_table_get_type,          uopviz_text_pane_get_type,
-      uopviz_timeline_get_type,       uopviz_transport_get_type,
-      uopviz_values_bar_get_type,     uopviz_what_if_bar_get_type,
-      uopviz_long_list_get_type,      uopviz_snippet_get_type,
-      uopviz_pass_pane_get_type,      uopviz_input_pane_get_type,
-      uopviz_rewrites_level_get_type, uopviz_map_level_get_type,
-      uopviz_profile_level_get_type,
+      uopviz_status_strip_get_type, uopviz_breakpoints_pane_get_type,
+      uopviz_code_pane_get_type,    uopviz_code_view_get_type,
+      uopviz_editor_get_type,       uopviz_graph_pane_get_type,
+      uopviz_heat_map_get_type,     uopviz_node_pane_get_type,
+      uopviz_notes_pane_get_type,   uopviz_outline_pane_get_type,
+      uopviz_progress_get_type,     uopviz_rule_pane_get_type,
+      uopviz_saver_get_type,        uopviz_search_bar_get_type,
+      uopviz_table_get_type,        uopviz_text_pane_get_type,
+      uopviz_timeline_get_type,     uopviz_transport_get_type,
+      uopviz_values_bar_get_type,   uopviz_long_list_get_type,
+      uopviz_snippet_get_type,      uopviz_pass_pane_get_type,
+      uopviz_input_pane_get_type,   uopviz_rewrites_level_get_type,
+      uopviz_map_level_get_type,    uopviz_profile_level_get_type,
   };
   for (guint i = 0; i < G_N_ELEMENTS(types); i++)
     g_type_ensure(types[i]());

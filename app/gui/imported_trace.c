@@ -53,14 +53,18 @@ static void on_extracted(gpointer tab, gpointer data, const GError *error) {
   const Question *question = data;
   if (error != NULL) {
     gtk_window_present(
-        GTK_WINDOW(widget_new_dialog(tab, "The Kernel Cannot Be Opened", error->message, "Close")));
+        GTK_WINDOW(widget_new_dialog(tab, "It Cannot Be Compiled Here", error->message, "Close")));
     return;
   }
   guint32 kernel = 0;
-  g_variant_lookup(question->arguments, "kernel", "u", &kernel);
-  g_autofree char *name = g_strdup_printf("kernel-%u.uop", kernel);
+  g_autofree char *name =
+      question->arguments != NULL && g_variant_lookup(question->arguments, "kernel", "u", &kernel)
+          ? g_strdup_printf("kernel-%u.uop", kernel)
+          : g_strdup("program.uop");
   g_autofree char *text = bytes_to_text(g_hash_table_lookup(question->report->files, "kernel"));
   gtk_widget_activate_action(tab, "tab.open-text", "(ss)", name, text);
+  if (question->report->warnings->len > 0)
+    uopviz_state_toast(uopviz_pane_state(tab), "The top of the Kernel page says what was taken");
 }
 
 /* That of the place or else the next, since scheduling comes before its kernels; or else the last.
@@ -90,8 +94,14 @@ static void extract(GSimpleAction *action, GVariant *unused, gpointer tab) {
                  g_variant_new_parsed("{'kernel': <%u>}", kernel), on_extracted);
 }
 
+static void extract_all(GSimpleAction *action, GVariant *unused, gpointer tab) {
+  uopviz_job_ask(g_object_get_data(tab, "extractor"), uopviz_state_document(uopviz_pane_state(tab)),
+                 "extract", NULL, on_extracted);
+}
+
 void imported_trace_add_actions(UopvizTab *tab) {
-  static const GActionEntry actions[] = {{"choose-source", choose_source}, {"extract", extract}};
+  static const GActionEntry actions[] = {
+      {"choose-source", choose_source}, {"extract", extract}, {"extract-all", extract_all}};
   uopviz_pane_add_actions(tab, actions, G_N_ELEMENTS(actions));
   g_object_set_data(G_OBJECT(tab), "extractor",
                     uopviz_state_new_job(uopviz_pane_state(tab), tab, JOB_INTERRUPTS));

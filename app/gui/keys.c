@@ -1,5 +1,7 @@
 #include "app/gui/keys.h"
 
+#include "app/gui/widgets/lookup.h"
+
 /* A row without keys starts a group, and one without a title is another key for the row before. One
  * without an action is a widget's own. */
 static const struct {
@@ -18,7 +20,8 @@ static const struct {
     {"Play or pause", "p", "tab.play"},
     {"Finding"},
     {"Go to step", "<Control>g", "tab.go-to"},
-    {"Search", "<Control>f", "tab.find"},
+    {"Search the text on view, or else the firings", "<Control>f", "tab.find"},
+    {"Search the firings", "<Control><Shift>f", "tab.find-firing"},
     {"Next match", "F3", "tab.find-next"},
     {"Previous match", "<Shift>F3", "tab.find-previous"},
     {"Back", "<Alt>Left", "tab.back"},
@@ -52,21 +55,30 @@ static const struct {
     {"Graph", "<Control>1", "tab.view::graph"},
     {"Before and after", "<Control>2", "tab.view::compare"},
     {"IR text", "<Control>3", "tab.view::text"},
+    {"Loop nest", "<Control>l", "tab.view::loops"},
     {"Code", "<Control>4", "tab.view::code"},
     {"Kernel", "<Control>5", "tab.view::kernel"},
     {"Rules", "<Control>6", "tab.view::rules"},
     {"Keep the graph beside text", "<Control>backslash", "settings.split"},
     {"Passes", "F9", "settings.show-sidebar"},
     {"Tools", "<Control>j", "tab.tools"},
+    {"Editing"},
+    {"New kernel", "<Control>n", "win.new-kernel"},
+    {"Complete a word", "<Control>space"},
+    {"Undo", "<Control>z"},
+    {"Leave the text, so that the arrows step", "Escape"},
     {"Files"},
     {"Open", "<Control>o", "win.open"},
-    {"Save trace", "<Control>s", "tab.save"},
+    {"Record again, or reload", "<Control><Shift>r", "tab.reload"},
+    {"Save the text, or else the trace", "<Control>s", "tab.save"},
     {"Save trace as", "<Control><Shift>s", "tab.save-as"},
     {"Copy step as Markdown", "<Control><Shift>c", "tab.copy-markdown"},
     {"Copy picture", "<Control><Shift>p", "tab.copy-picture"},
+    {"Window"},
     {"New tab, with the examples", "<Control>t", "win.welcome"},
     {"Next tab", "<Control>Page_Down"},
     {"Close tab", "<Control>w", "win.close-tab"},
+    {"Manual", "F1", "win.help"},
     {"Keyboard shortcuts", "<Control>question", "win.shortcuts"},
     {"Quit", "<Control>q", "window.close"},
 };
@@ -101,10 +113,12 @@ static gboolean on_shortcut(GtkWidget *window, GVariant *unused, gpointer data) 
   return gtk_widget_activate_action_variant(window, action, target);
 }
 
-/* So that the arrows step again. A search entry and a popover close themselves instead. */
+/* So that the arrows step again. A search entry, a popover and a list of completions close
+ * themselves instead. */
 static gboolean leave_text(GtkWidget *window, GVariant *unused, gpointer data) {
   GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(window));
   if (!needs_plain_keys(focus) || is_in_popover(focus) ||
+      widget_find_on_view(focus, GTK_TYPE_POPOVER) != NULL ||
       gtk_widget_get_ancestor(focus, GTK_TYPE_SEARCH_ENTRY) != NULL)
     return FALSE;
   gtk_window_set_focus(GTK_WINDOW(window), NULL);
@@ -113,6 +127,13 @@ static gboolean leave_text(GtkWidget *window, GVariant *unused, gpointer data) {
 
 static gboolean deselect(GtkWidget *window, GVariant *unused, gpointer data) {
   return gtk_widget_activate_action(window, "tab.deselect", NULL);
+}
+
+/* GTK 4.8 leaves the focus in a menu that was closed from a submenu, where no key arrives. */
+static void leave_closed_menu(GtkWindow *window) {
+  GtkWidget *focus = gtk_window_get_focus(window);
+  if (is_in_popover(focus) && !gtk_widget_get_visible(GTK_WIDGET(gtk_widget_get_native(focus))))
+    gtk_window_set_focus(window, NULL);
 }
 
 static GtkShortcutController *add_controller(GtkWindow *window, GtkPropagationPhase phase) {
@@ -136,6 +157,7 @@ void keys_install(GtkWindow *window) {
       add_shortcut(first, shortcuts[i].keys, on_shortcut, i);
   add_shortcut(first, "Escape", leave_text, 0);
   add_shortcut(add_controller(window, GTK_PHASE_BUBBLE), "Escape", deselect, 0);
+  g_signal_connect(window, "notify::focus-widget", G_CALLBACK(leave_closed_menu), NULL);
 }
 
 static void append_object(GString *xml, const char *class, const char *title) {
@@ -147,7 +169,7 @@ static void append_object(GString *xml, const char *class, const char *title) {
 /* GTK 4.8 builds a shortcuts window only from XML, and shuffles a section of several pages. */
 static char *help_xml(void) {
   static const char *const sections[] = {"Stepping and Finding", "Debugging and the Graph",
-                                         "Views and Files"};
+                                         "Views and Editing", "Files and the Window"};
   static const char end[] = "</object></child>";
   GString *xml = g_string_new("<interface><object class='GtkShortcutsWindow' id='help'>");
   for (guint i = 0, group = 0; i < G_N_ELEMENTS(shortcuts); group++) {

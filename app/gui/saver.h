@@ -1,5 +1,6 @@
-/* Saves a tab's trace with its position and marks, and asks before unsaved work is lost. It adds
- * the actions "tab.save" and "tab.save-as".
+/* Saves a tab's texts, and its trace with its position and marks, and asks before unsaved work is
+ * lost. It adds the actions "tab.save-text" (name), "tab.save-trace", "tab.save-as", and
+ * "tab.save", which chooses between the first two.
  *
  * Signals:
  *   "settled" (gboolean may_close)  the answer to uopviz_saver_confirm_close() */

@@ -1,5 +1,6 @@
 #include "app/gui/tab.h"
 
+#include "app/gui/exporter.h"
 #include "app/gui/imported_trace.h"
 #include "app/gui/model/markdown.h"
 #include "app/gui/widgets/label.h"
@@ -10,6 +11,7 @@ struct _UopvizTab {
   UopvizLoader *loader;
   UopvizSaver *saver;
   GtkStack *pages, *levels;
+  AdwStatusPage *recording_page, *failure_page;
   GtkLabel *failure;
   UopvizProgress *progress;
   gboolean had_content;
@@ -27,7 +29,13 @@ static void copy_markdown(GSimpleAction *action, GVariant *unused, gpointer data
 }
 
 static void on_cancelled(UopvizTab *self) {
-  uopviz_state_set_problem(uopviz_pane_state(self), "Loading was cancelled.");
+  UopvizState *state = uopviz_pane_state(self);
+  const char *news = uopviz_loader_is_recording(self->loader) ? "Recording was cancelled."
+                                                              : "Loading was cancelled.";
+  if (uopviz_state_document(state) != NULL && !uopviz_state_is_loading(state))
+    uopviz_state_toast(state, "%s", news);
+  else
+    uopviz_state_set_problem(state, news);
 }
 
 /* So that keys which are not the window's reach what is on view. */
@@ -44,15 +52,25 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   gboolean has_content = uopviz_state_document(state) != NULL || uopviz_state_draft(state) != NULL;
   const char *problem = uopviz_state_problem(state);
   label_show(self->failure, problem);
+  const char *waiting = uopviz_loader_is_recording(self->loader) ? "recording" : "loading";
   gtk_stack_set_visible_child_name(self->pages, has_content       ? "content"
                                                 : problem != NULL ? "failure"
-                                                                  : "loading");
+                                                                  : waiting);
   if (has_content && !self->had_content && uopviz_state_opens_on_kernels(state))
     gtk_stack_set_visible_child_name(self->levels, "kernels");
   if (has_content && !self->had_content)
     focus_level(self);
   self->had_content = has_content;
   uopviz_state_enable_action(state, "copy-markdown", uopviz_state_document(state) != NULL);
+  uopviz_state_enable_action(state, "extract-all", imported_trace_can_extract(state));
+  uopviz_state_enable_action(state, "export", uopviz_state_document(state) != NULL);
+}
+
+static void name_recording(UopvizTab *self) {
+  g_autofree char *command = g_markup_printf_escaped("<tt>%s</tt>\nIts trace opens when it ends.",
+                                                     uopviz_loader_name(self->loader));
+  adw_status_page_set_description(self->recording_page, command);
+  adw_status_page_set_title(self->failure_page, "Nothing Was Recorded");
 }
 
 static void attach(UopvizPane *pane, UopvizState *state) {
@@ -62,6 +80,9 @@ static void attach(UopvizPane *pane, UopvizState *state) {
   g_action_map_add_action(uopviz_state_actions(state), G_ACTION(level));
   uopviz_pane_add_actions(self, &(GActionEntry){"copy-markdown", copy_markdown}, 1);
   imported_trace_add_actions(self);
+  exporter_add_actions(self);
+  if (uopviz_loader_is_recording(self->loader))
+    name_recording(self);
   uopviz_saver_set_loader(self->saver, self->loader);
   uopviz_progress_watch(self->progress, uopviz_loader_job(self->loader), "Loading");
 }
@@ -74,6 +95,10 @@ UopvizTab *uopviz_tab_new(UopvizState *state, UopvizLoader *loader) {
   uopviz_pane_attach_all(GTK_WIDGET(self), state);
   widget_prepare_controls(GTK_WIDGET(self));
   return self;
+}
+
+UopvizTab *uopviz_tab_of(gpointer widget) {
+  return UOPVIZ_TAB(gtk_widget_get_ancestor(widget, uopviz_tab_get_type()));
 }
 
 UopvizLoader *uopviz_tab_loader(UopvizTab *self) {
@@ -100,7 +125,8 @@ static void uopviz_tab_class_init(UopvizTabClass *class) {
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
   TEMPLATE(class, UopvizTab, "tab", CHILD(saver), CHILD(pages), CHILD(levels), CHILD(failure),
-           CHILD(progress), HANDLER(on_cancelled), HANDLER(focus_level));
+           CHILD(recording_page), CHILD(failure_page), CHILD(progress), HANDLER(on_cancelled),
+           HANDLER(focus_level));
 }
 
 static void uopviz_tab_init(UopvizTab *self) {

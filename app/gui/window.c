@@ -1,12 +1,22 @@
 #include "app/gui/window.h"
 
+#include "app/gui/exporter.h"
 #include "app/gui/keys.h"
+#include "app/gui/manual/manual.h"
 #include "app/gui/model/load.h"
+#include "app/gui/model/text_files.h"
+#include "app/gui/panes/panes.h"
 #include "app/gui/welcome.h"
 #include "app/gui/widgets/dialog.h"
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/template.h"
 #include "app/gui/wording.h"
+
+#define NEW_KERNEL_TEXT                                                             \
+  "# A kernel is Python, with tinygrad's methods. The trace follows as you type.\n" \
+  "a = Tensor.empty(64, 64)\n"                                                      \
+  "b = Tensor.empty(64, 64)\n"                                                      \
+  "out = (a @ b).relu()\n"
 
 struct _UopvizWindow {
   AdwApplicationWindow parent;
@@ -15,6 +25,7 @@ struct _UopvizWindow {
   AdwTabView *tabs;
   AdwToastOverlay *toasts;
   AdwSplitButton *open_button;
+  GMenu *save_section;
   WorkerPool *workers;
   GSettings *settings;
   AdwToast *toast;  /* the one on view, or NULL */
@@ -95,7 +106,7 @@ static void on_page_selected(UopvizWindow *self) {
 /* Closing */
 
 static void on_settled(UopvizWindow *self, gboolean may_close, GtkWidget *saver) {
-  GtkWidget *tab = gtk_widget_get_ancestor(saver, uopviz_tab_get_type());
+  GtkWidget *tab = GTK_WIDGET(uopviz_tab_of(saver));
   gboolean go_on = self->closing && may_close;
   self->closing = FALSE;
   adw_tab_view_close_page_finish(self->tabs, adw_tab_view_get_page(self->tabs, tab), may_close);
@@ -153,10 +164,14 @@ static void close_tab(GtkWidget *widget, const char *action, GVariant *unused) {
 
 static void open_text(GSimpleAction *action, GVariant *target, gpointer origin);
 
+static void record_script(GSimpleAction *action, GVariant *unused, gpointer origin);
+
 static void add_tab(UopvizWindow *self, UopvizState *state, UopvizLoader *loader) {
   AdwTabPage *previous = adw_tab_view_get_selected_page(self->tabs);
   UopvizTab *tab = uopviz_tab_new(state, loader);
-  uopviz_pane_add_actions(tab, &(GActionEntry){"open-text", open_text, "(ss)"}, 1);
+  static const GActionEntry actions[] = {{"open-text", open_text, "(ss)"},
+                                         {"record-script", record_script}};
+  uopviz_pane_add_actions(tab, actions, G_N_ELEMENTS(actions));
   g_signal_connect_object(state, "changed", G_CALLBACK(show_title), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(state, "toast", G_CALLBACK(show_toast), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(uopviz_tab_saver(tab), "settled", G_CALLBACK(on_settled), self,
@@ -166,16 +181,37 @@ static void add_tab(UopvizWindow *self, UopvizState *state, UopvizLoader *loader
     adw_tab_view_close_page(self->tabs, previous);
 }
 
-void uopviz_window_open(UopvizWindow *self, const GuiLaunch *launch) {
-  GuiLaunch named = *launch;
-  if (launch->source.path == NULL && launch->source.command == NULL) {
-    named.source.path = EXAMPLE_PREFIX "conv";
-    add_toast(self,
-              g_object_new(ADW_TYPE_TOAST, "title", "This convolution is a built-in example",
-                           "button-label", "Other Examples", "action-name", "win.welcome", NULL));
-  }
+static void open_launch(UopvizWindow *self, const GuiLaunch *launch) {
   g_autoptr(UopvizState) state = uopviz_state_new(self->workers, self->settings);
-  add_tab(self, state, uopviz_loader_new(state, &named));
+  add_tab(self, state, uopviz_loader_new(state, launch));
+}
+
+static void open_example(UopvizWindow *self, const GuiLaunch *launch, const char *news) {
+  GuiLaunch example = *launch;
+  example.source.path = EXAMPLE_PREFIX "conv";
+  add_toast(self, g_object_new(ADW_TYPE_TOAST, "title", news, "button-label", "Other Examples",
+                               "action-name", "win.welcome", NULL));
+  open_launch(self, &example);
+}
+
+/* Rules need a kernel: that of the tab on view, or else the example. */
+static void open_rules(UopvizWindow *self, const GuiLaunch *launch) {
+  UopvizTab *tab = uopviz_window_tab(self);
+  GuiLaunch whole = *launch;
+  whole.source.kernel = NULL;
+  if (tab == NULL || uopviz_state_draft(uopviz_pane_state(tab)) == NULL)
+    open_example(self, &whole, "These rules are applied to a built-in example");
+  uopviz_loader_add_rules(uopviz_tab_loader(uopviz_window_tab(self)), launch->source.path);
+}
+
+void uopviz_window_open(UopvizWindow *self, const GuiLaunch *launch) {
+  const DocumentSource *source = &launch->source;
+  if (source->path == NULL && source->command == NULL)
+    open_example(self, launch, "This convolution is a built-in example");
+  else if (source->path != NULL && text_file_holds_rules(source->path))
+    open_rules(self, launch);
+  else
+    open_launch(self, launch);
 }
 
 static void open_file(gpointer self, const char *path, gboolean unused) {
@@ -188,8 +224,9 @@ static void open_path(GtkWidget *self, const char *action, GVariant *path) {
 }
 
 static void open_chosen(GtkWidget *self, const char *action, GVariant *unused) {
-  widget_choose_file(self, &(FileRequest){"Open a Kernel or Trace", GTK_FILE_CHOOSER_ACTION_OPEN},
-                     open_file);
+  widget_choose_file(
+      self, &(FileRequest){"Open a Kernel, Rules or a Trace", GTK_FILE_CHOOSER_ACTION_OPEN},
+      open_file);
 }
 
 /* A kernel that a tab has made gets that tab's rules and options, whichever is on view by now. */
@@ -205,6 +242,19 @@ static void open_text(GSimpleAction *action, GVariant *target, gpointer origin) 
   add_tab(self, state, uopviz_loader_new_for_text(state, name, text, like));
 }
 
+static void new_kernel(GtkWidget *widget, const char *action, GVariant *unused) {
+  UopvizWindow *self = UOPVIZ_WINDOW(widget);
+  g_autoptr(UopvizState) state = uopviz_state_new(self->workers, self->settings);
+  add_tab(self, state, uopviz_loader_new_for_text(state, "untitled.uop", NEW_KERNEL_TEXT, NULL));
+  uopviz_editor_open(state, uopviz_state_draft(state)->recipe->source, (Position){G_MAXUINT, 1});
+}
+
+static void record_script(GSimpleAction *action, GVariant *unused, gpointer origin) {
+  g_auto(GStrv) command = uopviz_loader_python_command(uopviz_tab_loader(origin));
+  uopviz_window_open(UOPVIZ_WINDOW(gtk_widget_get_root(origin)),
+                     &(GuiLaunch){.source.command = (const char *const *)command, .step = -1});
+}
+
 static gboolean on_drop(UopvizWindow *self, const GValue *value) {
   for (GSList *file = g_value_get_boxed(value); file != NULL; file = file->next) {
     g_autofree char *path = g_file_get_path(file->data);
@@ -217,6 +267,15 @@ static gboolean on_drop(UopvizWindow *self, const GValue *value) {
 
 static void show_welcome(GtkWidget *self, const char *action, GVariant *unused) {
   add_welcome(UOPVIZ_WINDOW(self));
+}
+
+/* At the page about what is being edited, if anything is. */
+static void show_help(GtkWidget *self, const char *action, GVariant *unused) {
+  UopvizTab *tab = uopviz_window_tab(UOPVIZ_WINDOW(self));
+  UopvizEditor *editor = tab != NULL ? uopviz_editor_on_view(tab) : NULL;
+  manual_show(GTK_WINDOW(self), editor == NULL                       ? "docs/window.md"
+                                : uopviz_editor_is_for_rules(editor) ? "docs/rule-language.md"
+                                                                     : "docs/kernel-language.md");
 }
 
 static void show_shortcuts(GtkWidget *self, const char *action, GVariant *unused) {
@@ -274,10 +333,12 @@ static void uopviz_window_class_init(UopvizWindowClass *class) {
   G_OBJECT_CLASS(class)->dispose = dispose;
   GTK_WINDOW_CLASS(class)->close_request = close_request;
   TEMPLATE(class, UopvizWindow, "window", CHILD(heading), CHILD(position), CHILD(tabs),
-           CHILD(toasts), CHILD(open_button), HANDLER(on_page_selected), HANDLER(on_page_count),
-           HANDLER(on_close_page));
+           CHILD(toasts), CHILD(open_button), CHILD(save_section), HANDLER(on_page_selected),
+           HANDLER(on_page_count), HANDLER(on_close_page));
   gtk_widget_class_install_action(widget, "win.open", NULL, open_chosen);
   gtk_widget_class_install_action(widget, "win.open-path", "ay", open_path);
+  gtk_widget_class_install_action(widget, "win.new-kernel", NULL, new_kernel);
+  gtk_widget_class_install_action(widget, "win.help", NULL, show_help);
   gtk_widget_class_install_action(widget, "win.welcome", NULL, show_welcome);
   gtk_widget_class_install_action(widget, "win.close-tab", NULL, close_tab);
   gtk_widget_class_install_action(widget, "win.shortcuts", NULL, show_shortcuts);
@@ -296,6 +357,8 @@ static void uopviz_window_init(UopvizWindow *self) {
   g_autoptr(GMenuModel) examples = welcome_examples_menu();
   g_menu_append_section(G_MENU(adw_split_button_get_menu_model(self->open_button)), "Examples",
                         examples);
+  g_autoptr(GMenuModel) exports = exporter_menu();
+  g_menu_append_submenu(self->save_section, "_Export", exports);
   GtkDropTarget *drop = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
   gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(drop), GTK_PHASE_CAPTURE);
   g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);

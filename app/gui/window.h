@@ -10,7 +10,8 @@ G_DECLARE_FINAL_TYPE(UopvizWindow, uopviz_window, UOPVIZ, WINDOW, AdwApplication
 UopvizWindow *uopviz_window_new(GtkApplication *application, WorkerPool *workers,
                                 GSettings *settings);
 
-/* In a new tab, which takes the place of the welcome page if that is on view. */
+/* In a new tab, which takes the place of the welcome page if that is on view. A file of rules
+ * joins the kernel on view instead. */
 void uopviz_window_open(UopvizWindow *self, const GuiLaunch *launch);
 /* NULL on the welcome page. */
 UopvizTab *uopviz_window_tab(UopvizWindow *self);

@@ -7,6 +7,15 @@ schema = files(application_id + '.gschema.xml')
 # For the program to find when it runs from the build folder.
 compiled_schema = gnome.compile_schemas(depend_files: schema)
 
+# Likewise the manual, which the window looks for where an installation has it.
+run_command(
+  'sh',
+  '-c', 'mkdir -p "$0" && ln -sf "$1/README.md" "$1/docs" "$0"',
+  meson.project_build_root() / 'share/doc/uopviz',
+  meson.project_source_root(),
+  check: true,
+)
+
 install_data(schema, install_dir: shared_data / 'glib-2.0/schemas')
 install_data(desktop_entry, install_dir: shared_data / 'applications')
 install_data(metainfo, install_dir: shared_data / 'metainfo')

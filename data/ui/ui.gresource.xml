@@ -2,7 +2,6 @@
 <gresources>
   <gresource prefix="/org/uopviz/Uopviz">
     <file>backends-tool.ui</file>
-    <file>banner.ui</file>
     <file>bisect-tool.ui</file>
     <file>bookmark-row.ui</file>
     <file>breakpoint-row.ui</file>
@@ -21,6 +20,7 @@
     <file>languages/uopviz-ptx.lang</file>
     <file>languages/uopviz-rules.lang</file>
     <file>loops-pane.ui</file>
+    <file>manual.ui</file>
     <file>map-level.ui</file>
     <file>node-pane.ui</file>
     <file>notes-pane.ui</file>
@@ -37,6 +37,7 @@
     <file>search-bar.ui</file>
     <file>speed-pane.ui</file>
     <file>stats-tool.ui</file>
+    <file>status-strip.ui</file>
     <file>style.css</file>
     <file>tab.ui</file>
     <file>text-pane.ui</file>
@@ -48,7 +49,6 @@
     <file>versions-pane.ui</file>
     <file>welcome-card.ui</file>
     <file>welcome.ui</file>
-    <file>what-if-bar.ui</file>
     <file>why-not-tool.ui</file>
     <file>window.ui</file>
   </gresource>

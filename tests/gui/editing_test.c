@@ -25,6 +25,7 @@ TEST("/gui/editing/keep-and-revert") {
 
   driver_type("out = -out");
   AWAIT(has_compiled(desk, "= -out") && driver_shows("values differ"));
+  AWAIT(driver_shows("✓ correct"));
   driver_click("Keep");
   AWAIT(!driver_shows("What if"));
   driver_type(" # why");
@@ -36,7 +37,7 @@ TEST("/gui/editing/keep-and-revert") {
 
   driver_press("ctrl+q");
   driver_click("Cancel");
-  driver_click("Save Text");
+  driver_press("ctrl+1 ctrl+s");
   AWAIT(desk_file_contains(desk, "kernel.uop", "out = -out") && !desk_is_unsaved(desk));
 }
 
@@ -130,26 +131,30 @@ TEST("/gui/editing/a-built-in-rule") {
   AWAIT(driver_shows("mul_one was refuted"));
 }
 
-static gboolean shows_cursor(GtkTextView *view) {
-  GdkRectangle cursor;
-  GdkRectangle visible;
-  gtk_text_view_get_cursor_locations(view, NULL, &cursor, NULL);
-  gtk_text_view_get_visible_rect(view, &visible);
-  return cursor.y >= visible.y && cursor.y + cursor.height <= visible.y + visible.height;
+static void assert_has_not_moved(GtkWidget *widget, const graphene_rect_t *place) {
+  graphene_rect_t now;
+  driver_settle();
+  g_assert_true(gtk_widget_compute_bounds(widget, GTK_WIDGET(gtk_widget_get_root(widget)), &now));
+  g_assert_true(graphene_rect_equal(place, &now));
 }
 
-TEST("/gui/editing/bars-leave-room") {
-  g_autofree char *blank_lines = g_strnfill(80, '\n');
-  g_autofree char *kernel = g_strconcat(SMALL_KERNEL, blank_lines, NULL);
-  g_autoptr(Desk) desk = desk_with_kernel(kernel, NULL);
+TEST("/gui/editing/the-status-strip-moves-nothing") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
   if (desk == NULL)
     return;
-  driver_press("ctrl+t ctrl+Page_Up Right ctrl+j ctrl+backslash");
-  append_to_kernel("(");
-  AWAIT(driver_shows("from before this error") && driver_shows("It does not compile"));
-  driver_settle();
-  AWAIT(shows_cursor(GTK_TEXT_VIEW(gtk_window_get_focus(GTK_WINDOW(desk->window)))));
-  g_assert_nonnull(driver_find_text("Deselect"));
-  g_assert_false(gtk_widget_is_sensitive(driver_find_text("Keep")));
+  driver_press("ctrl+t ctrl+Page_Up Right ctrl+j ctrl+backslash ctrl+6");
+  GtkWidget *editor = screen_find(screen_has_part, "# Rules written here");
+  graphene_rect_t place;
+  g_assert_true(gtk_widget_compute_bounds(editor, GTK_WIDGET(desk->window), &place));
+  append_to_rules("twice: (x:int32) * 2 => x +");
+  AWAIT(driver_shows("my.rules:4:") && driver_shows("from before this error"));
+  assert_has_not_moved(editor, &place);
+  g_assert_null(driver_find_text("Keep"));
+
+  driver_type(" 2");
+  AWAIT(driver_shows("The result is wrong · What if: my.rules edited · ≠"));
+  assert_has_not_moved(editor, &place);
   desk_assert_fits_small_screen(desk);
+  driver_click("Find the firing that made the result wrong");
+  AWAIT(driver_shows("twice changed a value"));
 }

@@ -15,11 +15,9 @@ TEST("/gui/files/typo") {
   AWAIT(desk_step(desk) == 0 && !driver_shows("kernel.uop:2:"));
 
   driver_press("ctrl+w");
-  driver_click("Cancel");
+  AWAIT(driver_shows("Save Changes?"));
   driver_click("Save Text");
-  AWAIT(desk_file_contains(desk, "kernel.uop", "a.relu()"));
-  driver_press("ctrl+w");
-  AWAIT(driver_shows("Examples"));
+  AWAIT(desk_file_contains(desk, "kernel.uop", "a.relu()") && driver_shows("Examples"));
 }
 
 TEST("/gui/files/live-rules") {
@@ -136,6 +134,7 @@ TEST("/gui/files/desktop-habits") {
   AWAIT(desk_step(desk) == 2);
 
   driver_click("Main Menu");
+  driver_click("Style");
   driver_click("Dark Style");
   AWAIT(adw_style_manager_get_dark(adw_style_manager_get_default()));
   driver_press("F9");

@@ -142,6 +142,64 @@ TEST("/gui/saving/never-over-an-input") {
   g_assert_true(desk_file_contains(desk, "rules.uoptrace", WRONG_RULE));
 }
 
+TEST("/gui/saving/a-new-kernel") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
+  if (desk == NULL)
+    return;
+  driver_press("ctrl+n");
+  driver_type("# mine");
+  driver_press("ctrl+s");
+  desk_choose_file(desk, "new.uop");
+  AWAIT(driver_find_text("new.uop") != NULL && !desk_is_unsaved(desk));
+  g_assert_true(desk_file_contains(desk, "new.uop", "# mine"));
+  sandbox_write(desk->sandbox, "new.uop", SMALL_KERNEL);
+  AWAIT(driver_shows("b + 7"));
+}
+
+TEST("/gui/saving/a-report-is-not-replaced-by-its-code") {
+  g_autoptr(Desk) desk = desk_with_kernel("It is wrong:\n```\n" SMALL_KERNEL "```\n", NULL);
+  if (desk == NULL)
+    return;
+  driver_press("ctrl+5");
+  driver_click_within("b + 7");
+  driver_press("ctrl+End");
+  driver_type("# mine");
+  driver_press("ctrl+s");
+  desk_choose_file(desk, "code.uop");
+  AWAIT(!desk_is_unsaved(desk));
+  g_assert_true(desk_file_contains(desk, "code.uop", "# mine"));
+  g_assert_true(desk_file_contains(desk, "kernel.uop", "It is wrong"));
+}
+
+static void ask_to_export(const Desk *desk, const char *word) {
+  gtk_widget_activate_action(GTK_WIDGET(desk->window), "tab.export", "s", word);
+}
+
+TEST("/gui/saving/exports") {
+  static const char *const cases[][3] = {
+      {"html", "t.html", "<html"},    {"json", "t.json", "\"firings\""},
+      {"txt", "t.txt", "firings in"}, {"chrome", "c.json", "traceEvents"},
+      {"dot", "t.dot", "digraph"},    {"png", "t.png", "\x89PNG"},
+      {"pdf", "t.pdf", "%PDF"}};
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
+  if (desk == NULL)
+    return;
+  driver_press("Right F10");
+  driver_click("Export");
+  driver_click("SVG…");
+  desk_choose_file(desk, "t.svg");
+  AWAIT(driver_shows("Exported t.svg") && desk_file_contains(desk, "t.svg", "<svg"));
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *news = g_strconcat("Exported ", cases[i][1], NULL);
+    ask_to_export(desk, cases[i][0]);
+    desk_choose_file(desk, cases[i][1]);
+    AWAIT(driver_shows(news));
+    g_assert_true(desk_file_contains(desk, cases[i][1], cases[i][2]));
+  }
+  ask_to_export(desk, "png");
+  assert_refused(desk, "wrong.svg", "but this is a PNG picture");
+}
+
 TEST("/gui/saving/another-checkout") {
   g_autoptr(Desk) desk = desk_new();
   if (desk == NULL)

@@ -27,6 +27,16 @@ void draft_adopt(Draft *draft, const Recipe *resolved) {
   draft->original = recipe_copy(resolved);
 }
 
+void draft_forget_edits(Draft *draft) {
+  g_hash_table_remove_all(draft->filed);
+  g_clear_pointer(&draft->traced, recipe_free);
+}
+
+char *draft_title(const Draft *draft, const char *name) {
+  const char *path = g_hash_table_lookup(draft->paths, name);
+  return path != NULL ? g_filename_display_basename(path) : g_path_get_basename(name);
+}
+
 static TextFile *find_among(GPtrArray *files, const char *name) {
   for (guint i = 0; i < files->len; i++)
     if (g_str_equal(((TextFile *)files->pdata[i])->name, name))
@@ -84,7 +94,8 @@ static void replace_string(char **field, const char *value) {
 
 gboolean draft_is_edited(const Draft *draft, const char *name) {
   const char *filed = g_hash_table_lookup(draft->filed, name);
-  return filed != NULL && !g_str_equal(filed, text_in(draft->recipe, name));
+  const TextFile *file = find_text(draft->recipe, name);
+  return filed != NULL && file != NULL && !g_str_equal(filed, file->text);
 }
 
 static void list_unsaved(Draft *draft) {
@@ -100,9 +111,9 @@ static void list_unsaved(Draft *draft) {
 }
 
 static gboolean replace_text(Recipe *recipe, const char *name, const char *text) {
-  if (g_str_equal(text_in(recipe, name), text))
-    return FALSE;
   TextFile *file = find_text(recipe, name);
+  if (file != NULL && g_str_equal(file->text, text))
+    return FALSE;
   if (file != NULL)
     replace_string(&file->text, text);
   else
@@ -161,8 +172,10 @@ Recipe *draft_replace(Draft *draft, const Recipe *recipe) {
 static void describe_text(const Draft *draft, const TextFile *file, GPtrArray *parts) {
   if (g_str_equal(text_in(draft->original, file->name), file->text))
     return;
-  g_autofree char *name = g_path_get_basename(file->name);
-  g_ptr_array_add(parts, g_strdup_printf("%s edited", name));
+  g_autofree char *name = draft_title(draft, file->name);
+  gboolean is_added = find_text(draft->original, file->name) == NULL &&
+                      g_hash_table_contains(draft->paths, file->name);
+  g_ptr_array_add(parts, g_strdup_printf("%s %s", name, is_added ? "added" : "edited"));
 }
 
 static void describe_choice(const char *what, const char *now, const char *before,
@@ -171,15 +184,52 @@ static void describe_choice(const char *what, const char *now, const char *befor
     g_ptr_array_add(parts, g_strdup_printf("%s %s", what, now));
 }
 
+/* Those of either table, sorted. A key that both have comes once. */
+static GList *keys_of_both(GHashTable *now, GHashTable *before) {
+  GList *keys = g_hash_table_get_keys(now);
+  g_autoptr(GList) earlier = g_hash_table_get_keys(before);
+  for (const GList *key = earlier; key != NULL; key = key->next)
+    if (!g_hash_table_contains(now, key->data))
+      keys = g_list_prepend(keys, key->data);
+  return g_list_sort(keys, (GCompareFunc)g_strcmp0);
+}
+
 static void describe_options(const Recipe *now, const Recipe *before, GPtrArray *parts) {
   const char *options = now->options != NULL ? now->options : "auto";
   describe_choice("options", options, before->options != NULL ? before->options : "auto", parts);
-  g_autoptr(GList) kernels =
-      g_list_sort(g_hash_table_get_keys(now->kernel_options), (GCompareFunc)g_strcmp0);
+  g_autoptr(GList) kernels = keys_of_both(now->kernel_options, before->kernel_options);
   for (const GList *kernel = kernels; kernel != NULL; kernel = kernel->next) {
     g_autofree char *what = g_strdup_printf("kernel %s with", (const char *)kernel->data);
-    describe_choice(what, g_hash_table_lookup(now->kernel_options, kernel->data),
+    const char *own = g_hash_table_lookup(now->kernel_options, kernel->data);
+    describe_choice(what, own != NULL ? own : options,
                     g_hash_table_lookup(before->kernel_options, kernel->data), parts);
+  }
+  if (!now->fast_math != !before->fast_math)
+    g_ptr_array_add(parts, g_strdup(now->fast_math ? "fast math" : "without fast math"));
+}
+
+static gboolean is_same_array(const InputFile *a, const InputFile *b) {
+  return a != NULL && b != NULL && g_str_equal(a->path, b->path) &&
+         (a->npy == b->npy || (a->npy != NULL && b->npy != NULL && g_bytes_equal(a->npy, b->npy)));
+}
+
+static void describe_data(const Recipe *now, const Recipe *before, GPtrArray *parts) {
+  if (now->seed != before->seed)
+    g_ptr_array_add(parts, g_strdup_printf("seed %" G_GUINT64_FORMAT, now->seed));
+  g_autoptr(GList) variables = keys_of_both(now->settings, before->settings);
+  for (const GList *name = variables; name != NULL; name = name->next) {
+    const char *value = g_hash_table_lookup(now->settings, name->data);
+    if (g_strcmp0(value, g_hash_table_lookup(before->settings, name->data)) != 0)
+      g_ptr_array_add(parts,
+                      g_strconcat(name->data, value != NULL ? " = " : " unset", value, NULL));
+  }
+  g_autoptr(GList) buffers = keys_of_both(now->inputs, before->inputs);
+  for (const GList *name = buffers; name != NULL; name = name->next) {
+    const InputFile *file = g_hash_table_lookup(now->inputs, name->data);
+    g_autofree char *base = file != NULL ? g_filename_display_basename(file->path) : NULL;
+    if (!is_same_array(file, g_hash_table_lookup(before->inputs, name->data)))
+      g_ptr_array_add(parts,
+                      g_strconcat(name->data, file != NULL ? " from " : " random", base, NULL));
   }
 }
 
@@ -200,5 +250,6 @@ char *draft_describe(const Draft *draft) {
   describe_choice("target", now->target, before->target, parts);
   describe_choice("back end", now->backend, before->backend, parts);
   describe_options(now, before, parts);
+  describe_data(now, before, parts);
   return parts->len > 0 ? g_strjoinv(", ", (GStrv)parts->pdata) : NULL;
 }

@@ -20,6 +20,11 @@ void draft_free(Draft *draft);
 /* Takes over what compiling has filled in, such as the built-in rules. */
 void draft_adopt(Draft *draft, const Recipe *resolved);
 
+/* For a draft that has no edits to lose, and has adopted another recipe. */
+void draft_forget_edits(Draft *draft);
+
+/* What to call a text: the last part of its file's name, or of its own. Free it. */
+char *draft_title(const Draft *draft, const char *name);
 /* The kernel, a file of user rules or a built-in one; NULL if there is none of that name. */
 const TextFile *draft_find_text(const Draft *draft, const char *name);
 /* The user's, or the name for a first one, and then the built-in ones. */

@@ -27,8 +27,12 @@ static gboolean find_work(gpointer data, const Call *call, GError **error) {
   enum { STEPS_BETWEEN_REPORTS = 1024 };
   Finding *finding = data;
   Trace *trace = finding->document->trace;
-  g_autoptr(GPtrArray) queries = parse_queries(trace, finding->queries, error);
   guint32 last = trace_n_steps(trace);
+  TracePart whole = {TRACE_NONE, 0, trace_n_passes(trace), 1, last + 1};
+  if (finding->seeks_first_made &&
+      first_made_find(trace, finding->queries[0], &whole, &finding->first_made))
+    return TRUE;
+  g_autoptr(GPtrArray) queries = parse_queries(trace, finding->queries, error);
   guint32 ahead = finding->backwards ? MAX(finding->from, 1) - 1 : last - finding->from;
   guint32 count = finding->wraps ? last : ahead;
   guint32 step = finding->from;
@@ -59,6 +63,6 @@ void finder_start(UopvizJob *job, const Finding *wanted, JobDone *done) {
   Finding *finding = g_memdup2(wanted, sizeof *wanted);
   finding->document = document_ref(wanted->document);
   finding->queries = g_strdupv(wanted->queries);
-  finding->found = TRACE_NONE;
+  finding->found = finding->first_made.node = TRACE_NONE;
   uopviz_job_start(job, &kind, finding, done);
 }

@@ -60,12 +60,12 @@ static void timing_free(gpointer data) {
   g_free(timing);
 }
 
-void timing_start(UopvizJob *job, Document *before, Document *after, gdouble run_ms,
-                  JobDone *done) {
+void timing_start(UopvizJob *job, UopvizState *state, gdouble run_ms, JobDone *done) {
   static const JobKind kind = {alternate, timing_free, .times_kernels = TRUE};
-  Timing timing = {{document_ref(before)},
-                   {document_ref(after)},
-                   (guint)CLAMP(ROUND_MS / MAX(run_ms, 1e-6), 1, MAX_REPEATS_IN_ROUND)};
+  Timing timing = {{document_ref(uopviz_state_baseline(state))},
+                   {document_ref(uopviz_state_document(state))},
+                   (guint)CLAMP(ROUND_MS / MAX(run_ms, 1e-6), 1, MAX_REPEATS_IN_ROUND),
+                   timing_threads(state)};
   uopviz_job_start(job, &kind, g_memdup2(&timing, sizeof timing), done);
 }
 

@@ -22,7 +22,8 @@ typedef struct {
 guint timing_threads(UopvizState *state);
 void timing_set_threads(UopvizState *state, guint threads);
 
-/* `done` receives a Timing. `run_ms` is about how long the slower one takes. */
-void timing_start(UopvizJob *job, Document *before, Document *after, gdouble run_ms, JobDone *done);
+/* Of the baseline against the document. `done` receives a Timing. `run_ms` is about how long the
+ * slower one takes. */
+void timing_start(UopvizJob *job, UopvizState *state, gdouble run_ms, JobDone *done);
 /* For people. Free it. */
 char *timing_describe(const Timing *timing);

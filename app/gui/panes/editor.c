@@ -1,15 +1,15 @@
 /* Edits the kernel or, if "for-rules", any file of rules. Every edit goes to the draft at once. */
 #include "app/commands/results/history.h"
-#include "app/document/outputs.h"
 #include "app/gui/imported_trace.h"
+#include "app/gui/model/rule_text.h"
+#include "app/gui/panes/completer.h"
 #include "app/gui/panes/panes.h"
-#include "app/gui/tab.h"
+#include "app/gui/panes/rule_gutter.h"
+#include "app/gui/panes/rule_menu.h"
 #include "app/gui/widgets/code_view.h"
-#include "app/gui/widgets/dialog.h"
 #include "app/gui/widgets/label.h"
-#include "app/gui/widgets/lists.h"
+#include "app/gui/widgets/lookup.h"
 #include "app/gui/wording.h"
-#include "core/base/file.h"
 #include "core/debug/dialects.h"
 
 #define NEW_RULES_TEXT                                                                \
@@ -19,13 +19,14 @@
 struct _UopvizEditor {
   UopvizPane parent;
   GtkStack *stack;
-  GtkDropDown *files;
-  GtkLabel *name, *reason;
+  GtkMenuButton *files;
+  GSimpleAction *file_action;
+  UopvizRuleGutter *gutter; /* for rules */
+  GtkLabel *name, *file_title, *reason;
   GtkWidget *save_button, *extract_button;
   UopvizCodeView *view;
   UopvizJob *historian;
   char *current; /* the name of the text on view, or NULL */
-  guint revealer;
   gboolean for_rules, updating;
 };
 
@@ -52,21 +53,6 @@ static void on_edited(UopvizEditor *self) {
 }
 
 /* Showing */
-
-static gboolean reveal_cursor(gpointer data) {
-  UopvizEditor *self = data;
-  GtkTextView *view = GTK_TEXT_VIEW(self->view);
-  self->revealer = 0;
-  gtk_text_view_scroll_mark_onscreen(view,
-                                     gtk_text_buffer_get_insert(gtk_text_view_get_buffer(view)));
-  return G_SOURCE_REMOVE;
-}
-
-/* Typing brings up bars at the bottom, which must not cover the line being typed. */
-static void on_height_changed(UopvizEditor *self) {
-  if (self->revealer == 0 && gtk_widget_is_focus(GTK_WIDGET(self->view)))
-    self->revealer = g_idle_add(reveal_cursor, self);
-}
 
 /* Whatever else changes a text, such as Revert or its file, is an edit that Ctrl+Z takes back. */
 static void show_text(UopvizEditor *self) {
@@ -103,19 +89,33 @@ static void choose(UopvizEditor *self, const char *name) {
   uopviz_pane_refresh(self, CHANGED_SAVED | CHANGED_PROBLEM);
 }
 
-static void on_file_chosen(UopvizEditor *self) {
-  const char *name = drop_down_get_chosen(self->files);
-  if (!self->updating && name != NULL)
-    choose(self, name);
+static void on_file_chosen(GSimpleAction *action, GVariant *name, gpointer self) {
+  choose(self, g_variant_get_string(name, NULL));
+  gtk_widget_grab_focus(GTK_WIDGET(UOPVIZ_EDITOR(self)->view));
 }
 
-static void list_rule_files(UopvizEditor *self) {
+/* Only as it opens, since a menu is slow to build and typing would change it. */
+static void fill_menu(GtkMenuButton *button, gpointer self) {
+  g_autoptr(GMenuModel) menu = rule_menu_new(draft_of(self));
+  gtk_menu_button_set_menu_model(button, menu);
+}
+
+static void show_rule_file(UopvizEditor *self) {
   g_auto(GStrv) names = draft_list_rule_files(draft_of(self));
-  self->updating = TRUE;
-  drop_down_offer(self->files, (const char *const *)names, self->current);
-  self->updating = FALSE;
+  if (self->current == NULL || !g_strv_contains((const char *const *)names, self->current)) {
+    g_free(self->current);
+    self->current = g_strdup(names[0]);
+  }
+  g_autofree char *title = rule_menu_title(draft_of(self), self->current);
+  label_show(self->file_title, title);
+  g_simple_action_set_state(self->file_action, g_variant_new_string(self->current));
+}
+
+static void show_kernel_file(UopvizEditor *self) {
   g_free(self->current);
-  self->current = g_strdup(drop_down_get_chosen(self->files));
+  self->current = g_strdup(draft_of(self)->recipe->source->name);
+  g_autofree char *title = draft_title(draft_of(self), self->current);
+  label_show(self->name, title);
 }
 
 /* Linking the kernel's text and the graph */
@@ -175,51 +175,36 @@ static void on_picked(UopvizEditor *self, guint line, guint column) {
     uopviz_state_pick_from(state, node, 0, STAY_IF_GONE);
 }
 
-/* Saving */
+/* For the window's other parts */
 
-/* A text's own file is the one input that it may replace. */
-static gboolean check_destination(UopvizEditor *self, const char *path, GError **error) {
-  if (g_strcmp0(path, g_hash_table_lookup(draft_of(self)->paths, self->current)) == 0)
-    return TRUE;
-  g_autoptr(GPtrArray) inputs = uopviz_loader_list_inputs(uopviz_tab_loader(
-      UOPVIZ_TAB(gtk_widget_get_ancestor(GTK_WIDGET(self), uopviz_tab_get_type()))));
-  return output_check_inputs(path, inputs, error) &&
-         output_check_name(path, self->for_rules ? CONTENT_RULES : CONTENT_KERNEL, error);
+UopvizEditor *uopviz_editor_on_view(gpointer pane) {
+  UopvizEditor *self = widget_find_on_view(uopviz_tab_of(pane), uopviz_editor_get_type());
+  return self != NULL && self->current != NULL ? self : NULL;
 }
 
-static void write_text(gpointer owner, const char *path, gboolean unused) {
-  UopvizEditor *self = owner;
-  UopvizState *state = uopviz_pane_state(self);
-  const TextFile *file = draft_find_text(draft_of(self), self->current);
-  if (path == NULL || file == NULL)
-    return;
-  g_autoptr(GBytes) contents = g_bytes_new_static(file->text, strlen(file->text));
-  g_autoptr(GError) error = NULL;
-  if (!check_destination(self, path, &error) || !file_write(path, contents, &error)) {
-    gtk_window_present(
-        GTK_WINDOW(widget_new_dialog(self, "The Text Was Not Saved", error->message, "Close")));
-    return;
-  }
-  g_hash_table_insert(draft_of(self)->paths, g_strdup(self->current), g_strdup(path));
-  draft_set_text(draft_of(self), self->current, file->text);
-  uopviz_state_notify(state, CHANGED_SAVED);
+UopvizEditor *uopviz_editor_in_use(gpointer pane) {
+  UopvizEditor *self = uopviz_editor_on_view(pane);
+  return self != NULL && gtk_widget_is_focus(GTK_WIDGET(self->view)) ? self : NULL;
 }
 
-/* A kernel that was taken from another compiler's trace goes by that file's name. */
-static char *suggest_name(UopvizEditor *self) {
-  g_autofree char *name = g_path_get_basename(self->current);
-  gboolean suits = output_check_name(name, self->for_rules ? CONTENT_RULES : CONTENT_KERNEL, NULL);
-  return g_strconcat(name, suits ? "" : self->for_rules ? ".rules" : ".uop", NULL);
+const char *uopviz_editor_text_name(UopvizEditor *self) {
+  return self->current;
+}
+
+gboolean uopviz_editor_is_for_rules(UopvizEditor *self) {
+  return self->for_rules;
+}
+
+char *uopviz_editor_rule_at_cursor(UopvizEditor *self) {
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->view));
+  GtkTextIter cursor;
+  gtk_text_buffer_get_iter_at_mark(buffer, &cursor, gtk_text_buffer_get_insert(buffer));
+  g_autofree char *text = uopviz_code_view_get_text(self->view);
+  return self->for_rules ? rule_text_name_at(text, (guint)gtk_text_iter_get_line(&cursor)) : NULL;
 }
 
 static void on_save(UopvizEditor *self) {
-  const char *path = g_hash_table_lookup(draft_of(self)->paths, self->current);
-  g_autofree char *name = suggest_name(self);
-  if (path != NULL)
-    write_text(self, path, FALSE);
-  else
-    widget_choose_file(self, &(FileRequest){"Save Text", GTK_FILE_CHOOSER_ACTION_SAVE, name},
-                       write_text);
+  gtk_widget_activate_action(GTK_WIDGET(self), "tab.save-text", "s", self->current);
 }
 
 /* The pane */
@@ -239,11 +224,7 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   }
   gtk_stack_set_visible_child_name(self->stack, "text");
   if (changes & (CHANGED_DRAFT | CHANGED_SAVED)) {
-    if (self->for_rules)
-      list_rule_files(self);
-    else if (self->current == NULL)
-      self->current = g_strdup(draft->recipe->source->name);
-    label_show(self->name, self->for_rules ? NULL : self->current);
+    (self->for_rules ? show_rule_file : show_kernel_file)(self);
     show_text(self);
     gboolean lacks_file = !self->for_rules && !g_hash_table_contains(draft->paths, self->current);
     gtk_widget_set_sensitive(self->save_button,
@@ -251,6 +232,8 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   }
   if (changes & CHANGED_PROBLEM)
     mark_problem(self);
+  if ((changes & (CHANGED_PROBLEM | CHANGED_DRAFT)) && self->for_rules)
+    uopviz_rule_gutter_update(self->gutter, self->current);
   if ((changes & CHANGED_NODE) && !self->for_rules)
     mark_selection(self, state);
 }
@@ -292,15 +275,13 @@ static void attach(UopvizPane *pane, UopvizState *state) {
   uopviz_pane_add_actions(self, &actions[self->for_rules], 1);
   self->historian = uopviz_state_new_job(state, self, JOB_WAITS);
   gtk_widget_set_visible(GTK_WIDGET(self->files), self->for_rules);
+  completer_install(GTK_SOURCE_VIEW(self->view), state, self->for_rules);
+  if (self->for_rules)
+    self->gutter = uopviz_rule_gutter_new(GTK_SOURCE_VIEW(self->view), state);
 }
 
 static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
   UOPVIZ_EDITOR(object)->for_rules = g_value_get_boolean(value);
-}
-
-static void dispose(GObject *object) {
-  g_clear_handle_id(&UOPVIZ_EDITOR(object)->revealer, g_source_remove);
-  G_OBJECT_CLASS(uopviz_editor_parent_class)->dispose(object);
 }
 
 static void finalize(GObject *object) {
@@ -311,21 +292,22 @@ static void finalize(GObject *object) {
 static void uopviz_editor_class_init(UopvizEditorClass *class) {
   G_OBJECT_CLASS(class)->set_property = set_property;
   G_OBJECT_CLASS(class)->finalize = finalize;
-  G_OBJECT_CLASS(class)->dispose = dispose;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
   g_object_class_install_property(
       G_OBJECT_CLASS(class), 1,
       g_param_spec_boolean("for-rules", NULL, NULL, FALSE, G_PARAM_WRITABLE));
   TEMPLATE(class, UopvizEditor, "editor", CHILD(stack), CHILD(files), CHILD(name), CHILD(reason),
-           CHILD(save_button), CHILD(extract_button), CHILD(view), HANDLER(on_file_chosen),
+           CHILD(save_button), CHILD(extract_button), CHILD(view), CHILD(file_title),
            HANDLER(on_picked), HANDLER(on_save));
 }
 
 static void uopviz_editor_init(UopvizEditor *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  drop_down_ellipsize(self->files);
-  g_signal_connect_object(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)),
-                          "notify::page-size", G_CALLBACK(on_height_changed), self,
-                          G_CONNECT_SWAPPED);
+  g_autoptr(GSimpleActionGroup) group = g_simple_action_group_new();
+  g_action_map_add_action_entries(G_ACTION_MAP(group),
+                                  &(GActionEntry){"file", on_file_chosen, "s", "''"}, 1, self);
+  self->file_action = G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(group), "file"));
+  gtk_widget_insert_action_group(GTK_WIDGET(self), "editor", G_ACTION_GROUP(group));
+  gtk_menu_button_set_create_popup_func(self->files, fill_menu, self, NULL);
 }

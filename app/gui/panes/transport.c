@@ -1,8 +1,6 @@
-/* The bar under a tab: every way of moving through the steps, and the last run's result. */
-#include "app/commands/results/run.h"
+/* The bar under a tab: every way of moving through the steps. */
 #include "app/gui/panes/panes.h"
 #include "app/gui/widgets/label.h"
-#include "app/gui/wording.h"
 
 enum { PLAY_INTERVAL_MS = 500 };
 
@@ -12,7 +10,6 @@ struct _UopvizTransport {
   GtkMenuButton *step_button;
   GtkEditable *step_entry;
   GtkInscription *position;
-  GtkLabel *run_result;
   guint player;
 };
 
@@ -151,8 +148,8 @@ static void on_step_entered(UopvizTransport *self) {
 static void show_position(UopvizTransport *self, UopvizState *state) {
   guint32 step = uopviz_state_step(state);
   guint32 last = uopviz_state_last_step(state);
-  gboolean has_next =
-      starting_step(state, TRUE)<last, has_previous = starting_step(state, FALSE)> 0;
+  gboolean has_next = starting_step(state, TRUE) < last;
+  gboolean has_previous = starting_step(state, FALSE) > 0;
   for (guint i = 0; i < G_N_ELEMENTS(moves); i++)
     uopviz_state_enable_action(state, moves[i].action, moves[i].forwards ? has_next : has_previous);
   uopviz_state_enable_action(state, "next-pass", has_next);
@@ -165,27 +162,10 @@ static void show_position(UopvizTransport *self, UopvizState *state) {
   label_printf(self->position, "%u / %u", step, last);
 }
 
-static void show_run(UopvizTransport *self, Trace *trace) {
-  g_autoptr(Report) report = report_attached(RunResult_type, trace, "run");
-  const RunResult *run = report != NULL ? report->result : &(RunResult){.run_ms = -1};
-  Answer agrees = run->check != NULL ? run->check->agrees : ANSWER_NONE;
-  const char *verdicts[] = {[ANSWER_NONE] = run->check != NULL ? "  ? not compared" : "",
-                            [ANSWER_NO] = "  ✗ wrong",
-                            [ANSWER_YES] =
-                                run->note != NULL ? "  ✓ uopviz's code is correct" : "  ✓ correct"};
-  g_autofree char *time = run->run_ms >= 0 ? format_milliseconds(run->run_ms) : g_strdup("");
-  label_printf(self->run_result, "%s%s", time, verdicts[agrees]);
-  widget_set_css_class(self->run_result, "success", agrees == ANSWER_YES);
-  widget_set_css_class(self->run_result, "error", agrees == ANSWER_NO);
-  widget_set_css_class(self->run_result, "warning", run->check != NULL && agrees == ANSWER_NONE);
-}
-
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   UopvizTransport *self = UOPVIZ_TRANSPORT(pane);
   if (changes & CHANGED_STEP)
     show_position(self, state);
-  if (changes & CHANGED_RUN)
-    show_run(self, uopviz_state_trace(state));
 }
 
 static void attach(UopvizPane *pane, UopvizState *state) {
@@ -202,7 +182,7 @@ static void uopviz_transport_class_init(UopvizTransportClass *class) {
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
   TEMPLATE(class, UopvizTransport, "transport", CHILD(play_button), CHILD(step_button),
-           CHILD(step_entry), CHILD(position), CHILD(run_result), HANDLER(on_step_entry_shown),
+           CHILD(step_entry), CHILD(position), HANDLER(on_step_entry_shown),
            HANDLER(on_step_entered), HANDLER(stop_playing));
 }
 

@@ -19,6 +19,7 @@ struct _UopvizProveTool {
   UopvizCodeView *text;
   GPtrArray *rules; /* JudgedRule, a row each */
   const JudgedRule *chosen;
+  char *named; /* the rule for the next start, whatever the scope; or NULL */
 };
 
 G_DEFINE_FINAL_TYPE(UopvizProveTool, uopviz_prove_tool, UOPVIZ_TYPE_TOOL)
@@ -42,7 +43,10 @@ static void start(UopvizTool *tool, UopvizState *state) {
   UopvizProveTool *self = UOPVIZ_PROVE_TOOL(tool);
   const TraceRule *rule = uopviz_state_rule(state);
   gtk_widget_hide(self->follow_ups);
-  if (gtk_drop_down_get_selected(self->scope) == SCOPE_ALL)
+  g_autofree char *named = g_steal_pointer(&self->named);
+  if (named != NULL)
+    uopviz_tool_ask(tool, "prove", g_variant_new_parsed("{'rule': <%s>}", named));
+  else if (gtk_drop_down_get_selected(self->scope) == SCOPE_ALL)
     uopviz_tool_ask(tool, "prove", NULL);
   else if (rule != NULL)
     uopviz_tool_ask(tool, "prove", g_variant_new_parsed("{'rule': <%s>}", rule->name));
@@ -52,6 +56,13 @@ static void start(UopvizTool *tool, UopvizState *state) {
 
 static void prove_this_rule(GSimpleAction *action, GVariant *unused, gpointer self) {
   gtk_drop_down_set_selected(UOPVIZ_PROVE_TOOL(self)->scope, SCOPE_THIS_RULE);
+  uopviz_tool_start(self);
+}
+
+static void prove_named(GSimpleAction *action, GVariant *name, gpointer data) {
+  UopvizProveTool *self = data;
+  g_free(self->named);
+  self->named = g_variant_dup_string(name, NULL);
   uopviz_tool_start(self);
 }
 
@@ -127,6 +138,10 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   add_rules(self, result, PROOF_SKIPPED, VERDICT_UNJUDGED, counts);
   add_rules(self, result, PROOF_TESTED, VERDICT_NEUTRAL, counts);
   add_rules(self, result, PROOF_PROVED, VERDICT_GOOD, counts);
+  for (guint i = 0; i < result->rules.len; i++)
+    gtk_widget_activate_action(GTK_WIDGET(self), "tab.note-proof", "(sss)",
+                               result->rules.items[i].where, result->rules.items[i].name,
+                               result->rules.items[i].verdict);
   if (self->rules->len == 0)
     return;
   choose_rule(self, 0);
@@ -143,9 +158,11 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
 static void attach(UopvizPane *pane, UopvizState *state) {
   UOPVIZ_PANE_CLASS(uopviz_prove_tool_parent_class)->attach(pane, state);
   uopviz_pane_add_actions(pane, &(GActionEntry){"prove-rule", prove_this_rule}, 1);
+  uopviz_pane_add_actions(pane, &(GActionEntry){"prove-named", prove_named, "s"}, 1);
 }
 
 static void finalize(GObject *object) {
+  g_free(UOPVIZ_PROVE_TOOL(object)->named);
   g_ptr_array_unref(UOPVIZ_PROVE_TOOL(object)->rules);
   G_OBJECT_CLASS(uopviz_prove_tool_parent_class)->finalize(object);
 }

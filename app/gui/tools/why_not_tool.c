@@ -2,6 +2,7 @@
  * part of the rule that failed. */
 #include "app/commands/results/list.h"
 #include "app/commands/results/why_not.h"
+#include "app/gui/panes/panes.h"
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/code_view.h"
 #include "app/gui/widgets/label.h"
@@ -15,6 +16,7 @@ struct _UopvizWhyNotTool {
   UopvizCodeView *text;
   UopvizTable *misses;
   UopvizJob *lister;
+  gboolean is_rule_chosen; /* for the next start, whatever the cursor is in */
 };
 
 G_DEFINE_FINAL_TYPE(UopvizWhyNotTool, uopviz_why_not_tool, UOPVIZ_TYPE_TOOL)
@@ -32,10 +34,22 @@ static void prepare(UopvizTool *tool, UopvizState *state) {
                  g_variant_new_parsed("{'what': <'rules'>}"), on_listed);
 }
 
+/* Returns whether it did. The editor then keeps the focus. */
+static gboolean take_rule_at_cursor(UopvizWhyNotTool *self) {
+  gboolean has_name = *gtk_editable_get_text(GTK_EDITABLE(self->rule)) != '\0';
+  UopvizEditor *editor = (has_name ? uopviz_editor_in_use : uopviz_editor_on_view)(self);
+  g_autofree char *rule = editor != NULL ? uopviz_editor_rule_at_cursor(editor) : NULL;
+  if (rule != NULL)
+    gtk_editable_set_text(GTK_EDITABLE(self->rule), rule);
+  return rule != NULL;
+}
+
 static void start(UopvizTool *tool, UopvizState *state) {
   UopvizWhyNotTool *self = UOPVIZ_WHY_NOT_TOOL(tool);
+  if (self->is_rule_chosen || !take_rule_at_cursor(self))
+    gtk_widget_grab_focus(GTK_WIDGET(self->rule));
+  self->is_rule_chosen = FALSE;
   g_autofree char *rule = g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->rule))));
-  gtk_widget_grab_focus(GTK_WIDGET(self->rule));
   if (*rule == '\0')
     return;
   GVariantDict arguments = G_VARIANT_DICT_INIT(NULL);
@@ -48,6 +62,7 @@ static void start(UopvizTool *tool, UopvizState *state) {
 static void explain_rule(GSimpleAction *action, GVariant *rule, gpointer data) {
   UopvizWhyNotTool *self = data;
   gtk_editable_set_text(GTK_EDITABLE(self->rule), g_variant_get_string(rule, NULL));
+  self->is_rule_chosen = TRUE;
   uopviz_state_pick(uopviz_pane_state(self), TRACE_NONE);
   uopviz_tool_start(self);
 }

@@ -262,6 +262,22 @@ static void select_range(UopvizSnippet *self, gsize anchor, gsize caret) {
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
+static guint line_holding(UopvizSnippet *self, gsize position) {
+  guint line = 0;
+  while (line < self->lines->len && line_at(self, line)->end < position)
+    line++;
+  return line;
+}
+
+gsize uopviz_snippet_get_selection_start(UopvizSnippet *self) {
+  return MIN(self->anchor, self->caret);
+}
+
+void uopviz_snippet_select(UopvizSnippet *self, gsize start, gsize end) {
+  select_range(self, start, end);
+  uopviz_snippet_reveal(self, line_holding(self, start));
+}
+
 /* All of the text, if none is selected. */
 static void copy_to(UopvizSnippet *self, GdkClipboard *clipboard) {
   gsize start = MIN(self->anchor, self->caret), end = MAX(self->anchor, self->caret);
@@ -281,9 +297,7 @@ static void on_drag_update(UopvizSnippet *self, gdouble dx, gdouble dy) {
 }
 
 static void on_drag_end(UopvizSnippet *self) {
-  guint line = 0;
-  while (line < self->lines->len && line_at(self, line)->end < self->caret)
-    line++;
+  guint line = line_holding(self, self->caret);
   if (self->anchor != self->caret)
     copy_to(self, gtk_widget_get_primary_clipboard(GTK_WIDGET(self)));
   else if (line < self->lines->len)

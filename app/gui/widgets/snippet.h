@@ -20,6 +20,9 @@ void uopviz_snippet_revise_diff(UopvizSnippet *self, const char *language, const
 void uopviz_snippet_link_lines(UopvizSnippet *self, const GArray *lines);
 /* Scrolls no further than it must. */
 void uopviz_snippet_reveal(UopvizSnippet *self, guint line);
+/* Both in bytes of the text. Selecting brings the selection into view. */
+gsize uopviz_snippet_get_selection_start(UopvizSnippet *self);
+void uopviz_snippet_select(UopvizSnippet *self, gsize start, gsize end);
 /* Lays out ahead of time the text that is likely to be shown next, in the same language. */
 void uopviz_snippet_prepare(UopvizSnippet *self, const char *text);
 const char *uopviz_snippet_get_text(UopvizSnippet *self);
