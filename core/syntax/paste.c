@@ -215,8 +215,9 @@ static Signs signs_new(void) {
       g_regex_new("\\s*+(?!(import|from|assert|print|def|class|for|while|if|with|try|del)\\b)"
                   "([$*]|\\w++ ++[\\w\"']|[\\w.]++:[^=\\n]*+\\n)",
                   start, 0, NULL),
-      g_regex_new("^\\s*+(>>> |In \\[)|\\bTensor[.(]|\\.(numpy|tolist|item|realize|assign)\\(",
-                  G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL)};
+      g_regex_new(
+          "^\\s*+(>>> |In \\[)|\\bTensor[.(]|import Tensor|\\.(numpy|tolist|item|realize|assign)\\(",
+          G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL)};
 }
 
 static void signs_clear(Signs *signs) {

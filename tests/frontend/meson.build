@@ -1,2 +1,2 @@
-sources = files('language.c', 'run.c', 'schedule.c', 'values.c', 'writes.c')
+sources = files('language.c', 'run.c', 'schedule.c', 'values.c', 'variants.c', 'writes.c')
 needs = [backends]

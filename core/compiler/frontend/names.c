@@ -56,8 +56,11 @@ static const char *const FOREIGN_NAMES[] = {"torch",
 
 /* tinygrad's, where they are close enough to one of ours to pass for a misspelling. */
 static const char *const FOREIGN_ATTRIBUTES[] = {
-    "backward", "grad", "gradient", "uop",  "lazydata", "schedule", "kernelize", "shard", "shard_",
-    "fuse",     "data", "call",     "hash", "keccak",   "svd",      "qr",        "alu",   NULL};
+    "backward", "grad",      "gradient", "requires_grad", "uop",         "lazydata",
+    "schedule", "kernelize", "shard",    "shard_",        "shard_like",  "fuse",
+    "data",     "call",      "hash",     "keccak",        "svd",         "qr",
+    "alu",      "replace",   "usum",     "uprod",         "floats",      "int8s",
+    "int16s",   "int32s",    "int64s",   "fp8e4m3fnuz",   "fp8e5m2fnuz", NULL};
 
 static gboolean is_hidden(const Context *context, const char *name) {
   return *name == '_' && !in_library(context);

@@ -9,7 +9,7 @@ static Object *compute_on_integers(Context *context, Op op, const Object *a, con
   if (op_in(op, OPS(SHL) | OPS(SHR)) && b->integer < 0)
     return reject(context, "cannot shift by a negative amount");
   if (arith_exact(op, a->integer, b->integer, &result) != ARITH_OK)
-    return reject(context, "this integer is too large: the limit is 128 bits");
+    return reject_beyond(context, "this integer is too large: the limit is 128 bits");
   gboolean keeps_bool = a->kind == OBJECT_BOOL && b->kind == OBJECT_BOOL &&
                         op_in(op, OPS_BETWEEN(AND, XOR) | OPS(MAX) | OPS(MIN));
   return keeps_bool || op_in(op, OPS_COMPARISON) ? object_bool(context, result != 0)
