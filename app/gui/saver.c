@@ -251,18 +251,30 @@ static void on_close_response(UopvizSaver *self, const char *response) {
     settle(self, g_str_equal(response, "discard"));
 }
 
+static char *list_unsaved(UopvizState *state) {
+  const Draft *draft = uopviz_state_draft(state);
+  g_autoptr(GList) names =
+      draft != NULL ? g_list_sort(g_hash_table_get_keys(draft->unsaved), (GCompareFunc)g_strcmp0)
+                    : NULL;
+  g_autoptr(GPtrArray) parts = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+  for (const GList *name = names; name != NULL; name = name->next) {
+    g_autofree char *title = draft_title(draft, name->data);
+    g_ptr_array_add(parts, g_strconcat("edits to ", title, NULL));
+  }
+  if (uopviz_state_marks(state)->unsaved)
+    g_ptr_array_add(parts, g_strdup("bookmarks or notes"));
+  return g_strjoinv(", ", (GStrv)parts->pdata);
+}
+
 void uopviz_saver_confirm_close(UopvizSaver *self) {
   UopvizState *state = uopviz_pane_state(self);
   Draft *draft = draft_of(self);
   gboolean has_edits = draft != NULL && g_hash_table_size(draft->unsaved) > 0;
   gboolean trace_holds_all =
       uopviz_state_document(state) != NULL && (uopviz_state_problem(state) == NULL || !has_edits);
-  g_autofree char *body =
-      g_strdup_printf("“%s” has %s that are not saved.%s", uopviz_loader_name(self->loader),
-                      !has_edits                           ? "bookmarks or notes"
-                      : uopviz_state_marks(state)->unsaved ? "edits, and bookmarks or notes,"
-                                                           : "edits",
-                      trace_holds_all ? " A saved trace keeps them all." : "");
+  g_autofree char *unsaved = list_unsaved(state);
+  g_autofree char *body = g_strdup_printf("Not yet saved: %s.%s", unsaved,
+                                          trace_holds_all ? " A saved trace keeps all of it." : "");
   AdwMessageDialog *dialog = widget_new_dialog(self, "Save Changes?", body, "_Cancel");
   adw_message_dialog_add_response(dialog, "discard", "_Discard");
   adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);

@@ -67,7 +67,7 @@ TEST("/gui/editor/vocabulary") {
       {FALSE, "%3 = ", "LOAD", "op"},
       {TRUE, "r: ", "WHERE", "op"},
       {TRUE, "r: (x:", "floating", "types"},
-      {TRUE, "r: x => ", "fold_by_congruence", "helper"},
+      {TRUE, "r: x => ", "fold_by_congruence", "function"},
       {TRUE, "r: x => x ", "if", "keyword"},
       {TRUE, "r: x => x if x.", "vmin", "property"},
       {TRUE, "r: x => ", "Variable", NULL},

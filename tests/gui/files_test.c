@@ -15,7 +15,7 @@ TEST("/gui/files/typo") {
   AWAIT(desk_step(desk) == 0 && !driver_shows("kernel.uop:2:"));
 
   driver_press("ctrl+w");
-  AWAIT(driver_shows("Save Changes?"));
+  AWAIT(driver_shows("Not yet saved: edits to kernel.uop."));
   driver_click("Save Text");
   AWAIT(desk_file_contains(desk, "kernel.uop", "a.relu()") && driver_shows("Examples"));
 }

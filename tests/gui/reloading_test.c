@@ -55,6 +55,16 @@ TEST("/gui/reloading/record-again") {
   g_assert_cmpuint(desk_step(desk), ==, 3);
 }
 
+TEST("/gui/reloading/a-recorded-program-compiles-here") {
+  g_autoptr(Desk) desk = desk_with_pickle();
+  if (desk == NULL)
+    return;
+  record(desk, SAVE);
+  driver_click("Dismiss");
+  driver_click("Compile the Whole Program Here");
+  AWAIT(driver_shows("program.uop") && driver_shows("compiled for "));
+}
+
 static gboolean has_lost_its_writers(int pipe) {
   struct pollfd wanted = {pipe, POLLIN};
   return poll(&wanted, 1, 0) == 1 && (wanted.revents & POLLHUP);
@@ -71,12 +81,12 @@ TEST("/gui/reloading/a-stopped-recording-leaves-nothing") {
   g_autoptr(Desk) desk = desk_new();
   if (desk == NULL)
     return;
-  sandbox_run(desk->sandbox, 0, "mkfifo pipe");
+  sandbox_run(desk->sandbox, 0, "mkfifo pipe && touch runs");
   g_autofree char *path = sandbox_path(desk->sandbox, "pipe");
   int pipe = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
   record(desk, "cd \"$(dirname \"$0\")\"; echo \"$TMPDIR\" > folder; exec 3> pipe\n"
-               "sleep 600 & echo epoch $(wc -l < runs); echo >> runs; wait");
-  AWAIT(driver_shows("Recording: epoch"));
+               "sleep 600 & n=$(wc -l < runs); echo >> runs; echo epoch $n; wait");
+  AWAIT(driver_shows("Recording: epoch 0"));
   driver_click("Cancel");
   AWAIT(driver_shows("Recording was cancelled"));
   assert_nothing_is_left(desk, pipe);

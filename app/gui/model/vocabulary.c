@@ -173,7 +173,7 @@ static void offer_in_rule(Collector *collector, const Recipe *recipe, const char
   offer_dtypes(collector);
   offer_list(collector, RULE_TYPE_CLASSES, "types");
   offer_from_files(collector, SKIPPED "(?<![.\\w])[A-Z]{3,}(?=\\()", recipe, "ops");
-  offer_from_files(collector, SKIPPED "(?<![.\\w])[a-z]\\w++(?=\\()", recipe, "helper");
+  offer_from_files(collector, SKIPPED "(?<![.\\w])[a-z]\\w++(?=\\()", recipe, "function");
   offer_matches(collector, SKIPPED "(?<![.\\w])" NAME, text, "name");
 }
 

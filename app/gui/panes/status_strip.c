@@ -242,6 +242,9 @@ static void attach(UopvizPane *pane, UopvizState *state) {
 
 static void dispose(GObject *object) {
   UopvizStatusStrip *self = UOPVIZ_STATUS_STRIP(object);
+  /* GTK 4.8 does not free them. */
+  if (self->what_if != NULL)
+    gtk_inscription_set_attributes(self->message, NULL);
   g_clear_object(&self->what_if);
   g_clear_pointer(&self->run, report_free);
   G_OBJECT_CLASS(uopviz_status_strip_parent_class)->dispose(object);
