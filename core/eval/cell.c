@@ -402,6 +402,7 @@ void accumulator_add(Accumulator *accumulator, Op op, const Cell *term, Errors e
   if (isfinite(size)) {
     accumulator->magnitude += op == OP_MUL ? fabs(log2(MAX(size, G_MINDOUBLE))) : size;
     accumulator->squares += size * size;
+    accumulator->growth += op == OP_MUL && size > 1 ? log2(size) : 0;
     accumulator->peak = MAX(fabs(accumulator->total.value.f), accumulator->peak);
   }
 }
@@ -427,7 +428,8 @@ static gdouble reordered_sum_error(const Accumulator *sum, ScalarType type) {
 static gdouble reordered_product_error(const Accumulator *product, ScalarType type) {
   gdouble total = product->total.value.f;
   gdouble furthest = (product->magnitude + fabs(log2(MAX(fabs(total), G_MINDOUBLE)))) / 2;
-  if (furthest > log2(float_largest(float_format(type))) - 2 && total != 0)
+  /* A product of 0 is NaN in an order in which its large factors overflow first. */
+  if ((total != 0 ? furthest : product->growth) > log2(float_largest(float_format(type))) - 2)
     return INFINITY;
   return (product->terms - 1) * ulp(type, total);
 }

@@ -86,8 +86,9 @@ gboolean cell_is_near(const Cell *a, const Cell *b);
 typedef struct {
   Cell total;
   gdouble terms, magnitude, squares, peak;
-  gdouble lost; /* what rounding `total` has dropped */
-  gdouble unit; /* the greatest power of two that every term is a multiple of; 0 at first */
+  gdouble lost;   /* what rounding `total` has dropped */
+  gdouble unit;   /* the greatest power of two that every term is a multiple of; 0 at first */
+  gdouble growth; /* of a product: the logarithm of its factors above 1 */
 } Accumulator;
 
 void accumulator_add(Accumulator *accumulator, Op op, const Cell *term, Errors errors);
