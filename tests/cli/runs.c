@@ -23,12 +23,21 @@ static gint64 first_number(const Sandbox *sandbox, const char *path) {
   return json_array_get_int_element(json_node_get_array(found), 0);
 }
 
+/* Its times would be the emulator's own, and say nothing of the target. */
+TEST("/cli/runs/an-emulated-run-leaves-no-profile") {
+  g_autoptr(Sandbox) sandbox = sandbox_with_two_kernels();
+  sandbox_run(
+      sandbox, 0,
+      "uopviz --run k.uop --backend interp -o r.uoptrace > counts && uopviz --list kernels r.uoptrace --json");
+  assert_answer(sandbox, "$.kernels[*].calls", "[null,null]");
+}
+
 TEST("/cli/runs/a-run-leaves-a-profile") {
   g_autoptr(Sandbox) sandbox = sandbox_with_two_kernels();
   sandbox_run(sandbox, 0, "uopviz --list kernels k.uop --json");
   assert_answer(sandbox, "$.kernels[*].calls", "[null,null]");
   assert_answer(sandbox, "$.kernels[*].where", "[\"k.uop:2\",\"k.uop:3\"]");
-  const char *const backends[] = {"llvm", "interp"};
+  const char *const backends[] = {"llvm", "c"};
   for (guint i = 0; i < G_N_ELEMENTS(backends); i++) {
     sandbox_run(sandbox, 0, "uopviz --run k.uop --backend %s --repeat 3 -o r.uoptrace --json",
                 backends[i]);
