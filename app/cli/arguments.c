@@ -21,13 +21,15 @@ static const struct {
     [ACTION_WHY_NOT] = {"why-not", "RULE", 1, 1, "Explain why a rule did not fire"},
     [ACTION_VALUES] = {"values", NULL, 1, 1, "Show each node's value at a step"},
     [ACTION_FIND] = {"find", "QUERY", 1, 1, "List the steps that a breakpoint would stop at"},
-    [ACTION_PROVE] = {"prove", NULL, 0, 1, "Prove or refute a file's rules, or the built-in ones"},
+    [ACTION_PROVE] = {"prove", NULL, 0, 1,
+                      "Prove or refute a file's rules, the built-in ones, or those under --source"},
     [ACTION_REDUCE] = {"reduce", NULL, 1, 1, "Shrink a failing kernel"},
     [ACTION_DIFF] = {"diff", NULL, 2, 2,
                      "Show which kernels of two traces differ, and where they part"},
     [ACTION_STATS] = {"stats", NULL, 1, 1, "Count firings and time by pass and by rule"},
-    [ACTION_LIST] = {"list", "WHAT", 0, 1,
-                     "List a file's kernels, or rules, passes, targets, backends or examples"},
+    [ACTION_LIST] =
+        {"list", "WHAT", 0, 1,
+         "List a file's kernels or rules, or our rules, passes, targets, backends or examples"},
     [ACTION_VERSION] = {"version", NULL, 0, 0, "Print the version"},
 };
 
@@ -145,6 +147,13 @@ static GOptionGroup *main_group(Arguments *arguments) {
   return group;
 }
 
+gboolean arguments_list_a_file(const Arguments *arguments) {
+  return arguments->action == ACTION_LIST &&
+         (g_str_equal(arguments->subject, "kernels") ||
+          (g_str_equal(arguments->subject, "rules") &&
+           (arguments->files[0] != NULL || arguments->command != NULL)));
+}
+
 static gboolean check_files(Arguments *arguments, GError **error) {
   if (arguments->files == NULL)
     arguments->files = g_new0(char *, 1);
@@ -152,7 +161,7 @@ static gboolean check_files(Arguments *arguments, GError **error) {
   guint fewest = actions[arguments->action].fewest_files;
   guint most = actions[arguments->action].most_files;
   if (arguments->action == ACTION_LIST)
-    fewest = most = g_str_equal(arguments->subject, "kernels");
+    fewest = most = arguments_list_a_file(arguments);
   if (count < fewest)
     return fail(error, ERROR_INPUT, "--%s needs %s", actions[arguments->action].option,
                 most == 2 ? "two files" : "a file");

@@ -60,3 +60,6 @@ const char *action_name(Action action);
 
 /* "12" or "%12". */
 gboolean parse_number(const char *option, const char *text, gint64 *number, GError **error);
+
+/* Whether it is a --list of what a file or a recording holds. */
+gboolean arguments_list_a_file(const Arguments *arguments);

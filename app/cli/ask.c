@@ -43,10 +43,11 @@ static const char *command_name(const Arguments *arguments) {
   static const struct {
     Action action;
     const char *subject;
-  } apart[] = {{ACTION_EMIT, "uops"},
-               {ACTION_EMIT, "source"},
-               {ACTION_EMIT, "loops"},
-               {ACTION_LIST, "kernels"}};
+  } apart[] = {{ACTION_EMIT, "uops"}, {ACTION_EMIT, "source"}, {ACTION_EMIT, "loops"}};
+  if (arguments->action == ACTION_PROVE && arguments->source_tree != NULL)
+    return "prove-source";
+  if (arguments_list_a_file(arguments))
+    return arguments->subject;
   for (guint i = 0; i < G_N_ELEMENTS(apart); i++)
     if (arguments->action == apart[i].action && g_str_equal(arguments->subject, apart[i].subject))
       return apart[i].subject;
@@ -96,6 +97,15 @@ static gboolean put_rule_file(GVariantDict *fields, const Arguments *arguments, 
   return TRUE;
 }
 
+/* What stands for a file then says which of the checkout's rules. */
+static gboolean put_checkout(GVariantDict *fields, const Arguments *arguments) {
+  g_variant_dict_insert(fields, "source", "^ay", arguments->source_tree);
+  if (arguments->files[0] != NULL)
+    g_variant_dict_insert_value(
+        fields, "rule", g_variant_new_take_string(g_utf8_make_valid(arguments->files[0], -1)));
+  return TRUE;
+}
+
 static gboolean put_other_trace(GVariantDict *fields, const Arguments *arguments, FileKinds *kinds,
                                 const Call *call, GError **error) {
   DocumentSource source = arguments_source(arguments, 1);
@@ -131,7 +141,8 @@ static gboolean put_arguments(GVariantDict *fields, const Arguments *arguments, 
   case ACTION_VALUES:
     return put_point(fields, arguments->at, error);
   case ACTION_PROVE:
-    return put_rule_file(fields, arguments, error);
+    return arguments->source_tree != NULL ? put_checkout(fields, arguments)
+                                          : put_rule_file(fields, arguments, error);
   case ACTION_DIFF:
     return put_other_trace(fields, arguments, kinds, call, error);
   default:

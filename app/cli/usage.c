@@ -48,7 +48,7 @@ static const Effects of_action[N_ACTIONS] = {
     [ACTION_WHY_NOT] = USUAL | ASKS_WHY_NOT,
     [ACTION_VALUES] = USUAL | USES_DATA | SHOWS_STEP | SHOWS_VALUES,
     [ACTION_FIND] = USUAL,
-    [ACTION_PROVE] = ANSWERS | MAY_TAKE_LONG | READS_RULES,
+    [ACTION_PROVE] = ANSWERS | MAY_TAKE_LONG,
     [ACTION_REDUCE] = (USUAL & ~(MAY_TAKE_LONG | PICKS_KERNEL)) | USES_DATA | NEEDS_SOURCE,
     [ACTION_DIFF] = USUAL,
     [ACTION_STATS] = USUAL | SHOWS_TIMES,
@@ -106,7 +106,7 @@ static const Option options[] = {
     {"dark", SWITCH, FOR_DRAWING},
     {"focus", SWITCH, FOR_DRAWING},
     {"no-inputs", SWITCH, SAVES_TRACE, "saving a .uoptrace"},
-    {"source", ONE_VALUE, READS_PICKLE, "a trace as another compiler wrote it"},
+    {"source", ONE_VALUE, READS_PICKLE, "--prove, and a trace as another compiler wrote it"},
     {"save", ONE_VALUE, FOR_RUNNING},
     {"check", SWITCH, FOR_RUNNING},
     {"list-values", SWITCH, FOR_RUNNING},
@@ -172,9 +172,11 @@ static Effects further_effects(const Arguments *arguments) {
                : 0;
   case ACTION_WHY_NOT:
     return arguments->node >= 0 ? SHOWS_STEP : 0;
+  case ACTION_PROVE:
+    return arguments->source_tree != NULL ? READS_PICKLE : READS_RULES;
   case ACTION_LIST:
-    if (g_str_equal(arguments->subject, "kernels"))
-      return USUAL | SHOWS_TIMES;
+    if (arguments_list_a_file(arguments))
+      return USUAL | (g_str_equal(arguments->subject, "kernels") ? SHOWS_TIMES : 0);
     return g_str_equal(arguments->subject, "rules") || g_str_equal(arguments->subject, "passes")
                ? READS_RULES
                : 0;

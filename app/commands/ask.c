@@ -4,6 +4,7 @@
 #include "app/commands/results/run.h"
 #include "app/commands/trace_heat.h"
 #include "core/base/error.h"
+#include "core/debug/rule_readers.h"
 
 Report *command_ask(const Command *command, const Recipe *recipe, Trace *trace, GVariant *arguments,
                     const Call *call, GError **error) {
@@ -64,6 +65,9 @@ Report *document_ask(Document *document, const char *command, GVariant *argument
   g_autoptr(GVariant) owned = arguments != NULL ? g_variant_ref_sink(arguments) : NULL;
   const Command *found = command_find(command);
   g_return_val_if_fail(found != NULL, NULL);
+  if (found->for_written_rules != NULL && document != NULL && document->trace != NULL &&
+      rule_reader_of(document->trace) != NULL)
+    found = command_find(found->for_written_rules);
   if (!check_needs(document, found, error))
     return NULL;
   if (document == NULL)

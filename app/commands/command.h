@@ -40,6 +40,7 @@ typedef struct {
   CommandFunction *function;
   RecordType *result;
   CommandNeeds needs;
+  const char *for_written_rules; /* answers instead where a trace's rules are code; or NULL */
 } Command;
 
 const Command *command_find(const char *name);
@@ -60,4 +61,5 @@ CommandFunction command_run, command_emit, command_simplify, command_search, com
     command_values, command_reduce, command_history, command_diff, command_stats, command_why_not,
     command_prove, command_bindings, command_facts, command_list, command_extract, command_uops,
     command_compare, command_find_steps, command_watch_rule, command_kernels, command_source,
-    command_loops, command_options;
+    command_loops, command_why_not_written, command_prove_written, command_trace_rules,
+    command_options;

@@ -1,12 +1,16 @@
 /* list: what this release has.
  *
- * Arguments: what (s): rules, passes, targets, backends or examples. */
+ * Arguments: what (s): rules, passes, targets, backends or examples.
+ *
+ * rules: those of a trace, which for another compiler's are the ones that its passes are known to
+ * have had. Arguments: kernel (u), to count the firings in that one alone. */
 #include "app/commands/results/list.h"
 #include "app/commands/command.h"
 #include "backends/registry.h"
 #include "core/base/error.h"
 #include "core/compiler/pipeline/compile.h"
 #include "core/compiler/pipeline/options.h"
+#include "core/debug/history/stats.h"
 
 static void add_item(Report *report, gpointer list, gint width, Listed item) {
   record_append(report->arena, list, Listed_type, &item);
@@ -92,6 +96,28 @@ gboolean command_list(const Request *request, Report *report, GError **error) {
   } else {
     return fail(error, ERROR_INPUT,
                 "--list takes kernels, rules, passes, targets, backends or examples");
+  }
+  return TRUE;
+}
+
+gboolean command_trace_rules(const Request *request, Report *report, GError **error) {
+  const Trace *trace = request->trace;
+  TracePart part;
+  if (!request_part(request, &part, error))
+    return FALSE;
+  g_autofree guint32 *firings = g_new0(guint32, trace_n_rules(trace) + 1);
+  for (guint32 step = part.first_step; step < part.end_step; step++)
+    firings[trace_firing(trace, step)->rule]++;
+  g_autoptr(Stats) stats = stats_new(request->trace);
+  ListResult *result = REPORT_SET(report, ListResult, 0);
+  g_string_append_printf(report->text, "%9s  %-24s rule\n", "firings", "where");
+  for (guint i = 0; i < stats->rules->len; i++) {
+    guint32 index = g_array_index(stats->rules, RuleStats, i).rule;
+    const TraceRule *rule = trace_rule(trace, index);
+    g_autofree char *where = trace_rule_where(rule), *place = g_path_get_basename(where);
+    REPORT_ADD(report, result->rules, Listed, rule->name, rule->description, where,
+               .fired = firings[index] > 0 ? ANSWER_YES : ANSWER_NO);
+    g_string_append_printf(report->text, "%9u  %-24s %s\n", firings[index], place, rule->name);
   }
   return TRUE;
 }

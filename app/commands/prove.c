@@ -1,13 +1,18 @@
 /* Proves or refutes rules.
  *
  * Arguments, all optional: "path" and "text" of a rule file; "rule", a name. With a file, its rules
- * are judged. Without one, the rules of --rules if there are any, and else the built-in ones. */
+ * are judged. Without one, the rules of --rules if there are any, and else the built-in ones.
+ *
+ * prove-written judges another compiler's rules, from the source that its trace holds, and
+ * prove-source from the checkout "source" (ay). Their "rule" may also be a file or `file:line`. */
 #include "core/debug/prove/prove.h"
 
 #include "app/commands/command.h"
 #include "app/commands/results/prove.h"
 #include "core/base/error.h"
 #include "core/compiler/pipeline/compile.h"
+#include "core/debug/prove/restated.h"
+#include "core/debug/rule_readers.h"
 
 /* The document's rules and nothing else of it. Its built-in ones may have been edited. */
 static Recipe *recipe_to_judge(const Request *request) {
@@ -42,33 +47,37 @@ static GPtrArray *choose_rules(const Request *request, const Recipe *recipe, con
   return NULL;
 }
 
-static void add_proof(Report *report, const Rule *rule, const Proof *proof) {
+static void add_proof(Report *report, const char *name, const char *where, const Proof *proof) {
   ProveResult *result = report->result;
   const RuleCounterexample *found = proof->counterexample;
-  g_autofree char *where = g_strdup_printf("%s:%u", rule->source->name, rule->line);
   JudgedRule *judged =
-      REPORT_ADD(report, result->rules, JudgedRule, rule->name, where,
-                 proof_verdict_name(proof->verdict), proof->instances, proof->note);
+      REPORT_ADD(report, result->rules, JudgedRule, name, where, proof_verdict_name(proof->verdict),
+                 proof->instances, proof->note);
   if (found != NULL)
     judged->counterexample = REPORT_NEW(report, Refutation, found->before, found->after,
                                         found->inputs, found->expected, found->got);
 }
 
-static void describe_proof(Report *report, const Rule *rule, const Proof *proof) {
+static void describe_counterexample(GString *text, const RuleCounterexample *found) {
+  g_string_append_printf(text, "  with    %s\n  before  %s  is  %s\n  after   %s  is  %s\n",
+                         found->inputs, found->before, found->expected, found->after, found->got);
+}
+
+static void describe_proof(Report *report, const char *name, const char *where,
+                           const Proof *proof) {
   const RuleCounterexample *found = proof->counterexample;
   GString *text = report->text;
-  g_string_append_printf(text, "%-8s %s", proof_verdict_name(proof->verdict), rule->name);
+  g_string_append_printf(text, "%-8s %s", proof_verdict_name(proof->verdict), name);
   if (proof->verdict == PROOF_TESTED)
     g_string_append_printf(text, " (%u instance%s; %s)", proof->instances,
                            proof->instances == 1 ? "" : "s", proof->note);
   else if (proof->note != NULL)
-    g_string_append_printf(text, " (%s:%u; %s)", rule->source->name, rule->line, proof->note);
+    g_string_append_printf(text, " (%s; %s)", where, proof->note);
   else if (found != NULL)
-    g_string_append_printf(text,
-                           " (%s:%u)\n  with    %s\n  before  %s  is  %s\n  after   %s  is  %s",
-                           rule->source->name, rule->line, found->inputs, found->before,
-                           found->expected, found->after, found->got);
+    g_string_append_printf(text, " (%s)", where);
   g_string_append_c(text, '\n');
+  if (found != NULL)
+    describe_counterexample(text, found);
 }
 
 static void report_counts(Report *report, const guint *counts) {
@@ -80,6 +89,7 @@ static void report_counts(Report *report, const guint *counts) {
                            proof_verdict_name(verdict));
   g_string_append_c(report->text, '\n');
   report->found = counts[PROOF_REFUTED] > 0;
+  report->unjudged = counts[PROOF_VACUOUS] + counts[PROOF_SKIPPED] > 0;
 }
 
 gboolean command_prove(const Request *request, Report *report, GError **error) {
@@ -97,10 +107,64 @@ gboolean command_prove(const Request *request, Report *report, GError **error) {
     progress_report(request->progress, (gdouble)i / rules->len, rule->name);
     g_autoptr(Proof) proof = prover_judge(prover, rule);
     counts[proof->verdict]++;
-    add_proof(report, rule, proof);
-    describe_proof(report, rule, proof);
+    g_autofree char *where = g_strdup_printf("%s:%u", rule->source->name, rule->line);
+    add_proof(report, rule->name, where, proof);
+    describe_proof(report, rule->name, where, proof);
   }
   report_counts(report, counts);
-  report->unjudged = counts[PROOF_VACUOUS] + counts[PROOF_SKIPPED] > 0;
   return TRUE;
+}
+
+/* Another compiler's rules */
+
+/* Their names are long, so the place comes first and a note has a line of its own. */
+static void describe_written(GString *text, const WrittenRule *rule, const Proof *proof) {
+  const RuleCounterexample *found = proof->counterexample;
+  g_string_append_printf(text, "%-8s %s:%u  %s\n", proof_verdict_name(proof->verdict), rule->file,
+                         rule->line, rule->name);
+  if (found != NULL)
+    describe_counterexample(text, found);
+  else if (proof->note != NULL)
+    g_string_append_printf(text, "  %s\n", proof->note);
+}
+
+static void judge_written(const Request *request, const RuleReader *reader, WrittenRules *source,
+                          const GPtrArray *rules, Report *report) {
+  REPORT_SET(report, ProveResult, 0);
+  guint counts[N_PROOF_VERDICTS] = {0}, unread = 0;
+  for (guint i = 0; i < rules->len; i++) {
+    const WrittenRule *rule = rules->pdata[i];
+    g_autofree char *where = g_strdup_printf("%s:%u", rule->file, rule->line);
+    progress_report(request->progress, (gdouble)i / rules->len, where);
+    g_auto(Restatement) restatement = reader->restate(source, rule);
+    gboolean is_read = FALSE;
+    g_autoptr(Proof) proof =
+        judge_restatement(&restatement, rules->len > 1 ? &quick_proof : &thorough_proof, &is_read);
+    if (!is_read) {
+      g_autofree char *reason = proof->note;
+      proof->note = g_strconcat("not read: ", reason, NULL);
+    }
+    counts[proof->verdict]++;
+    unread += !is_read;
+    add_proof(report, rule->name, where, proof);
+    describe_written(report->text, rule, proof);
+  }
+  report_counts(report, counts);
+  ((ProveResult *)report->result)->unread = unread;
+  g_string_append_printf(report->text, "%u of %u rules were read\n", rules->len - unread,
+                         rules->len);
+}
+
+gboolean command_prove_written(const Request *request, Report *report, GError **error) {
+  const RuleReader *reader = rule_reader_of(request->trace);
+  const char *checkout = "", *query = NULL;
+  g_variant_dict_lookup(request->arguments, "source", "^&ay", &checkout);
+  g_variant_dict_lookup(request->arguments, "rule", "&s", &query);
+  WrittenRules *source = request->trace != NULL ? reader->open_trace(request->trace, error)
+                                                : reader->open_checkout(checkout, error);
+  g_autoptr(GPtrArray) rules = source != NULL ? reader->find(source, query, error) : NULL;
+  if (rules != NULL)
+    judge_written(request, reader, source, rules, report);
+  g_clear_pointer(&source, reader->close);
+  return rules != NULL;
 }

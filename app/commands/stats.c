@@ -5,6 +5,7 @@
 
 #include "app/commands/command.h"
 #include "app/commands/results/stats.h"
+#include "core/debug/dialects.h"
 #include "core/debug/history/stats.h"
 
 enum { LINE_WIDTH = 100 };
@@ -13,6 +14,15 @@ static void append_milliseconds(GString *out, guint64 nanoseconds) {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
   g_ascii_formatd(text, sizeof text, "%.3f", (gdouble)nanoseconds / 1e6);
   g_string_append_printf(out, "%10s", nanoseconds == 0 ? "-" : text);
+}
+
+/* Rules that are code are named by their text, so their place is worth showing too. */
+static void append_rule(GString *out, const Trace *trace, const TraceRule *rule) {
+  g_autofree char *base = g_path_get_basename(rule->file);
+  g_autofree char *place = g_strdup_printf("%s:%u", base, rule->line);
+  g_string_append_printf(out, "  %s", rule->name);
+  if (dialect_of(trace)->rule_language != NULL && strstr(rule->name, place) == NULL)
+    g_string_append_printf(out, " (%s)", place);
 }
 
 static void add_passes(Report *report, const Stats *stats) {
@@ -43,7 +53,8 @@ static void add_fired_rules(Report *report, const Trace *trace, const RuleStats 
     g_string_append_printf(report->text, "%9u %9s ", rules[i].firings,
                            rules[i].attempts == 0 ? "-" : attempts);
     append_milliseconds(report->text, rules[i].nanoseconds);
-    g_string_append_printf(report->text, "  %s\n", rule->name);
+    append_rule(report->text, trace, rule);
+    g_string_append_c(report->text, '\n');
   }
 }
 
@@ -58,6 +69,10 @@ static void add_idle_rules(Report *report, const Trace *trace, const GArray *rul
     const TraceRule *rule = trace_rule(trace, counts->rule);
     g_autofree char *where = trace_rule_where(rule);
     REPORT_ADD(report, result->never_fired, IdleRule, rule->name, where, counts->attempts);
+    if (dialect_of(trace)->rule_language != NULL) {
+      append_rule(g_string_append_c(report->text, '\n'), trace, rule);
+      continue;
+    }
     gboolean wraps = column + strlen(rule->name) >= LINE_WIDTH;
     column = (wraps ? 1 : column) + 1 + strlen(rule->name);
     g_string_append_printf(report->text, "%s %s", wraps ? "\n " : "", rule->name);

@@ -3,14 +3,20 @@
  * Arguments: rule (s); node (u), or none for the nearest misses, which kernel (u) narrows.
  *
  * Only this process knows the nodes that replay has made, so it sends the node as IR text to
- * watch-rule, in the worker, and looks up the nodes of the answer by their hashes. */
+ * watch-rule, in the worker, and looks up the nodes of the answer by their hashes.
+ *
+ * why-not-written is the same of another compiler's trace, whose rule may be given as `file:line`.
+ */
 #include "core/debug/explain/why_not.h"
 #include "app/commands/command.h"
 #include "app/commands/results/why_not.h"
 #include "core/base/error.h"
 #include "core/debug/dialects.h"
+#include "core/debug/rule_readers.h"
 #include "core/ir/text.h"
 #include "core/trace/replay.h"
+
+enum { DESCRIPTION_CHARACTERS = 80 };
 
 /* In the worker */
 
@@ -90,18 +96,15 @@ static void append_miss(GString *out, const RuleMiss *miss, const char *rule_tex
   append_marked_line(out, rule_text, miss->start, miss->end);
 }
 
-static void present(Trace *trace, Translator *ir, TraceId asked, Report *report) {
+static void present(TraceId asked, Report *report) {
   const WhyNotResult *result = report->result;
   g_string_append_printf(report->text, "%s (%s) fired %u time%s.%s\n", result->rule, result->where,
                          result->firings, result->firings == 1 ? "" : "s",
                          result->misses.len == 0 ? " It met no other node of its op."
                          : asked == TRACE_NONE   ? " Its nearest misses:"
                                                  : "");
-  for (guint i = 0; i < result->misses.len; i++) {
-    RuleMiss *miss = &result->misses.items[i];
-    miss->node = asked != TRACE_NONE ? asked : find_near_step(trace, ir, miss->step, miss->hash);
-    append_miss(report->text, miss, result->text);
-  }
+  for (guint i = 0; i < result->misses.len; i++)
+    append_miss(report->text, &result->misses.items[i], result->text);
 }
 
 gboolean command_why_not(const Request *request, Report *report, GError **error) {
@@ -120,7 +123,57 @@ gboolean command_why_not(const Request *request, Report *report, GError **error)
                                           arguments, request->call, error);
   if (watched == NULL)
     return FALSE;
-  report->result = report_copy_result(report, watched);
-  present(request->trace, ir, asked, report);
+  WhyNotResult *result = report->result = report_copy_result(report, watched);
+  for (guint i = 0; i < result->misses.len; i++) {
+    RuleMiss *miss = &result->misses.items[i];
+    miss->node =
+        asked != TRACE_NONE ? asked : find_near_step(request->trace, ir, miss->step, miss->hash);
+  }
+  present(asked, report);
   return TRUE;
+}
+
+/* Another compiler's rule */
+
+static gboolean explain_written(const Request *request, const RuleReader *reader,
+                                WrittenRules *rules, Report *report, GError **error) {
+  Trace *trace = request->trace;
+  const char *name = "";
+  TraceId asked = TRACE_NONE;
+  TracePart part;
+  g_variant_dict_lookup(request->arguments, "rule", "&s", &name);
+  if ((g_variant_dict_lookup(request->arguments, "node", "u", &asked) &&
+       !request_check_node(request, asked, error)) ||
+      !request_part(request, &part, error))
+    return FALSE;
+  g_autoptr(GPtrArray) found = reader->find(rules, name, error);
+  if (found == NULL)
+    return FALSE;
+  const WrittenRule *rule = found->pdata[0];
+  if (found->len > 1)
+    return fail(error, ERROR_INPUT, "%u rules fit '%.200s'; name one, such as %s:%u", found->len,
+                name, rule->file, rule->line);
+  guint firings = 0;
+  g_autoptr(GArray) outcomes = reader->why_not(rules, rule, trace, &part, asked, &firings, error);
+  if (outcomes == NULL)
+    return FALSE;
+  g_autofree char *where = g_strdup_printf("%s:%u", rule->file, rule->line);
+  WhyNotResult *result = REPORT_SET(report, WhyNotResult, rule->name, where, rule->text, firings);
+  for (guint i = 0; i < outcomes->len; i++) {
+    const NodeOutcome *outcome = &g_array_index(outcomes, NodeOutcome, i);
+    g_autofree char *description = trace_infix(trace, outcome->node, DESCRIPTION_CHARACTERS);
+    REPORT_ADD(report, result->misses, RuleMiss, outcome->outcome, description, outcome->reason,
+               outcome->pass != TRACE_NONE ? trace_pass(trace, outcome->pass)->name : NULL,
+               outcome->step, outcome->node, outcome->span.start, outcome->span.end);
+  }
+  present(asked, report);
+  return TRUE;
+}
+
+gboolean command_why_not_written(const Request *request, Report *report, GError **error) {
+  const RuleReader *reader = rule_reader_of(request->trace);
+  WrittenRules *rules = reader->open_trace(request->trace, error);
+  gboolean explained = rules != NULL && explain_written(request, reader, rules, report, error);
+  g_clear_pointer(&rules, reader->close);
+  return explained;
 }

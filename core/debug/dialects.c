@@ -1,6 +1,8 @@
 #include "core/debug/dialects.h"
 
+#include "core/debug/rule_readers.h"
 #include "core/tinygrad/import/tinygrad.h"
+#include "core/tinygrad/import/written_rules.h"
 
 static const Dialect *const dialects[] = {&own_dialect, &tinygrad_dialect};
 
@@ -20,6 +22,10 @@ const Dialect *dialect_of_file(GBytes *bytes) {
 
 const Dialect *dialect_to_record(void) {
   return &tinygrad_dialect;
+}
+
+const RuleReader *rule_reader_of(const Trace *trace) {
+  return trace == NULL || dialect_of(trace) == &tinygrad_dialect ? &tinygrad_rule_reader : NULL;
 }
 
 static guint32 count_own_passes(Trace *trace, guint32 index) {

@@ -4,6 +4,7 @@ sources = files(
   'loops.c',
   'map.c',
   'names.c',
+  'patterns.c',
   'pickler.c',
   'reading.c',
   'recorded.c',

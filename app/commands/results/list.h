@@ -9,10 +9,11 @@ typedef struct {
   Answer fast_math;
   const char *rule_sets, *stage; /* of a pass */
   const char *backend, *target;  /* of a target, and of a back end */
+  Answer fired;                  /* of a trace's rule */
 } Listed;
 RECORD(Listed, FIELD(name), FIELD(description), FIELD(where, OPTIONAL), FIELD(set, OPTIONAL),
        ANSWER(fast_math, OPTIONAL), FIELD(rule_sets, OPTIONAL), FIELD(stage, OPTIONAL),
-       FIELD(backend, OPTIONAL), FIELD(target, OPTIONAL))
+       FIELD(backend, OPTIONAL), FIELD(target, OPTIONAL), ANSWER(fired, OPTIONAL))
 
 typedef struct {
   LIST_OF(Listed) rules, passes, targets, backends, examples; /* only the one that was asked for */

@@ -20,6 +20,7 @@ RECORD(JudgedRule, FIELD(name), FIELD(where), FIELD(verdict), FIELD(instances), 
 typedef struct {
   LIST_OF(JudgedRule) rules;
   guint32 proved, tested, skipped, vacuous, refuted;
+  guint32 unread; /* those of the skipped that are another compiler's, and could not be read */
 } ProveResult;
 RECORD(ProveResult, LIST(rules, JudgedRule), FIELD(proved), FIELD(tested), FIELD(skipped),
-       FIELD(vacuous), FIELD(refuted))
+       FIELD(vacuous), FIELD(refuted), FIELD(unread))

@@ -16,6 +16,7 @@ typedef struct {
   Field field;
   GPatternSpec *glob;
   GHashTable *verdicts; /* a trace's strings are interned, so each meets the glob only once */
+  const char *name;     /* of a rule, where that is several words; it is then no glob */
   TraceId node;
   const Rule *pattern;
 } Condition;
@@ -65,6 +66,19 @@ static gboolean parse_value(StepQuery *query, Condition *condition, const char *
   return TRUE;
 }
 
+/* A rule that is named by its text has spaces in its name. The longest that `text` starts with. */
+static const char *name_of_words(const Trace *trace, const char *text) {
+  const char *longest = NULL;
+  for (guint32 i = 0; i < trace_n_rules(trace); i++) {
+    const char *name = trace_rule(trace, i)->name;
+    if (strchr(name, ' ') != NULL && g_str_has_prefix(text, name) &&
+        strchr(" ", text[strlen(name)]) != NULL &&
+        (longest == NULL || strlen(name) > strlen(longest)))
+      longest = name;
+  }
+  return longest;
+}
+
 StepQuery *step_query_new(Trace *trace, const char *text, GError **error) {
   g_autoptr(StepQuery) query = g_new0(StepQuery, 1);
   query->trace = trace_ref(trace);
@@ -75,7 +89,10 @@ StepQuery *step_query_new(Trace *trace, const char *text, GError **error) {
     while (condition.field < BY_TEXT && !g_str_has_prefix(text, prefixes[condition.field]))
       condition.field++;
     text += condition.field < BY_TEXT ? strlen(prefixes[condition.field]) : 0;
-    gsize length = condition.field == BY_PATTERN ? strlen(text) : strcspn(text, " ");
+    condition.name = condition.field == BY_RULE ? name_of_words(trace, text) : NULL;
+    gsize length = condition.name != NULL          ? strlen(condition.name)
+                   : condition.field == BY_PATTERN ? strlen(text)
+                                                   : strcspn(text, " ");
     g_autofree char *value = g_strndup(text, length);
     text += length;
     if (!parse_value(query, &condition, value, error))
@@ -143,10 +160,26 @@ static gboolean fits_rule(Condition *condition, const char *name) {
   return g_pattern_spec_match_string(condition->glob, stem);
 }
 
+/* Another compiler's rule is also known by its place, as `symbolic.py:273`. */
+static gboolean fits_place(Condition *condition, const Trace *trace, const TraceRule *rule) {
+  if (dialect_of(trace)->rule_language == NULL)
+    return FALSE;
+  g_autofree char *base = g_path_get_basename(rule->file);
+  g_autofree char *lower = g_ascii_strdown(base, -1);
+  g_autofree char *place = g_strdup_printf("%s:%u", lower, rule->line);
+  return g_pattern_spec_match_string(condition->glob, place) ||
+         g_pattern_spec_match_string(condition->glob, lower);
+}
+
 static gboolean holds(StepQuery *query, Condition *condition, guint32 step) {
   const Trace *trace = query->trace;
   const TraceFiring *firing = trace_firing(trace, step);
   const char *rule = trace_rule(trace, firing->rule)->name;
+  if (condition->name != NULL)
+    return g_str_equal(condition->name, rule);
+  if ((condition->field == BY_RULE || condition->field == BY_TEXT) &&
+      fits_place(condition, trace, trace_rule(trace, firing->rule)))
+    return TRUE;
   if (condition->field == BY_RULE)
     return fits_rule(condition, rule);
   if (condition->field == BY_PASS || condition->field == BY_ENTRY)

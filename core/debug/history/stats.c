@@ -21,6 +21,22 @@ static gint by_firings(gconstpointer first, gconstpointer second) {
   return (a->rule > b->rule) - (a->rule < b->rule);
 }
 
+/* An optimisation fires under the name of its option, as `upcast:1:64`, which is a rule of the
+ * trace beside the bare `upcast`. */
+static void drop_stand_ins(GArray *rules, const Trace *trace) {
+  g_autoptr(GHashTable) fired = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  guint kept = 0;
+  for (guint i = 0; i < rules->len; i++) {
+    RuleStats rule = g_array_index(rules, RuleStats, i);
+    g_autofree char *where = trace_rule_where(trace_rule(trace, rule.rule));
+    if (rule.firings > 0 || !g_hash_table_contains(fired, where))
+      g_array_index(rules, RuleStats, kept++) = rule;
+    if (rule.firings > 0 && trace_rule(trace, rule.rule)->line > 0)
+      g_hash_table_add(fired, g_steal_pointer(&where));
+  }
+  g_array_set_size(rules, kept);
+}
+
 static GArray *count_rules(Trace *trace) {
   GArray *rules =
       g_array_set_size(g_array_new(FALSE, TRUE, sizeof(RuleStats)), trace_n_rules(trace));
@@ -33,6 +49,7 @@ static GArray *count_rules(Trace *trace) {
   }
   read_attempts(rules, trace);
   g_array_sort(rules, by_firings);
+  drop_stand_ins(rules, trace);
   return rules;
 }
 

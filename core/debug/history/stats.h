@@ -17,7 +17,7 @@ typedef struct {
 } PassStats;
 
 typedef struct {
-  GArray *rules;  /* RuleStats of every rule, the most firings first */
+  GArray *rules;  /* RuleStats the most firings first. Idle only if none at its place fired */
   GArray *passes; /* PassStats, in the order that they first ran */
   guint64 nanoseconds;
 } Stats;

@@ -111,6 +111,41 @@ static gboolean overflows(Node *node, Evaluation *evaluation) {
   return FALSE;
 }
 
+static gboolean is_undefined_lane(Node *node, guint lane, Evaluation *evaluation) {
+  ScalarType type = node_scalar(node), from = node_scalar(node->src[0]);
+  Value a = eval_expression(node->src[0], lane, value_of_leaf, evaluation, NULL);
+  if (node->op == OP_CAST && scalar_is_float(from))
+    return !(a.f > (gdouble)scalar_min(type) - 1 && a.f < (gdouble)scalar_max(type));
+  if (node->op == OP_CAST)
+    return type == TYPE_INDEX && !wide_fits_int64(value_to_wide(from, a));
+  if (!node_is(node, OPS_BINARY | OPS(MULACC)))
+    return FALSE;
+  Wide b =
+      value_to_wide(type, eval_expression(node->src[1], lane, value_of_leaf, evaluation, NULL));
+  if (node_is(node, OPS(SHL) | OPS(SHR)) && (b < 0 || b >= 8 * (Wide)scalar_size(type)))
+    return TRUE;
+  if (type != TYPE_INT32 && type != TYPE_INT64)
+    return FALSE;
+  Wide exact = 0;
+  ArithStatus status =
+      arith_exact(node->op == OP_MULACC ? OP_MUL : node->op, value_to_wide(type, a), b, &exact);
+  if (node->op == OP_MULACC)
+    exact += eval_expression(node->src[2], lane, value_of_leaf, evaluation, NULL).i;
+  return status == ARITH_OVERFLOW || exact < scalar_min(type) || exact > scalar_max(type);
+}
+
+/* Whether it overflows int32 or int64, shifts by its width or more, or converts what cannot be. */
+static gboolean is_undefined_in_c(Node *root, guint lane, Evaluation *evaluation) {
+  g_autoptr(GPtrArray) nodes = graph_toposort(root);
+  for (guint i = 0; i < nodes->len; i++) {
+    Node *node = nodes_at(nodes, i);
+    if (node_is(node, OPS_ELEMENTWISE) && scalar_is_integer(node_scalar(node)) &&
+        is_undefined_lane(node, lane, evaluation))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static void attempt_at_root(gpointer data, const char *pass, const char *rule_sets, Node *node,
                             const Miss *miss, const Rule *winner, guint32 steps_so_far) {
   FiredRule *fired = data;
@@ -241,6 +276,10 @@ static PointOutcome judge_lane(const FiredRule *fired, guint lane, Evaluation *e
   gboolean divides = FALSE;
   Value got = eval_expression(fired->after, lane, value_of_leaf, evaluation, &divides);
   if (evaluation->impossible)
+    return POINT_EXCUSED;
+  if (proof->is_foreign && (divides || !value_same(node_scalar(fired->before), expected, got)) &&
+      (is_undefined_in_c(fired->before, lane, evaluation) ||
+       is_undefined_in_c(fired->after, lane, evaluation)))
     return POINT_EXCUSED;
   if (divides)
     return refute(fired, evaluation->point, expected, g_strdup("a division by zero"), proof);

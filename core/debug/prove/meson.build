@@ -3,6 +3,7 @@ sources = files(
   'fired_rule.c',
   'kernels.c',
   'prove.c',
+  'restated.c',
   'rounding.c',
   'rule_solver.c',
   'satisfy.c',

@@ -67,8 +67,8 @@ static char *why_unproved(const Prover *prover, const Rule *rule, Proof *proof) 
 
 static gboolean needs_examples(const Prover *prover, const Rule *rule, const Proof *proof,
                                gboolean holds) {
-  if (holds)
-    return proof->instances == 0;
+  if (holds || proof->is_foreign)
+    return proof->instances == 0 && !proof->is_foreign;
   return proof->instances < prover->effort->kernel_instances ||
          !pattern_is_arithmetic(rule->pattern) || !rule->builtin;
 }
@@ -84,6 +84,7 @@ static Proof *conclude(Proof *proof, ProofVerdict verdict, const char *note) {
 Proof *prover_judge(Prover *prover, const Rule *rule) {
   Proof *proof = g_new0(Proof, 1);
   proof->verdict = PROOF_TESTED;
+  proof->is_foreign = prover->recipe == NULL;
   search_instances(prover, rule, proof);
   const char *never = proof->verdict != PROOF_REFUTED && pattern_is_arithmetic(rule->pattern)
                           ? satisfy_guard(prover, rule, proof)
@@ -96,7 +97,7 @@ Proof *prover_judge(Prover *prover, const Rule *rule) {
                                  : NULL;
   if (failure != NULL)
     return conclude(proof, PROOF_SKIPPED, failure);
-  if (open != NULL && proof->verdict != PROOF_REFUTED && proof->instances > 0)
+  if (open != NULL && proof->verdict != PROOF_REFUTED && proof->instances > 0 && !proof->is_foreign)
     judge_generated_kernels(prover, rule, proof);
   if (proof->instances == 0)
     return conclude(proof, PROOF_SKIPPED,

@@ -36,6 +36,7 @@ typedef struct {
   guint instances; /* firings that were evaluated */
   char *note;      /* why it is neither proved nor refuted */
   RuleCounterexample *counterexample;
+  gboolean is_foreign; /* the rule is another compiler's, and owes nothing where C would not */
 } Proof;
 
 void proof_free(Proof *proof);
@@ -57,7 +58,7 @@ extern const ProofEffort thorough_proof, quick_proof;
 typedef struct Prover Prover;
 
 /* `book` is that of `recipe`, with whose rule files examples are compiled. All three must outlive
- * the prover. */
+ * the prover. Without a recipe, the rules restate another compiler's, and no kernel is compiled. */
 Prover *prover_new(RuleBook *book, const Recipe *recipe, const ProofEffort *effort);
 void prover_free(Prover *prover);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prover, prover_free)

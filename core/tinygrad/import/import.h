@@ -3,13 +3,17 @@
 
 #include "core/tinygrad/import/source_tree.h"
 #include "core/tinygrad/names/names.h"
+#include "core/tinygrad/patterns/library.h"
 #include "core/trace/trace.h"
 
 typedef struct {
   Trace *trace;
   const UopTable *table;
   EnumNames *names;
-  SourceTree *tree; /* or NULL */
+  SourceTree *tree;    /* or NULL */
+  Library *library;    /* its rules, or NULL */
+  GHashTable *misfits; /* its Modules in which a rule fired that they do not have */
+  char *misfit;        /* the place of the first such rule */
 
   guint32 *listed_nodes;   /* by position in the table, a TraceId plus 1 */
   GHashTable *other_nodes; /* the same by identity, for those inside arguments */
@@ -51,10 +55,18 @@ char *text_without_colours(PyValue string);
 void import_append_argument(Import *import, GString *out, const char *op, const Uop *uop);
 
 /* rules.c. `location` is a pair of a file and a line. */
-guint32 import_rule(Import *import, PyValue location, gboolean bottom_up);
+guint32 import_rule(Import *import, PyValue location, gboolean bottom_up, TraceId before);
+/* Adds those that the passes had and never fired, and the source of all. */
+void import_idle_rules(Import *import);
 void import_note_folder(Import *import, PyValue location);
 /* The checkout that `location` lies in, or NULL. Free it. */
 char *checkout_of(PyValue location);
+
+/* written_rules.c. The library is whole but for files that are not Python, of which `error` names
+ * the first. */
+Library *library_of_tree(SourceTree *tree, GError **error);
+/* Keeps its source in the trace, but for the Modules in `left_out`. */
+void library_attach(Library *library, GHashTable *left_out, Trace *trace);
 
 /* passes.c: one group, with its passes, their firings and its generated source. */
 void import_group(Import *import, PyValue key, PyValue passes, guint32 flags, guint32 *n_kernels);

@@ -10,5 +10,6 @@ sources = files(
   'run.c',
   'source_tree.c',
   'tinygrad.c',
+  'written_rules.c',
 )
 sources += gnome.compile_resources('hook-resource', 'hook.gresource.xml', c_name: 'hook')

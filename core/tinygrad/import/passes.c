@@ -67,9 +67,11 @@ static void note_error(Import *import, guint32 rule, TraceId after) {
   const TraceNode *node = trace_node(import->trace, after);
   if (!g_str_equal(node->op, "REWRITE_ERROR") || import->raised != NULL)
     return;
-  import->raised = g_strdup_printf(
-      "the rule at %s raised an error at step %u: %s", trace_rule(import->trace, rule)->name,
-      trace_n_steps(import->trace), node->arg != NULL ? node->arg : "");
+  g_autofree char *base = g_path_get_basename(trace_rule(import->trace, rule)->file);
+  import->raised =
+      g_strdup_printf("the rule at %s:%u raised an error at step %u: %s", base,
+                      trace_rule(import->trace, rule)->line, trace_n_steps(import->trace),
+                      node->arg != NULL ? node->arg : "");
 }
 
 static guint64 nanoseconds_of(PyValue seconds) {
@@ -82,7 +84,7 @@ static void add_firing(Sequence *sequence, OpenPass *pass, PyValue match) {
   TraceId before = import_node(import, py_item(match, MATCH_BEFORE));
   TraceId after = import_node(import, py_item(match, MATCH_AFTER));
   after = is_gate(import, after) ? before : after;
-  guint32 rule = import_rule(import, py_item(match, MATCH_LOCATION), pass->bottom_up);
+  guint32 rule = import_rule(import, py_item(match, MATCH_LOCATION), pass->bottom_up, before);
   if (!import_spend(import, COST_OF_FIRING) ||
       !import_expect(import, trace_n_steps(import->trace) < MAX_TRACE_STEPS,
                      "the trace has more firings than the limit"))

@@ -6,7 +6,7 @@
 #include "core/tinygrad/import/import.h"
 #include "core/tinygrad/import/tinygrad.h"
 
-enum { MAX_NESTING = 40, MAX_VALUE_BYTES = 256 * 1024, MAX_NAME_BYTES = 1000 };
+enum { MAX_VALUE_DEPTH = 40, MAX_VALUE_BYTES = 256 * 1024, MAX_NAME_BYTES = 1000 };
 enum { MAX_STRING_SHOWN = 400, MAX_INFIX_SHOWN = 80, CHECKSUM_DIGITS = 8 };
 
 char *text_without_colours(PyValue string) {
@@ -58,7 +58,7 @@ static void append_long(GString *out, PyValue number) {
 }
 
 static gboolean has_room(Import *import, GString *out) {
-  if (out->len < MAX_VALUE_BYTES && import->nesting < MAX_NESTING)
+  if (out->len < MAX_VALUE_BYTES && import->nesting < MAX_VALUE_DEPTH)
     return import->error == NULL;
   import->cut_argument = TRUE;
   if (!g_str_has_suffix(out->str + out->len - MIN(out->len, 8), "…"))

@@ -6,7 +6,12 @@
 
 #include "core/base/error.h"
 
-enum { MAX_SOURCE_BYTES = 4 << 20, MAX_STATEMENT_LINES = 30, MAX_COMMENT_LINES = 6 };
+enum {
+  MAX_FILE_BYTES = 4 << 20,
+  MAX_FOLDER_DEPTH = 8,
+  MAX_STATEMENT_LINES = 30,
+  MAX_COMMENT_LINES = 6
+};
 
 static const char *const ENUM_FILES[N_ENUM_KINDS] = {"tinygrad/uop/__init__.py",
                                                      "tinygrad/uop/ops.py", "tinygrad/dtype.py"};
@@ -52,7 +57,7 @@ const char *source_tree_path(const SourceTree *tree) {
 static GStrv read_lines(const char *path) {
   struct stat status;
   g_autofree char *text = NULL;
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MAX_SOURCE_BYTES ||
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MAX_FILE_BYTES ||
       !g_file_get_contents(path, &text, NULL, NULL))
     return NULL;
   g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -71,6 +76,38 @@ static GStrv lines_of(SourceTree *tree, const char *file) {
   if (!g_hash_table_contains(tree->files, real))
     g_hash_table_insert(tree->files, g_strdup(real), read_lines(real));
   return g_hash_table_lookup(tree->files, real);
+}
+
+char *source_tree_text(SourceTree *tree, const char *file) {
+  GStrv lines = lines_of(tree, file);
+  return lines != NULL ? g_strjoinv("\n", lines) : NULL;
+}
+
+/* The generated bindings are most of the package, and hold no rule. */
+static void add_files(const SourceTree *tree, const char *folder, guint depth, GPtrArray *files) {
+  g_autofree char *path = g_build_filename(tree->root, folder, NULL);
+  gboolean enters = depth < MAX_FOLDER_DEPTH && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+  g_autoptr(GDir) entries = enters ? g_dir_open(path, 0, NULL) : NULL;
+  for (const char *name; entries != NULL && (name = g_dir_read_name(entries)) != NULL;) {
+    g_autofree char *file = g_strconcat(folder, "/", name, NULL);
+    if (!g_utf8_validate(name, -1, NULL) || g_str_equal(name, "autogen"))
+      continue;
+    if (g_str_has_suffix(name, ".py"))
+      g_ptr_array_add(files, g_steal_pointer(&file));
+    else
+      add_files(tree, file, depth + 1, files);
+  }
+}
+
+static gint by_path(gconstpointer a, gconstpointer b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *source_tree_files(SourceTree *tree) {
+  GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+  add_files(tree, "tinygrad", 0, files);
+  g_ptr_array_sort(files, by_path);
+  return files;
 }
 
 static gsize indentation(const char *line) {

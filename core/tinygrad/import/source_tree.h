@@ -13,6 +13,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceTree, source_tree_free)
 
 const char *source_tree_path(const SourceTree *tree);
 
+/* The paths of the package's own Python files, within the checkout and in order. */
+GPtrArray *source_tree_files(SourceTree *tree);
+/* NULL if it cannot be read. Free it. */
+char *source_tree_text(SourceTree *tree, const char *file);
+
 /* The names of an enum's members, in order. Empty if the tree does not define it. */
 GPtrArray *source_tree_enum(SourceTree *tree, EnumKind kind);
 

@@ -98,6 +98,9 @@ static void import_clear(Import *import) {
   g_hash_table_unref(import->rules);
   g_hash_table_unref(import->places);
   g_array_unref(import->rule_times);
+  g_clear_pointer(&import->library, library_free);
+  g_hash_table_unref(import->misfits);
+  g_free(import->misfit);
   g_free(import->folder);
   g_string_free(import->estimates, TRUE);
   g_free(import->raised);
@@ -130,6 +133,12 @@ static void take_notes(Import *import, GPtrArray *notes) {
                     g_strdup_printf("the names of some ops are in doubt, so they are shown by "
                                     "number: %s. --source DIR reads them from a tinygrad tree",
                                     doubts));
+  if (import->misfit != NULL)
+    g_ptr_array_add(
+        notes,
+        g_strdup_printf(
+            "a rule fired at %s, but %s has none there that could have, so that file is not the one that ran",
+            import->misfit, source_tree_path(import->tree)));
   if (import->cut_argument)
     g_ptr_array_add(notes,
                     g_strdup("an argument is cyclic or expands without bound, and is cut short"));
@@ -145,6 +154,8 @@ static Trace *convert(const Pickle *pickle, SourceTree *tree, GPtrArray *notes, 
       .table = table,
       .names = find_names(table, parts, tree, notes),
       .tree = tree,
+      .library = tree != NULL ? library_of_tree(tree, NULL) : NULL,
+      .misfits = g_hash_table_new(NULL, NULL),
       .listed_nodes = g_new0(guint32, uop_table_size(table)),
       .other_nodes = g_hash_table_new(NULL, NULL),
       .type_texts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -162,6 +173,7 @@ static Trace *convert(const Pickle *pickle, SourceTree *tree, GPtrArray *notes, 
     g_propagate_error(error, g_steal_pointer(&import.error));
     return NULL;
   }
+  import_idle_rules(&import);
   attach_times(&import);
   attach_text(&import, TINYGRAD_FOLDER, import.folder);
   attach_text(&import, TINYGRAD_ESTIMATES, import.estimates->str);

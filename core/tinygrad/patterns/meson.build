@@ -1,0 +1,16 @@
+sources = files(
+  'call.c',
+  'evaluate.c',
+  'library.c',
+  'match.c',
+  'matchers.c',
+  'methods.c',
+  'misses.c',
+  'objects.c',
+  'restate.c',
+  'scope.c',
+  'short_name.c',
+  'symbolic.c',
+  'upat.c',
+  'usage.c',
+)
