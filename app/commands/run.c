@@ -92,12 +92,14 @@ static gboolean perform(Run *run, const Recipe *recipe, const Settings *settings
   estimate_program(program, inputs, run->costs);
   if (!check_settings(run, settings, error))
     return FALSE;
-  run->measurement = measure(run->backend, program, inputs, &settings->options, error);
+  MeasureOptions options = settings->options;
+  options.keeps_buffers = settings->check;
+  run->measurement = measure(run->backend, program, inputs, &options, error);
   if (run->measurement == NULL)
     return FALSE;
   return !settings->check ||
          check_result(&run->check, run->backend, program, recipe, &settings->options.build, inputs,
-                      run->measurement->result, error);
+                      run->measurement->buffers, error);
 }
 
 /* Descriptions */

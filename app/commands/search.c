@@ -52,12 +52,13 @@ static gboolean equal_arrays(const Array *a, const Array *b) {
 }
 
 /* Fails, with `error`, if nothing could be compared. */
-static gboolean is_correct(Search *search, const Program *program, Array **result, GError **error) {
-  if (equal_arrays(search->checked, *result))
+static gboolean is_correct(Search *search, const Program *program, Measurement *measurement,
+                           GError **error) {
+  if (equal_arrays(search->checked, measurement->result))
     return TRUE;
   g_auto(Check) check = {0};
   if (!check_result(&check, search->backend, program, search->recipe, &search->measuring.build,
-                    search->inputs, *result, error) ||
+                    search->inputs, measurement->buffers, error) ||
       !check.agreement.agrees)
     return FALSE;
   if (agreement_is_empty(&check.agreement))
@@ -65,7 +66,7 @@ static gboolean is_correct(Search *search, const Program *program, Array **resul
   /* A result that said nothing by itself vouches for no other candidate. */
   if (check.other_inputs == NULL) {
     g_clear_pointer(&search->checked, array_free);
-    search->checked = g_steal_pointer(result);
+    search->checked = g_steal_pointer(&measurement->result);
   }
   return TRUE;
 }
@@ -87,7 +88,7 @@ static Contender *try_options(Search *search, guint kernel, const char *options)
         measure(search->backend, compilation->program, search->inputs, &search->measuring, &error);
   if (measurement != NULL) {
     candidate->run_ms = measurement->median_ms;
-    candidate->correct = is_correct(search, compilation->program, &measurement->result, &error);
+    candidate->correct = is_correct(search, compilation->program, measurement, &error);
   }
   candidate->failure = error != NULL ? g_strdup(error->message) : NULL;
   return candidate;
@@ -219,6 +220,7 @@ gboolean command_search(const Request *request, Report *report, GError **error) 
       search.backend != NULL ? memory_new(start->program, request->recipe, error) : NULL;
   search.inputs = inputs;
   search.measuring = (MeasureOptions){{.trusted = !recipe_has_foreign_rules(request->recipe)},
-                                      .budget_ms = MEASURE_MS};
+                                      .budget_ms = MEASURE_MS,
+                                      .keeps_buffers = TRUE};
   return inputs != NULL && search_program(&search, report, error);
 }

@@ -22,62 +22,70 @@ typedef struct {
   Errors allowed;
 } Runner;
 
-static Memory *run(const Runner *runner, const Memory *inputs, GError **error) {
-  g_autoptr(Memory) memory = memory_copy(inputs);
-  return backend_run_once(runner->backend, runner->program, &runner->options, memory, error)
-             ? g_steal_pointer(&memory)
-             : NULL;
-}
-
-/* Kernels that each keep to the schedule are right only if the schedule is. */
-static gboolean check_schedule(const Program *program, GError **error) {
+static Comparison compare_schedule(const Program *program) {
   enum { SCHEDULE_WORK = 1000 * 1000 };
   g_autoptr(Meaning) written = meaning_new(build_sink(program->store, program->graph->src, 1));
   g_autoptr(Meaning) scheduled = meaning_new(build_sink(program->store, program->schedule->src, 1));
   g_ptr_array_add(written->names, g_strdup("result"));
   Judge judge = {program->store,        {PROMISE_REORDERED},         ERRORS_ALLOWED,
                  .work = SCHEDULE_WORK, .most_work = SCHEDULES_WORK, .program = program};
-  g_auto(Comparison) comparison = compare_graphs(&judge, written, scheduled, NULL);
-  return comparison.judgement == JUDGED_RIGHT ||
+  return compare_graphs(&judge, written, scheduled, NULL);
+}
+
+static gboolean replace_agreement(Check *check, const Agreement *agreement) {
+  g_clear_pointer(&check->errors, array_free);
+  check->agreement = *agreement;
+  return TRUE;
+}
+
+/* What the whole has shown stays, if the kernels show nothing and it was not too much work. */
+static gboolean compare_by_kernel(Check *check, const Runner *runner, const Memory *inputs,
+                                  const Memory *outputs, GError **error) {
+  gboolean is_last_resort = check->agreement.is_too_deep;
+  Agreement kernels;
+  if (!eval_check_by_kernel(runner->allowed, runner->program, inputs, outputs, &kernels, error))
+    return FALSE;
+  if (!kernels.agrees)
+    return replace_agreement(check, &kernels);
+  if (agreement_is_empty(&kernels))
+    return !is_last_resort || replace_agreement(check, &kernels);
+  /* Kernels that each keep to the schedule are right only if the schedule is. */
+  g_auto(Comparison) schedule = compare_schedule(runner->program);
+  if (schedule.judgement == JUDGED_RIGHT)
+    return replace_agreement(check, &kernels);
+  return (schedule.judgement == JUDGED_UNDECIDED && !is_last_resort) ||
          fail(error, ERROR_RUN, "its kernels agree with its schedule, but that %s%s; see --bisect",
-              comparison.reason != NULL ? "could not be checked: "
-                                        : "differs from what was written",
-              comparison.reason != NULL ? comparison.reason : "");
+              schedule.reason != NULL ? "could not be checked: " : "differs from what was written",
+              schedule.reason != NULL ? schedule.reason : "");
 }
 
 static gboolean compare(Check *check, const Runner *runner, const Memory *inputs,
-                        const Array *result, GError **error) {
-  Agreement *agreement = &check->agreement;
-  if (!eval_check_within(runner->allowed, runner->program, inputs, result, agreement,
-                         &check->errors, error))
+                        const Memory *outputs, GError **error) {
+  Agreement *whole = &check->agreement;
+  g_autoptr(Array) result = memory_result(outputs, runner->program, error);
+  if (result == NULL || !eval_check_within(runner->allowed, runner->program, inputs, result, whole,
+                                           &check->errors, error))
     return FALSE;
-  if (!agreement->is_too_deep)
-    return TRUE;
-  g_clear_pointer(&check->errors, array_free);
-  g_autoptr(Memory) outputs = run(runner, inputs, error);
-  return outputs != NULL &&
-         eval_check_by_kernel(runner->allowed, runner->program, inputs, outputs, agreement,
-                              error) &&
-         (!agreement->agrees || agreement_is_empty(agreement) ||
-          check_schedule(runner->program, error));
+  return !whole->agrees || !(whole->is_too_deep || whole->is_too_loose) ||
+         compare_by_kernel(check, runner, inputs, outputs, error);
 }
 
 static gboolean run_and_compare(Check *check, const Runner *runner, const Memory *inputs,
                                 GError **error) {
-  g_autoptr(Memory) memory = run(runner, inputs, error);
-  g_autoptr(Array) result = memory != NULL ? memory_result(memory, runner->program, error) : NULL;
-  return result != NULL && compare(check, runner, inputs, result, error);
+  g_autoptr(Memory) outputs = memory_copy(inputs);
+  return backend_run_once(runner->backend, runner->program, &runner->options, outputs, error) &&
+         compare(check, runner, inputs, outputs, error);
 }
 
 gboolean check_result(Check *check, const Backend *backend, const Program *program,
                       const Recipe *recipe, const BuildOptions *options, const Memory *inputs,
-                      const Array *result, GError **error) {
+                      const Memory *outputs, GError **error) {
   *check = (Check){0};
   Accuracy accuracy;
   Runner runner = {backend, program, *options,
                    errors_on_backend(ERRORS_ALLOWED, backend, &accuracy)};
   runner.options.value_log = NULL;
-  if (!compare(check, &runner, inputs, result, error))
+  if (!compare(check, &runner, inputs, outputs, error))
     return FALSE;
   for (guint i = 0; i < G_N_ELEMENTS(other_inputs) && agreement_is_empty(&check->agreement); i++) {
     g_autoptr(Memory) others = memory_copy(inputs);

@@ -109,6 +109,7 @@ static gboolean time_runs(Measurement *measurement, const Built *built, const Pr
   if (!built->backend->run(built->executable, memory, &milliseconds, error) ||
       (measurement->result = memory_result(memory, program, error)) == NULL)
     return FALSE;
+  measurement->buffers = options->keeps_buffers ? memory_copy(memory) : NULL;
   g_autoptr(GArray) changed = changed_inputs(program, inputs, memory);
   g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gdouble));
   g_autoptr(GArray) of_kernels = g_array_new(FALSE, FALSE, sizeof(gdouble));
@@ -146,6 +147,7 @@ void measurement_free(Measurement *measurement) {
   if (measurement == NULL)
     return;
   array_free(measurement->result);
+  g_clear_pointer(&measurement->buffers, memory_free);
   g_free(measurement->kernel_ms);
   g_free(measurement);
 }

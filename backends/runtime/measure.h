@@ -17,6 +17,7 @@ typedef struct {
   BuildOptions build;
   guint repeats;     /* timed runs; 0 is as many as fit in `budget_ms` */
   gdouble budget_ms; /* 0 is a fifth of a second */
+  gboolean keeps_buffers;
 } MeasureOptions;
 
 typedef struct {
@@ -24,7 +25,8 @@ typedef struct {
   gdouble median_ms, min_ms, max_ms; /* of all the kernels together */
   gdouble *kernel_ms;                /* the median of each */
   guint repeats;
-  Array *result; /* of the first run */
+  Array *result;   /* of the first run */
+  Memory *buffers; /* as that left them, if they were asked for */
 } Measurement;
 
 /* Builds, runs once for the result and to warm up, then times the repeats. Every run starts from

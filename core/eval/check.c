@@ -1,7 +1,7 @@
 /* Checks a back end's result against the reference, at as many elements as there is time for.
  *
- * An element of a deep program depends on too much to evaluate. Its kernels are then checked one at
- * a time, each on the buffers that the kernels before it really left. */
+ * An element of a deep program depends on too much to evaluate, or to bound its error. Its kernels
+ * are then checked one at a time, each on the buffers that the kernels before it really left. */
 #include <math.h>
 
 #include "core/base/error.h"
@@ -84,9 +84,11 @@ static gboolean check_written(Comparison *comparison, World *world, Node *tensor
   world->budget = has_layers ? SHALLOW_WORK : MAX_CHECK_WORK;
   tensors_begin(tensors, world);
   compare_elements(comparison, tensors, world, tensor, CHECK_WORK);
+  Agreement *agreement = comparison->agreement;
+  agreement->is_too_loose = has_layers && agreement->undefined > agreement->compared;
   if (!has_layers || world->outcome != OUTCOME_EXHAUSTED)
     return world_is_done(world, error);
-  comparison->agreement->is_too_deep = comparison->agreement->compared < FEWEST_COMPARED;
+  agreement->is_too_deep = agreement->compared < FEWEST_COMPARED;
   return TRUE;
 }
 

@@ -22,10 +22,11 @@ typedef struct {
   gsize nans;            /* of those compared, how many are NaN and should be */
   gsize undefined;       /* not compared, since any value would do */
   gsize mismatches;
-  gboolean is_too_deep; /* one element is too much work, so none was compared */
-  guint n_kernels;      /* that were compared one at a time; 0 if only the result was */
-  guint slot;           /* of the worst element */
-  gsize worst;          /* its flat position */
+  gboolean is_too_deep;  /* one element is too much work, so none was compared */
+  gboolean is_too_loose; /* errors grew over several kernels until most elements allowed anything */
+  guint n_kernels;       /* that were compared one at a time; 0 if only the result was */
+  guint slot;            /* of the worst element */
+  gsize worst;           /* its flat position */
   Value expected, got;
   gdouble largest_error;
 } Agreement;

@@ -81,6 +81,17 @@ TEST("/backends/check/a-deep-program-is-checked-by-kernel") {
   assert_checked_by_kernel("llvm");
 }
 
+TEST("/backends/check/a-program-whose-error-has-no-bound-is-checked-by-kernel") {
+  g_autoptr(Sandbox) sandbox = sandbox_new();
+  sandbox_write(sandbox, "k.uop",
+                "x = Tensor.empty(8, 16)\n"
+                "for _ in range(4): x = (x.layernorm() @ Tensor.empty(16, 16)).gelu()\n");
+  sandbox_run(sandbox, 0, CHECK);
+  assert_contains(sandbox->out, "kernels taken one at a time\n");
+  sandbox_write(sandbox, "r.rules", "[render]\nwrong: x.sqrt() => x\n");
+  sandbox_run(sandbox, 1, CHECK " --rules r.rules");
+}
+
 TEST("/backends/check/says-that-tinygrads-code-was-not-run") {
   g_autoptr(Script) script = script_new(NULL);
   int input = script_node(script, "DEFINE_GLOBAL", "ptr", "1", -1);

@@ -32,3 +32,19 @@ TEST("/eval/cells/an-error-that-cancels-is-small-and-still-a-bound") {
     g_assert_cmpfloat(fabs(apply_to(rest, moved).value.f - result.value.f), <=, result.error);
   }
 }
+
+static Cell product_of(const gfloat *factors, guint count) {
+  Errors errors = ERRORS_ALLOWED;
+  Accumulator product = {cell_exact(TYPE_FLOAT32, value_from_double(TYPE_FLOAT32, 1))};
+  for (guint i = 0; i < count; i++) {
+    Cell factor = cell_exact(TYPE_FLOAT32, value_from_double(TYPE_FLOAT32, factors[i]));
+    accumulator_add(&product, OP_MUL, &factor, errors);
+  }
+  return accumulator_finish(&product, OP_MUL, TYPE_FLOAT32);
+}
+
+TEST("/eval/cells/a-product-of-zero-is-sure-only-if-no-order-overflows") {
+  g_assert_cmpfloat(product_of((const gfloat[]){0, 1e10F, 1e10F}, 3).error, <, 1e-30);
+  /* From the right, this is infinity times 0. */
+  g_assert_true(isinf(product_of((const gfloat[]){0, 1e30F, 1e30F}, 3).error));
+}
