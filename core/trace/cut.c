@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/spelling.h"
+#include "core/trace/file.h"
 #include "core/trace/profile_builder.h"
 #include "core/trace/verdict.h"
 #include "core/trace/walk.h"
@@ -260,6 +261,8 @@ static void copy_attachments(const Cut *cut) {
   copy_attachment(cut, code, code);
   copy_attachment(cut, origin, TRACE_GROUP_ORIGIN "0");
   copy_attachment(cut, folder, folder);
+  if (cut->part->end_pass == trace_n_passes(cut->from))
+    copy_attachment(cut, TRACE_INCOMPLETE, TRACE_INCOMPLETE);
   copy_view(cut);
   copy_profile(cut);
   verdict_carry(cut->from, cut->to, cut->part->first_pass, cut->ids);

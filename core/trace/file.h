@@ -3,6 +3,9 @@
 
 #include "core/trace/trace.h"
 
+/* The attachment of a trace whose end was lost to a damaged file. Saving it again keeps that. */
+#define TRACE_INCOMPLETE "incomplete"
+
 enum { TRACE_FORMAT_VERSION = 1 };
 
 gboolean trace_file_recognize(GBytes *bytes);

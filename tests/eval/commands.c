@@ -37,6 +37,16 @@ TEST("/commands/bisect/reports the same of a kernel and of its saved trace") {
   assert_contains(sandbox->out, "the result is right");
 }
 
+TEST("/commands/bisect/a trace that lost its end is not clean, even when saved again") {
+  g_autoptr(Sandbox) sandbox = sandbox_with("out = Tensor.empty(4) + 1\n", "");
+  sandbox_run(sandbox, 4,
+              "uopviz --trace k.uop -o t.uoptrace && head -c -9 t.uoptrace > short &&"
+              "uopviz --bisect short");
+  assert_contains(sandbox->out, "damaged");
+  sandbox_run(sandbox, 4, "uopviz --trace short -o u.uoptrace 2>&1 && uopviz --bisect u.uoptrace");
+  assert_contains(sandbox->err, "incomplete");
+}
+
 TEST("/commands/values/show a sum part of the way, and what an earlier kernel left") {
   g_autoptr(Sandbox) sandbox = sandbox_with(
       "a = (Tensor([[1, 2, 3], [40, 50, 60]]) * 10).contiguous()\nout = a.sum(1)\n", "");

@@ -2,6 +2,7 @@
  * so that the result does not depend on which thread was first. */
 #include "core/debug/bisect/chain.h"
 #include "core/debug/dialects.h"
+#include "core/trace/file.h"
 
 typedef struct {
   GPtrArray *checks; /* ChainCheck */
@@ -149,11 +150,20 @@ static gboolean is_chosen(const Trace *trace, const BisectOptions *options, guin
          trace_group(trace, trace_pass(trace, pass)->group) == options->only;
 }
 
+static void note_lost_end(ChainList *list, Trace *trace) {
+  g_autoptr(GBytes) mark = trace_get_attachment(trace, TRACE_INCOMPLETE);
+  if (mark != NULL && trace_n_passes(trace) > 0)
+    g_ptr_array_add(list->gaps,
+                    gap_new(trace_n_passes(trace) - 1,
+                            g_strdup("the trace's file was damaged, and what followed is lost")));
+}
+
 Bisection *bisect_trace(Trace *trace, const BisectOptions *options) {
   static const BisectOptions defaults = {0};
   options = options != NULL ? options : &defaults;
   const Dialect *dialect = dialect_of(trace);
   g_autoptr(ChainList) list = dialect->find_chains(trace);
+  note_lost_end(list, trace);
   g_autofree guint8 *ranks = rank_steps(trace);
   BisectJob job = {trace, dialect, options->program, list->failure, ranks};
   g_autoptr(GPtrArray) checks = g_ptr_array_new_with_free_func((GDestroyNotify)chain_check_free);

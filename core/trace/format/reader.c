@@ -286,6 +286,16 @@ static gboolean report_fault(const Reader *reader, const char *name, char **warn
   if (warning != NULL)
     *warning = g_strdup_printf("%s: the trace is %s; it is shown as far as step %u", name, fault,
                                trace_n_steps(reader->trace));
+  g_autoptr(GBytes) mark = g_bytes_new_static(fault, strlen(fault));
+  trace_set_attachment(reader->trace, TRACE_INCOMPLETE, mark);
+  return TRUE;
+}
+
+static gboolean report_old_fault(const Reader *reader, const char *name, char **warning) {
+  g_autoptr(GBytes) mark = trace_get_attachment(reader->trace, TRACE_INCOMPLETE);
+  if (mark != NULL && warning != NULL)
+    *warning =
+        g_strdup_printf("%s: the trace is incomplete; it was saved from a damaged file", name);
   return TRUE;
 }
 
@@ -301,7 +311,8 @@ static gboolean read_file(Reader *reader, const char *name, char **warning, GErr
                 "%s: the trace is from a newer uopviz (format version %u; this one reads up to %d)",
                 name, version, TRACE_FORMAT_VERSION);
   read_chunks(reader);
-  return reader->status == READ_OK || report_fault(reader, name, warning, error);
+  return reader->status == READ_OK ? report_old_fault(reader, name, warning)
+                                   : report_fault(reader, name, warning, error);
 }
 
 Trace *trace_file_decode(const char *name, GBytes *bytes, char **warning, GError **error) {
