@@ -1,5 +1,5 @@
 /* extract: another compiler's program, or the graph that one of its kernels began from, as IR text
- * for ours.
+ * for ours. A trace of our own without a recipe, such as a cut or JSON, gives its kernels likewise.
  *
  * Arguments: kernel (u). Without it, the whole program, or the kernel if that is all there is.
  * Files: "kernel". */
@@ -52,6 +52,11 @@ static char *identifier_from(const char *name) {
   return g_strconcat(g_ascii_isalpha(*plain) ? "" : "k", plain, NULL);
 }
 
+static Node *first_graph(const Dialect *dialect, Translator *translator, GError **error) {
+  return dialect != &own_dialect ? dialect->kernel_to_compile(translator, error)
+                                 : translate_node(translator, translator->reference, error);
+}
+
 static gboolean append_kernel(GString *out, Trace *trace, guint32 number, GError **error) {
   const Dialect *dialect = dialect_of(trace);
   const TraceGroup *group = find_kernel(trace, number, error);
@@ -60,7 +65,7 @@ static gboolean append_kernel(GString *out, Trace *trace, guint32 number, GError
   g_autoptr(ChainList) list = dialect->find_chains(trace);
   const Chain *chain = chain_of_kernel(list, trace, group);
   g_autoptr(Translator) translator = translator_new(dialect, trace, chain);
-  Node *graph = chain != NULL ? dialect->kernel_to_compile(translator, error) : NULL;
+  Node *graph = chain != NULL ? first_graph(dialect, translator, error) : NULL;
   if (chain == NULL)
     fail(error, ERROR_INPUT, "the trace does not hold the graph that it began from");
   if (graph == NULL) {
@@ -68,8 +73,9 @@ static gboolean append_kernel(GString *out, Trace *trace, guint32 number, GError
     return FALSE;
   }
   g_autofree char *name = identifier_from(group->name);
-  g_string_append_printf(out, "# Kernel %u of a %s trace, %s\n", group->kernel, dialect->producer,
-                         name);
+  if (dialect != &own_dialect)
+    g_string_append_printf(out, "# Kernel %u of a %s trace, %s\n", group->kernel, dialect->producer,
+                           name);
   program_text_append_graph(out, name, NULL, FALSE, graph);
   return TRUE;
 }
@@ -126,12 +132,15 @@ static gboolean append_program(Report *report, const Schedules *schedules, GErro
 
 gboolean command_extract(const Request *request, Report *report, GError **error) {
   const Dialect *dialect = dialect_of(request->trace);
-  if (dialect->kernel_to_compile == NULL)
-    return fail(error, ERROR_INPUT, "only another compiler's trace has kernels to extract");
+  gboolean is_ours = dialect == &own_dialect;
+  if (is_ours)
+    g_string_append(
+        report->warnings,
+        "the trace holds no recipe, so the kernel is compiled afresh, without its rules and options\n");
   guint32 number = TRACE_NONE;
   g_variant_dict_lookup(request->arguments, "kernel", "u", &number);
   g_autoptr(Schedules) schedules =
-      number == TRACE_NONE ? schedules_read(dialect, request->trace) : NULL;
+      number == TRACE_NONE && !is_ours ? schedules_read(dialect, request->trace) : NULL;
   if (schedules != NULL && has_program(schedules)
           ? !append_program(report, schedules, error)
           : !append_kernel(report->text, request->trace, number, error))
