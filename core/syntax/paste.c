@@ -100,9 +100,9 @@ static void strip_prompts(char *line, const char *end) {
 /* A prompt, variables, and then `python -c` with its opening quote; or `export` and variables. */
 static GRegex *command_pattern(void) {
   return g_regex_new(
-      "[ \\t\\x01]*+(?:[^\\n\"'#=]{0,200}?(?:[$%>]|\u276f) ++)?(?:export ++)?"
+      "[ \\t\\x01]*+(?:[^\\n\"'#=]{0,200}?(?:[$%>]|\u276f) ++)?(?:(?:export|env) ++)?"
       "((?:\\w++=(?:\"[^\"\\s;]*+\"|[^\\s\"';]*+) *+)*+)"
-      "(?:[\\w./~-]{0,200}python[\\d.]*+ ++(?:-[abd-zA-Z] ++)*+-c ++([\"'])|(?=\\n))",
+      "(?:(?:uv run ++)?[\\w./~-]{0,200}python[\\d.]*+ ++(?:-[abd-zA-Z] ++)*+-c ++([\"'])|(?=\\n))",
       G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
 }
 

@@ -53,6 +53,7 @@ TEST("/syntax/source/pastes") {
       {"me@pc:~$ python3 -c 'a' | cat\n1", "                     a       \n "},
       {"$ A=1 python -c \"f(\\\"x\\\")\"", "%env A=1        ;f(\"x\") "},
       {"$ export A=1\n$ python -c \"\nif a:\n b\n\"", "%env A=1   ;\n\nif a:\n b\n "},
+      {"env A=1 uv run python -c 'a'", "%env A=1                 ;a "},
       {"# python -c 'a'\nb", "# python -c 'a'\nb"},
       {">>> f(\n... a)\n[1]\n", "    f(\n    a)\n   \n"},
   };

@@ -118,6 +118,15 @@ Object *object_copy(Context *context, const Object *tensor) {
   return copy;
 }
 
+Object *object_for_tensor(Context *context, Object *object) {
+  if (!object_has_form(object, FORM_ARRAY) || object->tensor.node->shape->rank > 0 ||
+      node_scalar(object->tensor.node) != TYPE_FLOAT64)
+    return object;
+  Object *number = object_copy(context, object);
+  number->tensor.form = FORM_NUMBER;
+  return number;
+}
+
 Object *object_unshared(Context *context, Object *object, guint first_new_slot) {
   if (object->kind != OBJECT_TENSOR)
     return object;

@@ -32,9 +32,10 @@ static gboolean unpack(Context *context, const Expr *target, Object *value) {
   while (star < target->n_items && target->items[star]->kind != EXPR_STARRED)
     star++;
   guint wanted = target->n_items - (star < target->n_items);
-  if (star < target->n_items ? items->count < wanted : items->count != wanted)
-    return reject(context, "expected %u values, found %s", wanted,
-                  describe_object(context, items)) != NULL;
+  if (star < target->n_items ? items->count < wanted : items->count != wanted) {
+    reject(context, "expected %u values, found %s", wanted, describe_object(context, items));
+    return !in_library(context) && as_exception(context, "ValueError") != NULL;
+  }
   guint spare = items->count - wanted;
   for (guint i = 0; i < target->n_items; i++) {
     Object *item = i == star ? object_list(context, items->items + i, spare)
@@ -120,10 +121,13 @@ static Object *update_tensor(Context *context, Object *old, Object *updated) {
   gboolean keeps_shape = shape_equal(old->tensor.node->shape, updated->tensor.node->shape);
   ScalarType type = node_scalar(old->tensor.node);
   ScalarType new_type = node_scalar(updated->tensor.node);
-  gboolean rounds = old->tensor.form == FORM_ARRAY && scalar_is_float(type);
-  if (keeps_shape && (type == new_type || rounds)) {
+  /* NumPy narrows what it writes to an array, but never from floats to integers. */
+  gboolean narrows = old->tensor.form == FORM_ARRAY &&
+                     (scalar_is_float(type) || (type != TYPE_BOOL && !scalar_is_float(new_type)));
+  if (keeps_shape && (type == new_type || narrows)) {
     old->tensor.is_weak &= updated->tensor.is_weak;
-    return tensor_assign(context, old, updated);
+    return tensor_assign(context, old,
+                         object_tensor(context, convert_operand(context, updated, type)));
   }
   if (old->tensor.alias == NULL)
     return updated;

@@ -164,14 +164,27 @@ static Object *unshare_result(Context *context, Object *result, guint first_new_
   return copy;
 }
 
-static Object *call_named(Context *context, const Object *function, const Arguments *arguments) {
+static void pass_to_tensor(Context *context, Arguments *arguments) {
+  GPtrArray *positional = arguments->positional, *keywords = arguments->keywords;
+  for (guint i = 0; i < positional->len; i++)
+    positional->pdata[i] = object_for_tensor(context, positional->pdata[i]);
+  for (guint i = 1; keywords != NULL && i < keywords->len; i += 2)
+    keywords->pdata[i] = object_for_tensor(context, keywords->pdata[i]);
+}
+
+static Object *call_named(Context *context, const Object *function, Arguments *arguments) {
   const char *outer = context->callee;
   gboolean is_public = *function->text != '_' && !g_str_has_suffix(function->text, "__");
   guint first_new_slot = context->program->buffers->len;
   const Scope *home = function->closure->scope;
-  if (!in_library(context) && is_public && (home->outer == NULL || home->code == CODE_SCRIPT))
-    context->callee =
-        function->text + (g_str_has_prefix(function->text, "Tensor.") ? strlen("Tensor.") : 0);
+  if (!in_library(context) && is_public && (home->outer == NULL || home->code == CODE_SCRIPT)) {
+    gboolean is_of_tensors = g_str_has_prefix(function->text, "Tensor.");
+    context->callee = function->text + (is_of_tensors ? strlen("Tensor.") : 0);
+    /* An array has some of its methods from Tensor. */
+    if (is_of_tensors &&
+        (function->receiver == NULL || function->receiver->tensor.form == FORM_TENSOR))
+      pass_to_tensor(context, arguments);
+  }
   Object *result = call_closure(context, function->closure, arguments);
   context->callee = outer;
   return result != NULL && function->closure->copies && is_public && !in_tensor_library(context)

@@ -18,7 +18,8 @@ gboolean object_truth(Context *context, const Object *object, Bounds *truth) {
       return (is_plain && truth->min == truth->max) || reject_unknown(context, object);
     return is_plain || reject(context, "a tensor is neither true nor false; use &, |, ~ or where");
   }
-  if (object->kind == OBJECT_UNKNOWN)
+  /* A record may stand for a setting, such as DEBUG. */
+  if (object->kind == OBJECT_UNKNOWN || object->kind == OBJECT_RECORD)
     return reject_unknown(context, object);
   gboolean is_true = object->kind != OBJECT_NONE;
   if (object_is_number(object))
@@ -86,9 +87,7 @@ static gboolean may_equal(const Object *a, const Object *b) {
 
 static gboolean equal_within(Context *context, const Object *a, const Object *b, guint depth) {
   if (object_is_number(a) && object_is_number(b))
-    return a->kind == OBJECT_FLOAT || b->kind == OBJECT_FLOAT
-               ? object_as_double(a) == object_as_double(b)
-               : a->integer == b->integer;
+    return compute_on_numbers(context, OP_CMPEQ, a, b)->integer != 0;
   if (may_equal(a, b) || may_equal(b, a))
     return reject_unknown(context, may_equal(a, b) ? a : b);
   if (object_is_size(a) && object_is_size(b))

@@ -12,6 +12,13 @@ static Flow gave(Context *context, const Statement *statement, Object *value) {
   return flow_if(value != NULL);
 }
 
+static Flow execute_expression(Context *context, const Statement *statement) {
+  Object *value = evaluate(context, statement->value);
+  if (value != NULL && value->kind != OBJECT_NONE && context->scope == context->module)
+    context->last_answer = value;
+  return gave(context, statement, value);
+}
+
 /* Branches and loops */
 
 static Flow execute_if(Context *context, const Statement *statement) {
@@ -95,9 +102,7 @@ gboolean check_end(Context *context, Flow flow, gboolean may_return) {
 
 /* Others */
 
-/* The library's assertions are tested. One that depends on a Variable gets the benefit of the
- * doubt.
- */
+/* The library's assertions are tested. One that depends on a Variable is taken to hold. */
 static gboolean check_assertion(Context *context, const Statement *statement) {
   Object *condition = evaluate(context, statement->value);
   Bounds truth;
@@ -117,7 +122,7 @@ static Flow execute_magic(Context *context, const Statement *statement) {
 static Flow execute_by_kind(Context *context, const Statement *statement) {
   switch (statement->kind) {
   case STATEMENT_EXPRESSION:
-    return gave(context, statement, evaluate(context, statement->value));
+    return execute_expression(context, statement);
   case STATEMENT_ASSIGN:
     return gave(context, statement, execute_assignment(context, statement));
   case STATEMENT_UPDATE:

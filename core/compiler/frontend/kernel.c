@@ -55,7 +55,11 @@ static gboolean choose_result(Context *context, const Statement *script, Candida
   Candidates *candidates = context->candidates;
   *result = (Candidate){g_hash_table_lookup(context->module->values, RESULT_NAME),
                         candidates->named.span};
-  if (result->value != NULL)
+  /* A script may use the name for something else, such as a list of parts that it then joins. */
+  gboolean has_other =
+      candidates->tensor.value != NULL && candidates->tensor.span.start != result->span.start;
+  if (result->value != NULL &&
+      (result->value->kind == OBJECT_TENSOR || object_is_number(result->value) || !has_other))
     return TRUE;
   if (candidates->unread != NULL) {
     context->error = g_steal_pointer(&candidates->unread);

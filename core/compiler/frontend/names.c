@@ -97,6 +97,8 @@ Object *find_name(Context *context, const char *name) {
   Object *found = find_variable(context, name, &is_local);
   if (is_local)
     return reject(context, "the local variable %s has no value yet", describe_name(context, name));
+  if (found == NULL && g_str_equal(name, "_"))
+    found = context->last_answer;
   if (found == NULL && !is_hidden(context, name))
     found = find_global(context, name);
   if (found == NULL)

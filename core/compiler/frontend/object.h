@@ -79,6 +79,7 @@ struct Object {
     struct {
       guint count, capacity;
       gboolean is_list;
+      bool is_range;  /* a tuple that Python would not take for several indices */
       Object **items; /* and a NULL */
     };
     struct {
@@ -118,6 +119,7 @@ struct Context {
   Object *handling; /* the exception of the `except` that is running */
   guint n_trying;   /* `try` blocks with handlers that are running */
   Object *returned;
+  Object *last_answer;           /* what `_` stands for, as at Python's prompt */
   struct Candidates *candidates; /* for the kernel's result */
   GError *unread; /* why a tensor that the statement only looks at could not be computed */
 

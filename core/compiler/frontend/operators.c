@@ -24,7 +24,9 @@ Object *apply_unary(Context *context, Operator op, Object *operand) {
   if (!is_arithmetic(operand) || object_has_form(operand, FORM_LIST))
     return reject_kind(context, "a tensor or a number", operand);
   if (op == OPERATOR_PLUS)
-    return operand->kind == OBJECT_TENSOR ? object_copy(context, operand) : operand;
+    return operand->kind == OBJECT_TENSOR
+               ? object_copy(context, operand)
+               : apply_op(context, OP_MUL, operand, object_int(context, 1));
   if (object_is_number(operand) || object_has_form(operand, FORM_NUMBER))
     return apply_op(context, op == OPERATOR_NEGATE ? OP_MUL : OP_XOR, operand,
                     object_int(context, -1));
@@ -93,7 +95,7 @@ static Object *join_sequences(Context *context, const Object *a, Wide times, con
 
 static Object *reject_operands(Context *context, Operator op, Object *a, Object *b) {
   gboolean may_be_python =
-      object_is_unknown(a) || object_is_unknown(b) ||
+      object_is_unknown(a) || object_is_unknown(b) || a->kind == OBJECT_RECORD ||
       (a->kind == b->kind && (a->kind == OBJECT_DICT || a->kind == OBJECT_SET));
   return (may_be_python ? reject_beyond : reject)(context, "'%s' cannot combine %s and %s",
                                                   operator_text(op), describe_object(context, a),
@@ -139,7 +141,15 @@ static gboolean keeps_unknown(const Object *a, const Object *b) {
   return a->kind == OBJECT_UNKNOWN && (b->kind == OBJECT_UNKNOWN || object_is_number(b));
 }
 
+/* NumPy's type equals its name and Python's type, and tinygrad's does not. Here the two are one. */
+static gboolean may_name_type(const Object *type, const Object *name) {
+  return type->kind == OBJECT_DTYPE &&
+         (name->kind == OBJECT_STRING || name->kind == OBJECT_FUNCTION);
+}
+
 static Object *apply_to_others(Context *context, Operator op, Object *a, Object *b) {
+  if (!in_library(context) && is_equality(op) && (may_name_type(a, b) || may_name_type(b, a)))
+    return reject_beyond(context, "a type can be compared only with another here");
   if (keeps_unknown(a, b) || keeps_unknown(b, a))
     return a->kind == OBJECT_UNKNOWN ? a : b;
   if (is_equality(op))
@@ -166,6 +176,11 @@ Object *apply_binary(Context *context, Operator op, Object *a, Object *b) {
     return apply_to_list(context, op, a, b);
   if (!is_arithmetic(a) || !is_arithmetic(b))
     return apply_to_others(context, op, a, b);
+  if (!in_tensor_library(context) &&
+      (object_has_form(a, FORM_TENSOR) || object_has_form(b, FORM_TENSOR))) {
+    a = object_for_tensor(context, a);
+    b = object_for_tensor(context, b);
+  }
   switch (op) {
   case OPERATOR_MATMUL:
     return call_library(context,

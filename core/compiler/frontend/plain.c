@@ -45,6 +45,8 @@ static Object *range(Context *context, Object **arguments) {
   Object *values = object_sequence(context, NULL, count);
   for (guint i = 0; values != NULL && i < values->count; i++)
     values->items[i] = object_int(context, start + (Wide)i * step);
+  if (values != NULL)
+    values->is_range = TRUE;
   return values;
 }
 

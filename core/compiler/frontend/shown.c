@@ -1,10 +1,10 @@
 /* The tensors that a script only looks at: in `print`, an f-string or an `assert`.
  *
  * Such a tensor is often the result, but the code around it may be any Python at all. So where that
- * code cannot be run, only its *readings* are: calls such as `x.numpy()`. If one of those fails
- * too, the error waits in the context, and counts only if no other result turns up. Code that may
- * have an *effect* on what follows is never left out in this way: it runs, or the kernel is
- * refused.
+ * code cannot be run, only its *readings* are: calls such as `x.numpy()`, and the names of what
+ * those gave. If one fails too, the error waits in the context, and counts only if no other result
+ * turns up. Code that may have an *effect* on what follows is never left out in this way: it runs,
+ * or the kernel is refused.
  */
 #include "core/compiler/frontend/interpreter.h"
 
@@ -26,6 +26,7 @@ static Object *find_shown_within(Object *value, guint depth, guint *budget) {
                    (depth > 0 && object_is_size(value) && object_has_form(value, FORM_TENSOR))
                ? NULL
                : value;
+  value = value->kind == OBJECT_DICT ? value->pairs : value;
   if (value->kind != OBJECT_SEQUENCE || depth == MAX_SHOWN_DEPTH)
     return NULL;
   Object *shown = NULL;
@@ -60,15 +61,26 @@ static gboolean calls_method(const Expr *expr, const char *const *methods) {
          g_strv_contains(methods, expr->items[0]->text);
 }
 
-static gboolean is_reading(Context *context, const Expr *expr) {
+/* NULL unless it is the name of a variable. */
+static const Object *named_by(Context *context, const Expr *expr) {
+  gboolean is_local = FALSE;
+  return expr->kind == EXPR_NAME ? find_variable(context, expr->text, &is_local) : NULL;
+}
+
+static gboolean is_reading_call(Context *context, const Expr *expr) {
   return calls_method(expr, READINGS);
+}
+
+static gboolean is_reading(Context *context, const Expr *expr) {
+  const Object *value = named_by(context, expr);
+  return value == NULL ? is_reading_call(context, expr)
+                       : value->kind == OBJECT_TENSOR && value->tensor.form != FORM_TENSOR &&
+                             !value->tensor.is_literal;
 }
 
 /* Whether it names something that runs the script's own code, or may. */
 static gboolean names_code(Context *context, const Expr *expr) {
-  gboolean is_local = FALSE;
-  const Object *value =
-      expr->kind == EXPR_NAME ? find_variable(context, expr->text, &is_local) : NULL;
+  const Object *value = named_by(context, expr);
   if (value == NULL)
     return FALSE;
   if (value->kind == OBJECT_FUNCTION)
@@ -99,7 +111,7 @@ static gboolean runs_whole(Context *context, const Expr *expr) {
     return TRUE;
   return is_control(expr) &&
          (holds_any(context, expr, is_effect) ||
-          (expr->kind >= EXPR_GENERATOR && holds_any(context, expr->items[0], is_reading)));
+          (expr->kind >= EXPR_GENERATOR && holds_any(context, expr->items[0], is_reading_call)));
 }
 
 static gboolean run_whole(Context *context, const Expr *expr, Object **shown) {
@@ -157,7 +169,7 @@ static gboolean may_catch(const Context *context) {
 }
 
 Object *evaluate_assertion(Context *context, const Expr *expr) {
-  if (holds_any(context, expr, is_reading))
+  if (holds_any(context, expr, may_catch(context) ? is_reading_call : is_reading))
     return read_only(context, expr);
   /* Without any, it may still be a test on tensors, such as `(a == b).all()`. */
   Object *value = evaluate(context, expr);
@@ -207,4 +219,10 @@ static Object *shown(Context *context, Object **arguments) {
   return found != NULL ? found : context->none;
 }
 
-const Primitive shown_primitives[] = {{"_shown", 1, shown}, {NULL}};
+/* _show(values) offers that as the kernel's result. */
+static Object *show(Context *context, Object **arguments) {
+  consider_result(context, shown(context, arguments), context->site);
+  return context->none;
+}
+
+const Primitive shown_primitives[] = {{"_shown", 1, shown}, {"_show", 1, show}, {NULL}};

@@ -143,6 +143,12 @@ static VariableInfo *find_info(const Context *context, const char *name) {
   return position < 0 ? NULL : g_ptr_array_index(context->program->variables, position);
 }
 
+static VariableInfo *add_variable(Context *context, const char *name, gint64 min, gint64 max) {
+  return context->program->variables->len < MAX_VARIABLES
+             ? program_add_variable(context->program, name, min, max)
+             : reject(context, "too many Variables: the limit is %d", MAX_VARIABLES);
+}
+
 /* _variable(name, least, greatest) */
 static Object *variable(Context *context, Object **arguments) {
   gint64 min = 0;
@@ -159,11 +165,24 @@ static Object *variable(Context *context, Object **arguments) {
   VariableInfo *info = find_info(context, name);
   if (info != NULL && (info->min != min || info->max != max))
     return reject(context, "%s already has another range", describe_name(context, name));
-  if (info == NULL && context->program->variables->len == MAX_VARIABLES)
-    return reject(context, "too many Variables: the limit is %d", MAX_VARIABLES);
-  if (info == NULL)
-    program_add_variable(context->program, name, min, max);
+  if (info == NULL && add_variable(context, name, min, max) == NULL)
+    return NULL;
   return object_tensor(context, build_variable(context->store, name, TYPE_INDEX, min, max));
+}
+
+/* A Variable has one value in a run, so each further value gets one of its own: `n_2`, `n_3`, … */
+static VariableInfo *variable_for(Context *context, VariableInfo *first, gint64 value) {
+  if (!first->bound || first->value == value)
+    return first;
+  for (guint suffix = 2; spend_steps(context, 1 + context->program->variables->len / 8); suffix++) {
+    g_autofree char *name = g_strdup_printf("%s_%u", first->name, suffix);
+    VariableInfo *info = find_info(context, name);
+    if (info == NULL)
+      return add_variable(context, name, first->min, first->max);
+    if (info->bound && info->value == value && info->min == first->min && info->max == first->max)
+      return info;
+  }
+  return NULL;
 }
 
 static Object *bind(Context *context, Object **arguments) {
@@ -181,11 +200,11 @@ static Object *bind(Context *context, Object **arguments) {
                   "%" G_GINT64_FORMAT " is outside the range %" G_GINT64_FORMAT
                   " to %" G_GINT64_FORMAT,
                   value, info->min, info->max);
-  if (info->bound && info->value != value)
-    return reject(context, "%s is already bound to %" G_GINT64_FORMAT,
-                  describe_name(context, info->name), info->value);
+  if ((info = variable_for(context, info, value)) == NULL)
+    return NULL;
   info->bound = TRUE;
   info->value = value;
+  node = build_variable(context->store, info->name, TYPE_INDEX, info->min, info->max);
   Node *bound =
       BUILD(context->store, OP_BIND, node->dtype, node, build_size(context->store, value));
   return object_tensor(context, build_cast(context->store, bound, type));

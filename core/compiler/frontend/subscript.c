@@ -28,7 +28,7 @@ static gboolean find_edge(Context *context, const Object *bound, Dim size, gint6
   Dim position;
   if (bound->kind == OBJECT_NONE)
     return TRUE;
-  if (bound->kind == OBJECT_INT)
+  if (bound->kind == OBJECT_INT || bound->kind == OBJECT_BOOL)
     position = dim_number((gint64)CLAMP(bound->integer, -MAX_DIM, MAX_DIM - 1));
   else if (!expect_dim(context, bound, &position))
     return FALSE;
@@ -262,9 +262,9 @@ static Node *apply_selections(Context *context, Node *tensor, const Subscript *s
   return tensor_reshape(context, tensor, &subscript->shape);
 }
 
-/* A list of integers is one index, and any other list is a tuple of them. */
+/* A range or a list of integers is one index, and any other list is a tuple of them. */
 static gboolean holds_several_indices(const Object *index) {
-  gboolean is_data = index->kind == OBJECT_SEQUENCE && index->is_list;
+  gboolean is_data = index->kind == OBJECT_SEQUENCE && (index->is_list || index->is_range);
   for (guint i = 0; is_data && i < index->count; i++)
     is_data = index->items[i]->kind == OBJECT_INT || index->items[i]->kind == OBJECT_BOOL;
   return index->kind == OBJECT_SEQUENCE && !is_data;

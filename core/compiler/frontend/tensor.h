@@ -52,6 +52,9 @@ Node *tensor_flip(Context *context, Node *tensor, const gint64 *axes, guint coun
 Object *object_view(Context *context, Object *of, Node *node);
 /* The same elements, which no write to the one changes in the other. */
 Object *object_copy(Context *context, const Object *tensor);
+/* NumPy's float64 scalar is a Python float, so beside a tensor it is a plain number. Other objects
+ * stay. */
+Object *object_for_tensor(Context *context, Object *object);
 /* A copy of a tensor, unless it has a buffer from `first_new_slot` on. Other objects stay. */
 Object *object_unshared(Context *context, Object *object, guint first_new_slot);
 /* Returns `target`, changed. */
