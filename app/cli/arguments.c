@@ -29,7 +29,7 @@ static const struct {
     [ACTION_STATS] = {"stats", NULL, 1, 1, "Count firings and time by pass and by rule"},
     [ACTION_LIST] =
         {"list", "WHAT", 0, 1,
-         "List a file's kernels or rules, or our rules, passes, targets, backends or examples"},
+         "List a file's kernels, options or rules, or our rules, passes, targets, backends or examples"},
     [ACTION_VERSION] = {"version", NULL, 0, 0, "Print the version"},
 };
 
@@ -133,6 +133,7 @@ static GOptionGroup *main_group(Arguments *arguments) {
       {"source", 0, TEXT(source_tree), "The checkout of the compiler that wrote the trace", "DIR"},
       {"save", 0, TEXT(save), "Save the result of --run", "FILE.npy"},
       {"check", 0, SWITCH(check), "Compare the result with the reference evaluator's"},
+      {"why-slow", 0, SWITCH(why_slow), "Give each kernel's time, limit, hottest lines and spills"},
       {"list-values", 0, SWITCH(list_values), "Have the emulator list each instruction's values"},
       {"repeat", 0, NUMBER, "How many runs to time", "N"},
       {"threads", 0, NUMBER, "How many threads to run on", "N"},
@@ -150,6 +151,7 @@ static GOptionGroup *main_group(Arguments *arguments) {
 gboolean arguments_list_a_file(const Arguments *arguments) {
   return arguments->action == ACTION_LIST &&
          (g_str_equal(arguments->subject, "kernels") ||
+          g_str_equal(arguments->subject, "options") ||
           (g_str_equal(arguments->subject, "rules") &&
            (arguments->files[0] != NULL || arguments->command != NULL)));
 }

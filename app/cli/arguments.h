@@ -37,7 +37,7 @@ typedef struct {
   char *kernel; /* a number or a name */
   GStrv at;
   gint64 step, node, repeat, threads, timeout, budget;
-  gboolean json, timings, check, list_values, without_inputs, dark, focus, record;
+  gboolean json, timings, check, why_slow, list_values, without_inputs, dark, focus, record;
 
   GPtrArray *given;  /* the names of the options, but for the action */
   GPtrArray *inputs; /* the path of each file that is read */

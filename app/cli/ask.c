@@ -126,6 +126,7 @@ static void put_common(GVariantDict *fields, const Arguments *arguments) {
   put_number(fields, "repeat", arguments->repeat);
   put_number(fields, "threads", arguments->threads);
   g_variant_dict_insert(fields, "check", "b", arguments->check);
+  g_variant_dict_insert(fields, "why-slow", "b", arguments->why_slow);
   g_variant_dict_insert(fields, "values", "b", arguments->list_values);
   g_variant_dict_insert(fields, "retarget", "b", recipe->target == NULL);
   if (g_strcmp0(recipe->backend, "all") == 0)

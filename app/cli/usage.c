@@ -109,6 +109,7 @@ static const Option options[] = {
     {"source", ONE_VALUE, READS_PICKLE, "--prove, and a trace as another compiler wrote it"},
     {"save", ONE_VALUE, FOR_RUNNING},
     {"check", SWITCH, FOR_RUNNING},
+    {"why-slow", SWITCH, FOR_RUNNING},
     {"list-values", SWITCH, FOR_RUNNING},
     {"repeat", VALUE, FOR_RUNNING},
     {"threads", VALUE, RUNS | SEARCHES, "--run and --opt search"},
@@ -175,6 +176,8 @@ static Effects further_effects(const Arguments *arguments) {
   case ACTION_PROVE:
     return arguments->source_tree != NULL ? READS_PICKLE : READS_RULES;
   case ACTION_LIST:
+    if (g_str_equal(arguments->subject, "options"))
+      return (USUAL & ~PICKS_KERNEL) | USES_DATA;
     if (arguments_list_a_file(arguments))
       return USUAL | (g_str_equal(arguments->subject, "kernels") ? SHOWS_TIMES : 0);
     return g_str_equal(arguments->subject, "rules") || g_str_equal(arguments->subject, "passes")

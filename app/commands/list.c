@@ -95,7 +95,7 @@ gboolean command_list(const Request *request, Report *report, GError **error) {
     list_examples(report, result);
   } else {
     return fail(error, ERROR_INPUT,
-                "--list takes kernels, rules, passes, targets, backends or examples");
+                "--list takes kernels, options, rules, passes, targets, backends or examples");
   }
   return TRUE;
 }
