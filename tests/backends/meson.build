@@ -7,6 +7,7 @@ sources = files(
   'files.c',
   'languages.c',
   'leaks.c',
+  'speed.c',
   'support.c',
   'thread_pool.c',
   'trust.c',
