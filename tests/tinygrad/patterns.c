@@ -47,15 +47,21 @@ typedef struct {
 } Expected;
 
 static void check_verdicts(const char *divisions, const Expected *expected, guint count) {
-  g_autoptr(GString) source = g_string_new("x, y, g = UPat.var('x'), UPat.var('y'), UPat.var('g')\n"
-                                           "k, m = UPat.cvar('k'), UPat.cvar('m')\n"
-                                           "nothing = UPat(Ops.CONST, arg=Invalid, name='bad')\n"
-                                           "def of(types): return UPat.var('x', types)\n"
-                                           "def halve(x, k):\n"
-                                           "  if k.val != 2: return None\n"
-                                           "  bits = 1\n"
-                                           "  return x >> bits\n"
-                                           "rules = PatternMatcher([\n");
+  g_autoptr(GString) source =
+      g_string_new("x, y, g = UPat.var('x'), UPat.var('y'), UPat.var('g')\n"
+                   "k, m = UPat.cvar('k'), UPat.cvar('m')\n"
+                   "nothing = UPat(Ops.CONST, arg=Invalid, name='bad')\n"
+                   "def of(types): return UPat.var('x', types)\n"
+                   "def halve(x, k):\n"
+                   "  if k.val != 2: return None\n"
+                   "  bits = 1\n"
+                   "  return x >> bits\n"
+                   "def holds(inner, outer):\n"
+                   "  match outer:\n"
+                   "    case dtypes.int32 | dtypes.int64: return inner in dtypes.small\n"
+                   "    case dtypes.int8: return inner is dtypes.int32\n"
+                   "    case _: return inner == outer\n"
+                   "rules = PatternMatcher([\n");
   for (guint i = 0; i < count; i++)
     g_string_append_printf(source, "  %s,\n", expected[i].rule);
   g_autoptr(Sandbox) sandbox = checkout_with(divisions, g_string_append(source, "])\n")->str);
@@ -90,6 +96,10 @@ TEST("/tinygrad/patterns/rules-are-judged-under-tinygrads-meaning") {
                  " for op in GroupOp.Folding]"},
       {"refuted", "(UPat(GroupOp.Folding - {Ops.MUL}, dtypes.int8, (x, x)), lambda x: x)"},
       {"proved", "(of(dtypes.int8).bitcast().bitcast(dtypes.int8), lambda x: x)"},
+      {"proved", "(of(dtypes.small).cast(dtypes.ints, name='a').cast(dtypes.int64), lambda x,a:"
+                 " x.cast(dtypes.int64) if holds(x.dtype, a.dtype) else None)"},
+      {"refuted", "(of(dtypes.ints).cast(name='a').cast(dtypes.int64), lambda x,a:"
+                  " x.cast(dtypes.int64) if holds(x.dtype, a.dtype) else None)"},
       /* Invalid may be dropped, and may not be brought in. */
       {"proved", "(g.where(x, nothing), lambda g,x,bad: x)"},
       {"proved", "(g.where(of(dtypes.int8), nothing) < y, lambda g,x,y,bad: g.where(x < y, bad))"},

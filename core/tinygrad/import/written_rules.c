@@ -7,7 +7,7 @@
 
 #define SOURCE_KEY "tinygrad/rules" /* the attachment: library_excerpt() */
 
-enum { MAX_RULE_LINE = 1 << 16, MAX_RULE_TEXTS = 2048 };
+enum { MAX_RULE_LINE = 1 << 13, MAX_RULE_TEXTS = 2048 };
 
 Library *library_of_tree(SourceTree *tree, GError **error) {
   Library *library = library_new();
@@ -15,7 +15,8 @@ Library *library_of_tree(SourceTree *tree, GError **error) {
   for (guint i = 0; i < paths->len; i++) {
     g_autofree char *text = source_tree_text(tree, paths->pdata[i]);
     if (text != NULL && library_wants(paths->pdata[i], text))
-      library_add_file(library, paths->pdata[i], text, error != NULL && *error == NULL ? error : NULL);
+      library_add_file(library, paths->pdata[i], text,
+                       error != NULL && *error == NULL ? error : NULL);
   }
   library_finish(library);
   return library;
@@ -43,7 +44,8 @@ static Library *open_checkout(const char *path, GError **error) {
 }
 
 static void add_excerpts(Library *library, GBytes *bytes) {
-  g_autoptr(GVariant) given = g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE("a{ss}"), bytes, FALSE));
+  g_autoptr(GVariant) given =
+      g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE("a{ss}"), bytes, FALSE));
   if (!g_variant_is_normal_form(given))
     return;
   const char *path = NULL, *text = NULL;
@@ -78,8 +80,11 @@ static Library *open_trace(Trace *trace, GError **error) {
   library_finish(library);
   if (library->rules->len > 0)
     return g_steal_pointer(&library);
-  fail(error, ERROR_INPUT, "this trace does not hold the text of tinygrad's rules; make it with --record, or open its rewrites.pkl with --source DIR");
+  fail(
+      error, ERROR_INPUT,
+      "this trace does not hold the text of tinygrad's rules; make it with --record, or open its rewrites.pkl with --source DIR");
   return NULL;
 }
 
-const RuleReader tinygrad_rule_reader = {open_checkout, open_trace, library_free, library_find, library_restate, library_why_not};
+const RuleReader tinygrad_rule_reader = {open_checkout, open_trace,      library_free,
+                                         library_find,  library_restate, library_why_not};

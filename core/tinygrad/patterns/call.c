@@ -40,6 +40,21 @@ typedef enum { BLOCK_FAILS, BLOCK_ENDS, BLOCK_RETURNS } BlockEnd;
 static BlockEnd follow_block(Evaluator *evaluator, const Statement *statement, const Scope **scope,
                              const Object **result);
 
+static BlockEnd follow_match(Evaluator *evaluator, const Statement *statement, const Scope **scope,
+                             const Object **result) {
+  const Object *subject = work_out(evaluator, statement->value, *scope);
+  for (const Statement *branch = statement->body; branch != NULL; branch = branch->next) {
+    gboolean fits = FALSE;
+    if (subject == NULL || !work_out_case(evaluator, subject, branch->value, *scope, &fits) ||
+        (fits && branch->detail != NULL &&
+         !work_out_truth(evaluator, branch->detail, *scope, &fits)))
+      return BLOCK_FAILS;
+    if (fits)
+      return follow_block(evaluator, branch->body, scope, result);
+  }
+  return BLOCK_ENDS;
+}
+
 static BlockEnd follow(Evaluator *evaluator, const Statement *statement, const Scope **scope,
                        const Object **result) {
   gboolean truth = FALSE;
@@ -51,6 +66,8 @@ static BlockEnd follow(Evaluator *evaluator, const Statement *statement, const S
                                        : new_object(evaluator, OBJECT_NONE, NULL);
     return *result != NULL ? BLOCK_RETURNS : BLOCK_FAILS;
   }
+  if (statement->kind == STATEMENT_MATCH)
+    return follow_match(evaluator, statement, scope, result);
   if (statement->kind == STATEMENT_IF)
     return work_out_truth(evaluator, statement->value, *scope, &truth)
                ? follow_block(evaluator, truth ? statement->body : statement->otherwise, scope,
@@ -100,11 +117,18 @@ static const Scope *bind_parameters(Evaluator *evaluator, Exprs parameters, cons
   return scope;
 }
 
+/* A cache changes nothing that a function gives. Any other decorator may. */
+static gboolean is_plain(const Statement *definition) {
+  for (guint i = 0; i < definition->decorators.count; i++)
+    if (g_strcmp0(definition->decorators.at[i]->text, "cache") != 0)
+      return FALSE;
+  return TRUE;
+}
+
 static const Object *call_function(Evaluator *evaluator, const Object *function,
                                    const Arguments *arguments) {
   const Expr *lambda = function->lambda;
-  if (evaluator->calls == MAX_CALL_DEPTH ||
-      (lambda == NULL && function->definition->decorators.count > 0))
+  if (evaluator->calls == MAX_CALL_DEPTH || (lambda == NULL && !is_plain(function->definition)))
     return NULL;
   Exprs parameters =
       lambda != NULL ? (Exprs){lambda->n_items - 1, lambda->items} : function->definition->items;

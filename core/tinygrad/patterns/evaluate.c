@@ -233,6 +233,19 @@ static const Object *apply(Evaluator *evaluator, Operator op, const Object *a, c
       new_number_object(evaluator, number_from_integer(op == OPERATOR_PLUS ? 1 : -1)));
 }
 
+gboolean work_out_case(Evaluator *evaluator, const Object *subject, const Expr *pattern,
+                       const Scope *scope, gboolean *fits) {
+  if (pattern->kind == EXPR_BINARY && pattern->op == OPERATOR_BIT_OR)
+    return work_out_case(evaluator, subject, pattern->items[0], scope, fits) &&
+           (*fits || work_out_case(evaluator, subject, pattern->items[1], scope, fits));
+  if (pattern->kind == EXPR_NAME)
+    return *fits = g_str_equal(pattern->text, "_");
+  const Object *value =
+      pattern->kind == EXPR_ATTRIBUTE ? work_out(evaluator, pattern, scope) : NULL;
+  const Object *same = value != NULL ? identity(evaluator, subject, value) : NULL;
+  return same != NULL && is_plain_truth(same, fits);
+}
+
 static void move_to(Evaluator *evaluator, const Expr *expr, const Scope *scope) {
   evaluator->module = scope->module;
   evaluator->site = expr;
@@ -289,8 +302,9 @@ static const Object *named(Evaluator *evaluator, const Expr *expr, const Scope *
     if (local->outer->name == NULL)
       scope = local->outer;
   }
-  if (value != NULL)
-    ((Scope *)scope)->outer = scope_bind(evaluator->package, scope->outer, expr->text, value);
+  if (value == NULL || scope->is_global)
+    return NULL;
+  ((Scope *)scope)->outer = scope_bind(evaluator->package, scope->outer, expr->text, value);
   return value;
 }
 

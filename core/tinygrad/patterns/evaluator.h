@@ -147,6 +147,9 @@ const Object *work_out(Evaluator *evaluator, const Expr *expr, const Scope *scop
  */
 gboolean work_out_truth(Evaluator *evaluator, const Expr *expr, const Scope *scope,
                         gboolean *truth);
+/* The same of a `case`, which may be `_`, a dotted name, or several with `|`. */
+gboolean work_out_case(Evaluator *evaluator, const Object *subject, const Expr *pattern,
+                       const Scope *scope, gboolean *fits);
 /* Appends the Scope of each turn of a comprehension. */
 gboolean work_out_turns(Evaluator *evaluator, const Expr *comprehension, const Scope *scope,
                         GPtrArray *turns);

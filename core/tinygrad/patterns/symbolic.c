@@ -316,6 +316,9 @@ static const Object *combine(Evaluator *evaluator, const char *name, Operator op
                    : operand->constancy == CONSTANT_EXACT || operand->op != NULL)
       widest = CONSTANT_EXACT;
   }
+  for (guint i = 0; i < count && (op == OPERATOR_FLOOR_DIVIDE || op == OPERATOR_MODULO); i++)
+    if (operands[i]->types != NULL)
+      require(evaluator, operands[i]->types, ~FLOAT_TYPES, operator_text(op));
   if (name != NULL)
     return new_formula(
         evaluator,
