@@ -237,7 +237,7 @@ static Document *open_subject(const Arguments *arguments, const Command *command
   if (document == NULL)
     return NULL;
   kinds |= cli_kind_of(document);
-  gboolean is_foreign = !needs_trace && !(kinds & FILES_COMPILED);
+  gboolean is_foreign = !needs_trace && document->recipe == NULL;
   if (!usage_check(arguments, is_foreign ? kinds | FILES_COMPILED | FILES_EXTRACTED : kinds, error))
     return NULL;
   gboolean extracts = is_foreign || (arguments->action == ACTION_RUN && arguments->kernel != NULL);

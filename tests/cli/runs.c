@@ -104,3 +104,18 @@ TEST("/cli/runs/json-opens-again") {
     g_assert_cmpint(first_number(sandbox, "$.step"), ==, step);
   }
 }
+
+TEST("/cli/runs/a-file-of-one-of-our-kernels-runs") {
+  g_autoptr(Sandbox) sandbox = sandbox_new();
+  sandbox_write(sandbox, "k.uop",
+                "a = Tensor.empty(4).contiguous()\n"
+                "out = (Tensor.arange(3) * 7).contiguous().sum() + a.sum()\n");
+  sandbox_run(sandbox, 0, "uopviz --run k.uop --kernel 0 --repeat 1 | head -1");
+  g_autofree char *result = g_strdup(sandbox->out);
+  sandbox_run(sandbox, 0,
+              "uopviz --trace k.uop --kernel 0 -o cut.uoptrace &&"
+              "uopviz --run cut.uoptrace --check --repeat 1");
+  assert_contains(result, "[0, 7, 14]");
+  assert_contains(sandbox->out, result);
+  assert_contains(sandbox->err, "without its rules and options");
+}
