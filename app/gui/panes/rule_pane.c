@@ -172,9 +172,7 @@ static void show_rule(UopvizRulePane *self, Trace *trace, const TraceRule *rule)
   g_autofree char *description = describe_rule(rule);
   g_autofree char *text = rule_text(trace, rule);
   label_show(self->name, rule->name);
-  /* Such a rule's name has its file and line already. */
-  g_autofree char *place = is_code ? g_path_get_dirname(rule->file) : g_strdup(rule->file);
-  label_printf(self->where, rule->line > 0 && !is_code ? "%s:%u" : "%s", place, rule->line);
+  label_printf(self->where, rule->line > 0 ? "%s:%u" : "%s", rule->file, rule->line);
   label_show(self->description, description);
   uopviz_snippet_show(self->text, is_code ? language : "uopviz-rules", text);
   gtk_widget_set_visible(self->text_frame, *text != '\0');

@@ -26,16 +26,18 @@ G_DEFINE_FINAL_TYPE(UopvizProveTool, uopviz_prove_tool, UOPVIZ_TYPE_TOOL)
 
 /* Asking */
 
-static void offer_scopes(UopvizProveTool *self, gboolean has_own_rules) {
-  const char *scopes[] = {"This step’s rule", has_own_rules ? "All my rules" : "All built-in rules",
-                          NULL};
+static void offer_scopes(UopvizProveTool *self, const char *all) {
+  const char *scopes[] = {"This step’s rule", all, NULL};
   guint scope = gtk_drop_down_get_selected(self->scope);
   drop_down_offer(self->scope, scopes, scopes[scope == SCOPE_ALL ? SCOPE_ALL : SCOPE_THIS_RULE]);
 }
 
 static void prepare(UopvizTool *tool, UopvizState *state) {
   UopvizProveTool *self = UOPVIZ_PROVE_TOOL(tool);
-  offer_scopes(self, uopviz_state_document(state)->recipe->user_rules->len > 0);
+  const Recipe *recipe = uopviz_state_document(state)->recipe;
+  offer_scopes(self, recipe == NULL                ? "All its rules"
+                     : recipe->user_rules->len > 0 ? "All my rules"
+                                                   : "All built-in rules");
   gtk_widget_hide(self->follow_ups);
 }
 
@@ -93,7 +95,7 @@ static void choose_rule(UopvizProveTool *self, guint row) {
       g_strdup_printf("%s (%s)\n%s", self->chosen->name, self->chosen->where, explanation);
   uopviz_code_view_set_text(self->text, text);
   uopviz_table_choose(self->table, row, NO_ROW);
-  gtk_widget_show(self->follow_ups);
+  gtk_widget_set_visible(self->follow_ups, uopviz_state_draft(uopviz_pane_state(self)) != NULL);
 }
 
 static void on_edit(UopvizProveTool *self) {
@@ -138,7 +140,7 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   add_rules(self, result, PROOF_SKIPPED, VERDICT_UNJUDGED, counts);
   add_rules(self, result, PROOF_TESTED, VERDICT_NEUTRAL, counts);
   add_rules(self, result, PROOF_PROVED, VERDICT_GOOD, counts);
-  for (guint i = 0; i < result->rules.len; i++)
+  for (guint i = 0; i < result->rules.len && uopviz_state_draft(state) != NULL; i++)
     gtk_widget_activate_action(GTK_WIDGET(self), "tab.note-proof", "(sss)",
                                result->rules.items[i].where, result->rules.items[i].name,
                                result->rules.items[i].verdict);
@@ -173,7 +175,7 @@ static void uopviz_prove_tool_class_init(UopvizProveToolClass *class) {
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   tool->prepare = prepare;
   tool->action = "prove";
-  tool->needs_recipe = TRUE;
+  tool->needs_recipe = tool->reads_written_rules = TRUE;
   tool->start = start;
   tool->show = show;
   TEMPLATE(class, UopvizProveTool, "prove-tool", CHILD(scope), CHILD(table), CHILD(text),
@@ -183,5 +185,5 @@ static void uopviz_prove_tool_class_init(UopvizProveToolClass *class) {
 static void uopviz_prove_tool_init(UopvizProveTool *self) {
   self->rules = g_ptr_array_new();
   gtk_widget_init_template(GTK_WIDGET(self));
-  offer_scopes(self, FALSE);
+  offer_scopes(self, "All built-in rules");
 }

@@ -3,6 +3,7 @@
 #include "app/gui/imported_trace.h"
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/progress.h"
+#include "core/debug/rule_readers.h"
 
 typedef struct {
   GtkButton *start_button;
@@ -23,7 +24,11 @@ enum { MAX_TOOLTIP_BYTES = 1500 };
 enum { PROPERTY_VERB = 1, PROPERTY_HINT, PROPERTY_CONTROLS, PROPERTY_RESULTS };
 
 static const char *why_unusable(UopvizTool *self, UopvizState *state) {
-  gboolean may_be = UOPVIZ_TOOL_GET_CLASS(self)->needs_recipe || uopviz_state_trace(state) == NULL;
+  const Trace *trace = uopviz_state_trace(state);
+  if (UOPVIZ_TOOL_GET_CLASS(self)->reads_written_rules && trace != NULL &&
+      rule_reader_of(trace) != NULL)
+    return NULL;
+  gboolean may_be = UOPVIZ_TOOL_GET_CLASS(self)->needs_recipe || trace == NULL;
   return may_be ? uopviz_state_why_no_recipe(state) : NULL;
 }
 

@@ -18,6 +18,7 @@ struct _UopvizToolClass {
   UopvizPaneClass parent;
   const char *action; /* the "tab." action that presents and starts it */
   gboolean needs_recipe, shows_own_warnings;
+  gboolean reads_written_rules; /* so it needs no recipe where a trace's rules are code */
   /* Calls uopviz_tool_ask(), now or once the user has chosen something. */
   void (*start)(UopvizTool *self, UopvizState *state);
   void (*show)(UopvizTool *self, UopvizState *state, const Report *report);

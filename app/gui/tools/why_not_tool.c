@@ -30,7 +30,9 @@ static void on_listed(gpointer owner, gpointer data, const GError *error) {
 }
 
 static void prepare(UopvizTool *tool, UopvizState *state) {
-  uopviz_job_ask(UOPVIZ_WHY_NOT_TOOL(tool)->lister, uopviz_state_document(state), "list",
+  Document *document = uopviz_state_document(state);
+  uopviz_job_ask(UOPVIZ_WHY_NOT_TOOL(tool)->lister, document,
+                 document->recipe != NULL ? "list" : "rules",
                  g_variant_new_parsed("{'what': <'rules'>}"), on_listed);
 }
 
@@ -153,7 +155,7 @@ static void uopviz_why_not_tool_class_init(UopvizWhyNotToolClass *class) {
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   tool->prepare = prepare;
   tool->action = "why-not";
-  tool->needs_recipe = TRUE;
+  tool->needs_recipe = tool->reads_written_rules = TRUE;
   tool->start = start;
   tool->show = show;
   TEMPLATE(class, UopvizWhyNotTool, "why-not-tool", CHILD(rule), CHILD(names), CHILD(record),
