@@ -29,6 +29,7 @@ static const char *const REASONS[] = {
     [PARTING_BETWEEN] = "their graphs come to differ before this pass, with no firing",
     [PARTING_OUTPUT] = "they have the same firings, and yet end with different graphs",
     [PARTING_END] = "one of them does something that the other does not",
+    [PARTING_BUFFERS] = "they give the same call different buffers",
     [PARTING_SOURCE] = "they end with the same graph, and yet generate different code",
 };
 

@@ -1,6 +1,8 @@
 /* The diff of two traces. Each test knows what differs, because it made the difference. */
 #include "core/debug/history/diff.h"
 
+#include "core/debug/dialects.h"
+#include "core/dialect/schedule.h"
 #include "tests/debug/recorded.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/test.h"
@@ -152,6 +154,33 @@ TEST("/debug/diff/the-same-kernels-in-another-order-differ") {
   assert_states(diff, "ss");
   g_assert_true(diff->calls_differ);
   g_assert_cmpint(diff->parting.kind, !=, PARTING_NONE);
+}
+
+static gboolean is_used_before(const Schedules *schedules, guint32 call, guint32 buffer) {
+  for (guint32 i = 0; i < call; i++)
+    for (guint j = 0; j < schedule_call(schedules, i)->operands->len; j++)
+      if (call_operand(schedule_call(schedules, i), j)->buffer == buffer)
+        return TRUE;
+  return FALSE;
+}
+
+TEST("/debug/diff/a-call-on-another-buffer-of-an-earlier-schedule-differs") {
+  guint n_wirings = 0;
+  for (guint i = 0; i < G_N_ELEMENTS(RECORDED); i++) {
+    g_autoptr(Trace) trace = recorded_trace(RECORDED[i]);
+    g_autoptr(Schedules) schedules = schedules_read(dialect_of(trace), trace);
+    for (guint32 n = 0; n < schedules->calls->len; n++) {
+      const ScheduleCall *call = schedule_call(schedules, n);
+      if (call->operands->len < 2 ||
+          !is_used_before(schedules, n, call_operand(call, call->operands->len - 1)->buffer))
+        continue;
+      g_autoptr(Trace) wrong = copy_with(trace, (Changes){FALSE, TRACE_NONE, call->node});
+      g_autoptr(TraceDiff) diff = trace_diff_new(trace, wrong);
+      g_assert_true(diff->calls_differ);
+      n_wirings += diff->parting.kind == PARTING_BUFFERS;
+    }
+  }
+  g_assert_cmpuint(n_wirings, >, 0);
 }
 
 static void set_code(Trace *trace, const char *code) {

@@ -2,7 +2,8 @@
  * changed it finds the pass (diff/passes.c) and the firing (diff/firings.c) at which they part; if
  * the two never had a graph in common, it looks in the schedules that made them. Then it compares
  * the schedules' last graphs, with each kernel's body standing for its pair, since the same kernels
- * compute something else on other buffers or in another order. */
+ * compute something else on other buffers or in another order. Last, it follows the buffers from
+ * one schedule to the next (diff/wiring.c). */
 #include "core/debug/history/diff.h"
 
 #include <string.h>
@@ -280,6 +281,10 @@ static void compare(Differ *differ) {
   if (diff->parting.kind == PARTING_NONE &&
       dialect_of(differ->sides[0].trace)->likeness->is_deterministic)
     diff->parting = diff->schedules = part_routes(differ->sides);
+  if (diff->parting.kind == PARTING_NONE) {
+    diff->parting = diff->schedules = part_wiring(differ->sides);
+    diff->calls_differ = diff->parting.kind != PARTING_NONE;
+  }
 }
 
 static void kernel_pair_clear(gpointer data) {

@@ -18,6 +18,7 @@ typedef enum {
   PARTING_OUTPUT,   /* a pass ends with different graphs, and no firing accounts for it */
   PARTING_END,      /* one goes no further */
   PARTING_SOURCE,   /* a kernel's last graphs are the same, and its source or launch is not */
+  PARTING_BUFFERS,  /* their schedules are the same, but a call is given other buffers */
 } PartingKind;
 
 /* Where one side is when they part. Any of the three may be TRACE_NONE. */

@@ -7,6 +7,7 @@ sources = files(
   'diff/kernels.c',
   'diff/passes.c',
   'diff/source.c',
+  'diff/wiring.c',
   'first_made.c',
   'future.c',
   'history.c',

@@ -39,3 +39,6 @@ Parting part_at_graphs(const Side sides[2], PartingKind kind, const guint32 pass
                        gboolean outputs);
 /* The first step at which the traces do not do the same, whatever comes of it. */
 Parting part_routes(const Side sides[2]);
+
+/* wiring.c. Of two traces whose schedules are the same one by one. */
+Parting part_wiring(const Side sides[2]);
