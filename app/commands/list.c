@@ -23,7 +23,7 @@ static gboolean list_rules(Report *report, ListResult *result, const Recipe *rec
   const char *set = NULL;
   for (guint i = 0; book != NULL && i < rule_book_size(book); i++) {
     const Rule *rule = rule_book_rule(book, i);
-    if (rule->is_step)
+    if (rule->is_transform)
       continue;
     if (g_strcmp0(set, rule->set) != 0)
       g_string_append_printf(report->text, "%s[%s]\n", set != NULL ? "\n" : "", rule->set);

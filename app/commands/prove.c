@@ -39,7 +39,7 @@ static GPtrArray *choose_rules(const Request *request, const Recipe *recipe, con
   }
   for (guint i = 0; i < rule_book_size(book); i++)
     if (rule_book_rule(book, i)->builtin == (recipe->user_rules->len == 0) &&
-        !rule_book_rule(book, i)->is_step)
+        !rule_book_rule(book, i)->is_transform)
       g_ptr_array_add(rules, (gpointer)rule_book_rule(book, i));
   if (rules->len > 0)
     return g_steal_pointer(&rules);

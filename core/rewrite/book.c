@@ -320,11 +320,11 @@ static Op take_op(OpSet *ops) {
 static const RuleTable *build_table(RuleBook *book, const char *sets) {
   g_autoptr(GPtrArray) rules = collect_rules(book, sets);
   RuleTable *table = arena_array(book->arena, RuleTable, 1);
-  table->has_only_steps = rules->len > 0;
+  table->has_only_transforms = rules->len > 0;
   guint n_enabled = 0;
   for (guint i = 0; i < rules->len; i++) {
     const Rule *rule = rules->pdata[i];
-    table->has_only_steps &= rule->is_step;
+    table->has_only_transforms &= rule->is_transform;
     if (!rule_book_is_enabled(book, rule))
       continue;
     rules->pdata[n_enabled++] = (gpointer)rule;

@@ -23,11 +23,11 @@ gboolean rule_book_load(RuleBook *book, const char *name, const char *text, gboo
 /* A pattern, and optionally `if guard`, as a rule without a result that belongs to no set. */
 const Rule *rule_book_parse_query(RuleBook *book, const char *text, GError **error);
 
-/* These count the steps of passes too. */
+/* These count the transforms of passes too. */
 guint rule_book_size(const RuleBook *book);
 const Rule *rule_book_rule(const RuleBook *book, guint index);
 /* Prefers a user's rule, and takes the name of a firing, such as `upcast:1:4`, for that of its
- * step. Fails with a suggestion. */
+ * transform. Fails with a suggestion. */
 const Rule *rule_book_find(const RuleBook *book, const char *name, GError **error);
 gboolean rule_book_has_set(const RuleBook *book, const char *name);
 
@@ -53,7 +53,7 @@ typedef struct {
 typedef struct {
   const Candidate *candidates;
   guint first[N_OPS + 1];
-  gboolean has_only_steps; /* and has some, so there is no need to look below the root */
+  gboolean has_only_transforms; /* and has some, so there is no need to look below the root */
 } RuleTable;
 
 /* `sets` are separated by spaces. The table belongs to the book. */

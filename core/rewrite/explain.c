@@ -133,6 +133,6 @@ char *explain_miss(const Rule *rule, const Miss *miss) {
   g_autofree char *result = text_of(rule, miss->span);
   g_autofree char *values = values_in_miss(rule, miss);
   return g_strdup_printf("%s`%s` gives nothing%s: %s",
-                         rule->is_step ? "" : "the pattern matches, but ", result, values,
+                         rule->is_transform ? "" : "the pattern matches, but ", result, values,
                          miss->reason != NULL ? miss->reason : "it declined");
 }

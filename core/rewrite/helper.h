@@ -51,10 +51,10 @@ static inline Node *changed_or_decline(Rewriter *rewriter, Node *before, Node *a
   return after != NULL && after != before ? after : decline(rewriter, reason);
 }
 
-/* The name of the rule or step that called the helper. */
+/* The name of the rule or transform that called the helper. */
 const char *rewriter_caller(const Rewriter *rewriter);
 /* Calls the coming firing, and those that the helper makes on the way to it, something more exact
- * than its step's name. `name` starts with that and a colon. */
+ * than its transform's name. `name` starts with that and a colon. */
 void rewriter_name_firing(Rewriter *rewriter, const char *name);
 
 /* Data that helpers share for the length of the innermost pass, made from that pass's input on

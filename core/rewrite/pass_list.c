@@ -39,7 +39,7 @@ static gboolean parse_contents(RuleParser *parser, Parser *tokens, PassEdit *edi
     if (name == NULL)
       return FALSE;
     if (sets->len == 0 && parser_accept(tokens, "("))
-      return parser_expect(tokens, ")", parser->error) && make_step(parser, name, span);
+      return parser_expect(tokens, ")", parser->error) && make_transform(parser, name, span);
     g_string_append_printf(sets, "%s%s", sets->len > 0 ? " " : "", name);
     edit->sets_span.end = span.end;
   } while (parser_accept(tokens, ","));

@@ -14,7 +14,7 @@ typedef struct {
   Span name_span, anchor_span, sets_span;
 } PassEdit;
 
-/* Reads what follows the word `pass`, `move` or `drop`. Of a pass that is one step, such as
+/* Reads what follows the word `pass`, `move` or `drop`. Of a pass that is one transform, such as
  * `linearize: linearize()`, it also fills in the parser's rule. */
 gboolean parse_pass_edit(RuleParser *parser, Span span, PassEdit *edit);
 

@@ -187,9 +187,9 @@ typedef struct {
   guint line;
   guint index; /* in its book */
   gboolean builtin;
-  /* It is no rule, but a step of the pass that its set is named after: a helper that takes the
+  /* It is no rule, but a transform of the pass that its set is named after: a helper that takes the
    * whole graph. Its pattern and result say that, so the tools treat the two alike. */
-  gboolean is_step;
+  gboolean is_transform;
   const char *definitions; /* the text of those that it uses, each after a line break */
 
   const Pattern *pattern;

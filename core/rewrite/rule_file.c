@@ -1,6 +1,6 @@
-/* A file is entries: rules, steps, definitions and edits of the passes. Each has a body, which may
- * go on over further lines, and then marks. The lines are first sorted into entries; the bodies are
- * parsed afterwards, definitions first, so that a rule may come before those that it uses. */
+/* A file is entries: rules, transforms, definitions and edits of the passes. Each has a body, which
+ * may go on over further lines, and then marks. The lines are first sorted into entries; the bodies
+ * are parsed afterwards, definitions first, so that a rule may come before those that it uses. */
 #include "core/rewrite/rule_file.h"
 
 #include <math.h>
@@ -16,11 +16,12 @@ typedef enum {
   ENTRY_DROP,
   ENTRY_DEF,
   ENTRY_TYPE,
-  ENTRY_STEP,
+  ENTRY_TRANSFORM,
   ENTRY_RULE
 } EntryKind;
 
-static const char *const KEYWORDS[ENTRY_RULE] = {"pass", "move", "drop", "def", "type", "step"};
+static const char *const KEYWORDS[ENTRY_RULE] = {"pass", "move", "drop",
+                                                 "def",  "type", "transform"};
 
 typedef struct {
   EntryKind kind;
@@ -133,9 +134,9 @@ static gboolean begin_entry(FileReader *reader, Span line, EntryKind kind) {
   finish_entry(reader);
   guint32 name =
       kind == ENTRY_RULE ? line.start : past_spaces(reader, name_end(reader, line.start));
-  guint32 body = kind >= ENTRY_STEP ? past_label(reader, name) : name;
-  if (kind == ENTRY_STEP && body == 0)
-    return source_fail(reader->source, line, reader->error, "expected `step name: helper()`");
+  guint32 body = kind >= ENTRY_TRANSFORM ? past_label(reader, name) : name;
+  if (kind == ENTRY_TRANSFORM && body == 0)
+    return source_fail(reader->source, line, reader->error, "expected `transform name: helper()`");
   Rule *rule = arena_array(reader->arena, Rule, 1);
   *rule = (Rule){
       .name = copy_span(reader, (Span){name, name_end(reader, name)}),
@@ -175,8 +176,8 @@ static gboolean parse_body(FileReader *reader, const Entry *entry) {
                        reader->error};
   if (entry->kind == ENTRY_RULE)
     return parse_rule_body(&parser, entry->body, TRUE);
-  if (entry->kind == ENTRY_STEP)
-    return parse_step_body(&parser, entry->body);
+  if (entry->kind == ENTRY_TRANSFORM)
+    return parse_transform_body(&parser, entry->body);
   if (is_definition(entry))
     return parse_definition(&parser, entry->body, entry->kind == ENTRY_TYPE);
   PassEdit *edit = arena_array(reader->arena, PassEdit, 1);

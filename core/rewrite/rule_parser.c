@@ -241,9 +241,9 @@ gboolean parse_rule_body(RuleParser *parser, Span span, gboolean has_result) {
   return parsed;
 }
 
-/* Steps */
+/* Transforms */
 
-gboolean make_step(RuleParser *parser, const char *helper, Span span) {
+gboolean make_transform(RuleParser *parser, const char *helper, Span span) {
   Rule *rule = parser->rule;
   const Helper *found = g_hash_table_lookup(parser->vocabulary->helpers, helper);
   if (found == NULL)
@@ -254,20 +254,21 @@ gboolean make_step(RuleParser *parser, const char *helper, Span span) {
   root.text = "root";
   callee.text = helper;
   Expr call = {EXPR_CALL, .span = span, .n_items = 2, .items = (const Expr *[]){&callee, &root}};
-  rule->is_step = TRUE;
+  rule->is_transform = TRUE;
   rule->n_bindings = 1;
   rule->bindings = arena_copy(parser->arena, &(Binding){"root", OPS(SINK)}, sizeof(Binding));
   rule->pattern = parse_pattern(parser, &sink);
   return (rule->result = parse_term(parser, &call, FALSE)) != NULL;
 }
 
-gboolean parse_step_body(RuleParser *parser, Span span) {
+gboolean parse_transform_body(RuleParser *parser, Span span) {
   g_autoptr(Parser) tokens = parser_new(parser->source, span, GRAMMAR_RULE, parser->arena);
   const Expr *call = parse_expression(tokens, parser->error);
   if (call == NULL)
     return FALSE;
   if (call->kind != EXPR_CALL || call->n_items != 1 || call->items[0]->kind != EXPR_NAME ||
       parser_peek(tokens).kind != TOKEN_END)
-    return rule_error(parser, call->span, "a step is a helper alone, as in `linearize()`") != NULL;
-  return make_step(parser, call->items[0]->text, call->span);
+    return rule_error(parser, call->span, "a transform is a helper alone, as in `linearize()`") !=
+           NULL;
+  return make_transform(parser, call->items[0]->text, call->span);
 }

@@ -49,9 +49,9 @@ typedef struct {
 /* Reads `pattern => result if guard`, or a pattern and a guard alone if `has_result` is FALSE. */
 gboolean parse_rule_body(RuleParser *parser, Span span, gboolean has_result);
 /* Reads `helper()`. */
-gboolean parse_step_body(RuleParser *parser, Span span);
-/* Makes the parser's rule a step that calls this helper. */
-gboolean make_step(RuleParser *parser, const char *helper, Span span);
+gboolean parse_transform_body(RuleParser *parser, Span span);
+/* Makes the parser's rule a transform that calls this helper. */
+gboolean make_transform(RuleParser *parser, const char *helper, Span span);
 /* Reads `name(a, b) = body`, or `name = types`, into the vocabulary. */
 gboolean parse_definition(RuleParser *parser, Span span, gboolean is_type);
 

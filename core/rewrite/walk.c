@@ -138,7 +138,7 @@ static void advance(Walk *walk, Visit *visit) {
     return;
   }
   gboolean pre = walk->pass->order == ORDER_PRE || walk->pass->order == ORDER_PRE_ONCE;
-  gboolean only_root = walk->pass->table != NULL && walk->pass->table->has_only_steps;
+  gboolean only_root = walk->pass->table != NULL && walk->pass->table->has_only_transforms;
   if ((pre || only_root) && visit->next_source == 0) {
     Node *result = rewriter_fire(walk->rewriter, walk->pass, node, &visit->rule);
     if (result != NULL) {

@@ -45,7 +45,7 @@ TEST("/rewrite/builtin/every-helper-is-called-and-has-its-source") {
   g_assert_null(strstr(with_callees, "with_signs_flipped"));
 }
 
-/* A step's firings may have names of their own. */
+/* A transform's firings may have names of their own. */
 static gboolean is_firing_of(const Trace *trace, guint32 step, const Rule *rule) {
   const TraceRule *fired = trace_rule(trace, trace_firing(trace, step)->rule);
   return fired->line == rule->line && g_str_equal(fired->file, rule->source->name);

@@ -1,4 +1,4 @@
-/* Passes and their steps, as a trace and the commands show them. */
+/* Passes and their transforms, as a trace and the commands show them. */
 #include "core/debug/bisect/bisect.h"
 #include "core/trace/file.h"
 #include "tests/support/kernel.h"
@@ -45,7 +45,7 @@ TEST("/rewrite/passes/an-option-names-its-firings") {
   g_assert_cmpstr(rule_at(trace, trace_n_steps(trace)), ==, "linearize");
 }
 
-TEST("/rewrite/passes/a-step-is-found-and-disabled-by-either-name") {
+TEST("/rewrite/passes/a-transform-is-found-and-disabled-by-either-name") {
   g_autoptr(Sandbox) sandbox = sandbox_new();
   sandbox_write(sandbox, "k.uop", KERNEL);
   sandbox_run(sandbox, 0, "uopviz --find rule:upcast k.uop --opt upcast:1:16");

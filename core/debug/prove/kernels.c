@@ -83,7 +83,7 @@ static gboolean is_wanted(const Trial *trial, const Rule *rule, const Harvest *h
     return FALSE;
   return rule->index == trial->rule->index ||
          (trial->prover->effort->shares_kernels && rule->index > trial->rule->index &&
-          !rule->is_step && !pattern_is_arithmetic(rule->pattern));
+          !rule->is_transform && !pattern_is_arithmetic(rule->pattern));
 }
 
 static void on_firing(const Program *program, const Kernel *kernel, const Rule *rule, Node *before,

@@ -1,5 +1,5 @@
 /* The optimiser's pass. The options are first tried without recording, to choose them and to find a
- * misfit; then each is applied as one firing of the step of its kind. */
+ * misfit; then each is applied as one firing of the transform of its kind. */
 #include "core/compiler/lower/opt/plan.h"
 
 typedef struct {
