@@ -23,8 +23,12 @@ static void append_firing(GString *text, const Trace *trace, guint32 step) {
   const TraceFiring *firing = trace_firing(trace, step);
   const TraceRule *rule = trace_rule(trace, firing->rule);
   const TracePass *pass = trace_pass(trace, firing->pass);
-  g_string_append_printf(text, "step %u, rule %s (%s:%u), in pass %s of %s\n", step, rule->name,
-                         rule->file, rule->line, pass->name, trace_group(trace, pass->group)->name);
+  g_autofree char *where = trace_rule_where(rule);
+  g_string_append_printf(text, "step %u, rule %s", step, rule->name);
+  if (*rule->file != '\0')
+    g_string_append_printf(text, " (%s)", where);
+  g_string_append_printf(text, ", in pass %s of %s\n", pass->name,
+                         trace_group(trace, pass->group)->name);
   if (*rule->text != '\0')
     g_string_append_printf(text, "  rule    %.*s\n", (int)strcspn(rule->text, "\n"), rule->text);
 }

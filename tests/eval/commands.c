@@ -47,6 +47,17 @@ TEST("/commands/bisect/a trace that lost its end is not clean, even when saved a
   assert_contains(sandbox->err, "incomplete");
 }
 
+TEST("/commands/bisect/reports on another engine that names no place") {
+  g_autoptr(Sandbox) sandbox = sandbox_new();
+  sandbox_write(sandbox, "e.json",
+                "{\"nodes\": [{\"id\": 1, \"op\": \"CONST\", \"dtype\": \"int32\", \"arg\": \"1\"},"
+                "{\"id\": 2, \"op\": \"ADD\", \"dtype\": \"int32\", \"src\": [1, 1]}],"
+                "\"groups\": [{\"passes\": [{\"input\": 2,"
+                "\"firings\": [{\"rule\": \"drop\", \"before\": 2, \"after\": 1}]}]}]}");
+  sandbox_run(sandbox, 1, "uopviz --bisect e.json");
+  assert_contains(sandbox->out, "step 1, rule drop, in pass rewrite of program\n");
+}
+
 TEST("/commands/values/show a sum part of the way, and what an earlier kernel left") {
   g_autoptr(Sandbox) sandbox = sandbox_with(
       "a = (Tensor([[1, 2, 3], [40, 50, 60]]) * 10).contiguous()\nout = a.sum(1)\n", "");

@@ -321,7 +321,8 @@ static void read_group(Reader *reader, JsonValue object) {
            "an earlier group is this kernel");
   attach_text(reader, TRACE_GROUP_ORIGIN, trace_n_groups(reader->trace), values[ORIGIN]);
   attach_text(reader, "code/", (guint32)kernel, values[KERNEL] != NULL ? values[SOURCE] : NULL);
-  trace_begin_group(reader->trace, get_text(reader, values[NAME], ""), (guint32)kernel);
+  const char *unnamed = values[KERNEL] != NULL ? "kernel" : "program";
+  trace_begin_group(reader->trace, get_text(reader, values[NAME], unnamed), (guint32)kernel);
   guint64 position = 0;
   for (JsonValue pass = get_first(reader, values[PASSES]); pass != NULL;
        pass = get_next(reader, pass))
