@@ -245,7 +245,7 @@ static void open_text(GSimpleAction *action, GVariant *target, gpointer origin) 
 static void new_kernel(GtkWidget *widget, const char *action, GVariant *unused) {
   UopvizWindow *self = UOPVIZ_WINDOW(widget);
   g_autoptr(UopvizState) state = uopviz_state_new(self->workers, self->settings);
-  add_tab(self, state, uopviz_loader_new_for_text(state, "untitled.uop", NEW_KERNEL_TEXT, NULL));
+  add_tab(self, state, uopviz_loader_new_for_text(state, UNTITLED_KERNEL, NEW_KERNEL_TEXT, NULL));
   uopviz_editor_open(state, uopviz_state_draft(state)->recipe->source, (Position){G_MAXUINT, 1});
 }
 

@@ -109,3 +109,19 @@ TEST("/gui/profile/the-memory-curve-lists-buffers-and-their-users") {
   AWAIT(view->choice.buffer != NULL);
   g_assert_cmpuint(view->choice.buffer->n_uses, ==, 3);
 }
+
+TEST("/gui/profile/a-run-that-its-compilation-dwarfs-fills-the-view") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
+  if (desk == NULL)
+    return;
+  driver_press("ctrl+r");
+  AWAIT(driver_shows("✓ correct"));
+  driver_press("ctrl+p");
+  AWAIT(driver_shows("Kernels took"));
+  UopvizProfileView *view = UOPVIZ_PROFILE_VIEW(driver_find_type(UOPVIZ_TYPE_PROFILE_VIEW));
+  const ProfileSpan *span = g_array_index(view->chart->bands, Band, 0).track->rows[0].spans;
+  g_assert_cmpfloat(chart_x_of(&view->view, span->end) - chart_x_of(&view->view, span->start), >,
+                    view->view.width / 25);
+  driver_press("space");
+  AWAIT(view->view.start <= 0);
+}

@@ -60,6 +60,19 @@ TEST("/gui/report/opens-on-its-finding-and-notes") {
   desk_assert_fits_small_screen(desk);
 }
 
+TEST("/gui/report/the-strip-leads-back-to-the-finding") {
+  g_autoptr(Desk) desk = desk_with_kernel(KERNEL, RULES);
+  if (desk == NULL)
+    return;
+  g_assert_false(driver_shows("A rewrite is wrong"));
+  driver_press("ctrl+b");
+  await_finding(desk);
+  driver_press("ctrl+j Home ctrl+k");
+  AWAIT(desk_step(desk) == 0 && driver_shows("A rewrite is wrong · mask changed a value"));
+  driver_click("Show");
+  await_finding(desk);
+}
+
 TEST("/gui/report/its-verdict-goes-when-it-is-compiled-again") {
   g_autoptr(Desk) desk = desk_with_report();
   if (desk == NULL)

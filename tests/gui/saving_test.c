@@ -152,6 +152,9 @@ TEST("/gui/saving/a-new-kernel") {
   desk_choose_file(desk, "new.uop");
   AWAIT(driver_find_text("new.uop") != NULL && !desk_is_unsaved(desk));
   g_assert_true(desk_file_contains(desk, "new.uop", "# mine"));
+  sandbox_write(desk->sandbox, "new.uop", "out = nowhere\n");
+  AWAIT(uopviz_state_problem(desk_state(desk)) != NULL);
+  g_assert_true(g_str_has_prefix(uopviz_state_problem(desk_state(desk)), "new.uop:1:"));
   sandbox_write(desk->sandbox, "new.uop", SMALL_KERNEL);
   AWAIT(driver_shows("b + 7"));
 }

@@ -185,6 +185,34 @@ TEST("/viz/folding/notes-go-under-their-nodes") {
   assert_rows(box_with_op(scene, "SIN"), "|0.84\n");
 }
 
+/* Stores the first element of its second buffer, negated, in that of its first. */
+static TraceId add_negating_call(Trace *trace, TraceId to, TraceId from) {
+  TraceId elements[2], zero = make_constant_node(trace, 0);
+  for (guint slot = 0; slot < 2; slot++) {
+    g_autofree char *arg = g_strdup_printf("slot=%u space=global", slot);
+    elements[slot] = NODE(trace, "INDEX", "float32", NULL,
+                          NODE(trace, "PARAM", "float32", arg, make_constant_node(trace, 1)), zero);
+  }
+  TraceId value = NODE(trace, "NEG", "float32", NULL, elements[1]);
+  TraceId body = NODE(trace, "SINK", "void", "KernelInfo(name=\"test\")",
+                      NODE(trace, "STORE", "void", NULL, elements[0], value));
+  return NODE(trace, "AFTER", "float32", NULL, to,
+              NODE(trace, "CALL", "void", "CallInfo(None)", body, to, from));
+}
+
+TEST("/viz/folding/each-of-several-calls-says-what-it-computes") {
+  g_autoptr(Trace) trace = trace_new("tinygrad");
+  g_autoptr(Worker) worker = layout_worker();
+  TraceId value = make_buffer_node(trace, 0);
+  for (guint i = 1; i <= 2; i++)
+    value = add_negating_call(trace, make_buffer_node(trace, i), value);
+  finish_idle(trace, NODE(trace, "SINK", "void", NULL, value));
+  g_autoptr(Scene) scene = scene_for(trace, worker, request_for(0, TRUE));
+  g_assert_cmpuint(count_boxes(scene, "STORE"), ==, 0);
+  assert_rows(box_with_op(scene, "CALL"), "|kernel\n0|neg(in2)\n");
+  g_assert_cmpstr(box_with_op(scene, "CALL")->name, ==, "kernel");
+}
+
 /* The neighbourhood */
 
 static const Row *first_stub(const Scene *scene) {

@@ -4,6 +4,9 @@
 
 enum { BAND_GAP = 6, SIDE_MARGIN = 12, REACH = 3 };
 
+/* In less than one part in so many of the width, kernels cannot be told apart. */
+enum { SLIVER = 20 };
+
 /* A span of a nanosecond is then wide enough for its name. */
 #define LEAST_PIXEL_TIME 0.01
 
@@ -46,6 +49,20 @@ ChartView chart_view_of(ChartView view, gint64 from, gint64 to) {
   view.pixel_time = MAX((gdouble)(to - from) / room, LEAST_PIXEL_TIME);
   view.start = (gdouble)from - SIDE_MARGIN * view.pixel_time;
   return view;
+}
+
+ChartView chart_view_opening(const Chart *chart, ChartView view) {
+  const Profile *profile = chart->profile;
+  gint64 from = profile->duration, to = 0;
+  for (const ProfileTrack *track = profile->tracks; track < profile->tracks + profile->n_tracks;
+       track++) {
+    if (track->is_host)
+      continue;
+    from = MIN(from, track->rows[0].spans[0].start);
+    to = MAX(to, track->rows[0].spans[track->rows[0].n_spans - 1].end);
+  }
+  gboolean is_sliver = from < to && to - from < profile->duration / SLIVER;
+  return is_sliver ? chart_view_of(view, from, to) : chart_view_of(view, 0, profile->duration);
 }
 
 ChartView chart_view_clamped(const Chart *chart, ChartView view) {

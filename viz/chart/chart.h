@@ -42,6 +42,8 @@ static inline gdouble chart_x_of(const ChartView *view, gint64 time) {
 
 /* The same size, showing `from` to `to`. */
 ChartView chart_view_of(ChartView view, gint64 from, gint64 to);
+/* Of everything or, if compiling dwarfs it, of the time in which the devices worked. */
+ChartView chart_view_opening(const Chart *chart, ChartView view);
 /* The nearest view that keeps the chart in sight. */
 ChartView chart_view_clamped(const Chart *chart, ChartView view);
 

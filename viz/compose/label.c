@@ -1,6 +1,7 @@
 #include "viz/compose/label.h"
 
 #include "core/debug/dialects.h"
+#include "core/debug/map/formula.h"
 #include "core/dialect/runs.h"
 #include "viz/compose/argument_text.h"
 #include "viz/scene/numbers.h"
@@ -13,6 +14,7 @@ enum {
   MAX_TABLE_LINES = 12,
   STUB_COLUMNS = 26,
   NAME_COLUMNS = 28, /* of an op or a type */
+  AFAR_COLUMNS = 12, /* of a name that is enlarged */
   MAX_KEY_COLUMNS = 7,
   OPERAND_ROWS = 5, /* and this many more each time that the node is opened: */
   OPENED_OPERAND_ROWS = 32,
@@ -23,6 +25,8 @@ typedef struct {
   const Vertex *vertex;
   const Fold *fold;
   GArray *rows, *ports;
+  const char *title; /* see schedules_title() */
+  CallForm call;     /* whose body is TRACE_NONE unless the node calls a kernel that is folded */
 } Label;
 
 /* Text */
@@ -104,7 +108,7 @@ static void add_count(Label *label, RowKind kind, guint count, const char *one, 
 
 static void add_argument(Label *label) {
   const Vertex *vertex = label->vertex;
-  if (vertex->node->arg == NULL)
+  if (vertex->node->arg == NULL || label->call.body != TRACE_NONE)
     return;
   g_auto(GStrv) table = view_table(vertex_is(vertex, ROLE_VIEW) ? vertex->node->arg : "");
   for (guint i = 0; table[i] != NULL && i < 2 * MAX_TABLE_LINES; i += 2)
@@ -116,16 +120,16 @@ static void add_argument(Label *label) {
 }
 
 static void add_title(Label *label) {
-  g_autofree char *title = schedules_title(label->labeller->schedules, label->vertex->id);
-  if (title != NULL)
-    add_wrapped(label, (Row){ROW_NOTE, "", title, label->vertex->id});
+  if (label->title != NULL)
+    add_wrapped(label, (Row){ROW_NOTE, "", label->title, label->vertex->id});
 }
 
 /* The name by which other boxes' text knows a counter or a buffer. */
 static void add_name(Label *label) {
   const Vertex *vertex = label->vertex;
   g_autofree char *name = infix_name(label->labeller->subject->ops, vertex->node);
-  if (name != NULL && (vertex->node->arg == NULL || strstr(vertex->node->arg, name) == NULL))
+  if (name != NULL && g_strcmp0(name, label->title) != 0 &&
+      (vertex->node->arg == NULL || strstr(vertex->node->arg, name) == NULL))
     add_line(label, (Row){ROW_PLAIN, "=", name, vertex->id}, LINE_COLUMNS);
 }
 
@@ -229,9 +233,43 @@ static void add_port(Label *label, const Bundle *bundle) {
   scene->boxes[port.source].stacked |= bundle->n_alike > 0;
 }
 
+static CallForm folded_call(const Label *label) {
+  const Subject *subject = label->labeller->subject;
+  const ScheduleReader *reader = label->labeller->schedules->dialect->schedules;
+  CallForm call;
+  if (reader->call == NULL || !reader->call(subject->trace, label->vertex->id, &call))
+    return (CallForm){TRACE_NONE};
+  for (guint i = 0; i < label->vertex->node->n_src; i++) {
+    const Vertex *operand = &subject->vertices[label->fold->operands[i].vertex];
+    if (operand->id == call.body && vertex_is(operand, ROLE_SINK) &&
+        label->fold->operands[i].form == OPERAND_TEXT)
+      return call;
+  }
+  return (CallForm){TRACE_NONE};
+}
+
+/* What the kernel computes, in which `in2` is the call's operand 2. Empty if it stores nothing. */
+static char *formula_of_body(const Label *label) {
+  const Schedules *schedules = label->labeller->schedules;
+  g_autoptr(KernelScan) scan = kernel_scan(schedules->shapes, label->call.body);
+  g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+  guint first = label->vertex->node->n_src - label->call.n_arguments;
+  for (guint i = 0; i < scan->accesses->len; i++)
+    g_ptr_array_add(
+        names,
+        g_strdup_printf("in%u", first + g_array_index(scan->accesses, KernelAccess, i).slot));
+  return kernel_formula(schedules, scan, (const char *const *)names->pdata);
+}
+
 static void add_operand_row(Label *label, const Bundle *bundle) {
   const Vertex *operand = &label->labeller->subject->vertices[bundle->vertex];
   Row row = {ROW_OPERAND, bundle->key->str, NULL, operand->id, operand->mark};
+  g_autofree char *formula = operand->id == label->call.body ? formula_of_body(label) : NULL;
+  if (formula != NULL && *formula != '\0') {
+    row.text = formula;
+    add_wrapped(label, row);
+    return;
+  }
   if (bundle->is_text) {
     add_infix(label, row, operand->id, MAX_LINES);
     return;
@@ -293,6 +331,14 @@ static void write_header(const Labeller *labeller, Box *box, const Vertex *verte
   box->details = scene_keep_text(scene, g_strchug(details));
 }
 
+/* Its title, without the kernel's number. */
+static const char *name_from_afar(const Label *label) {
+  if (label->title == NULL)
+    return NULL;
+  g_autofree char *name = g_strndup(label->title, strcspn(label->title, "("));
+  return scene_keep_shortened(label->labeller->scene, g_strchomp(name), AFAR_COLUMNS);
+}
+
 static Family family_of(const Label *label) {
   if (vertex_is(label->vertex, ROLE_CAST) && strchr(label->vertex->node->dtype, '<') != NULL)
     return FAMILY_BUFFER;
@@ -304,7 +350,9 @@ void label_box(const Labeller *labeller, guint at) {
   const Vertex *vertex = &labeller->subject->vertices[at];
   g_autoptr(GArray) rows = g_array_sized_new(FALSE, FALSE, sizeof(Row), 8);
   g_autoptr(GArray) ports = g_array_sized_new(FALSE, FALSE, sizeof(Port), 4);
-  Label label = {labeller, vertex, &labeller->folds[at], rows, ports};
+  g_autofree char *title = schedules_title(labeller->schedules, vertex->id);
+  Label label = {labeller, vertex, &labeller->folds[at], rows, ports, title};
+  label.call = folded_call(&label);
   add_title(&label);
   add_argument(&label);
   add_name(&label);
@@ -316,6 +364,7 @@ void label_box(const Labeller *labeller, guint at) {
   Box *box = &scene->boxes[labeller->box_of[at]];
   *box = (Box){.node = vertex->id,
                .twin = vertex->twin,
+               .name = name_from_afar(&label),
                .family = family_of(&label),
                .mark = vertex->mark,
                .region = NO_INDEX,

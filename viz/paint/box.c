@@ -83,13 +83,14 @@ static void paint_text(const Pen *pen, const Box *box, Rect rect, const BoxStyle
 
 /* Enlarged in few steps, because every size of a font is rasterised anew. */
 static void paint_large_op(const Pen *pen, const Box *box, Rect rect, gdouble scale) {
-  gdouble width = text_width(TEXT_BOLD, box->op), factor = floor(2 / scale) / 2;
+  const char *text = box->name != NULL ? box->name : box->op;
+  gdouble width = text_width(TEXT_BOLD, text), factor = floor(2 / scale) / 2;
   while (factor > 1 && (width * factor > rect.width - 6 || 10 * factor > rect.height))
     factor -= 0.5;
   cairo_save(pen->cr);
   cairo_translate(pen->cr, rect_centre(rect).x, rect_centre(rect).y);
   cairo_scale(pen->cr, factor, factor);
-  pen_text(pen, (Point){-width / 2, 0}, TEXT_BOLD, pen->theme->ink, box->op);
+  pen_text(pen, (Point){-width / 2, 0}, TEXT_BOLD, pen->theme->ink, text);
   cairo_restore(pen->cr);
 }
 
@@ -115,6 +116,9 @@ static void paint_card(const Pen *pen, const Box *box, Rect rect, const BoxStyle
   }
   gboolean is_leaving = box->mark == MARK_REMOVED || box->mark == MARK_MATCHED;
   gdouble width = (box->mark != MARK_NONE ? 2 : 1) / MIN(style->scale, 1);
+  /* Outside the card, whose enlarged op may fill it. */
+  if (style->detail == DETAIL_OPS && box->mark != MARK_NONE)
+    rect = rect_grown(rect, width);
   pen_outline(pen, rect, radius, theme_mark_colour(theme, box->mark), width, is_leaving);
 }
 

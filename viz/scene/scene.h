@@ -48,6 +48,7 @@ typedef struct {
   Rect rect;
   TraceId node, twin;       /* see Vertex; in a kernel map, the box's own number */
   const char *op, *details; /* the header: the op, then its type and id */
+  const char *name;         /* what it says from afar, in place of its op; or NULL */
   Family family;
   Mark mark;
   gboolean stacked; /* stands for several lanes that are alike */

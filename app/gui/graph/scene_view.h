@@ -11,6 +11,9 @@
 
 enum { TRANSITION_US = 180 * 1000 };
 
+/* Of one press of a key or a button. */
+#define SCENE_ZOOM_FACTOR 1.25
+
 typedef struct {
   GtkWidget parent;
   GtkLabel *notice, *tooltip;

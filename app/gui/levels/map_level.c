@@ -1,5 +1,7 @@
 /* The program as its kernels: the map, the list of kernels, and what there is to say of the chosen
  * box or wire. */
+#include <math.h>
+
 #include "app/gui/graph/map_view.h"
 #include "app/gui/levels/levels.h"
 #include "app/gui/model/mapping.h"
@@ -9,8 +11,6 @@
 #include "app/gui/widgets/table.h"
 #include "app/gui/wording.h"
 #include "core/trace/walk.h"
-
-#define ZOOM_FACTOR 1.25
 
 struct _UopvizMapLevel {
   UopvizPane parent;
@@ -54,8 +54,9 @@ static void describe_program(UopvizMapLevel *self) {
                wording_plural(calls));
   label_show(
       self->summary,
-      calls == 0
-          ? "Nothing was scheduled or compiled."
+      calls == 0 ? "Nothing was scheduled or compiled."
+      : calls == 1
+          ? "Double-click the box for its passes."
           : "Double-click a box for its passes. Click a wire to see why its two kernels did not fuse.");
   const char *text = recipe != NULL ? recipe->source->text : "";
   show_details(self, wording_language_of(text), text);
@@ -253,16 +254,12 @@ static void on_filter_typed(UopvizMapLevel *self, GtkEditable *entry) {
   uopviz_table_filter(self->kernels, gtk_editable_get_text(entry));
 }
 
-static void fit(GSimpleAction *action, GVariant *unused, gpointer self) {
-  scene_view_fit(UOPVIZ_MAP_LEVEL(self)->view);
+static void fit(UopvizPane *pane) {
+  scene_view_fit(UOPVIZ_MAP_LEVEL(pane)->view);
 }
 
-static void zoom_in(GSimpleAction *action, GVariant *unused, gpointer self) {
-  scene_view_zoom(UOPVIZ_MAP_LEVEL(self)->view, ZOOM_FACTOR);
-}
-
-static void zoom_out(GSimpleAction *action, GVariant *unused, gpointer self) {
-  scene_view_zoom(UOPVIZ_MAP_LEVEL(self)->view, 1 / ZOOM_FACTOR);
+static void zoom(UopvizPane *pane, int steps) {
+  scene_view_zoom(UOPVIZ_MAP_LEVEL(pane)->view, pow(SCENE_ZOOM_FACTOR, steps));
 }
 
 /* The pane */
@@ -283,14 +280,6 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   }
   if (uopviz_state_trace(state) != NULL)
     draw(self);
-}
-
-/* These actions go to whichever picture is on view. */
-static void map(GtkWidget *widget) {
-  static const GActionEntry actions[] = {
-      {"fit", fit}, {"zoom-in", zoom_in}, {"zoom-out", zoom_out}};
-  uopviz_pane_add_actions(widget, actions, G_N_ELEMENTS(actions));
-  GTK_WIDGET_CLASS(uopviz_map_level_parent_class)->map(widget);
 }
 
 static gboolean grab_focus(GtkWidget *widget) {
@@ -314,10 +303,11 @@ static void finalize(GObject *object) {
 
 static void uopviz_map_level_class_init(UopvizMapLevelClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
-  GTK_WIDGET_CLASS(class)->map = map;
   GTK_WIDGET_CLASS(class)->grab_focus = grab_focus;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
+  UOPVIZ_PANE_CLASS(class)->fit = fit;
+  UOPVIZ_PANE_CLASS(class)->zoom = zoom;
   g_type_ensure(UOPVIZ_TYPE_MAP_VIEW);
   TEMPLATE(class, UopvizMapLevel, "map-level", CHILD(view), CHILD(kernels), CHILD(title),
            CHILD(summary), CHILD(details), CHILD(go_button), HANDLER(select_item),

@@ -8,8 +8,6 @@
 
 enum { MAX_LISTED_BUFFERS = 2000, MAX_NAMED_USERS = 8 };
 
-#define ZOOM_FACTOR 2.0
-
 struct _UopvizProfileLevel {
   UopvizPane parent;
   UopvizProfileView *view;
@@ -186,24 +184,12 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
 
 /* The pane */
 
-static void fit(GSimpleAction *action, GVariant *unused, gpointer self) {
-  uopviz_profile_view_fit(UOPVIZ_PROFILE_LEVEL(self)->view);
+static void fit(UopvizPane *pane) {
+  uopviz_profile_view_fit(UOPVIZ_PROFILE_LEVEL(pane)->view);
 }
 
-static void zoom_in(GSimpleAction *action, GVariant *unused, gpointer self) {
-  uopviz_profile_view_zoom(UOPVIZ_PROFILE_LEVEL(self)->view, ZOOM_FACTOR);
-}
-
-static void zoom_out(GSimpleAction *action, GVariant *unused, gpointer self) {
-  uopviz_profile_view_zoom(UOPVIZ_PROFILE_LEVEL(self)->view, 1 / ZOOM_FACTOR);
-}
-
-/* These actions go to whichever picture is on view. */
-static void map(GtkWidget *widget) {
-  static const GActionEntry actions[] = {
-      {"fit", fit}, {"zoom-in", zoom_in}, {"zoom-out", zoom_out}};
-  uopviz_pane_add_actions(widget, actions, G_N_ELEMENTS(actions));
-  GTK_WIDGET_CLASS(uopviz_profile_level_parent_class)->map(widget);
+static void zoom(UopvizPane *pane, int steps) {
+  uopviz_profile_view_zoom(UOPVIZ_PROFILE_LEVEL(pane)->view, steps > 0 ? 2 : 0.5);
 }
 
 static gboolean grab_focus(GtkWidget *widget) {
@@ -223,10 +209,11 @@ static void finalize(GObject *object) {
 
 static void uopviz_profile_level_class_init(UopvizProfileLevelClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
-  GTK_WIDGET_CLASS(class)->map = map;
   GTK_WIDGET_CLASS(class)->grab_focus = grab_focus;
   UOPVIZ_PANE_CLASS(class)->attach = attach;
   UOPVIZ_PANE_CLASS(class)->update = update;
+  UOPVIZ_PANE_CLASS(class)->fit = fit;
+  UOPVIZ_PANE_CLASS(class)->zoom = zoom;
   g_type_ensure(UOPVIZ_TYPE_PROFILE_VIEW);
   TEMPLATE(class, UopvizProfileLevel, "profile-level", CHILD(view), CHILD(kernels_heading),
            CHILD(buffers_heading), CHILD(kernels), CHILD(buffers), HANDLER(go_to_span),

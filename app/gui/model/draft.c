@@ -138,6 +138,14 @@ void draft_set_text(Draft *draft, const char *name, const char *text) {
   list_unsaved(draft);
 }
 
+void draft_rename_kernel(Draft *draft, const char *name) {
+  g_hash_table_remove(draft->filed, draft->recipe->source->name);
+  Recipe *recipes[] = {draft->recipe, draft->original, draft->traced};
+  for (guint i = 0; i < G_N_ELEMENTS(recipes) && recipes[i] != NULL; i++)
+    replace_string(&recipes[i]->source->name, name);
+  list_unsaved(draft);
+}
+
 void draft_note_traced(Draft *draft, const Recipe *recipe) {
   g_clear_pointer(&draft->traced, recipe_free);
   draft->traced = recipe_copy(recipe);

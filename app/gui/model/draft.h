@@ -5,6 +5,9 @@
 #include "app/document/document.h"
 #include "core/syntax/source.h"
 
+/* The name of a new kernel, until it is saved. */
+#define UNTITLED_KERNEL "untitled.uop"
+
 typedef struct {
   Recipe *recipe;      /* what to compile next */
   Recipe *original;    /* what to revert to */
@@ -33,6 +36,8 @@ GStrv draft_list_rule_files(const Draft *draft);
 gboolean draft_edit_text(Draft *draft, const char *name, const char *text);
 /* What the text's own file now holds. */
 void draft_set_text(Draft *draft, const char *name, const char *text);
+/* For a kernel that has no file. */
+void draft_rename_kernel(Draft *draft, const char *name);
 /* Whether it has edits that its own file lacks. */
 gboolean draft_is_edited(const Draft *draft, const char *name);
 /* A trace has been saved with that recipe. */

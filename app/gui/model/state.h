@@ -31,7 +31,8 @@ typedef enum {
   CHANGED_VALUES = 1 << 9,
   CHANGED_SETTINGS = 1 << 10,
   CHANGED_BASELINE = 1 << 11,
-  CHANGED_ALL = (1 << 12) - 1,
+  CHANGED_VERDICT = 1 << 12, /* the trace's record of what Bisect found */
+  CHANGED_ALL = (1 << 13) - 1,
 } Changes;
 
 UopvizState *uopviz_state_new(WorkerPool *workers, GSettings *settings);

@@ -130,10 +130,17 @@ gboolean text_files_write(UopvizState *state, Watcher *watcher, const char *name
   g_autoptr(GBytes) contents = g_bytes_new_static(file->text, strlen(file->text));
   if (!file_write(path, contents, error))
     return FALSE;
-  draft_set_text(draft, name, file->text);
-  text_files_tie(draft, watcher, name, path);
+  g_autofree char *title = g_filename_display_basename(path);
+  /* Errors and the places of nodes are made with its name. */
+  gboolean takes_name = g_str_equal(name, UNTITLED_KERNEL) &&
+                        !g_hash_table_contains(draft->paths, name) &&
+                        draft_find_text(draft, title) == NULL;
+  if (takes_name)
+    draft_rename_kernel(draft, title);
+  draft_set_text(draft, file->name, file->text);
+  text_files_tie(draft, watcher, file->name, path);
   watcher_begin_write(watcher);
   watcher_end_write(watcher, path);
-  uopviz_state_notify(state, CHANGED_SAVED);
+  uopviz_state_notify(state, CHANGED_SAVED | (takes_name ? CHANGED_DRAFT : 0));
   return TRUE;
 }

@@ -9,6 +9,7 @@
 #include "app/gui/panes/versions_pane.h"
 #include "app/gui/widgets/code_view.h"
 #include "app/gui/widgets/heat_gutter.h"
+#include "app/gui/widgets/highlight.h"
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/lists.h"
 #include "app/gui/widgets/progress.h"
@@ -134,19 +135,13 @@ static void on_emitted(gpointer owner, gpointer data, const GError *error) {
     label_printf(self->note, "Lowered anew for %s", result->target);
 }
 
-static const char *guess_highlighting(const char *code) {
-  if (strstr(code, ".entry") != NULL)
-    return "uopviz-ptx";
-  return strstr(code, "define ") != NULL && strchr(code, '@') != NULL ? "llvm" : "c";
-}
-
 static void show_recorded(UopvizCodePane *self, const TraceGroup *group) {
   g_autofree char *key = g_strdup_printf("code/%u", group->kernel);
   g_autoptr(GBytes) bytes = trace_get_attachment(trace_of(self), key);
   g_autofree char *code = bytes_to_text(bytes);
   label_printf(self->note, "As %s generated it", trace_producer(trace_of(self)));
   if (code != NULL)
-    show_code(self, code, guess_highlighting(code));
+    show_code(self, code, highlight_guess_language(code));
   else
     show_message(self, "The trace holds no code for this kernel.");
 }

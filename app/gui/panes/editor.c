@@ -58,7 +58,9 @@ static void on_edited(UopvizEditor *self) {
 static void show_text(UopvizEditor *self) {
   const TextFile *file = draft_find_text(draft_of(self), self->current);
   const char *text = file != NULL ? file->text : NEW_RULES_TEXT;
-  gboolean is_new = uopviz_code_view_switch_to(self->view, self->current);
+  /* There is one kernel, whose name may change. */
+  gboolean is_new =
+      uopviz_code_view_switch_to(self->view, self->for_rules ? self->current : "kernel");
   if (is_new)
     g_signal_connect_object(gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->view)), "changed",
                             G_CALLBACK(on_edited), self, G_CONNECT_SWAPPED);

@@ -1,8 +1,8 @@
 /* The graph at the step or, if "paired", the graphs before and after it side by side. */
+#include <math.h>
+
 #include "app/gui/graph/graph_view.h"
 #include "app/gui/panes/panes.h"
-
-#define ZOOM_FACTOR 1.25
 
 enum { LEAST_WIDTH = 240, LEAST_HEIGHT = 140 };
 
@@ -70,25 +70,18 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
     uopviz_graph_view_select(self->after, node);
 }
 
-static void fit(GSimpleAction *action, GVariant *unused, gpointer data) {
-  UopvizGraphPane *self = data;
+static void fit(UopvizPane *pane) {
+  UopvizGraphPane *self = UOPVIZ_GRAPH_PANE(pane);
   scene_view_fit(&self->after->base);
   if (self->paired)
     scene_view_fit(&self->before->base);
 }
 
-static void zoom(UopvizGraphPane *self, gdouble factor) {
-  scene_view_zoom(&self->after->base, factor);
+static void zoom(UopvizPane *pane, int steps) {
+  UopvizGraphPane *self = UOPVIZ_GRAPH_PANE(pane);
+  scene_view_zoom(&self->after->base, pow(SCENE_ZOOM_FACTOR, steps));
   if (self->paired)
-    scene_view_zoom(&self->before->base, factor);
-}
-
-static void zoom_in(GSimpleAction *action, GVariant *unused, gpointer self) {
-  zoom(self, ZOOM_FACTOR);
-}
-
-static void zoom_out(GSimpleAction *action, GVariant *unused, gpointer self) {
-  zoom(self, 1 / ZOOM_FACTOR);
+    scene_view_zoom(&self->before->base, pow(SCENE_ZOOM_FACTOR, steps));
 }
 
 static void copy_picture(GSimpleAction *action, GVariant *unused, gpointer data) {
@@ -101,11 +94,9 @@ static void copy_picture(GSimpleAction *action, GVariant *unused, gpointer data)
                      picture != NULL ? "Picture copied" : "No graph is on view");
 }
 
-/* A tab has several of these panes, and the actions go to the one on view. */
+/* A tab has several of these panes, and the action goes to the one on view. */
 static void map(GtkWidget *widget) {
-  static const GActionEntry actions[] = {
-      {"fit", fit}, {"zoom-in", zoom_in}, {"zoom-out", zoom_out}, {"copy-picture", copy_picture}};
-  uopviz_pane_add_actions(widget, actions, G_N_ELEMENTS(actions));
+  uopviz_pane_add_actions(widget, &(GActionEntry){"copy-picture", copy_picture}, 1);
   GTK_WIDGET_CLASS(uopviz_graph_pane_parent_class)->map(widget);
 }
 
@@ -154,6 +145,8 @@ static void uopviz_graph_pane_class_init(UopvizGraphPaneClass *class) {
   widget->measure = measure;
   widget->size_allocate = size_allocate;
   UOPVIZ_PANE_CLASS(class)->update = update;
+  UOPVIZ_PANE_CLASS(class)->fit = fit;
+  UOPVIZ_PANE_CLASS(class)->zoom = zoom;
   g_object_class_install_property(
       G_OBJECT_CLASS(class), 1,
       g_param_spec_boolean("paired", NULL, NULL, FALSE, G_PARAM_WRITABLE));

@@ -9,6 +9,7 @@
 #include "app/gui/widgets/label.h"
 #include "app/gui/wording.h"
 #include "core/base/lines.h"
+#include "core/trace/verdict.h"
 
 enum { MAX_LINE_BYTES = 600 };
 
@@ -16,12 +17,14 @@ struct _UopvizStatusStrip {
   UopvizPane parent;
   GtkWidget *box, *details_button, *what_if_buttons, *revert_button, *failure_buttons;
   GtkWidget *show_button, *record_button, *bisect_button, *dismiss_button, *extract_button;
+  GtkWidget *finding_button;
   GtkButton *reload_button;
   GtkImage *icon;
   GtkInscription *message;
   GtkLabel *details, *run_result;
   UopvizWhatIf *what_if;
-  Report *run; /* the last, or NULL */
+  Report *run;   /* the last, or NULL */
+  char *finding; /* which firing Bisect found wrong, or NULL */
   gboolean is_warning_dismissed;
 };
 
@@ -117,6 +120,9 @@ static void gather(UopvizStatusStrip *self, UopvizState *state, Status *status) 
     say(status, TONE_PLAIN, "Compiling…", NULL);
   else if (trace_failure(document->trace) != NULL)
     say(status, TONE_FAULT, "The compilation failed", trace_failure(document->trace));
+  else if (self->finding != NULL)
+    say(status, TONE_FAULT, is_wrong(self) ? "The result is wrong" : "A rewrite is wrong",
+        self->finding);
   else if (is_wrong(self))
     say(status, TONE_FAULT, "The result is wrong", change == NULL ? how_wrong(self) : NULL);
   if (change != NULL) {
@@ -164,7 +170,8 @@ static void show_buttons(UopvizStatusStrip *self, UopvizState *state, Tone tone)
   Position position;
   gtk_widget_set_visible(self->show_button, locate_problem(state, &position) != NULL);
   gtk_widget_set_visible(self->record_button, uopviz_loader_needs_python(loader));
-  gtk_widget_set_visible(self->bisect_button, is_wrong(self));
+  gtk_widget_set_visible(self->bisect_button, is_wrong(self) && self->finding == NULL);
+  gtk_widget_set_visible(self->finding_button, self->finding != NULL && !has_problem);
   gtk_widget_set_visible(self->failure_buttons,
                          !has_problem && trace != NULL && trace_failure(trace) != NULL);
   gboolean is_changed = uopviz_what_if_change(self->what_if) != NULL;
@@ -216,6 +223,13 @@ static void on_dismiss(UopvizStatusStrip *self) {
   show_status(self);
 }
 
+static void read_finding(UopvizStatusStrip *self, Trace *trace) {
+  g_autoptr(TraceVerdict) verdict = trace != NULL ? trace_verdict(trace) : NULL;
+  g_clear_pointer(&self->finding, g_free);
+  if (verdict != NULL && verdict_first_wrong(verdict) != NULL)
+    self->finding = verdict_headline(verdict, trace);
+}
+
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   UopvizStatusStrip *self = UOPVIZ_STATUS_STRIP(pane);
   uopviz_what_if_update(self->what_if, changes);
@@ -226,7 +240,10 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
     self->run = report_attached(RunResult_type, uopviz_state_trace(state), "run");
     show_run(self);
   }
-  if (changes & (CHANGED_PROBLEM | CHANGED_DRAFT | CHANGED_BASELINE | CHANGED_RUN))
+  if (changes & CHANGED_VERDICT)
+    read_finding(self, uopviz_state_trace(state));
+  if (changes &
+      (CHANGED_PROBLEM | CHANGED_DRAFT | CHANGED_BASELINE | CHANGED_RUN | CHANGED_VERDICT))
     show_status(self);
   /* With no trace to look at, the error is all there is. But the cursor stays where one types. */
   if ((changes & CHANGED_PROBLEM) && uopviz_state_document(state) == NULL &&
@@ -247,6 +264,7 @@ static void dispose(GObject *object) {
     gtk_inscription_set_attributes(self->message, NULL);
   g_clear_object(&self->what_if);
   g_clear_pointer(&self->run, report_free);
+  g_clear_pointer(&self->finding, g_free);
   G_OBJECT_CLASS(uopviz_status_strip_parent_class)->dispose(object);
 }
 
@@ -257,8 +275,8 @@ static void uopviz_status_strip_class_init(UopvizStatusStripClass *class) {
   TEMPLATE(class, UopvizStatusStrip, "status-strip", CHILD(box), CHILD(icon), CHILD(message),
            CHILD(details), CHILD(run_result), CHILD(details_button), CHILD(what_if_buttons),
            CHILD(revert_button), CHILD(failure_buttons), CHILD(show_button), CHILD(record_button),
-           CHILD(bisect_button), CHILD(extract_button), CHILD(dismiss_button), CHILD(reload_button),
-           HANDLER(on_show), HANDLER(on_dismiss));
+           CHILD(bisect_button), CHILD(finding_button), CHILD(extract_button),
+           CHILD(dismiss_button), CHILD(reload_button), HANDLER(on_show), HANDLER(on_dismiss));
 }
 
 static void uopviz_status_strip_init(UopvizStatusStrip *self) {

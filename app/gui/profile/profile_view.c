@@ -28,7 +28,8 @@ void uopviz_profile_view_set_chart(UopvizProfileView *self, Chart *chart) {
   g_clear_pointer(&self->chart, chart_free);
   self->chart = chart;
   self->choice = (ChartChoice){.moment = -1};
-  uopviz_profile_view_look(self, whole_view(self));
+  uopviz_profile_view_look(self, chart != NULL ? chart_view_opening(chart, self->view)
+                                               : whole_view(self));
 }
 
 void uopviz_profile_view_choose_buffer(UopvizProfileView *self, const ProfileBuffer *buffer) {
@@ -197,6 +198,8 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
                         : view.pixel_time * view.width / MAX(width, 1);
   view.width = width;
   view.height = height;
+  if (self->view.width == 0 && self->chart != NULL)
+    view = chart_view_opening(self->chart, view);
   uopviz_profile_view_look(self, view);
 }
 

@@ -179,6 +179,7 @@ static void show(UopvizTool *tool, UopvizState *state, const Report *report) {
   trace_set_attachment(self->trace, TRACE_VERDICT,
                        g_hash_table_lookup(report->files, TRACE_VERDICT));
   read_verdict(self, FALSE);
+  uopviz_state_notify(state, CHANGED_VERDICT);
   if (self->verdict == NULL) {
     uopviz_tool_say(self, report->text->str);
     return;
@@ -200,8 +201,16 @@ static void on_changed(UopvizBisectTool *self, Changes changes, UopvizState *sta
     draw_values(self, state);
 }
 
+static void show_finding(GSimpleAction *action, GVariant *unused, gpointer data) {
+  UopvizBisectTool *self = data;
+  uopviz_pane_present(self);
+  if (self->verdict != NULL && verdict_first_wrong(self->verdict) != NULL)
+    on_row_activated(self, 0);
+}
+
 static void attach(UopvizPane *pane, UopvizState *state) {
   UOPVIZ_PANE_CLASS(uopviz_bisect_tool_parent_class)->attach(pane, state);
+  uopviz_pane_add_actions(pane, &(GActionEntry){"show-finding", show_finding}, 1);
   g_signal_connect_object(state, "changed", G_CALLBACK(on_changed), pane,
                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
 }

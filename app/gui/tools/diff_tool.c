@@ -4,6 +4,7 @@
 #include "app/gui/tools/tool.h"
 #include "app/gui/widgets/code_view.h"
 #include "app/gui/widgets/dialog.h"
+#include "app/gui/widgets/highlight.h"
 #include "app/gui/widgets/label.h"
 #include "app/gui/widgets/table.h"
 #include "core/debug/history/diff/source.h"
@@ -109,12 +110,6 @@ static void show_heading(GtkLabel *heading, const char *which, const DiffKernel 
   gtk_widget_set_tooltip_text(GTK_WIDGET(heading), gtk_label_get_text(heading));
 }
 
-static const char *language_of(const char *code) {
-  return strstr(code, "define ") != NULL && strchr(code, '@') != NULL ? "llvm"
-         : strchr(code, '{') != NULL                                  ? "c"
-                                                                      : "uopviz-ir";
-}
-
 /* How many rows from `first` on are far from any difference. */
 static guint count_foldable(const SourceDiff *diff, guint first) {
   guint end = first;
@@ -155,7 +150,7 @@ static void show_code(UopvizDiffTool *self, const DiffPair *pair) {
   show_heading(self->other_code_heading, "Other", pair->b, launch_differs);
   g_autoptr(SourceDiff) diff = source_diff_new(source_of(pair->a), source_of(pair->b));
   gtk_adjustment_set_value(gtk_scrolled_window_get_vadjustment(self->this_code_scroller), 0);
-  const char *language = language_of((pair->a != NULL ? pair->a : pair->b)->source);
+  const char *language = highlight_guess_language((pair->a != NULL ? pair->a : pair->b)->source);
   uopviz_code_view_set_language(self->this_code, language);
   uopviz_code_view_set_language(self->other_code, language);
   show_lines(self->other_code, diff, 1);
@@ -263,7 +258,7 @@ static void add_kernels(UopvizDiffTool *self, const DiffResult *diff, const char
   for (guint i = 0; i < pairs->len; i++) {
     const DiffPair *pair = pairs->pdata[i];
     g_autofree char *name =
-        g_strdup_printf("%u  %s", listed_kernel(pair)->number, listed_kernel(pair)->name);
+        g_strdup_printf("#%u %s", listed_kernel(pair)->number, listed_kernel(pair)->name);
     add_row(self, (guint32)(pair - diff->pairs.items), name, shown);
   }
 }

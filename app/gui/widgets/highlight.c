@@ -8,6 +8,14 @@ void highlight_set_language(GtkSourceBuffer *buffer, const char *id) {
       buffer, id != NULL ? gtk_source_language_manager_get_language(languages, id) : NULL);
 }
 
+const char *highlight_guess_language(const char *code) {
+  if (strstr(code, ".entry") != NULL)
+    return "uopviz-ptx";
+  if (strstr(code, "define ") != NULL && strchr(code, '@') != NULL)
+    return "llvm";
+  return strchr(code, '{') != NULL ? "c" : "uopviz-ir";
+}
+
 static void apply_style(GtkSourceBuffer *buffer) {
   gboolean dark = adw_style_manager_get_dark(adw_style_manager_get_default());
   gtk_source_buffer_set_style_scheme(buffer, gtk_source_style_scheme_manager_get_scheme(

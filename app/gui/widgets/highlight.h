@@ -11,6 +11,8 @@
 
 /* `id` may be NULL, for plain text. */
 void highlight_set_language(GtkSourceBuffer *buffer, const char *id);
+/* The id that suits generated code whose language was not recorded. */
+const char *highlight_guess_language(const char *code);
 /* Keeps the buffer's colours those of the light or the dark style, whichever is in use. */
 void highlight_follow_style(GtkSourceBuffer *buffer);
 

@@ -55,7 +55,23 @@ void uopviz_pane_present(gpointer self) {
   }
 }
 
+static void fit(GSimpleAction *action, GVariant *unused, gpointer self) {
+  UOPVIZ_PANE_GET_CLASS(self)->fit(self);
+}
+
+static void zoom_in(GSimpleAction *action, GVariant *unused, gpointer self) {
+  UOPVIZ_PANE_GET_CLASS(self)->zoom(self, 1);
+}
+
+static void zoom_out(GSimpleAction *action, GVariant *unused, gpointer self) {
+  UOPVIZ_PANE_GET_CLASS(self)->zoom(self, -1);
+}
+
 static void map(GtkWidget *widget) {
+  static const GActionEntry actions[] = {
+      {"fit", fit}, {"zoom-in", zoom_in}, {"zoom-out", zoom_out}};
+  if (UOPVIZ_PANE_GET_CLASS(widget)->zoom != NULL)
+    uopviz_pane_add_actions(widget, actions, G_N_ELEMENTS(actions));
   GTK_WIDGET_CLASS(uopviz_pane_parent_class)->map(widget);
   uopviz_pane_refresh(widget, 0);
 }

@@ -15,6 +15,10 @@ struct _UopvizPaneClass {
   /* Both are optional. This one comes once, first: the time to make jobs and add actions. */
   void (*attach)(UopvizPane *self, UopvizState *state);
   void (*update)(UopvizPane *self, UopvizState *state, Changes changes);
+  /* For a pane with a picture. Fit and Zoom go to the one that last came on view. `steps` is 1 to
+   * zoom in, and -1 to zoom out. */
+  void (*fit)(UopvizPane *self);
+  void (*zoom)(UopvizPane *self, int steps);
 };
 
 /* Gives `state` to every pane in `root`. */

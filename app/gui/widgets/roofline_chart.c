@@ -93,8 +93,9 @@ static void draw_kernel(const Plot *plot, const RunKernel *kernel, gboolean is_c
   cairo_arc(plot->cairo, x, y, is_chosen ? 4 : 2.5, 0, 2 * G_PI);
   cairo_fill(plot->cairo);
   g_autofree char *name = g_strdup_printf("#%u", kernel->kernel);
+  gboolean is_right = x > (plot->x.from + plot->x.to) / 2;
   if (is_chosen)
-    draw_text(plot, name, x + 5, y, 0, 0.1);
+    draw_text(plot, name, is_right ? x - 5 : x + 5, y, is_right ? 1 : 0, 0.1);
 }
 
 void roofline_chart_draw(GtkWidget *widget, cairo_t *cairo, const RunResult *run,
