@@ -42,7 +42,7 @@ keep() {
 }
 
 open light example:conv
-xdotool key ctrl+r sleep 5 key ctrl+j ctrl+backslash ctrl+l ctrl+shift+f sleep 1 type 'pass:expander op:LOAD'
+xdotool key ctrl+r sleep 5 key ctrl+j ctrl+backslash ctrl+l ctrl+shift+f sleep 1 type 'pass:symbolic'
 xdotool key Return sleep 1 key Escape
 keep window
 
@@ -66,7 +66,7 @@ xdotool key Escape sleep 3
 keep what-if
 
 open light example:attention
-xdotool key ctrl+r sleep 5 key ctrl+k sleep 2 mousemove 965 280 click 1
+xdotool key ctrl+r sleep 5 key ctrl+k sleep 2 mousemove 972 265 click 1
 keep map
 
 open light example:transformer

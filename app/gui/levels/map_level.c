@@ -42,9 +42,17 @@ static void offer(UopvizMapLevel *self, const char *verb) {
     gtk_button_set_label(self->go_button, verb);
 }
 
-static void show_details(UopvizMapLevel *self, const char *language, const char *text) {
-  uopviz_snippet_show(self->details, language, text);
-  gtk_widget_set_visible(gtk_widget_get_parent(GTK_WIDGET(self->details)), *text != '\0');
+/* For a program whose text is not in the trace. */
+static char *list_origins(const Schedules *schedules) {
+  enum { MAX_ORIGINS = 50 };
+  g_autoptr(GPtrArray) lines = g_ptr_array_new_null_terminated(MAX_ORIGINS, NULL, TRUE);
+  g_ptr_array_add(lines, "Scheduled at");
+  for (guint32 i = 0; i < schedules->schedules->len && lines->len < MAX_ORIGINS; i++) {
+    char *origin = schedule_at(schedules, i)->origin;
+    if (origin != NULL && !g_ptr_array_find_with_equal_func(lines, origin, g_str_equal, NULL))
+      g_ptr_array_add(lines, origin);
+  }
+  return lines->len > 1 ? g_strjoinv("\n  ", (GStrv)lines->pdata) : g_strdup("");
 }
 
 static void describe_program(UopvizMapLevel *self) {
@@ -58,8 +66,9 @@ static void describe_program(UopvizMapLevel *self) {
       : calls == 1
           ? "Double-click the box for its passes."
           : "Double-click a box for its passes. Click a wire to see why its two kernels did not fuse.");
-  const char *text = recipe != NULL ? recipe->source->text : "";
-  show_details(self, wording_language_of(text), text);
+  g_autofree char *text =
+      recipe != NULL ? g_strdup(recipe->source->text) : list_origins(self->map->schedules);
+  uopviz_snippet_show(self->details, recipe != NULL ? wording_language_of(text) : NULL, text);
   offer(self, NULL);
 }
 
@@ -87,11 +96,12 @@ static void describe_box(UopvizMapLevel *self, const MapBox *box) {
     const ScheduleBuffer *buffer = map_buffer(self->map, port->buffer);
     g_autofree char *type = map_buffer_type(buffer);
     g_string_append_printf(text, "%s: %s  # %s %s\n", port->label, type,
-                           port->writes ? "writes" : "reads", buffer->name);
+                           port->writes ? "writes" : "reads",
+                           g_str_equal(buffer->name, port->label) ? "it" : buffer->name);
   }
-  if (box->options != NULL && *box->options != '\0')
+  if (box->options != NULL && *box->options != '\0' && !g_str_equal(box->options, "none"))
     g_string_append_printf(text, "# %s\n", box->options);
-  show_details(self, "uopviz-kernel", text->str);
+  uopviz_snippet_show(self->details, "uopviz-kernel", text->str);
   offer(self, box->group != TRACE_NONE ? "Open Its Passes" : NULL);
 }
 
@@ -117,7 +127,7 @@ static void describe_wire(UopvizMapLevel *self, guint32 index) {
       g_strdup_printf("%s: %s\n# written by %s\n# read by %s", buffer->name, type, from, to);
   label_show(self->title, "Why There Is a Buffer");
   label_show(self->summary, "…");
-  show_details(self, "uopviz-kernel", text);
+  uopviz_snippet_show(self->details, "uopviz-kernel", text);
   offer(self, NULL);
   self->cause = (BufferCause){TRACE_NONE, TRACE_NONE, TRACE_NONE};
   explaining_start(self->explainer, uopviz_state_cache(uopviz_pane_state(self)), index,

@@ -118,11 +118,25 @@ static guint count_foldable(const SourceDiff *diff, guint first) {
   return end - first;
 }
 
+/* What every line near a difference is indented by, which the narrow views have no room for. */
+static gsize shared_indent(const SourceDiff *diff) {
+  gsize least = G_MAXSIZE;
+  for (guint i = 0; i < diff->rows->len; i++) {
+    for (guint side = 0; side < 2; side++) {
+      const char *line = source_diff_row(diff, i)->line[side];
+      if (line != NULL && *line != '\0' && source_diff_is_near_difference(diff, i, CONTEXT_LINES))
+        least = MIN(least, strspn(line, " "));
+    }
+  }
+  return least != G_MAXSIZE ? least : 0;
+}
+
 /* With a blank line for each that only the other side has, so that the two scroll together. */
 static void show_lines(UopvizCodeView *view, const SourceDiff *diff, guint side) {
   g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(GArray) marked = g_array_new(FALSE, FALSE, sizeof(guint));
   gboolean folds = count_foldable(diff, 0) < diff->rows->len;
+  gsize indent = shared_indent(diff);
   for (guint i = 0, line = 0; i < diff->rows->len; line++) {
     guint folded = folds ? count_foldable(diff, i) : 0;
     if (folded >= SHORTEST_FOLD) {
@@ -131,7 +145,9 @@ static void show_lines(UopvizCodeView *view, const SourceDiff *diff, guint side)
       continue;
     }
     const SourceRow *row = source_diff_row(diff, i++);
-    g_string_append_printf(text, "%s\n", row->line[side] != NULL ? row->line[side] : " ");
+    const char *code = row->line[side];
+    g_string_append_printf(text, "%s\n",
+                           code != NULL ? code + MIN(indent, strspn(code, " ")) : " ");
     if (row->differs && row->line[side] != NULL)
       g_array_append_val(marked, line);
   }
