@@ -214,7 +214,7 @@ static void paint_ticks(const Painter *painter) {
     g_autofree char *label =
         g_strdup_printf("%.*f %s", decimals, (gdouble)time / pow(1000, unit), units[unit]);
     pen_fill(pen, (Rect){x, 4, 1, TICKS_HEIGHT - 4}, 0, pen->theme->border);
-    if (x + TEXT_INSET + text_width(TEXT_SMALL, label) <= painter->width)
+    if (x >= 0 && x + TEXT_INSET + text_width(TEXT_SMALL, label) <= painter->width)
       pen_text(pen, (Point){x + TEXT_INSET, TICKS_HEIGHT / 2.0 + 1}, TEXT_SMALL, pen->theme->muted,
                label);
   }
