@@ -48,7 +48,7 @@ TEST("/gui/map/is-the-first-view-and-a-box-opens-its-kernel") {
   g_assert_true(driver_shows("top = x.max(1, keepdim=True)"));
   point_at(view, (Point){rect_centre(second->rect).x, second->rect.y + 8});
   driver_press_button(1);
-  AWAIT(driver_shows("# reads x"));
+  AWAIT(driver_shows("x: float32 (4, 8)  # reads it"));
   driver_press("Return");
   AWAIT(driver_find_type(UOPVIZ_TYPE_GRAPH_VIEW) != NULL);
   g_assert_cmpuint(uopviz_state_group(desk_state(desk))->kernel, ==, 1);

@@ -35,7 +35,8 @@ TEST("/gui/rule-pane/text-is-selected-and-copied") {
     return;
   desk_go_to(desk, desk_step_of_rule(desk, "twice_is_plus_two", 0));
   GtkWidget *rule = await_snippet("twice_is_plus_two:");
-  drag(rule, 0.3, 0.15, 0.01, 0.15);
+  gdouble first_line = 12.0 / gtk_widget_get_height(rule);
+  drag(rule, 0.3, first_line, 0.01, first_line);
   g_autofree char *start = copy_by_key();
   assert_contains(start, "twice");
   assert_contains("twice_is_plus_two:", start);
