@@ -248,7 +248,7 @@ static void list_kernels(UopvizCodePane *self, UopvizState *state) {
     if (trace_group(trace, i)->kernel == TRACE_NONE)
       continue;
     g_array_append_val(self->groups, i);
-    gtk_string_list_append(names, trace_group(trace, i)->name);
+    gtk_string_list_take(names, wording_group(trace_group(trace, i)));
   }
   gtk_drop_down_set_model(self->kernel, G_LIST_MODEL(names));
   gtk_drop_down_set_selected(self->kernel, chosen < self->groups->len ? chosen : 0);
