@@ -36,3 +36,4 @@ void bench_opening(void);
 void bench_rewriter(void);
 void bench_scaling(void);
 void bench_running(guint threads);
+void bench_files(guint threads);

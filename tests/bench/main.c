@@ -1,4 +1,4 @@
-/* bench-compiler [opening] [bisect] [rewriter] [scaling] [kernels] */
+/* bench-compiler [opening] [bisect] [rewriter] [scaling] [kernels] [files] */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,6 +60,15 @@ static gboolean is_wanted(char **parts, const char *part) {
   return parts[0] == NULL || g_strv_contains((const char *const *)parts, part);
 }
 
+static guint count_threads(void) {
+  const char *text = g_getenv("THREADS");
+  guint64 count = g_get_num_processors();
+  g_autoptr(GError) error = NULL;
+  if (text != NULL && !g_ascii_string_to_unsigned(text, 10, 1, count, &count, &error))
+    g_error("THREADS: %s", error->message);
+  return (guint)count;
+}
+
 int main(int argc, char **argv) {
   setvbuf(stdout, NULL, _IOLBF, 0);
   /* First, since it reads the peak memory of all children so far. */
@@ -70,7 +79,9 @@ int main(int argc, char **argv) {
   if (is_wanted(argv + 1, "rewriter"))
     bench_rewriter();
   if (is_wanted(argv + 1, "kernels"))
-    bench_running(g_get_num_processors());
+    bench_running(count_threads());
+  if (is_wanted(argv + 1, "files"))
+    bench_files(count_threads());
   if (is_wanted(argv + 1, "scaling"))
     bench_scaling();
   return EXIT_SUCCESS;
