@@ -31,9 +31,8 @@ static int bias_of(Node *x) {
 
 /* exp2 */
 
-/* For an integer `n` in the range of normal exponents. */
-static Node *power_of_two(Store *store, Node *n, Node *like) {
-  Node *biased = by_whole(store, OP_ADD, n, bias_of(like));
+/* For an integer whose low bits are a normal exponent with its bias. The others are shifted out. */
+static Node *power_of_two(Store *store, Node *biased, Node *like) {
   return build_bitcast(store, by_whole(store, OP_SHL, biased, mantissa_bits(like)),
                        node_scalar(like));
 }
@@ -48,8 +47,9 @@ static Node *exp2_of_sum(Store *store, Node *x, Node *low) {
   gdouble limit = exp2_limit(x);
   x = build_where(store, by_real(store, OP_CMPLT, x, -limit), real(store, x, -limit), x);
   x = build_where(store, exceeds(store, x, limit), real(store, x, limit), x);
-  /* Adding this leaves the nearest integer to x in the low bits. */
-  gdouble rounder = ldexp(1.5, (int)mantissa_bits(x));
+  /* Adding this leaves the nearest integer to x in the low bits, with a bias for each half of it.
+   */
+  gdouble rounder = ldexp(1.5, (int)mantissa_bits(x)) + 2 * bias_of(x);
   Node *shifted = signed_bits(store, by_real(store, OP_ADD, x, rounder));
   Node *n =
       by_whole(store, OP_ADD, shifted, -(Wide)value_to_bits(node_scalar(x), (Value){.f = rounder}));
@@ -58,9 +58,9 @@ static Node *exp2_of_sum(Store *store, Node *x, Node *low) {
   rest = low != NULL ? add(store, rest, low) : rest;
   Node *fraction = fused(store, polynomial(store, rest, &EXP2_TERMS), rest, real(store, x, 1));
   /* In two steps, to reach subnormal results and infinity. */
-  Node *half = by_whole(store, OP_SHR, n, 1);
+  Node *half = by_whole(store, OP_SHR, shifted, 1);
   return multiply(store, multiply(store, fraction, power_of_two(store, half, x)),
-                  power_of_two(store, build_subtract(store, n, half), x));
+                  power_of_two(store, build_subtract(store, shifted, half), x));
 }
 
 Node *decomposed_exp2(Store *store, Node *x) {
