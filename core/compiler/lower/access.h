@@ -3,6 +3,9 @@
 
 #include "core/ir/node.h"
 
+/* Lanes that are at most this many elements apart can load one run, with the gaps in it. */
+enum { MAX_RUN_STRIDE = 4 };
+
 /* `root + constant`. */
 typedef struct {
   Node *root; /* NULL for 0 */

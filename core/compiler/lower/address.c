@@ -1,7 +1,9 @@
 /* From a vector of addresses to runs of adjacent elements.
  *
  * Each lane's offset is worked out as a scalar plus a constant. The lanes of a row share the
- * scalar, so a tile costs one address computation for each row, and none for each lane. */
+ * scalar, so a tile costs one address computation for each row, and none for each lane.
+ * Lanes that read every second, third or fourth element take a run with the gaps in it, since wide
+ * loads and a shuffle cost less than a load for each lane. */
 #include <stdlib.h>
 
 #include "core/compiler/lower/access.h"
@@ -146,43 +148,54 @@ static void sort_by_address(Lane *lanes, guint count) {
   qsort(lanes, count, sizeof *lanes, compare_lanes);
 }
 
-/* How many elements on from `lane` the next one is: 0, 1, or -1 for anything else. */
-static gint step_to_next(const Lane *lane, gboolean masked) {
+/* What may share a run. */
+typedef struct {
+  gint stride;     /* from one lane's element to the next */
+  gboolean masked; /* the lanes' gates may differ */
+} Spacing;
+
+/* How many elements on from `lane` the next one is: 0, the stride, or -1 for anything else. */
+static gint step_to_next(const Lane *lane, Spacing spacing) {
   Wide step = (Wide)lane[1].offset.constant - lane->offset.constant;
-  gboolean gate_fits = lane[1].gate == lane->gate || (masked && step == 1);
-  return lane[1].offset.root == lane->offset.root && gate_fits && (step == 0 || step == 1)
-             ? (gint)step
-             : -1;
+  gboolean fits = step == spacing.stride ? spacing.masked || lane[1].gate == lane->gate
+                                         : step == 0 && lane[1].gate == lane->gate;
+  return lane[1].offset.root == lane->offset.root && fits ? (gint)step : -1;
 }
 
-/* The run that starts at `lanes`. Sets how many lanes it serves, and each one's element in it. */
-static Node *take_run(Store *store, Node *index, const Lane *lanes, guint limit, gboolean masked,
+/* The run that starts at `lanes`. Sets how many lanes it serves, and each one's element in it. An
+ * element in a gap is read only if those on both sides are, so it is inside the buffer. */
+static Node *take_run(Store *store, Node *index, const Lane *lanes, guint limit, Spacing spacing,
                       gint64 *elements, guint *taken) {
-  g_autofree gint64 *gate_lanes = g_new(gint64, limit);
+  g_autofree gint64 *lane_before = g_new(gint64, (gsize)limit * (gsize)spacing.stride);
+  g_autofree gint64 *lane_after = g_new(gint64, (gsize)limit * (gsize)spacing.stride);
   Access access = {index->src[0], lanes->offset, lanes->gate, 0};
   gboolean uniform = TRUE;
   gint step = 1;
   for (*taken = 0; step >= 0; ++*taken) {
     const Lane *lane = &lanes[*taken];
-    access.width += (guint)step;
-    gate_lanes[access.width - 1] = lane->number;
+    for (; step > 0; step--, access.width++) {
+      lane_before[access.width] = step > 1 ? lane[-1].number : lane->number;
+      lane_after[access.width] = lane->number;
+    }
     elements[lane->number] = access.width - 1;
     uniform &= lane->gate == lanes->gate;
-    step = *taken + 1 < limit ? step_to_next(lane, masked) : -1;
+    step = *taken + 1 < limit ? step_to_next(lane, spacing) : -1;
   }
   if (!uniform)
-    access.gate = lanes_pick(store, index->src[2], gate_lanes, access.width);
+    access.gate = build_both(
+        store, lanes_pick(store, index->src[2], lane_before, access.width),
+        spacing.stride > 1 ? lanes_pick(store, index->src[2], lane_after, access.width) : NULL);
   return access_build(store, access);
 }
 
-static Node *join_runs(Store *store, Node *index, const Lane *lanes, gboolean masked) {
+static Node *join_runs(Store *store, Node *index, const Lane *lanes, Spacing spacing) {
   guint count = index->dtype.lanes;
   g_autofree gint64 *elements = g_new(gint64, count);
   g_autoptr(GPtrArray) runs = g_ptr_array_new();
   g_autoptr(GHashTable) starts = g_hash_table_new(NULL, NULL);
   guint total = 0;
   for (guint first = 0, taken = 0; first < count; first += taken) {
-    Node *run = take_run(store, index, lanes + first, count - first, masked, elements, &taken);
+    Node *run = take_run(store, index, lanes + first, count - first, spacing, elements, &taken);
     if (!g_hash_table_contains(starts, run)) {
       g_hash_table_insert(starts, node_key(run), GUINT_TO_POINTER(total));
       nodes_add(runs, run);
@@ -197,15 +210,60 @@ static Node *join_runs(Store *store, Node *index, const Lane *lanes, gboolean ma
   return build_gep(store, joined, elements, count);
 }
 
+static guint count_runs(const Lane *lanes, guint count, Spacing spacing) {
+  guint runs = 1;
+  for (guint i = 0; i + 1 < count; i++)
+    runs += step_to_next(&lanes[i], spacing) < 0;
+  return runs;
+}
+
+static gpointer find_written_slots(Rewriter *rewriter, Node *input) {
+  GHashTable *slots = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) nodes = graph_toposort(input);
+  for (guint i = 0; i < nodes->len; i++) {
+    Node *node = nodes_at(nodes, i);
+    Node *buffer = node->op == OP_STORE ? graph_buffer_of(node->src[0]) : NULL;
+    if (buffer != NULL && buffer->op == OP_DEFINE_GLOBAL)
+      g_hash_table_add(slots, GSIZE_TO_POINTER(buffer->arg[ARG_SLOT]));
+  }
+  return slots;
+}
+
+/* Only then is it certain that no other thread writes to the gaps. */
+static gboolean is_read_only(Rewriter *rewriter, Node *buffer) {
+  static const PassStateKind written = {find_written_slots, (GDestroyNotify)g_hash_table_unref};
+  return buffer->op == OP_DEFINE_GLOBAL &&
+         !g_hash_table_contains(rewriter_pass_state(rewriter, &written),
+                                GSIZE_TO_POINTER(buffer->arg[ARG_SLOT]));
+}
+
+/* The distance between the first two lanes, if a run can span it; else 0. */
+static gint first_stride(const Lane *lanes) {
+  for (gint stride = 1; stride <= MAX_RUN_STRIDE; stride++)
+    if (step_to_next(lanes, (Spacing){stride, TRUE}) == stride)
+      return stride;
+  return 0;
+}
+
 HELPER(group_addresses, OPS(INDEX)) {
   Store *store = rewriter_store(rewriter);
   Node *index = arguments[0];
   if (index->dtype.lanes == 1 || index->dtype.width != 1)
     return decline(rewriter, "it is not a vector of pointers to single elements");
   g_autofree Lane *lanes = read_lanes(store, index);
+  guint count = index->dtype.lanes;
+  Spacing by_rows = {keeps_vectors(lowering_of(rewriter)) ? first_stride(lanes) : 0,
+                     target_of(rewriter)->masked_access};
   /* Where vectors stay whole, reading overlapping rows again is cheaper than shuffling. */
-  gboolean by_rows = keeps_vectors(lowering_of(rewriter)) && step_to_next(lanes, TRUE) == 1;
-  if (!by_rows)
-    sort_by_address(lanes, index->dtype.lanes);
-  return join_runs(store, index, lanes, by_rows && target_of(rewriter)->masked_access);
+  if (by_rows.stride == 1)
+    return join_runs(store, index, lanes, by_rows);
+  g_autofree Lane *sorted = g_memdup2(lanes, count * sizeof *lanes);
+  sort_by_address(sorted, count);
+  Spacing adjacent = {1, FALSE};
+  if (by_rows.stride > 1 && count * (guint)by_rows.stride <= MAX_LANES &&
+      count_runs(lanes, count, by_rows) * (guint)by_rows.stride <
+          count_runs(sorted, count, adjacent) &&
+      is_read_only(rewriter, index->src[0]))
+    return join_runs(store, index, lanes, by_rows);
+  return join_runs(store, index, sorted, adjacent);
 }

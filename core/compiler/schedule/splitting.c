@@ -5,6 +5,7 @@
  * routes would repeat costly work. */
 #include "core/compiler/schedule/helpers.h"
 #include "core/compiler/shape/tracker.h"
+#include "core/ir/arg.h"
 #include "core/ir/build.h"
 #include "core/ir/graph.h"
 
@@ -12,12 +13,17 @@
  * that reads no memory and has up to MAX_FORMULA_NODES, as arange does, is repeated anyway. */
 enum { MAX_ROUTES = 8, MAX_FORMULA_NODES = 32 };
 
+/* The multiplications from which a product gains more by tiles than its own kernel costs. */
+enum { LARGE_PRODUCT = 1 << 16 };
+
 typedef enum {
   REASON_NONE,
   REASON_REPEATED,
   REASON_SHARED,
   REASON_NESTED,
   REASON_OPERAND,
+  REASON_MASKED,
+  REASON_CROWDED,
   REASON_MUCH_USED,
 } Reason;
 
@@ -28,14 +34,17 @@ enum {
   ROUTE_REPEATS = 1,    /* it reads an element more than once */
   ROUTE_BROADCASTS = 2, /* by a stride of 0 */
   ROUTE_REDUCES = 4,
-  ROUTE_FLAGS = 7,
+  ROUTE_MASKS = 8,
+  ROUTE_MEETS = 16, /* its product meets another reduction */
+  ROUTE_FLAGS = 31,
 };
 
 typedef struct {
   gboolean reads_memory;
-  gboolean holds_reduction; /* a costly one, of which each element is needed once */
-  guint formula_nodes;      /* written out as a tree; stops counting past the limit */
-  guint n_routes;           /* one past MAX_ROUTES if there are more */
+  Node *reduction; /* a costly one that it holds, of which each element is needed once; or NULL */
+  gboolean holds_product; /* `reduction` is a large product of matrices */
+  guint formula_nodes;    /* written out as a tree; stops counting past the limit */
+  guint n_routes;         /* one past MAX_ROUTES if there are more */
   Route routes[MAX_ROUTES];
   Reason reason;
 } Facts;
@@ -77,19 +86,61 @@ static guint edge_flags(Store *store, Node *node, Node *source) {
   return source->shape->rank < node->shape->rank ? ROUTE_REPEATS : 0;
 }
 
+static gboolean is_masked(Store *store, Node *node) {
+  if (!node_is(node, OPS_VIEWING))
+    return FALSE;
+  View view = view_of(store, node);
+  for (guint axis = 0; axis < view.shape.rank; axis++)
+    if (view_axis_is_masked(store, &view, axis))
+      return TRUE;
+  return FALSE;
+}
+
+static Node *under_casts(Node *node) {
+  while (node->op == OP_CAST)
+    node = node->src[0];
+  return node;
+}
+
+static gboolean is_broadcast(Store *store, Node *node) {
+  return node_is(node, OPS_VIEWING) && (view_flags(store, node) & ROUTE_BROADCASTS) != 0;
+}
+
+/* A matmul or a convolution: a sum of products in which both factors are used many times. */
+static gboolean is_large_product(Store *store, Node *reduction) {
+  Node *terms = under_casts(reduction->src[0]);
+  return reduction->arg[ARG_OP] == OP_ADD && terms->op == OP_MUL &&
+         shape_largest_count(terms->shape) >= LARGE_PRODUCT &&
+         is_broadcast(store, under_casts(terms->src[0])) &&
+         is_broadcast(store, under_casts(terms->src[1]));
+}
+
+/* Of the reductions that meet in a node, the first stays there, unless it is a product and a later
+ * one is not. */
+static void inherit_reduction(Facts *facts, const Facts *source) {
+  if (facts->reduction != NULL && (!facts->holds_product || source->holds_product))
+    return;
+  facts->reduction = source->reduction;
+  facts->holds_product = source->holds_product;
+}
+
 /* From the leaves up. Keeps only those earlier choices that cut off a reduction themselves. */
 static void find_contents(Plan *plan, Node *node) {
   Facts found = {.reads_memory = is_in_memory(node), .formula_nodes = 1};
-  found.holds_reduction = node->op == OP_REDUCE_AXIS && !reduction_collapses(node);
   for (guint i = 0; i < node->n_src && !is_in_memory(node) && reads_tensor_at(node, i); i++) {
     const Facts *source = facts_of(plan, node->src[i]);
     found.reads_memory |= source->reads_memory || source->reason != REASON_NONE;
-    found.holds_reduction |= source->holds_reduction && source->reason == REASON_NONE &&
-                             (edge_flags(plan->store, node, node->src[i]) & ROUTE_REPEATS) == 0;
+    if (source->reduction != NULL && source->reason == REASON_NONE &&
+        (edge_flags(plan->store, node, node->src[i]) & ROUTE_REPEATS) == 0)
+      inherit_reduction(&found, source);
     if (node->shape->rank > 0 || !node_is(node, OPS_ELEMENTWISE))
       found.formula_nodes = MIN(found.formula_nodes + source->formula_nodes, MAX_FORMULA_NODES + 1);
   }
-  found.reason = found.holds_reduction ? facts_of(plan, node)->reason : REASON_NONE;
+  if (node->op == OP_REDUCE_AXIS && !reduction_collapses(node)) {
+    found.reduction = node;
+    found.holds_product = is_large_product(plan->store, node);
+  }
+  found.reason = found.reduction != NULL ? facts_of(plan, node)->reason : REASON_NONE;
   *facts_of(plan, node) = found;
 }
 
@@ -109,12 +160,16 @@ static gboolean has_route_with(const Facts *facts, guint flags) {
 }
 
 static Reason choose_reason(Node *node, const Facts *facts) {
-  if (facts->holds_reduction && has_route_with(facts, ROUTE_REPEATS))
+  if (facts->reduction != NULL && has_route_with(facts, ROUTE_REPEATS))
     return REASON_REPEATED;
-  if (facts->holds_reduction && facts->n_routes > 1)
+  if (facts->reduction != NULL && facts->n_routes > 1)
     return REASON_SHARED;
-  if (facts->holds_reduction && has_route_with(facts, ROUTE_REDUCES))
+  if (facts->reduction != NULL && has_route_with(facts, ROUTE_REDUCES))
     return REASON_NESTED;
+  if (facts->holds_product && has_route_with(facts, ROUTE_MASKS))
+    return REASON_MASKED;
+  if (facts->holds_product && has_route_with(facts, ROUTE_MEETS))
+    return REASON_CROWDED;
   if (facts->reads_memory && node_is(node, OPS_ALU) && scalar_is_float(node_scalar(node)) &&
       has_route_with(facts, ROUTE_BROADCASTS | ROUTE_REDUCES))
     return REASON_OPERAND;
@@ -139,7 +194,11 @@ static Route new_route(Plan *plan, Route flags) {
 
 static void pass_routes(Plan *plan, Node *node, Node *source) {
   const Facts *facts = facts_of(plan, node);
+  const Facts *below = facts_of(plan, source);
   guint flags = edge_flags(plan->store, node, source);
+  if (below->holds_product && below->reason == REASON_NONE)
+    flags |= (is_masked(plan->store, node) ? ROUTE_MASKS : 0) |
+             (facts->reduction != NULL && facts->reduction != below->reduction ? ROUTE_MEETS : 0);
   for (guint i = 0; i < MIN(facts->n_routes, MAX_ROUTES); i++) {
     Route route = facts->routes[i] | flags;
     add_route(facts_of(plan, source),
@@ -214,6 +273,14 @@ HELPER(split_nested_reductions, OPS_ANY) {
 
 HELPER(split_product_operands, OPS_ANY) {
   return split_sources(rewriter, arguments[0], REASON_OPERAND);
+}
+
+HELPER(split_masked_products, OPS_ANY) {
+  return split_sources(rewriter, arguments[0], REASON_MASKED);
+}
+
+HELPER(split_crowded_products, OPS_ANY) {
+  return split_sources(rewriter, arguments[0], REASON_CROWDED);
 }
 
 HELPER(split_much_used_values, OPS_ANY) {

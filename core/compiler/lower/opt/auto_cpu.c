@@ -11,6 +11,7 @@ enum {
   SHORT_LOOP = 3,
   CROSSING_ROWS = 4,
   DOT_TILE = 4,
+  SEPARATE_TOTALS = 4,
 };
 
 gint64 register_lanes(const Nest *nest) {
@@ -131,6 +132,18 @@ static Node *find_crossing_loop(const Nest *nest, Node *last) {
   return NULL;
 }
 
+/* One register of totals would wait for each addition. Outputs that share its gates join it. */
+static void add_separate_totals(Plan *plan) {
+  const Nest *nest = plan->nest;
+  for (guint i = nest->n_outputs; i-- > 0;) {
+    Node *loop = nest_axis(nest, i);
+    gint64 amount = largest_divisor(range_turns(loop), SEPARATE_TOTALS);
+    if (amount > 1 && !loads_along(nest->result, loop).gated &&
+        plan_try(plan, OPTION_UPCAST, range_id(loop), amount))
+      return;
+  }
+}
+
 static void vectorize_output(Plan *plan, gdouble work) {
   const Nest *nest = plan->nest;
   gint64 lanes = register_lanes(nest);
@@ -146,6 +159,9 @@ static void vectorize_output(Plan *plan, gdouble work) {
   for (guint i = 0; i < 2 && nest_reduce_count(nest) > 0; i++)
     if (range_turns(nodes_last(nest->axes)) <= SHORT_LOOP)
       plan_try(plan, OPTION_UNROLL, range_id(nodes_last(nest->axes)), 0);
+  if (work >= PEEL_WORK && nest_reduce_count(nest) > 0 &&
+      nest_lanes_of(nest, nest->result) <= lanes)
+    add_separate_totals(plan);
 }
 
 void plan_for_cpu(Plan *plan) {

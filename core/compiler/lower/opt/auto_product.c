@@ -5,10 +5,12 @@
 
 enum {
   MAX_ROW_REGISTERS = 4,
+  MAX_BAND_LOOPS = 2,
   MAX_ROWS = 8,            /* more can fall in one set of an eight-way cache */
   PIPELINE_DEPTH = 8,      /* multiply-adds that must be under way to hide their latency */
   PANEL_BYTES = 512 << 10, /* half of a common second-level cache */
   PACK_REUSE = 4,          /* reads of a panel that repay copying it */
+  SCATTERED_REUSE = 2,     /* the same, if its elements lie apart */
   TILES_PER_PACK = 24,     /* a thread's share should be at least this many */
   TILES_PER_BLOCK = 24,
   PANELS_PER_BLOCK = 8, /* in a thread's share, to repay packing the block */
@@ -20,7 +22,10 @@ typedef struct {
   Node *wide, *narrow; /* the factor that changes along the columns, and the one that does not */
   guint wide_number;
   Node *columns, *rows;
-  Node *bands; /* another loop of the wide factor alone, which can add to short columns; or NULL */
+  /* Further loops of the wide factor alone, from the inside out, which can add to short columns:
+   * an image's rows, and then the images of a batch. */
+  Node *bands[MAX_BAND_LOOPS];
+  guint n_bands;
 } Product;
 
 static gboolean is_wide_only(const Product *product, Node *range) {
@@ -36,29 +41,35 @@ static gboolean find_product(const Nest *nest, Product *product) {
   guint wide = node_is_inside(factors[1], columns);
   *product = (Product){nodes_at(nest->reduces, 0), factors[wide], factors[1 - wide], wide, columns};
   product->rows = loop_that_reuses(nest, product->wide, product->narrow);
-  Node *next = nest_axis(nest, nest->n_outputs - 2);
-  product->bands = is_wide_only(product, next) ? next : NULL;
+  for (guint i = nest->n_outputs - 1; i-- > 0 && product->n_bands < MAX_BAND_LOOPS;)
+    if (is_wide_only(product, nest_axis(nest, i)) && range_turns(nest_axis(nest, i)) != 0)
+      product->bands[product->n_bands++] = nest_axis(nest, i);
   return product->rows != NULL && is_wide_only(product, columns);
 }
 
 typedef struct {
   gint64 columns, bands, rows;
+  gint64 turns_of_bands[MAX_BAND_LOOPS]; /* their product is `bands` */
 } Tile;
 
-/* The tile whose rows have `registers` registers each. */
-static Tile tile_of(const Product *product, gint64 lanes, gint64 registers, gint64 rows) {
+/* The tile whose rows have `registers` registers each, if the columns' loop has `turns`. */
+static Tile tile_of(const Product *product, gint64 turns, gint64 lanes, gint64 registers,
+                    gint64 rows) {
   gint64 room = registers * lanes;
-  gint64 turns = range_turns(product->columns);
-  gint64 bands =
-      product->bands != NULL && turns != 0 ? MIN(room / turns, range_turns(product->bands)) : 0;
-  if (bands > 1 || (turns != 0 && turns <= lanes))
-    return (Tile){turns, MAX(bands, 1), rows};
-  return (Tile){room, 1, rows};
+  Tile tile = {turns, 1, rows};
+  for (guint i = 0; i < product->n_bands; i++) {
+    gint64 fitting = turns != 0 ? room / (turns * tile.bands) : 1;
+    tile.turns_of_bands[i] = CLAMP(fitting, 1, range_turns(product->bands[i]));
+    tile.bands *= tile.turns_of_bands[i];
+  }
+  if (tile.bands == 1 && (turns == 0 || turns > lanes))
+    tile.columns = room;
+  return tile;
 }
 
 /* Useful multiply-adds for each cycle, roughly. A step's loads compete with its arithmetic, and
  * more so for a panel that has left the cache. */
-static gdouble tile_speed(const Product *product, Tile tile, gint64 registers) {
+static gdouble tile_speed(const Product *product, Tile tile, gint64 lanes, gint64 registers) {
   gdouble panel = (gdouble)(tile.columns * tile.bands * scalar_size(node_scalar(product->wide)));
   for (guint i = 1; i < product->reduce->n_src; i++)
     panel *= (gdouble)range_turns(product->reduce->src[i]);
@@ -68,24 +79,39 @@ static gdouble tile_speed(const Product *product, Tile tile, gint64 registers) {
   gdouble useful = (gdouble)(tile.columns * tile.bands * tile.rows) *
                    tile_fullness(range_turns(product->columns), tile.columns) *
                    tile_fullness(range_turns(product->rows), tile.rows);
-  return useful * (tile.bands > 1 ? tile_fullness(range_turns(product->bands), tile.bands) : 1) /
-         cycles;
+  for (guint i = 0; i < product->n_bands; i++)
+    useful *= tile_fullness(range_turns(product->bands[i]), tile.turns_of_bands[i]);
+  /* Rows that end within a register share it with the next, which takes shuffles in every step. */
+  gint64 spill = tile.columns * tile.bands % lanes;
+  return useful / cycles * (spill == 0 ? 1 : 2 * spill == lanes ? 0.85 : 0.5);
+}
+
+/* The columns with idle ones added, so that a few of their runs fill whole registers. */
+static gint64 padded_columns(const Nest *nest, const Product *product) {
+  gint64 turns = range_turns(product->columns), half = register_lanes(nest) / 2;
+  if (!nest->target->masked_access || turns == 0)
+    return turns;
+  return turns < half ? 1 << g_bit_storage((gulong)turns - 1)
+                      : (gint64)ceil_div(turns, half) * half;
 }
 
 static Tile choose_tile(const Nest *nest, const Product *product) {
   gint64 lanes = register_lanes(nest);
+  const gint64 widths[] = {range_turns(product->columns), padded_columns(nest, product)};
   gboolean may_overlap = !nest_is_in_place(nest);
-  Tile best = tile_of(product, lanes, 1, 1);
+  Tile best = tile_of(product, widths[0], lanes, 1, 1);
   gdouble fastest = 0;
   for (gint64 registers = 1; registers <= MAX_ROW_REGISTERS; registers++) {
     /* Besides the accumulators, a step holds one row of the panel and a broadcast value or two. */
     gint64 most_rows = MIN((nest->target->vector_registers - registers - 2) / registers, MAX_ROWS);
     for (gint64 rows = 1; rows <= MIN(most_rows, range_turns(product->rows)); rows++) {
-      Tile tile = tile_of(product, lanes, registers, rows);
-      gdouble speed = tile_speed(product, tile, registers);
-      if (speed > fastest && (may_overlap || range_turns(product->rows) % rows == 0)) {
-        fastest = speed;
-        best = tile;
+      for (guint i = 0; i < G_N_ELEMENTS(widths); i++) {
+        Tile tile = tile_of(product, widths[i], lanes, registers, rows);
+        gdouble speed = tile_speed(product, tile, lanes, registers);
+        if (speed > fastest && (may_overlap || range_turns(product->rows) % rows == 0)) {
+          fastest = speed;
+          best = tile;
+        }
       }
     }
   }
@@ -106,7 +132,8 @@ static gboolean gains_by_packing(const Product *product, Tile tile, LoadPattern 
   gboolean dense = product->wide->op == OP_LOAD && product->wide->src[0]->n_src == 2 &&
                    along.adjacent == 1 && tile.bands == 1 &&
                    range_turns(product->columns) == tile.columns;
-  return !dense && range_turns(product->rows) >= PACK_REUSE * tile.rows;
+  gint64 reuse = along.scattered > 0 ? SCATTERED_REUSE : PACK_REUSE;
+  return !dense && range_turns(product->rows) >= reuse * tile.rows;
 }
 
 /* How many tiles of rows make a block, or 0 if blocks gain nothing. Where the narrow factor is
@@ -147,14 +174,14 @@ gboolean tile_product(Plan *plan, gdouble work) {
   Tile tile = choose_tile(nest, &product);
   LoadPattern along = loads_along(product.wide, product.columns);
   gboolean packs = gains_by_packing(&product, tile, along);
-  if (along.scattered > 0 && !packs &&
+  if (along.scattered > along.strided && !packs &&
       loads_along(nest->result, nodes_last(nest->axes)).scattered == 0)
     return FALSE;
   gint64 rows = range_id(product.rows);
   gint64 block = packs && tile.bands == 1 ? tiles_per_block(nest, &product, tile) : 0;
   upcast_ragged(plan, range_id(product.columns), tile.columns);
-  if (tile.bands > 1)
-    upcast_ragged(plan, range_id(product.bands), tile.bands);
+  for (guint i = 0; i < product.n_bands; i++)
+    upcast_ragged(plan, range_id(product.bands[i]), tile.turns_of_bands[i]);
   upcast_ragged(plan, rows, tile.rows);
   if (pack_blocks(plan, &product, block)) {
     use_threads(plan, work, range_id(product.columns), PANELS_PER_BLOCK);

@@ -1,5 +1,6 @@
 /* `pack`: a factor of a sum of products is computed into scratch memory before the loops that reuse
  * it, laid out in the order that they read it. */
+#include "core/compiler/lower/access.h"
 #include "core/compiler/lower/opt/transforms.h"
 
 enum { MIN_COPY_LANES = 4, MAX_COPY_REGISTERS = 4 };
@@ -17,15 +18,19 @@ static Node *fastest_lanes(Node *reduce) {
   return nodes_last(lanes);
 }
 
-/* Whether each load under `value` is of adjacent elements, or of one, along `range`. */
-static gboolean reads_in_runs(Node *value, Node *range) {
+/* Whether each load under `value` moves on by at most `stride` elements along `range`. */
+static gboolean reads_within(Node *value, Node *range, guint stride) {
   g_autoptr(GPtrArray) nodes = graph_toposort(value);
   for (guint i = 0; i < nodes->len; i++) {
     Node *node = nodes_at(nodes, i);
-    if (node->op == OP_INDEX && (guint64)stride_along(node->src[1], range) > 1)
+    if (node->op == OP_INDEX && (guint64)stride_along(node->src[1], range) > stride)
       return FALSE;
   }
   return TRUE;
+}
+
+static gboolean reads_in_runs(Node *value, Node *range) {
+  return reads_within(value, range, 1);
 }
 
 static gboolean only_lanes_run(Node *factor, const GPtrArray *lanes, const GPtrArray *loops) {
@@ -50,34 +55,73 @@ static GPtrArray *choose_layout(const Nest *nest, Node *reduce, Node *factor, gu
   return loop_last ? lanes : loops;
 }
 
-/* How many turns of its last axis the copy takes at a time. */
-static gint64 copy_lanes(const Nest *nest, Node *factor, Node *last) {
-  gint64 lanes = nest->target->vector_bytes / 4 * MAX_COPY_REGISTERS;
-  while (range_turns(last) % lanes != 0)
-    lanes--;
-  return lanes >= MIN_COPY_LANES && reads_in_runs(factor, last) ? lanes : 1;
+/* The most turns, up to `limit`, that divide the loop; 1 if that is too few for a vector. */
+static gint64 dividing_lanes(Node *range, gint64 limit) {
+  while (range_turns(range) % limit != 0)
+    limit--;
+  return limit >= MIN_COPY_LANES ? limit : 1;
 }
 
-static Node *build_copy(Nest *nest, Node *scratch, Node *factor, const GPtrArray *layout) {
-  Store *store = nest->store;
-  g_autoptr(GPtrArray) loops = g_ptr_array_new();
-  g_autoptr(GPtrArray) counters = g_ptr_array_new();
-  for (guint i = 0; i < layout->len; i++) {
+/* How many turns the copy takes at a time: of its last axis, and of one along the source. */
+typedef struct {
+  gint64 lanes;
+  Node *crossing; /* NULL unless the copy transposes */
+  gint64 crossing_lanes;
+} CopyTile;
+
+/* The greatest power of two, up to `limit`, that divides the loop. */
+static gint64 even_lanes(Node *range, gint64 limit) {
+  return MIN(range_turns(range) & -range_turns(range), limit);
+}
+
+static CopyTile choose_copy_tile(const Nest *nest, Node *factor, const GPtrArray *layout) {
+  Node *last = nodes_last(layout);
+  gint64 lanes = nest->target->vector_bytes / 4;
+  if (last == NULL)
+    return (CopyTile){1};
+  if (reads_within(factor, last, nest->target->vector_alu ? MAX_RUN_STRIDE : 1))
+    return (CopyTile){dividing_lanes(last, lanes * MAX_COPY_REGISTERS)};
+  /* A square is read in rows, transposed in registers, and written in rows. */
+  for (guint i = layout->len - 1; nest->target->vector_alu && i-- > 0;) {
     Node *range = nodes_at(layout, i);
-    gint64 lanes = i + 1 == layout->len ? copy_lanes(nest, factor, range) : 1;
-    gint64 turns = range_turns(range) / lanes;
-    Node *counter = turns > 1 || lanes == 1 ? nest_new_range(nest, turns, AXIS_LOOP) : NULL;
-    if (counter != NULL)
-      nodes_add(loops, counter);
-    if (lanes > 1) {
-      nodes_add(loops, nest_new_range(nest, lanes, AXIS_UPCAST));
-      counter = build_tiled(store, counter, lanes, nodes_last(loops));
-    }
-    nodes_add(counters, counter);
+    CopyTile square = {even_lanes(last, lanes), range, even_lanes(range, lanes)};
+    if (MIN(square.lanes, square.crossing_lanes) >= MIN_COPY_LANES && reads_in_runs(factor, range))
+      return square;
   }
-  Node *value =
-      nest_substitute(nest, factor, nodes_data(layout), nodes_data(counters), layout->len);
-  Node *address = build_index(store, scratch, build_flat_position(store, loops), NULL);
+  return (CopyTile){1};
+}
+
+/* A counter for `range` that takes `lanes` turns at a time. Its loops are added to `loops`. */
+static Node *copy_counter(Nest *nest, Node *range, gint64 lanes, GPtrArray *loops) {
+  gint64 turns = range_turns(range) / lanes;
+  Node *outer = turns > 1 || lanes == 1 ? nest_new_range(nest, turns, AXIS_LOOP) : NULL;
+  if (outer != NULL)
+    nodes_add(loops, outer);
+  if (lanes == 1)
+    return outer;
+  nodes_add(loops, nest_new_range(nest, lanes, AXIS_UPCAST));
+  return build_tiled(nest->store, outer, lanes, nodes_last(loops));
+}
+
+static Node *build_copy(Nest *nest, Node *scratch, Node *factor, GPtrArray *layout) {
+  Store *store = nest->store;
+  CopyTile tile = choose_copy_tile(nest, factor, layout);
+  g_autoptr(GPtrArray) loops = g_ptr_array_new();
+  g_autofree Node **counters = g_new(Node *, layout->len + 1);
+  for (guint i = 0; i < layout->len; i++)
+    if (nodes_at(layout, i) != tile.crossing)
+      counters[i] =
+          copy_counter(nest, nodes_at(layout, i), i + 1 == layout->len ? tile.lanes : 1, loops);
+  Node *position = build_flat_position(store, loops);
+  guint crossing = 0;
+  /* Its loop goes innermost, so that the source is read in order. */
+  if (g_ptr_array_find(layout, tile.crossing, &crossing)) {
+    counters[crossing] = copy_counter(nest, tile.crossing, tile.crossing_lanes, loops);
+    position = graph_substitute(store, build_flat_position(store, layout), nodes_data(layout),
+                                counters, layout->len);
+  }
+  Node *value = nest_substitute(nest, factor, nodes_data(layout), counters, layout->len);
+  Node *address = build_index(store, scratch, position, NULL);
   return build_end(store, build_store(store, address, value), nodes_data(loops), loops->len);
 }
 

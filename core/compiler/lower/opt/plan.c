@@ -1,4 +1,5 @@
 #include "core/compiler/lower/opt/plan.h"
+#include "core/compiler/lower/access.h"
 
 /* `auto` tries each option on the whole kernel, so it leaves alone one with more axes than this. */
 enum { MAX_AUTO_AXES = 64, MAX_AUTO_REDUCES = 64 };
@@ -106,6 +107,7 @@ LoadPattern loads_along(Node *value, Node *range) {
     pattern.fixed += stride == 0;
     pattern.adjacent += stride == 1;
     pattern.scattered += stride != 0 && stride != 1;
+    pattern.strided += stride > 1 && stride <= MAX_RUN_STRIDE;
     pattern.gated |= index->n_src > 2 && node_is_inside(index->src[2], range);
   }
   return pattern;

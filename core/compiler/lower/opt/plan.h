@@ -33,6 +33,7 @@ gint64 largest_divisor(gint64 number, gint64 limit);
 /* How the kernel's loads from global memory move along a loop. */
 typedef struct {
   guint adjacent, fixed, scattered;
+  guint strided;  /* those of the scattered that are near enough to load as a run */
   gboolean gated; /* by a gate that changes with the loop */
 } LoadPattern;
 
