@@ -4,6 +4,7 @@
 #include "core/ir/arg.h"
 #include "core/ir/arith.h"
 #include "core/ir/build.h"
+#include "core/ir/graph.h"
 
 /* A reduction this long, with fewer results than this, leaves most of a machine idle. */
 enum { LONG_REDUCTION = 65536, FEW_RESULTS = 64 };
@@ -49,6 +50,64 @@ HELPER(blank_as_zeros, OPS(VIEW)) {
   if (!view_is_blank(store, &view))
     return decline(rewriter, "its mask can hold an element");
   return filled_like(store, arguments[0], (Value){0});
+}
+
+/* Writes to a part of a tensor */
+
+static gboolean is_computed(Node *node, gpointer data) {
+  return !node_is(node, OPS(ASSIGN) | OPS(CONTIGUOUS));
+}
+
+static gboolean reads_directly(Node *value, Node *stored) {
+  g_autoptr(GPtrArray) nodes = graph_toposort_where(value, is_computed, NULL);
+  for (guint i = 0; i < nodes->len; i++)
+    if (nodes_at(nodes, i)->op == OP_VIEW && nodes_at(nodes, i)->src[0] == stored)
+      return TRUE;
+  return FALSE;
+}
+
+/* A VIEW as what is inside its mask, stored and then padded. NULL unless that has a constant shape
+ * of at most `limit` elements. */
+static Node *with_window_stored(Store *store, Node *node, Wide limit) {
+  View view = view_of(store, node);
+  Shape window = view_window(store, &view);
+  View inside = view_contiguous(store, &window);
+  View padding = view;
+  padding.position = inside.position;
+  inside.position = view.position;
+  for (guint axis = 0; axis < window.rank; axis++) {
+    Dim from = view.from[axis];
+    if (window.dims[axis].node != NULL || !dim_at_most(store, dim_number(0), from) ||
+        !dim_at_most(store, view.to[axis], view.shape.dims[axis]))
+      return NULL;
+    inside.position.offset = dim_add(store, inside.position.offset,
+                                     dim_multiply(store, from, inside.position.strides[axis]));
+    padding.position.offset = dim_subtract(
+        store, padding.position.offset, dim_multiply(store, from, padding.position.strides[axis]));
+  }
+  if (shape_largest_count(&window) > limit || shape_largest_count(&window) == 0)
+    return NULL;
+  Node *part = view_apply(store, &inside, node->src[0]);
+  return view_apply(store, &padding, BUILD(store, OP_CONTIGUOUS, part->dtype, part));
+}
+
+HELPER(store_written_part, OPS(ASSIGN)) {
+  Store *store = rewriter_store(rewriter);
+  Node *assign = arguments[0], *choice = assign->src[1];
+  Node *old = choice->op == OP_WHERE ? choice->src[2] : NULL;
+  if (old == NULL || (old->op == OP_ASSIGN ? old->src[0] : old) != assign->src[0] ||
+      choice->src[1]->op != OP_VIEW)
+    return decline(rewriter, "it does not write a view over a part of the old contents");
+  Node *lowest = choice->src[1];
+  while (lowest->src[0]->op == OP_VIEW)
+    lowest = lowest->src[0];
+  Node *stored = reads_directly(lowest, old)
+                     ? with_window_stored(store, lowest, shape_largest_count(old->shape) / 2)
+                     : NULL;
+  if (stored == NULL)
+    return decline(rewriter, "the part is large, or is not computed from the old contents");
+  Node *part = graph_substitute(store, choice->src[1], &lowest, &stored, 1);
+  return build_with_source(store, assign, 1, build_with_source(store, choice, 1, part));
 }
 
 /* Reductions */

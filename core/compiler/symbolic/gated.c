@@ -212,3 +212,51 @@ HELPER(select_gated_load, OPS(WHERE)) {
              ? value
              : decline(rewriter, "the condition has a clause that the load's gate lacks");
 }
+
+/* A choice between two loads */
+
+/* The INDEX of a gated load of one element that has no alternative; else NULL. */
+static Node *plain_gated_index(Node *load) {
+  Node *index = load->op == OP_LOAD && load->n_src == 1 ? load->src[0] : NULL;
+  return index != NULL && load->dtype.lanes == 1 && index->op == OP_INDEX && index->n_src == 3 &&
+                 node_scalar(index->src[1]) == TYPE_INDEX
+             ? index
+             : NULL;
+}
+
+/* Whether some loop walks both offsets by single elements, and changes nothing else. */
+static gboolean shares_a_row(const Linear *shared, Node *choice) {
+  for (guint i = 0; i < shared->count; i++)
+    if (shared->terms[i].node->op == OP_RANGE && shared->terms[i].factor == 1 &&
+        !node_is_inside(choice, shared->terms[i].node))
+      return TRUE;
+  return FALSE;
+}
+
+HELPER(choose_address, OPS(WHERE)) {
+  Store *store = rewriter_store(rewriter);
+  Node *condition = arguments[0]->src[0];
+  Node *a = plain_gated_index(arguments[0]->src[1]), *b = plain_gated_index(arguments[0]->src[2]);
+  Linear own[2], shared;
+  if (a == NULL || b == NULL || a->src[0] != b->src[0] || !linear_read(&own[0], a->src[1]) ||
+      !linear_read(&own[1], b->src[1]))
+    return decline(rewriter, "it does not choose between two gated loads from one buffer");
+  linear_init(&shared, own[0].dtype);
+  for (guint i = 0; i < own[0].count; i++)
+    if (linear_factor_of(&own[1], own[0].terms[i].node) == own[0].terms[i].factor)
+      linear_add_term(&shared, own[0].terms[i].node, own[0].terms[i].factor);
+  Node *parts[3] = {NULL, NULL, linear_build_exact(store, &shared)};
+  for (guint i = 0; i < 2; i++) {
+    linear_add(&own[i], &shared, -1);
+    parts[i] = linear_build_exact(store, &own[i]);
+  }
+  Node *start = parts[0] != NULL && parts[1] != NULL && parts[2] != NULL
+                    ? build_where(store, condition, parts[0], parts[1])
+                    : NULL;
+  if (start == NULL || !shares_a_row(&shared, start))
+    return decline(rewriter, "the two are not rows that are chosen whole");
+  Node *gate = build_where(store, condition, simplify_where(store, condition, TRUE, a->src[2]),
+                           simplify_where(store, condition, FALSE, b->src[2]));
+  return build_load(
+      store, build_index(store, a->src[0], build_binary(store, OP_ADD, parts[2], start), gate));
+}

@@ -3,7 +3,8 @@
  * A reduction loses one loop at a time. A comparison that is linear in the counter is solved for
  * the span of turns where it holds, so a sum under it is a product with their number; this is how
  * an `arange` folds. An equality holds in one turn at most, so the sum is the term of that turn;
- * this is how a gather becomes a load. Either must also be right when no turn is left. */
+ * this is how a gather becomes a load. Either must also be right when no turn is left. The same
+ * spans shorten the loops around a gated store. */
 #include "core/compiler/symbolic/algebra.h"
 #include "core/ir/arg.h"
 #include "core/ir/arith.h"
@@ -414,4 +415,105 @@ HELPER(select_one_turn, OPS(REDUCE)) {
     return decline(rewriter, "it is not a sum");
   return remove_a_loop(rewriter, arguments[0], collapse_one_hot,
                        "the value is not 0 in every turn but the one that an equality picks");
+}
+
+/* Loops around a gated store */
+
+/* Turns that hold all those in which a gate is open. `first` is the same in every turn of every
+ * loop, and may lie outside the loop. */
+typedef struct {
+  Node *first;
+  Wide length;
+} Window;
+
+/* Takes the turns from `first` up to `end` if those are fewer. */
+static void keep_shorter(Store *store, Window *window, Node *first, Node *end) {
+  if (first->open->count > 0)
+    first = build_size(store, (gint64)CLAMP(first->bounds.min, 0, MAX_DIM));
+  Linear length;
+  linear_init(&length, first->dtype);
+  linear_add_node(&length, end, 1);
+  linear_add_node(&length, first, -1);
+  if (!length.failed && linear_bounds(&length).max < window->length)
+    *window = (Window){first, MAX(linear_bounds(&length).max, 1)};
+}
+
+/* For `(counter - first) % period < length`, if the loop has one period at most and the turns that
+ * this picks do not wrap around. */
+static void solve_remainder(const Loop *loop, Window *window, Clause clause) {
+  Node *test = clause.condition;
+  if (!clause.holds || !is_by_constant(test, OP_CMPLT) ||
+      !is_by_constant(test->src[0], OP_FLOORMOD) || node_scalar(test->src[0]) != TYPE_INDEX)
+    return;
+  Wide period = node_integer(test->src[0]->src[1]), length = node_integer(test->src[1]);
+  Linear first;
+  if (period <= loop->range->bounds.max || !linear_read(&first, test->src[0]->src[0]) ||
+      linear_factor_of(&first, loop->range) != 1)
+    return;
+  linear_scale(&first, -1);
+  linear_add_term(&first, loop->range, 1);
+  linear_add_constant(&first, -floor_div(linear_bounds(&first).min, period) * period);
+  Node *start = linear_build_exact(loop->store, &first);
+  if (start != NULL && length > 0 && linear_bounds(&first).max + length <= period)
+    keep_shorter(loop->store, window, start, build_binary_int(loop->store, OP_ADD, start, length));
+}
+
+static Window find_open_turns(const Loop *loop, Node *condition) {
+  Store *store = loop->store;
+  Gate gate;
+  gate_init(&gate);
+  for (; condition->op == OP_WHERE && node_is_number(condition->src[1], 0);
+       condition = condition->src[2])
+    gate_assume(&gate, condition->src[0], FALSE);
+  gate_assume(&gate, condition, TRUE);
+  const Span whole = {build_size(store, 0), loop->range->src[0]};
+  Window window = {whole.first, node_integer(whole.end)};
+  Span spans[MAX_CLAUSES];
+  for (guint i = 0; i < gate.n_clauses; i++) {
+    spans[i] = whole;
+    restrict_span(loop, &spans[i], gate.clauses[i]);
+    /* Without the loop's own ends, a Variable cancels between two edges. */
+    spans[i].first = spans[i].first == whole.first ? whole.first : spans[i].first->src[0];
+    spans[i].end = spans[i].end == whole.end ? whole.end : spans[i].end->src[0];
+    solve_remainder(loop, &window, gate.clauses[i]);
+  }
+  for (guint i = 0; i < gate.n_clauses; i++)
+    for (guint k = 0; k < gate.n_clauses; k++)
+      keep_shorter(store, &window, spans[i].first, spans[k].end);
+  return window;
+}
+
+/* `end` with its loop at `position` cut to the window; NULL if the loop has other effects. */
+static Node *loop_over_window(const Loop *loop, Node *end, guint position, Window window) {
+  Store *store = loop->store;
+  Node *write = end->src[0];
+  Node *range = build_with_source(store, loop->range, 0, build_size(store, (gint64)window.length));
+  Node *first = build_binary_int(store, OP_MIN, at_least_zero(store, window.first),
+                                 node_integer(loop->range->src[0]) - window.length);
+  Node *turn = build_binary(store, OP_ADD, range, first);
+  Node *address = in_turn(loop, write->src[0], turn), *value = in_turn(loop, write->src[1], turn);
+  if (address == NULL || value == NULL)
+    return NULL;
+  return build_with_source(store, build_with_source(store, end, position, range), 0,
+                           build_store(store, address, value));
+}
+
+HELPER(skip_idle_turns, OPS(END)) {
+  Node *end = arguments[0];
+  Node *address = end->src[0]->op == OP_STORE ? end->src[0]->src[0] : NULL;
+  if (address == NULL || address->op != OP_INDEX || address->n_src != 3 ||
+      address->src[2]->dtype.lanes != 1 || !closes_only_loops(end))
+    return decline(rewriter, "it is not loops around one gated store");
+  for (guint i = 1; i < end->n_src; i++) {
+    Loop loop = {rewriter_store(rewriter), NULL, end->src[i]};
+    if (!is_removable(end, loop.range) || range_axis(loop.range) != AXIS_LOOP ||
+        node_scalar(loop.range) != TYPE_INDEX || loop.range->src[0]->op != OP_CONST)
+      continue;
+    Window window = find_open_turns(&loop, address->src[2]);
+    gboolean gains = window.length > 0 && 2 * window.length <= node_integer(loop.range->src[0]);
+    Node *shorter = gains ? loop_over_window(&loop, end, i, window) : NULL;
+    if (shorter != NULL)
+      return shorter;
+  }
+  return decline(rewriter, "its gate may be open in most turns of each loop");
 }
