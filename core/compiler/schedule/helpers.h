@@ -10,3 +10,7 @@ gboolean reduction_collapses(Node *reduction);
 gboolean reads_tensor_at(Node *node, guint position);
 /* The nodes that an ASSIGN's kernel computes, sources first. Earlier ASSIGNs are not among them. */
 GPtrArray *kernel_nodes(Node *assign);
+
+/* Whether a REDUCE_AXIS is a matmul or a convolution, which uses both its factors many times, and
+ * is large enough to gain by tiles. */
+gboolean is_large_product(Store *store, Node *reduction);

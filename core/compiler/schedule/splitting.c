@@ -106,8 +106,7 @@ static gboolean is_broadcast(Store *store, Node *node) {
   return node_is(node, OPS_VIEWING) && (view_flags(store, node) & ROUTE_BROADCASTS) != 0;
 }
 
-/* A matmul or a convolution: a sum of products in which both factors are used many times. */
-static gboolean is_large_product(Store *store, Node *reduction) {
+gboolean is_large_product(Store *store, Node *reduction) {
   Node *terms = under_casts(reduction->src[0]);
   return reduction->arg[ARG_OP] == OP_ADD && terms->op == OP_MUL &&
          shape_largest_count(terms->shape) >= LARGE_PRODUCT &&

@@ -9,6 +9,8 @@
 /* A reduction this long, with fewer results than this, leaves most of a machine idle. */
 enum { LONG_REDUCTION = 65536, FEW_RESULTS = 64 };
 enum { FEWEST_PARTS = 8, MOST_PARTS = 256 };
+/* A tile's panel of this many terms has left the second-level cache, and one of a block has not. */
+enum { LONG_PRODUCT = 8192, PRODUCT_BLOCK = 2048, MAX_BLOCK_RESULTS = 1 << 24 };
 
 HELPER(as_view, OPS_MOVEMENT) {
   Store *store = rewriter_store(rewriter);
@@ -146,19 +148,25 @@ static Node *reduce_along(Store *store, Node *tensor, const gint64 *words, guint
   return store_intern(store, &(NodeSpec){OP_REDUCE_AXIS, tensor->dtype, 1, count, &tensor, words});
 }
 
-/* Cuts `axis` into parts, reduces each part, and then the parts. */
-static Node *reduce_by_parts(Store *store, Node *reduction, guint axis, gint64 parts) {
-  Shape cut = *reduction->src[0]->shape;
-  memmove(&cut.dims[axis + 1], &cut.dims[axis], (cut.rank++ - axis) * sizeof(Dim));
-  cut.dims[axis] = dim_number(parts);
-  cut.dims[axis + 1].value /= parts;
+/* Cuts `axis` into parts, reduces each part, and then the parts. They are counted by a new axis at
+ * `place`, which is `axis` or before it. */
+static Node *reduce_by_parts(Store *store, Node *reduction, guint axis, gint64 parts, guint place) {
+  View cut = view_contiguous(store, reduction->src[0]->shape);
+  Dim length = dim_number(cut.shape.dims[axis].value / parts);
+  Dim stride = dim_multiply(store, cut.position.strides[axis], length);
+  cut.shape.dims[axis] = cut.to[axis] = length;
+  for (guint i = cut.shape.rank++; i > place; i--) {
+    cut.shape.dims[i] = cut.to[i] = cut.shape.dims[i - 1];
+    cut.position.strides[i] = cut.position.strides[i - 1];
+  }
+  cut.shape.dims[place] = cut.to[place] = dim_number(parts);
+  cut.position.strides[place] = stride;
   gint64 words[1 + MAX_RANK] = {reduction->arg[ARG_OP]};
   for (guint i = 1; i < reduction->n_arg; i++)
-    words[i] = reduction->arg[i] + (reduction->arg[i] >= axis);
+    words[i] = reduction->arg[i] + (reduction->arg[i] >= place);
   Node *partial =
-      reduce_along(store, build_with_dims(store, OP_RESHAPE, reduction->src[0], cut.dims, cut.rank),
-                   words, reduction->n_arg);
-  Node *total = reduce_along(store, partial, (gint64[]){words[ARG_OP], axis}, 2);
+      reduce_along(store, view_apply(store, &cut, reduction->src[0]), words, reduction->n_arg);
+  Node *total = reduce_along(store, partial, (gint64[]){words[ARG_OP], place}, 2);
   return build_with_dims(store, OP_RESHAPE, total, reduction->shape->dims, reduction->shape->rank);
 }
 
@@ -172,7 +180,25 @@ HELPER(reduce_in_two_stages, OPS(REDUCE_AXIS)) {
   for (guint i = 1; i < reduction->n_arg && reduction->shape->rank < MAX_RANK; i++) {
     gint64 parts = count_parts(reduction->src[0]->shape->dims[reduction->arg[i]]);
     if (parts >= FEWEST_PARTS)
-      return reduce_by_parts(rewriter_store(rewriter), reduction, (guint)reduction->arg[i], parts);
+      return reduce_by_parts(rewriter_store(rewriter), reduction, (guint)reduction->arg[i], parts,
+                             (guint)reduction->arg[i]);
   }
   return decline(rewriter, "none of its axes falls into enough equal parts");
+}
+
+HELPER(multiply_in_blocks, OPS(REDUCE_AXIS)) {
+  Store *store = rewriter_store(rewriter);
+  Node *reduction = arguments[0];
+  if (reduced_count(reduction) < LONG_PRODUCT || reduction->shape->rank == MAX_RANK ||
+      !is_large_product(store, reduction))
+    return decline(rewriter, "it is not a matmul or a convolution with long sums");
+  Wide fewest = ceil_div(reduced_count(reduction), PRODUCT_BLOCK);
+  Wide most = MIN(4 * fewest, MAX_BLOCK_RESULTS / shape_largest_count(reduction->shape));
+  guint axis = (guint)reduction->arg[1];
+  Dim size = reduction->src[0]->shape->dims[axis];
+  /* The blocks go first, so that each is a product like the whole. */
+  for (Wide parts = fewest; size.node == NULL && parts <= MIN(most, size.value); parts++)
+    if (size.value % parts == 0)
+      return reduce_by_parts(store, reduction, axis, (gint64)parts, 0);
+  return decline(rewriter, "its first axis has no equal blocks, or their results are too large");
 }
