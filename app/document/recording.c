@@ -151,7 +151,7 @@ static gboolean on_timeout(gpointer data) {
   return stop(data);
 }
 
-static gboolean on_cancelled(GCancellable *cancellable, gpointer run) {
+static gboolean on_cancelled(int descriptor, GIOCondition condition, gpointer run) {
   stop(run);
   return G_SOURCE_REMOVE;
 }
@@ -175,8 +175,11 @@ static void watch_signal(GMainContext *context, int number, GSourceFunc callback
 }
 
 static void wait_for(Run *run, GMainContext *context, const Call *call) {
-  if (call->cancellable != NULL)
-    watch(context, g_cancellable_source_new(call->cancellable), G_SOURCE_FUNC(on_cancelled), run);
+  /* GLib's own source for a cancellable leaks if it is cancelled from another thread. */
+  int cancel = g_cancellable_get_fd(call->cancellable);
+  g_autoptr(GSource) cancelling = cancel >= 0 ? g_unix_fd_source_new(cancel, G_IO_IN) : NULL;
+  if (cancelling != NULL)
+    watch(context, g_source_ref(cancelling), G_SOURCE_FUNC(on_cancelled), run);
   if (call->timeout_seconds > 0)
     watch(context, g_timeout_source_new(MIN(call->timeout_seconds, G_MAXUINT / 1000) * 1000),
           on_timeout, run);
@@ -191,6 +194,10 @@ static void wait_for(Run *run, GMainContext *context, const Call *call) {
   while (!run->has_ended)
     g_main_context_iteration(context, TRUE);
   g_main_context_pop_thread_default(context);
+  if (cancelling != NULL) {
+    g_source_destroy(cancelling);
+    g_cancellable_release_fd(call->cancellable);
+  }
   if (output == NULL)
     return;
   /* What it started has no terminal either, and would never be ended. */

@@ -45,6 +45,8 @@ TEST("/commands/bisect/a trace that lost its end is not clean, even when saved a
   assert_contains(sandbox->out, "damaged");
   sandbox_run(sandbox, 4, "uopviz --trace short -o u.uoptrace 2>&1 && uopviz --bisect u.uoptrace");
   assert_contains(sandbox->err, "incomplete");
+  sandbox_run(sandbox, 4, "uopviz --trace short -o u.json 2>&1 && uopviz --bisect u.json");
+  assert_contains(sandbox->out, "damaged");
 }
 
 TEST("/commands/bisect/reports on another engine that names no place") {

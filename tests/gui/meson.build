@@ -16,7 +16,6 @@ sources = files(
   '../tinygrad/pickler.c',
   'debugger_test.c',
   'desk.c',
-  'diff_test.c',
   'editing_test.c',
   'editor_test.c',
   'explaining_test.c',
@@ -29,11 +28,12 @@ sources = files(
   'reloading_test.c',
   'report_test.c',
   'rule_pane_test.c',
-  'speed_test.c',
   'tinygrad.c',
   'tinygrad_test.c',
   'tools_test.c',
-  # Last: see its first comment.
+  # From the last test of this file on, they use GTK's file chooser: see that test's comment.
+  'speed_test.c',
+  'diff_test.c',
   'saving_test.c',
 )
 needs = [gui_driver]

@@ -1,9 +1,6 @@
-/* Saving, and all else that uses GTK's file chooser. That leaks inside GTK and GIO, where a
- * suppression cannot tell it from us, so this file comes last and has the leaks checked before it.
- */
+/* Saving and exporting. */
 #include "tests/gui/screen.h"
 #include "tests/gui/tinygrad.h"
-#include "tests/support/leaks.h"
 
 static void annotate(void) {
   driver_press("Right Right ctrl+d Right");
@@ -16,7 +13,6 @@ static void annotate(void) {
 }
 
 TEST("/gui/saving/save-and-reopen") {
-  leaks_check_now();
   g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
   if (desk == NULL)
     return;

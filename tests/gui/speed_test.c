@@ -8,6 +8,7 @@
 #include "core/program/array.h"
 #include "tests/gui/desk.h"
 #include "tests/gui/screen.h"
+#include "tests/support/leaks.h"
 
 #define PRODUCT_KERNEL "out = Tensor.empty(32, 24) @ Tensor.empty(24, 128)\n"
 
@@ -127,7 +128,8 @@ TEST("/gui/speed/options-spills-and-both-versions") {
   desk_use_tool("Options", NULL);
   g_autofree char *chosen = g_strdup(recipe_options_for(desk_recipe(desk), 0));
   g_autofree char *summary = g_strconcat("auto chose ", chosen, NULL);
-  AWAIT(driver_shows(summary) && driver_shows("output 0:32 1:128, reduce 2:24 (2 is reduce axis 0)"));
+  AWAIT(driver_shows(summary) &&
+        driver_shows("output 0:32 1:128, reduce 2:24 (2 is reduce axis 0)"));
   desk_assert_fits_small_screen(desk);
 
   type_over(OPTIONS_BOX, "upcast:1:5");
@@ -161,7 +163,24 @@ static void write_ones(const Desk *desk, const char *name, gint64 count) {
   sandbox_write_bytes(desk->sandbox, name, npy);
 }
 
+TEST("/gui/speed/the-emulator-gives-counts") {
+  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
+  if (desk == NULL)
+    return;
+  desk_use_tool("Options", NULL);
+  driver_press("ctrl+r");
+  driver_click("llvm");
+  driver_click("interp");
+  driver_click("Run and Time");
+  AWAIT(driver_shows("16 flops") && driver_shows("The emulator gives counts"));
+  g_assert_false(driver_shows("GFLOP/s"));
+  AWAIT(driver_shows("emulated: flops 16 → 16"));
+}
+
+/* GTK's file chooser leaks inside GTK and GIO, where a suppression cannot tell it from us. So the
+ * tests that use it come last, from this one on, and the leaks are checked before them. */
 TEST("/gui/speed/variables-inputs-threads-and-fast-math") {
+  leaks_check_now();
   g_autoptr(Desk) desk = desk_with_kernel(
       "n = Variable(\"n\", 1, 50)\nx = Tensor.empty(50)\nout = x[:n].sum()\n", NULL);
   if (desk == NULL)
@@ -187,18 +206,4 @@ TEST("/gui/speed/variables-inputs-threads-and-fast-math") {
 
   desk_use_tool("Options", "Use Random Numbers");
   AWAIT(driver_shows("Random…") && g_hash_table_size(compiled(desk)->inputs) == 0);
-}
-
-TEST("/gui/speed/the-emulator-gives-counts") {
-  g_autoptr(Desk) desk = desk_with_kernel(SMALL_KERNEL, NULL);
-  if (desk == NULL)
-    return;
-  desk_use_tool("Options", NULL);
-  driver_press("ctrl+r");
-  driver_click("llvm");
-  driver_click("interp");
-  driver_click("Run and Time");
-  AWAIT(driver_shows("16 flops") && driver_shows("The emulator gives counts"));
-  g_assert_false(driver_shows("GFLOP/s"));
-  AWAIT(driver_shows("emulated: flops 16 → 16"));
 }

@@ -3,6 +3,7 @@
 #include "core/trace/json.h"
 #include "core/debug/dialects.h"
 #include "core/dialect/shapes.h"
+#include "core/trace/file.h"
 #include "viz/export/formats.h"
 #include "viz/scene/escape.h"
 
@@ -150,6 +151,13 @@ void export_json(GString *out, Trace *trace, const ExportOptions *options) {
   put_number(out, "{\"version\":", TRACE_JSON_VERSION);
   put_text(out, ",\"producer\":", trace_producer(trace));
   put_text(out, ",\"failure\":", trace_failure(trace));
+  g_autoptr(GBytes) mark = trace_get_attachment(trace, TRACE_INCOMPLETE);
+  g_autofree char *fault =
+      mark != NULL && g_bytes_get_size(mark) > 0
+          ? g_utf8_make_valid(g_bytes_get_data(mark, NULL), (gssize)g_bytes_get_size(mark))
+          : NULL;
+  if (fault != NULL)
+    put_text(out, ",\"incomplete\":", fault);
   g_string_append(out, ",\n\"rules\":[");
   for (guint32 i = 0; i < trace_n_rules(trace); i++)
     put_rule(out, trace_rule(trace, i));

@@ -91,7 +91,9 @@ static void add_once(const Trace *trace, GPtrArray *findings, Finding *finding) 
 static void add_coverage(Coverage *coverage, const Comparison *comparison) {
   coverage->compared++;
   coverage->layers += comparison->n_layers;
-  if (comparison->compared == comparison->total && comparison->n_layers == 0)
+  /* One that is wrong stops at the first difference. */
+  if (comparison->judgement == JUDGED_WRONG ||
+      (comparison->compared == comparison->total && comparison->n_layers == 0))
     return;
   coverage->sampled++;
   coverage->sampled_elements += comparison->compared;

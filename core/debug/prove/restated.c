@@ -23,7 +23,8 @@ static Proof *judge_case(const RuleCase *restated, const ProofEffort *effort) {
   if (proof != NULL && proof->verdict != PROOF_REFUTED) {
     proof->verdict = PROOF_TESTED;
     g_free(proof->note);
-    proof->note = g_strdup("it is wrong if a constant that it computes wraps, and was not found wrong otherwise");
+    proof->note = g_strdup(
+        "it is wrong if a constant that it computes wraps, and was not found wrong otherwise");
   }
   return proof;
 }
@@ -48,7 +49,8 @@ static void leave_open(Proof *whole, const char *note) {
     whole->note = g_strdup(note);
 }
 
-Proof *judge_restatement(const Restatement *restatement, const ProofEffort *effort, gboolean *is_read) {
+Proof *judge_restatement(const Restatement *restatement, const ProofEffort *effort,
+                         gboolean *is_read) {
   Proof *whole = g_new0(Proof, 1);
   guint count = restatement->cases->len;
   ProofEffort share = *effort;
@@ -59,9 +61,10 @@ Proof *judge_restatement(const Restatement *restatement, const ProofEffort *effo
     g_autoptr(Proof) proof = judge_case(&g_array_index(restatement->cases, RuleCase, i), &share);
     *is_read |= proof != NULL;
     if (proof == NULL || proof->verdict != PROOF_PROVED)
-      leave_open(whole, proof == NULL                    ? "our rule language cannot say it"
-                        : proof->verdict == PROOF_TESTED ? proof->note
-                                                         : "it has a case that never fired where it could be judged");
+      leave_open(whole, proof == NULL ? "our rule language cannot say it"
+                        : proof->verdict == PROOF_TESTED
+                            ? proof->note
+                            : "it has a case that never fired where it could be judged");
     whole->instances += proof != NULL ? proof->instances : 0;
     whole->counterexample = proof != NULL ? g_steal_pointer(&proof->counterexample) : NULL;
   }

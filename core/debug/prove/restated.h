@@ -6,4 +6,5 @@
 
 /* It is refuted if one case is, and proved only if all are and they leave nothing out. `is_read` is
  * set to whether there was anything to judge. */
-Proof *judge_restatement(const Restatement *restatement, const ProofEffort *effort, gboolean *is_read);
+Proof *judge_restatement(const Restatement *restatement, const ProofEffort *effort,
+                         gboolean *is_read);

@@ -5,6 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/base/hash.h"
+#include "core/trace/file.h"
 #include "core/trace/format/json_text.h"
 #include "core/trace/json.h"
 #include "core/trace/private.h"
@@ -336,15 +337,19 @@ static void read_each(Reader *reader, JsonValue array, void (*read)(Reader *, Js
 }
 
 static void read_trace(Reader *reader, JsonValue root) {
-  enum { NODES, GROUPS, VERSION, PRODUCER, FAILURE, RULES, N_KEYS };
+  enum { NODES, GROUPS, VERSION, PRODUCER, FAILURE, INCOMPLETE, RULES, N_KEYS };
   JsonValue values[N_KEYS];
   if (!get_members(reader, root, "a trace in JSON",
-                   KEYS("nodes", "groups", "version", "producer", "failure", "rules"), 2, values) ||
+                   KEYS("nodes", "groups", "version", "producer", "failure", "incomplete", "rules"),
+                   2, values) ||
       !expect(reader, get_count(reader, values[VERSION], 0) <= TRACE_JSON_VERSION, values[VERSION],
               "the trace is for a newer uopviz; this one reads version %d", TRACE_JSON_VERSION))
     return;
   reader->trace->producer = get_text(reader, values[PRODUCER], trace_producer(reader->trace));
   trace_set_failure(reader->trace, get_text(reader, values[FAILURE], NULL));
+  const char *fault = get_text(reader, values[INCOMPLETE], NULL);
+  g_autoptr(GBytes) mark = fault != NULL ? g_bytes_new(fault, strlen(fault)) : NULL;
+  trace_set_attachment(reader->trace, TRACE_INCOMPLETE, mark);
   read_each(reader, values[RULES], read_rule);
   read_each(reader, values[NODES], read_node);
   read_each(reader, values[GROUPS], read_group);
