@@ -116,7 +116,8 @@ static GOptionGroup *main_group(Arguments *arguments) {
   const GOptionEntry entries[] = {
       {"record", 0, SWITCH(record),
        "In place of FILE, run the command after -- and take its trace"},
-      {"profile", 0, TEXT(profile), "Add the timings that tinygrad saved with its trace", "FILE"},
+      {"profile", 0, TEXT(profile), "Add the timings that another compiler saved with its trace",
+       "FILE"},
       {"output", 'o', TEXT(output), "Write here instead of to standard output", "OUT"},
       {"format", 0, TEXT(format), "uoptrace, json, txt, html, chrome, dot, svg, png or pdf",
        "FORMAT"},

@@ -12,10 +12,10 @@
 #include "app/gui/widgets/template.h"
 #include "app/gui/wording.h"
 
-#define NEW_KERNEL_TEXT                                                             \
-  "# A kernel is Python, with tinygrad's methods. The trace follows as you type.\n" \
-  "a = Tensor.empty(64, 64)\n"                                                      \
-  "b = Tensor.empty(64, 64)\n"                                                      \
+#define NEW_KERNEL_TEXT                                                               \
+  "# A kernel is Python that computes with tensors. The trace follows as you type.\n" \
+  "a = Tensor.empty(64, 64)\n"                                                        \
+  "b = Tensor.empty(64, 64)\n"                                                        \
   "out = (a @ b).relu()\n"
 
 struct _UopvizWindow {

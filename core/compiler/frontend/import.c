@@ -22,13 +22,20 @@ static Object *find_in(Context *context, const char *module_name, const char *na
   return module != NULL ? find_member(context, module, name) : NULL;
 }
 
-/* tinygrad has moved its names between modules many times, so any of its modules will do. */
+/* In a package that has moved its names between modules, any of those modules will do. */
+static Object *find_moved(Context *context, const char *module, const char *name) {
+  const Object *package = find_global(context, "_REARRANGED_PACKAGE");
+  g_autofree char *root = g_strndup(module, strcspn(module, "."));
+  if (package == NULL || !g_str_equal(root, package->text))
+    return NULL;
+  g_autofree char *helpers = g_strconcat(root, ".helpers", NULL);
+  Object *found = find_in(context, root, name);
+  return found != NULL ? found : find_in(context, helpers, name);
+}
+
 static Object *import_from(Context *context, const char *module, const char *name) {
   Object *found = find_in(context, module, name);
-  if (found == NULL && (g_str_equal(module, "tinygrad") || g_str_has_prefix(module, "tinygrad."))) {
-    found = find_in(context, "tinygrad", name);
-    found = found != NULL ? found : find_in(context, "tinygrad.helpers", name);
-  }
+  found = found != NULL ? found : find_moved(context, module, name);
   return found != NULL ? found
                        : foreign(context, keep(context, g_strconcat(module, ".", name, NULL)));
 }

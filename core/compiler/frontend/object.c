@@ -32,7 +32,7 @@ gpointer reject_beyond(Context *context, const char *format, ...) {
   g_autofree char *message = g_strdup_vprintf(format, arguments);
   va_end(arguments);
   g_autofree char *command = record_command(context->source);
-  reject(context, "%s; run it with tinygrad: %s", message, command);
+  reject(context, "%s; record it instead: %s", message, command);
   context->error->code = ERROR_NEEDS_PYTHON;
   return NULL;
 }
