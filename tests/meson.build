@@ -1,14 +1,18 @@
 subdir('support')
 
-# These spend their time in Z3 or in other compilers, where the sanitizers see nothing.
+# These spend their time in Z3, a browser or other compilers, where the sanitizers see nothing, or
+# repeat for hundreds of steps what other tests do for a few.
 unsanitized = [
   '/prove/no-built-in-rule-is-refuted',
   '/backends/ptx/examples-assemble',
   '/backends/ptx/every-tensor-core-assembles',
   '/backends/ptx/every-op-assembles',
   '/backends/ptx/a-full-block-fits-its-registers',
+  '/viz/page/no-changed-node-is-out-of-view',
+  '/gui/explaining/no-changed-node-is-out-of-view',
 ]
-slowest = ['gui', 'backends', 'symbolic', 'rewrite', 'eval', 'cli', 'cases']
+# The slowest start first, so that both cores are busy to the end.
+priorities = {'gui': 3, 'eval': 2, 'symbolic': 2, 'rewrite': 2, 'backends': 1, 'cli': 1, 'viz': 1}
 
 add_test_setup(
   'sanitized',
@@ -56,7 +60,7 @@ foreach area : [
       protocol: 'tap',
       # Meson's default has every allocation filled, which the sanitized run does better.
       env: {'MALLOC_PERTURB_': '0'},
-      priority: area in slowest ? 1 : 0,
+      priority: priorities.get(area, 0),
       timeout: 1200,
     )
   endif
