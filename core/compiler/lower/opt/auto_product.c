@@ -62,7 +62,7 @@ static Tile tile_of(const Product *product, gint64 turns, gint64 lanes, gint64 r
     tile.turns_of_bands[i] = CLAMP(fitting, 1, range_turns(product->bands[i]));
     tile.bands *= tile.turns_of_bands[i];
   }
-  if (tile.bands == 1 && (turns == 0 || turns > lanes))
+  if (tile.bands == 1 && (turns == 0 || turns > lanes) && 2 * (room - turns) != lanes)
     tile.columns = room;
   return tile;
 }
@@ -81,9 +81,9 @@ static gdouble tile_speed(const Product *product, Tile tile, gint64 lanes, gint6
                    tile_fullness(range_turns(product->rows), tile.rows);
   for (guint i = 0; i < product->n_bands; i++)
     useful *= tile_fullness(range_turns(product->bands[i]), tile.turns_of_bands[i]);
-  /* Rows that end within a register share it with the next, which takes shuffles in every step. */
-  gint64 spill = tile.columns * tile.bands % lanes;
-  return useful / cycles * (spill == 0 ? 1 : 2 * spill == lanes ? 0.85 : 0.5);
+  /* Rows that end within a register share it with the next. At its middle that costs about what
+   * padding would; elsewhere it takes many shuffles in every step. */
+  return useful / cycles * (2 * tile.columns * tile.bands % lanes == 0 ? 1 : 0.5);
 }
 
 /* The columns with idle ones added, so that a few of their runs fill whole registers. */
