@@ -62,8 +62,10 @@ static Tile tile_of(const Product *product, gint64 turns, gint64 lanes, gint64 r
     tile.turns_of_bands[i] = CLAMP(fitting, 1, range_turns(product->bands[i]));
     tile.bands *= tile.turns_of_bands[i];
   }
-  if (tile.bands == 1 && (turns == 0 || turns > lanes) && 2 * (room - turns) != lanes)
-    tile.columns = room;
+  /* Half a register less is enough if it takes no more tiles. */
+  gint64 less = room - lanes / 2;
+  if (tile.bands == 1 && (turns == 0 || turns > lanes))
+    tile.columns = turns != 0 && ceil_div(turns, less) == ceil_div(turns, room) ? less : room;
   return tile;
 }
 
