@@ -59,8 +59,8 @@ TEST("/prove/sound-rules-are-proved") {
       "(op := ADD|MUL)(op((x:integer), C1), C2) => op(x, op(C1, C2))",
       "(op := UNARY)(where(c, x, y)) => where(c, op(x), op(y))",
       "(x:uint8) * C => x << log2(C) if power_of_two(C)",
-      "(x:uint8) // C => (x.cast(dtypes.uint32) * magic >> shift).cast(dtypes.uint8)\n"
-      "  let shift = 8 + bit_length(C - 1)\n  let magic = 2**shift // C + 1\n  if 0 < C < 16",
+      ("(x:uint8) // C => (x.cast(dtypes.uint32) * magic >> shift).cast(dtypes.uint8)\n"
+       "  let shift = 8 + bit_length(C - 1)\n  let magic = 2**shift // C + 1\n  if 0 < C < 16"),
       "(x:int32).cast(dtypes.int8).cast(dtypes.int32) => x if fits(x, dtypes.int8)",
       "max((x:index), y) => (x if x.vmin >= y.vmax else max(y, x) + 0)",
       "(x:int64) % y + x // y * y => x",
@@ -137,8 +137,8 @@ TEST("/prove/what-only-one-method-finds") {
       "(pick := GEP)((op := ADD|FDIV)(x, y)) => op(pick(y), pick(x))",
       /* These two are right on their own example, and wrong on kernels like it. */
       "STORE(address, C) => STORE(address, 5) if C > 1\n  @example Tensor.full((4,), 5.0)",
-      "(sum := REDUCE)((x:int32) * C, loops := ...) => sum(x, *loops) * C\n"
-      "  @example (Tensor.empty(4, 8, dtype=dtypes.int32) * 3).sum(1)",
+      ("(sum := REDUCE)((x:int32) * C, loops := ...) => sum(x, *loops) * C\n"
+       "  @example (Tensor.empty(4, 8, dtype=dtypes.int32) * 3).sum(1)"),
   };
   assert_verdicts(prover_judge, rules, G_N_ELEMENTS(rules), "refuted");
 }
