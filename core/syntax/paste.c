@@ -236,7 +236,9 @@ static gboolean is_code(const Signs *signs, Block block) {
   gboolean is_python = g_ascii_strncasecmp(block.label, "py", 2) == 0 ||
                        g_ascii_strncasecmp(block.label, "ipy", 3) == 0 ||
                        starts_with(block.label, "uop") || starts_with(block.label, "rules");
-  if (has_sign(signs->printed, block))
+  /* Code may start with a list too, but a printed one is not followed by tensors' methods. */
+  gboolean is_script = *skip_indent(block.body) == '[' && has_sign(signs->tensors, block);
+  if (has_sign(signs->printed, block) && !is_script)
     return FALSE;
   if (is_python || has_sign(signs->tensors, block))
     return TRUE;

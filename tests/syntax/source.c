@@ -42,6 +42,7 @@ TEST("/syntax/source/pastes") {
       {"```\na\n```\n```\n[1. 2.]\n```\n```\nError: no\n```\n```\n2 * a\n```",
        "   \na\n   \n   \n       \n   \n   \n         \n   \n   \n2 * a\n   "},
       {"```\na\n```\n```c``` or\n```\nb\n```", "   \na\n   \n          \n   \nb\n   "},
+      {"```\na\n```\n```\n[1]\nb.item()\n```", "   \na\n   \n   \n[1]\nb.item()\n   "},
       {"a\n```\n", "a\n   \n"},
       {"'''\n```\n'''\na", "'''\n```\n'''\na"},
       {"In [9]: a\nOut[9]: 1\nIn [10]: b", "        a\n         \n         b"},
