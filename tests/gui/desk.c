@@ -1,12 +1,16 @@
 #include "tests/gui/desk.h"
 
+#include "tests/support/leaks.h"
+
 #include "core/compiler/pipeline/options.h"
 
 Desk *desk_new(void) {
+  leaks_make_room_for_quarks();
   if (!driver_start()) {
     g_test_skip("Xvfb and xdotool are needed");
     return NULL;
   }
+  leaks_make_room_for_quarks();
   /* A widget that slides is not yet where a click expects it, and two quick clicks are not a double
    * one. */
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, "gtk-cursor-blink",
