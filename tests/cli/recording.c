@@ -1,5 +1,5 @@
-/* --record. A shell script stands in for a program that uses tinygrad; UOPVIZ_TEST_TINYGRAD lists
- * checkouts, between colons, to run for real with python3. */
+/* --record. A shell script stands in for a program that uses tinygrad; UOPVIZ_TEST_TINYGRAD names a
+ * folder of checkouts to run for real with python3. */
 #include <stdio.h>
 
 #include "app/document/document.h"
@@ -133,14 +133,16 @@ static void record_for_real(Sandbox *sandbox, const char *checkout) {
 }
 
 TEST("/cli/record/tinygrad") {
-  const char *list = g_getenv("UOPVIZ_TEST_TINYGRAD");
-  if (list == NULL) {
+  const char *folder = g_getenv("UOPVIZ_TEST_TINYGRAD");
+  if (folder == NULL) {
     g_test_skip("UOPVIZ_TEST_TINYGRAD names no checkout of tinygrad");
     return;
   }
   g_autoptr(Sandbox) sandbox = sandbox_new();
   sandbox_write(sandbox, "s.py", SCRIPT);
-  g_auto(GStrv) checkouts = g_strsplit(list, ":", -1);
-  for (GStrv checkout = checkouts; *checkout != NULL; checkout++)
-    record_for_real(sandbox, *checkout);
+  const char *const releases[] = {"master", "v0.13", "v0.12"};
+  for (guint i = 0; i < G_N_ELEMENTS(releases); i++) {
+    g_autofree char *checkout = g_build_filename(folder, releases[i], NULL);
+    record_for_real(sandbox, checkout);
+  }
 }
