@@ -188,6 +188,12 @@ static gboolean parse_float(ScalarType type, const char *text, Value *value) {
   return end != text && *end == '\0';
 }
 
+/* GLib makes its C locale when it reads its first number. A thread that waits for that can come
+ * back with errno set, and GLib then refuses a good number. So read one before any thread runs. */
+__attribute__((constructor)) static void prepare_number_parsing(void) {
+  g_ascii_strtoull("0", NULL, 10);
+}
+
 gboolean value_parse(ScalarType type, const char *text, Value *value) {
   if (scalar_is_float(type))
     return parse_float(type, text, value);
