@@ -9,6 +9,7 @@ typedef struct {
   GPtrArray *includes; /* names */
   GPtrArray *rules;    /* the users', then the built-in ones */
   guint n_users;
+  const RuleIndex *index; /* NULL until a table needs it */
 } RuleSet;
 
 struct RuleBook {
@@ -18,6 +19,7 @@ struct RuleBook {
   Vocabulary vocabulary;
   GHashTable *sets, *by_name, *disabled, *tables; /* all by name */
   gboolean fast_math;
+  GMutex lock; /* held while a table is found or made */
 };
 
 static void rule_set_free(gpointer data) {
@@ -39,6 +41,7 @@ static RuleSet *ensure_set(RuleBook *book, const char *name) {
 
 RuleBook *rule_book_new(const Helper *const *helpers) {
   RuleBook *book = g_new0(RuleBook, 1);
+  g_mutex_init(&book->lock);
   book->arena = arena_new();
   book->sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
   book->rules = g_ptr_array_new();
@@ -49,7 +52,7 @@ RuleBook *rule_book_new(const Helper *const *helpers) {
   book->sets = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, rule_set_free);
   book->by_name = g_hash_table_new(g_str_hash, g_str_equal);
   book->disabled = g_hash_table_new(g_str_hash, g_str_equal);
-  book->tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  book->tables = g_hash_table_new(g_str_hash, g_str_equal);
   for (; helpers != NULL && *helpers != NULL; helpers++)
     g_hash_table_insert(book->vocabulary.helpers, (gpointer)(*helpers)->name, (gpointer)*helpers);
   ensure_set(book, "user");
@@ -97,6 +100,7 @@ void rule_book_free(RuleBook *book) {
   g_ptr_array_unref(book->sources);
   g_ptr_array_unref(book->rules);
   arena_free(book->arena);
+  g_mutex_clear(&book->lock);
   g_free(book);
 }
 
@@ -160,6 +164,7 @@ static gboolean add_rule(RuleBook *book, Rule *rule, gboolean builtin, GError **
     return FALSE;
   rule->builtin = builtin;
   rule->index = book->rules->len;
+  rule->filter = filter_for(rule->pattern);
   g_ptr_array_add(book->rules, rule);
   g_hash_table_insert(book->by_name, (gpointer)rule->name, rule);
   RuleSet *set = ensure_set(book, rule->set);
@@ -258,54 +263,34 @@ gboolean rule_book_is_enabled(const RuleBook *book, const Rule *rule) {
 
 /* Tables */
 
-static void collect_set(const RuleBook *book, const char *name, GPtrArray *seen, GPtrArray *rules) {
+/* `seen` guards against sets that include each other. */
+static void collect_set(const RuleBook *book, const char *name, GPtrArray *seen, GPtrArray *sets) {
   RuleSet *set = g_hash_table_lookup(book->sets, name);
   if (set == NULL || g_ptr_array_find(seen, set, NULL))
     return;
   g_ptr_array_add(seen, set);
   for (guint i = 0; i < set->includes->len; i++)
-    collect_set(book, g_ptr_array_index(set->includes, i), seen, rules);
-  g_ptr_array_extend(rules, set->rules, NULL, NULL);
+    collect_set(book, g_ptr_array_index(set->includes, i), seen, sets);
+  if (set->rules->len > 0)
+    g_ptr_array_add(sets, set);
 }
 
-static GPtrArray *collect_rules(const RuleBook *book, const char *sets) {
-  GPtrArray *rules = g_ptr_array_new();
+/* Those that are named or included, and have rules, in order of priority. */
+static GPtrArray *collect_sets(const RuleBook *book, const char *names) {
+  GPtrArray *sets = g_ptr_array_new();
   g_autoptr(GPtrArray) seen = g_ptr_array_new();
-  g_auto(GStrv) names = g_strsplit(sets, " ", -1);
-  for (guint i = 0; names[i] != NULL; i++)
-    collect_set(book, names[i], seen, rules);
-  return rules;
+  g_auto(GStrv) list = g_strsplit(names, " ", -1);
+  for (GStrv name = list; *name != NULL; name++)
+    collect_set(book, *name, seen, sets);
+  return sets;
 }
 
-gboolean rule_book_sets_hold(const RuleBook *book, const char *sets, const Rule *rule) {
-  g_autoptr(GPtrArray) rules = collect_rules(book, sets);
-  return g_ptr_array_find(rules, rule, NULL);
-}
-
-/* The scalar types of the nodes that it can match, or more. */
-static guint32 scalars_of(const Pattern *pattern) {
-  guint32 scalars = pattern->types.scalars;
-  gboolean has_their_type = pattern->kind == PATTERN_NAMED ||
-                            (pattern->kind == PATTERN_NODE &&
-                             (pattern->ops & ~(OPS_UNARY | (OPS_BINARY & ~OPS_COMPARISON))) == 0);
-  for (guint i = 0; has_their_type && i < pattern->n_sources; i++)
-    scalars &= scalars_of(pattern->sources[i]);
-  return scalars;
-}
-
-static Candidate candidate_for(const Rule *rule) {
-  const Pattern *root = rule->pattern;
-  while (root->kind == PATTERN_NAMED)
-    root = root->sources[0];
-  Candidate candidate = {{OPS_ANY, OPS_ANY}, G_MAXUINT32, rule};
-  guint required = root->kind != PATTERN_NODE ? 0 : root->n_sources;
-  for (guint i = 0; i < MIN(required, 2); i++) {
-    candidate.needs[i] = root->sources[i]->ops;
-    /* The operands of a binary op have one type, so it does not matter which way round they are. */
-    if (i == 0 || (root->ops & ~OPS_BINARY) == 0)
-      candidate.first_types &= scalars_of(root->sources[i]);
-  }
-  return candidate;
+gboolean rule_book_sets_hold(const RuleBook *book, const char *names, const Rule *rule) {
+  g_autoptr(GPtrArray) sets = collect_sets(book, names);
+  for (guint i = 0; i < sets->len; i++)
+    if (g_ptr_array_find(((RuleSet *)sets->pdata[i])->rules, rule, NULL))
+      return TRUE;
+  return FALSE;
 }
 
 /* Removes the lowest op from a set that has one. */
@@ -316,38 +301,52 @@ static Op take_op(OpSet *ops) {
   return op;
 }
 
-/* A counting sort, since each compilation builds the table of every pass. */
-static const RuleTable *build_table(RuleBook *book, const char *sets) {
-  g_autoptr(GPtrArray) rules = collect_rules(book, sets);
-  RuleTable *table = arena_array(book->arena, RuleTable, 1);
-  table->has_only_transforms = rules->len > 0;
-  guint n_enabled = 0;
+static OpSet enabled_ops(const RuleBook *book, const Rule *rule) {
+  return rule_book_is_enabled(book, rule) ? rule->pattern->ops : 0;
+}
+
+/* A counting sort. */
+static const RuleIndex *build_index(RuleBook *book, const GPtrArray *rules) {
+  RuleIndex *index = arena_array(book->arena, RuleIndex, 1);
+  index->has_only_transforms = TRUE;
   for (guint i = 0; i < rules->len; i++) {
     const Rule *rule = rules->pdata[i];
-    table->has_only_transforms &= rule->is_transform;
-    if (!rule_book_is_enabled(book, rule))
-      continue;
-    rules->pdata[n_enabled++] = (gpointer)rule;
-    for (OpSet ops = rule->pattern->ops; ops != 0;)
-      table->first[take_op(&ops)]++;
+    index->has_only_transforms &= rule->is_transform;
+    index->ops |= enabled_ops(book, rule);
+    for (OpSet ops = enabled_ops(book, rule); ops != 0;)
+      index->first[take_op(&ops)]++;
   }
   for (Op op = 0; op < N_OPS; op++)
-    table->first[op + 1] += table->first[op];
-  Candidate *candidates = arena_array(book->arena, Candidate, table->first[N_OPS]);
-  for (guint i = n_enabled; i-- > 0;) {
-    Candidate candidate = candidate_for(rules->pdata[i]);
-    for (OpSet ops = candidate.rule->pattern->ops; ops != 0;)
-      candidates[--table->first[take_op(&ops)]] = candidate;
+    index->first[op + 1] += index->first[op];
+  index->rules = arena_array(book->arena, const Rule *, index->first[N_OPS]);
+  for (guint i = rules->len; i-- > 0;)
+    for (OpSet ops = enabled_ops(book, rules->pdata[i]); ops != 0;)
+      index->rules[--index->first[take_op(&ops)]] = rules->pdata[i];
+  return index;
+}
+
+static const RuleTable *build_table(RuleBook *book, const char *names) {
+  g_autoptr(GPtrArray) sets = collect_sets(book, names);
+  RuleTable *table = arena_alloc(book->arena, sizeof *table + sets->len * sizeof(RuleIndex *));
+  table->has_only_transforms = sets->len > 0;
+  for (; table->n_sets < sets->len; table->n_sets++) {
+    RuleSet *set = sets->pdata[table->n_sets];
+    if (set->index == NULL)
+      set->index = build_index(book, set->rules);
+    table->sets[table->n_sets] = set->index;
+    table->ops |= set->index->ops;
+    table->has_only_transforms &= set->index->has_only_transforms;
   }
-  table->candidates = candidates;
   return table;
 }
 
 const RuleTable *rule_book_table(RuleBook *book, const char *sets) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&book->lock);
   const RuleTable *table = g_hash_table_lookup(book->tables, sets);
   if (table == NULL) {
     table = build_table(book, sets);
-    g_hash_table_insert(book->tables, g_strdup(sets), (gpointer)table);
+    g_hash_table_insert(book->tables, arena_strndup(book->arena, sets, strlen(sets)),
+                        (gpointer)table);
   }
   return table;
 }

@@ -42,21 +42,23 @@ gboolean rule_book_disable(RuleBook *book, const char *name, GError **error);
 
 gboolean rule_book_is_enabled(const RuleBook *book, const Rule *rule);
 
-/* A rule, and what a node's sources must include for its pattern to be worth trying. */
+/* The enabled rules of one set, by root op, in order of priority. */
 typedef struct {
-  OpSet needs[2];
-  guint32 first_types; /* a bit for each ScalarType that its first source may have */
-  const Rule *rule;
-} Candidate;
-
-/* The enabled rules of some sets, by root op, in order of priority. */
-typedef struct {
-  const Candidate *candidates;
+  OpSet ops; /* at which any of them can fire */
+  gboolean has_only_transforms;
+  const Rule **rules;
   guint first[N_OPS + 1];
+} RuleIndex;
+
+/* The rules of some sets and of those that they include, in order of priority. */
+typedef struct {
+  OpSet ops;
   gboolean has_only_transforms; /* and has some, so there is no need to look below the root */
+  guint n_sets;
+  const RuleIndex *sets[];
 } RuleTable;
 
-/* `sets` are separated by spaces. The table belongs to the book. */
+/* `sets` are separated by spaces. The table belongs to the book. Any thread may ask. */
 const RuleTable *rule_book_table(RuleBook *book, const char *sets);
 /* Whether those sets hold `rule`, enabled or not. */
 gboolean rule_book_sets_hold(const RuleBook *book, const char *sets, const Rule *rule);

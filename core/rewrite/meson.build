@@ -3,6 +3,7 @@ sources = files(
   'buildable.c',
   'definitions.c',
   'explain.c',
+  'filter.c',
   'guard.c',
   'instance.c',
   'list.c',

@@ -38,7 +38,7 @@ struct Rewriter {
   const Rule *named; /* whose firings are now called `firing_name` */
   const char *firing_name;
 
-  guint64 firings_left;
+  guint64 most_firings, firings_left; /* in a pass */
   const Rule *recent[N_RECENT];
   GError *failure;
 };
@@ -51,6 +51,7 @@ Rewriter *rewriter_new(Store *store, RuleBook *book, gpointer environment) {
   rewriter->journal.events = g_array_new(FALSE, FALSE, sizeof(Event));
   rewriter->journal.costs = g_new0(RuleCost, rule_book_size(book));
   rewriter->recording = TRUE;
+  rewriter->most_firings = G_MAXUINT64;
   rewriter->names = g_string_chunk_new(256);
   return rewriter;
 }
@@ -67,6 +68,10 @@ void rewriter_free(Rewriter *rewriter) {
 
 void rewriter_skip_step(Rewriter *rewriter, guint32 step) {
   rewriter->skipped_step = step;
+}
+
+void rewriter_limit_firings(Rewriter *rewriter, guint64 most) {
+  rewriter->most_firings = MAX(most, 1);
 }
 
 void rewriter_watch(Rewriter *rewriter, const Watch *watch) {
@@ -177,25 +182,23 @@ static Node *try_rule(Rewriter *rewriter, const Rule *rule, Node *node, Miss *mi
 /* `miss`, if not NULL, receives that of the watched rule. */
 static Node *first_match(Rewriter *rewriter, const RuleTable *table, Node *node, const Rule **rule,
                          Miss *miss) {
-  guint end = table->first[node->op + 1];
-  if (table->first[node->op] == end)
+  if (!node_is(node, table->ops))
     return NULL;
-  /* The sources that candidates ask about are the first two, either way round. */
-  OpSet present = node->n_src == 0 ? OPS_ANY : 0;
-  for (guint i = 0; i < MIN(node->n_src, 2); i++)
-    present |= (OpSet)1 << node->src[i]->op;
-  guint32 first_type = node->n_src == 0 ? G_MAXUINT32 : 1U << node_scalar(node->src[0]);
-  for (guint i = table->first[node->op]; i < end && rewriter->failure == NULL; i++) {
-    const Candidate *candidate = &table->candidates[i];
-    gboolean watched = candidate->rule == rewriter->watch.rule;
-    if (!watched && ((first_type & candidate->first_types) == 0 ||
-                     (present & candidate->needs[0]) == 0 || (present & candidate->needs[1]) == 0))
-      continue;
-    Node *result = try_rule(rewriter, candidate->rule, node, watched ? miss : NULL);
-    if (result != NULL && rewriter->failure == NULL &&
-        !is_skipped(rewriter, candidate->rule, node)) {
-      *rule = candidate->rule;
-      return result;
+  Outline outline = outline_of(node);
+  const Rule *watched = rewriter->watch.rule;
+  for (guint i = 0; i < table->n_sets; i++) {
+    const RuleIndex *set = table->sets[i];
+    for (guint k = set->first[node->op], end = set->first[node->op + 1]; k < end; k++) {
+      const Rule *candidate = set->rules[k];
+      if (!filter_passes(&candidate->filter, &outline) && candidate != watched)
+        continue;
+      Node *result = try_rule(rewriter, candidate, node, candidate == watched ? miss : NULL);
+      if (rewriter->failure != NULL)
+        return NULL;
+      if (result != NULL && !is_skipped(rewriter, candidate, node)) {
+        *rule = candidate;
+        return result;
+      }
     }
   }
   return NULL;
@@ -294,8 +297,8 @@ Node *rewrite_substitute(Rewriter *rewriter, const char *name, Node *root, Node 
 
 Node *rewriter_run(Rewriter *rewriter, const char *name, const char *rule_sets, PassOrder order,
                    Node *root, GError **error) {
-  rewriter->firings_left =
-      MAX_FIRINGS_BASE + (guint64)MAX_FIRINGS_PER_NODE * store_size(rewriter->store);
+  guint64 usual = MAX_FIRINGS_BASE + (guint64)MAX_FIRINGS_PER_NODE * store_size(rewriter->store);
+  rewriter->firings_left = MIN(usual, rewriter->most_firings);
   Node *output = rewrite_nested(rewriter, name, rule_sets, order, root);
   if (rewriter->failure == NULL)
     return output;

@@ -36,6 +36,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rewriter, rewriter_free)
 
 /* The firing that would be this step does not happen, nor does it later to the same node. */
 void rewriter_skip_step(Rewriter *rewriter, guint32 step);
+/* Lowers the number of firings at which a pass fails as a runaway. */
+void rewriter_limit_firings(Rewriter *rewriter, guint64 most);
 void rewriter_watch(Rewriter *rewriter, const Watch *watch);
 /* Only for measuring what recording costs. */
 void rewriter_stop_recording(Rewriter *rewriter);

@@ -2,6 +2,7 @@
  * into the rule's file. All of it belongs to the rule book. */
 #pragma once
 
+#include "core/rewrite/filter.h"
 #include "core/rewrite/helper.h"
 #include "core/rewrite/number.h"
 #include "core/syntax/source.h"
@@ -19,11 +20,12 @@ typedef struct {
 
 #define ALL_TYPES ((TypeSet){(1U << N_SCALAR_TYPES) - 1, FORM_SCALAR | FORM_VECTOR | FORM_POINTER})
 
+static inline TypeForm type_form(DType dtype) {
+  return dtype_is_pointer(dtype) ? FORM_POINTER : dtype.lanes == 1 ? FORM_SCALAR : FORM_VECTOR;
+}
+
 static inline gboolean type_set_contains(TypeSet set, DType dtype) {
-  TypeForm form = dtype_is_pointer(dtype) ? FORM_POINTER
-                  : dtype.lanes == 1      ? FORM_SCALAR
-                                          : FORM_VECTOR;
-  return (set.scalars >> dtype.scalar & 1) != 0 && (set.forms & form) != 0;
+  return (set.scalars >> dtype.scalar & 1) != 0 && (set.forms & type_form(dtype)) != 0;
 }
 
 /* Patterns */
@@ -193,6 +195,7 @@ typedef struct {
   const char *definitions; /* the text of those that it uses, each after a line break */
 
   const Pattern *pattern;
+  Filter filter; /* of the pattern, once the rule is in a book */
   const Term *result;
   const Term *guard; /* NULL if it has none */
   guint n_bindings;
