@@ -67,7 +67,9 @@ void evaluator_observe(Evaluator *evaluator, Observer observe, gpointer data) {
 
 /* A warp's turns are consecutive threads, as are those of local dim 0. */
 static gint64 speed_rank(Node *axis) {
-  return axis->op == OP_RANGE ? -1 : axis->arg[ARG_SPECIAL_DIM];
+  if (axis->op == OP_RANGE)
+    return range_axis(axis) == AXIS_WARP ? -1 : 0;
+  return axis->arg[ARG_SPECIAL_DIM];
 }
 
 static void odometer_add(Odometer *odometer, const EvalPlan *plan, guint axis, gint64 count) {
@@ -136,6 +138,9 @@ static Thread *start_thread(Evaluator *evaluator, World *world, const Launch *la
   thread->observe = number == launch->chosen ? evaluator->observe : NULL;
   thread->observer_data = evaluator->observer_data;
   thread->number = number ^ launch->chosen;
+  /* The first thread does all its work too, since it may be the one that writes for the group. */
+  thread->only_serves = plan->only_copies && world->extent == EXTENT_SOME_OUTPUTS && number != 0 &&
+                        number != launch->chosen;
   thread->cells = &evaluator->cells[seat * plan->n_cells];
   thread->accumulators = &evaluator->accumulators[seat * plan->n_accumulators];
   for (guint axis = 0; axis < plan->n_launch; axis++)

@@ -9,6 +9,7 @@ sources = files(
   'inspection.c',
   'mapping.c',
   'plan.c',
+  'sharing.c',
   'slopes.c',
   'tensor.c',
   'thread.c',

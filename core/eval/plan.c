@@ -15,6 +15,7 @@
 
 #include <string.h>
 
+#include "core/eval/sharing.h"
 #include "core/eval/tensor.h"
 #include "core/ir/arg.h"
 #include "core/ir/graph.h"
@@ -46,7 +47,8 @@ typedef struct {
   guint n_axes;
   gsize n_tasks;
   gboolean has_wmma;
-  GArray *fresh; /* the jobs of the node in hand, in their order */
+  GHashTable *launched; /* the local and global RANGEs whose turns meet at a BARRIER */
+  GArray *fresh;        /* the jobs of the node in hand, in their order */
 } Planner;
 
 static gboolean is_opaque(const Planner *planner, Node *node) {
@@ -127,6 +129,23 @@ static gboolean should_survey(Node *node, gpointer data) {
   return FALSE;
 }
 
+static gboolean has_axis(Node *node, AxisType axis) {
+  return node->op == OP_RANGE && range_axis(node) == axis;
+}
+
+/* The turns of a local loop can only wait for each other as threads. The global loops around them
+ * are then work-groups, each with local memory of its own. */
+static void survey_barrier(Planner *planner, const ScopeSet *around) {
+  gboolean has_threads = FALSE;
+  for (guint i = 0; i < around->count; i++)
+    has_threads |= has_axis(around->scopes[i], AXIS_LOCAL);
+  for (guint i = 0; has_threads && i < around->count; i++) {
+    Node *loop = around->scopes[i];
+    if ((has_axis(loop, AXIS_LOCAL) || has_axis(loop, AXIS_GLOBAL)) && loop->open->count == 1)
+      g_hash_table_add(planner->launched, node_key(loop));
+  }
+}
+
 static void survey(Planner *planner, Node *root) {
   EvalPlan *plan = planner->plan;
   g_autoptr(GPtrArray) nodes = graph_toposort_where(root, should_survey, planner);
@@ -137,6 +156,8 @@ static void survey(Planner *planner, Node *root) {
       facts_of(planner, node)->axes = axes;
     planner->has_wmma |= node->op == OP_WMMA;
     plan->is_collective |= node_is(node, OPS(WMMA) | OPS(BARRIER));
+    if (node->op == OP_BARRIER)
+      survey_barrier(planner, node->open);
     if (node->op == OP_ASSIGN)
       g_ptr_array_add(plan->assigns, node_key(node));
     if (node_is(node, OPS_DEFINE | OPS(BUFFER)))
@@ -192,11 +213,16 @@ static void make_launch(Planner *planner, Task *task) {
 }
 
 gboolean launch_axis_is_local(Node *axis) {
-  return axis->op == OP_RANGE || axis->arg[ARG_SPECIAL_AXIS] == AXIS_LOCAL;
+  return axis->op == OP_RANGE ? range_axis(axis) != AXIS_GLOBAL
+                              : axis->arg[ARG_SPECIAL_AXIS] == AXIS_LOCAL;
 }
 
 static gboolean is_warp(Node *node) {
-  return node->op == OP_RANGE && range_axis(node) == AXIS_WARP;
+  return has_axis(node, AXIS_WARP);
+}
+
+static gboolean is_launched(const Planner *planner, Node *scope) {
+  return (is_warp(scope) && planner->has_wmma) || g_hash_table_contains(planner->launched, scope);
 }
 
 /* Graphs */
@@ -245,8 +271,8 @@ static Task *open_listed_axes(Planner *planner, Node *node, Task *loop) {
 }
 
 static Task *open_scope(Planner *planner, Node *closer, Node *scope, Task *loop) {
-  /* The turns of a warp are threads, so its END closes nothing that a thread could see. */
-  if (is_warp(scope) && planner->has_wmma && closer->op == OP_END)
+  /* Where the turns are threads, their END closes nothing that a thread could see. */
+  if (is_launched(planner, scope) && closer->op == OP_END)
     return loop;
   return task_with_sources(planner, TASK_LOOP, scope, loop);
 }
@@ -358,7 +384,7 @@ static Task *plan_node(Planner *planner, Node *node, Task *home) {
     return task_new(planner, TASK_TENSOR, node, home, 0);
   if (is_opaque(planner, node))
     return plan_opaque(planner, node, home);
-  if (node->op == OP_SPECIAL || is_warp(node)) {
+  if (node->op == OP_SPECIAL || is_warp(node) || is_launched(planner, node)) {
     Task *task = task_with_sources(planner, TASK_LAUNCH, node, home);
     make_launch(planner, task);
     return task;
@@ -482,7 +508,9 @@ EvalPlan *eval_plan_new(Node *root, GHashTable *opaque) {
   plan->stores = g_ptr_array_new();
   g_autoptr(GHashTable) facts = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) surveyed = g_ptr_array_new();
-  Planner planner = {plan, root->op == OP_LINEAR ? NULL : opaque, facts, surveyed};
+  g_autoptr(GHashTable) launched = g_hash_table_new(NULL, NULL);
+  Planner planner = {plan, root->op == OP_LINEAR ? NULL : opaque, facts, surveyed,
+                     .launched = launched};
   g_ptr_array_add(surveyed, node_key(root));
   for (guint i = 0; i < surveyed->len; i++)
     survey(&planner, nodes_at(surveyed, i));
@@ -490,6 +518,8 @@ EvalPlan *eval_plan_new(Node *root, GHashTable *opaque) {
     plan_linear(&planner);
   else
     plan_graph(&planner);
+  if (plan->is_collective && plan->problem == NULL)
+    plan_find_sharing(plan);
   return plan;
 }
 

@@ -11,7 +11,7 @@ typedef enum {
   TASK_COMPUTE,    /* a node, from its operands */
   TASK_LOOP,       /* over a RANGE, an IF, or an unrolled axis if `node` is NULL */
   TASK_FREE,       /* one of those that nothing closes; the world chooses the turn */
-  TASK_LAUNCH,     /* a SPECIAL, or a warp range whose turns are threads */
+  TASK_LAUNCH,     /* a SPECIAL, or a RANGE whose turns are threads or work-groups */
   TASK_ACCUMULATE, /* adds a term to the REDUCE `target` */
   TASK_GATHER,     /* puts lanes into the CONTRACT `target` */
   TASK_TENSOR,     /* an element of a tensor */
@@ -34,6 +34,7 @@ typedef struct Task {
   gint64 axis, size;         /* of an unrolled axis; `axis` is also a TASK_LAUNCH's position */
   guint64 axis_bit;
   gboolean spreads_output; /* its turns write to different places of a global buffer */
+  gboolean serves_group;   /* see sharing.h */
 } Task;
 
 enum { MAX_LAUNCH_AXES = 16 };
@@ -47,6 +48,7 @@ typedef struct {
   Node *launch[MAX_LAUNCH_AXES];
   guint n_launch;
   gboolean is_collective;            /* it has a BARRIER or a WMMA */
+  gboolean only_copies;              /* see sharing.h */
   GPtrArray *assigns;                /* the ASSIGNs under a SINK, sources first */
   GPtrArray *stores;                 /* every STORE to a global buffer */
   guint64 read_slots, written_slots; /* a bit for each global slot below 64 */

@@ -157,8 +157,15 @@ void thread_resume(Thread *thread) {
   thread->task = successor(thread, thread->task);
 }
 
+/* Whether a task is left. */
+static gboolean skip_to_needed(Thread *thread) {
+  while (thread->only_serves && thread->task != NULL && !thread->task->serves_group)
+    thread->task = successor(thread, thread->task);
+  return thread->task != NULL;
+}
+
 void thread_run(Thread *thread) {
-  while (thread->task != NULL && world_spend(thread->world, thread->task->lanes)) {
+  while (skip_to_needed(thread) && world_spend(thread->world, thread->task->lanes)) {
     const Task *task = thread->task;
     if (task->kind == TASK_COMPUTE && node_is(task->node, OPS(BARRIER) | OPS(WMMA)))
       return;

@@ -16,7 +16,8 @@ struct Thread {
   Observer observe; /* may be NULL */
   gpointer observer_data;
 
-  guint number; /* in its work-group, but 0 for the chosen thread */
+  guint number;         /* in its work-group, but 0 for the chosen thread */
+  gboolean only_serves; /* it leaves out the tasks that no other thread needs */
   gint64 launch[MAX_LAUNCH_AXES];
   Cell *cells;
   Accumulator *accumulators;
