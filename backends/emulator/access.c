@@ -119,16 +119,22 @@ gboolean machine_access(Machine *machine, const Operation *operation, guint thre
     return fault_outside_image(&access);
   if (is_misaligned(&access, first, width))
     return fault_at(&access, first, "a misaligned wide access");
+  guint moved = 0;
   for (guint lane = 0; lane < width; lane++) {
     gboolean open = is_open(&access, lane);
     if (open && inside) {
       if (!transfer(&access, first + lane, &values[lane]))
         return FALSE;
+      moved++;
     } else if (!access.is_store) {
       gboolean alternative = !open && operation->node->n_src > 1;
       values[lane] =
           alternative ? operation_values(operation->sources[1], thread)[lane] : (Value){0};
     }
+  }
+  if (!access.is_store && moved > 0 && access.region->define->op == OP_DEFINE_GLOBAL) {
+    machine->reads->loads++;
+    machine->reads->elements += moved;
   }
   return TRUE;
 }

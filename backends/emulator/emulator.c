@@ -11,6 +11,7 @@ typedef struct {
   Launch *launches;
   GString *log;       /* until the first run has filled it */
   gdouble *kernel_ms; /* or NULL */
+  GlobalReads reads;
 } Emulator;
 
 /* Values */
@@ -162,14 +163,20 @@ static gboolean size_work_group(Machine *machine) {
               machine->kernel, threads, target->name, MAX(target->max_local_size, 1));
 }
 
-static gboolean run_kernel(const Emulator *emulator, guint kernel, Memory *memory, guint8 **written,
+static gboolean run_kernel(Emulator *emulator, guint kernel, Memory *memory, guint8 **written,
                            GError **error) {
   const Program *program = emulator->program;
   g_autoptr(Arena) arena = arena_new();
   g_autoptr(GPtrArray) regions = g_ptr_array_new();
-  Machine machine = {program,        kernel,        memory,
-                     written,        emulator->log, .private_regions = regions,
-                     .arena = arena, .error = error};
+  Machine machine = {program,
+                     kernel,
+                     memory,
+                     written,
+                     emulator->log,
+                     &emulator->reads,
+                     .private_regions = regions,
+                     .arena = arena,
+                     .error = error};
   if (!launch_grid(&emulator->launches[kernel], program, memory, &machine.grid, error))
     return FALSE;
   if (grid_is_empty(&machine.grid))
@@ -219,6 +226,18 @@ static gpointer build(const Program *program, const BuildOptions *options, GErro
     if (!launch_prepare(&emulator->launches[kernel], program, kernel, error))
       g_clear_pointer(&emulator, emulator_free);
   return emulator;
+}
+
+gboolean emulator_count_reads(const Program *program, Memory *memory, GlobalReads *reads,
+                              GError **error) {
+  Emulator *emulator = build(program, &(BuildOptions){0}, error);
+  if (emulator == NULL)
+    return FALSE;
+  gdouble milliseconds = 0;
+  gboolean has_run = run(emulator, memory, &milliseconds, error);
+  *reads = emulator->reads;
+  emulator_free(emulator);
+  return has_run;
 }
 
 static gboolean check(const Target *target, GError **error) {

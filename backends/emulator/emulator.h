@@ -7,4 +7,13 @@
 
 extern const Backend emulator_backend;
 
+/* What all threads together have read from the program's buffers. A shut gate reads nothing. */
+typedef struct {
+  guint64 loads, elements;
+} GlobalReads;
+
+/* Runs the program once, in place. */
+gboolean emulator_count_reads(const Program *program, Memory *memory, GlobalReads *reads,
+                              GError **error);
+
 enum { MAX_VALUE_LOG_BYTES = 4 << 20 };

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "backends/codegen/launch.h"
+#include "backends/emulator/emulator.h"
 #include "core/base/arena.h"
 
 /* Who last touched an element of local memory, and between which two barriers. */
@@ -49,6 +50,7 @@ typedef struct {
   Memory *memory;
   guint8 **written; /* by slot, as in a Region */
   GString *log;     /* NULL if values are not listed */
+  GlobalReads *reads;
   Grid grid;
   gint64 group[LAUNCH_DIMS];
   guint threads;
