@@ -8,6 +8,7 @@ sources = files(
   'languages.c',
   'leaks.c',
   'speed.c',
+  'staging.c',
   'support.c',
   'thread_pool.c',
   'trust.c',

@@ -1,4 +1,4 @@
-/* bench-compiler [opening] [bisect] [rewriter] [scaling] [kernels] [files] */
+/* bench-compiler [opening] [bisect] [rewriter] [scaling] [kernels] [files] [loads] */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,6 +82,8 @@ int main(int argc, char **argv) {
     bench_running(count_threads());
   if (is_wanted(argv + 1, "files"))
     bench_files(count_threads());
+  if (is_wanted(argv + 1, "loads"))
+    bench_loads();
   if (is_wanted(argv + 1, "scaling"))
     bench_scaling();
   return EXIT_SUCCESS;

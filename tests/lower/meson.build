@@ -5,6 +5,7 @@ sources = files(
   'packing.c',
   'property.c',
   'search.c',
+  'staging.c',
   'tensor_cores.c',
 )
 needs = [backends]

@@ -55,3 +55,17 @@ TEST("/lower/search/a run lists the candidates") {
   g_assert_true(
       json_object_get_boolean_member(json_array_get_object_element(candidates, 0), "correct"));
 }
+
+TEST("/lower/search/on a GPU, neighbours add staging and change its step") {
+  g_autoptr(Compilation) compilation = test_compile(PRODUCT, "--target cuda --stop-after loops");
+  const Program *program = compilation->program;
+  Node *kernel = program_kernel(program, 0)->graph;
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) added =
+      options_neighbours(program->store, program->target, kernel, "local:1:4", seen);
+  g_assert_true(has_list(added, "local:1:4,stage:0:4"));
+  g_autoptr(GPtrArray) changed =
+      options_neighbours(program->store, program->target, kernel, "local:1:4,stage:0:4", seen);
+  g_assert_true(has_list(changed, "local:1:4,stage:0:2"));
+  g_assert_true(has_list(changed, "local:1:4,upcast:0:2,stage:0:4"));
+}

@@ -1,4 +1,6 @@
 /* Launch dimensions: the loops that run in parallel become SPECIALs. */
+#include "core/compiler/lower/launch.h"
+
 #include "core/compiler/lower/helpers.h"
 
 /* What every GPU allows of dimensions 1 and 2. */
@@ -62,7 +64,7 @@ static GPtrArray *ranges_inside_out(const GPtrArray *nodes, guint axes) {
 }
 
 /* A warp's threads must be consecutive. The others go in the order that they were asked for. */
-static gint compare_in_group(gconstpointer left, gconstpointer right) {
+gint compare_in_group(gconstpointer left, gconstpointer right) {
   Node *a = *(Node *const *)left;
   Node *b = *(Node *const *)right;
   gint by_kind = (range_axis(b) == AXIS_WARP) - (range_axis(a) == AXIS_WARP);

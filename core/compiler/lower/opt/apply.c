@@ -24,6 +24,7 @@ static const struct {
     [OPTION_OVERLAP] = {transform_overlap, OF_OUTPUT, ON_THREADS},
     [OPTION_PEEL] = {transform_peel, OF_ALL},
     [OPTION_PACK] = {transform_pack, OF_ALL},
+    [OPTION_STAGE] = {transform_stage, OF_REDUCE, IN_WORK_GROUPS},
 };
 
 static gboolean check_target(const Target *target, Requirement requirement, GError **error) {
@@ -47,14 +48,16 @@ static gboolean find_range(const Nest *nest, const Option *option, Node **range,
   return TRUE;
 }
 
-/* At most: each grouped reduction shares a value of each thread, in each of its lanes. */
+/* At most: the staged tiles, and for each grouped reduction a value of each thread, in each of its
+ * lanes. */
 static gint64 local_bytes(const Nest *nest) {
   gint64 bytes = 0;
   for (guint i = 0; i < nest->nodes->len; i++) {
     Node *node = nodes_at(nest->nodes, i);
-    if (node->op != OP_REDUCE || node->n_src != 2 || !is_range_of(node->src[1], AXES(GROUP_REDUCE)))
-      continue;
-    bytes += nest_group_size(nest) * nest_lanes_of(nest, node) * scalar_size(node_scalar(node));
+    if (node->op == OP_DEFINE_LOCAL)
+      bytes += node->arg[ARG_SIZE] * scalar_size(node_scalar(node));
+    if (node->op == OP_REDUCE && node->n_src == 2 && is_range_of(node->src[1], AXES(GROUP_REDUCE)))
+      bytes += nest_group_size(nest) * nest_lanes_of(nest, node) * scalar_size(node_scalar(node));
   }
   return bytes;
 }
@@ -77,6 +80,7 @@ gboolean nest_apply(Nest *nest, Option *option, GError **error) {
   Node *range = NULL;
   if (check_target(nest->target, kinds[option->kind].requirement, error) &&
       find_range(nest, option, &range, error) &&
+      require_stage_unharmed(nest, range, option, error) &&
       kinds[option->kind].transform(nest, range, option, error) && check_limits(nest, error))
     return TRUE;
   if (nest->root != before)

@@ -1,5 +1,5 @@
 /* What `auto` picks for a target with work-groups. */
-#include "core/compiler/lower/opt/plan.h"
+#include "core/compiler/lower/opt/auto_stage.h"
 
 enum {
   FEW_OUTPUTS = 2048,  /* too few threads to fill a GPU, unless they share a reduction */
@@ -93,7 +93,7 @@ static void fill_work_group(Plan *plan) {
 }
 
 void plan_for_gpu(Plan *plan) {
-  if (use_tensor_core(plan) || share_reduction(plan))
+  if (use_tensor_core(plan) || stage_product(plan) || share_reduction(plan))
     return;
   tile_outputs(plan);
   unroll_last_reduction(plan);

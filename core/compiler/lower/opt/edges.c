@@ -11,11 +11,6 @@ static gboolean is_inside(Node *node, gpointer range) {
 
 /* Padding */
 
-typedef struct {
-  Node *padded;
-  Node *valid; /* in the turns that the loop had before */
-} Padding;
-
 static Node *padded_node(Store *store, Node *node, GHashTable *padded, Node *valid) {
   g_autofree Node **src = g_new0(Node *, node->n_src + 1);
   for (guint i = 0; i < node->n_src; i++) {
@@ -27,8 +22,7 @@ static Node *padded_node(Store *store, Node *node, GHashTable *padded, Node *val
   return build_index(store, src[0], src[1], build_both(store, src[2], valid));
 }
 
-/* `body` over the longer loop, with every address shut in the extra turns. */
-static Node *gate_addresses(Nest *nest, Node *body, Node *range, const Padding *padding) {
+Node *gate_addresses(Nest *nest, Node *body, Node *range, const Padding *padding) {
   g_autoptr(GHashTable) padded = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) from = g_ptr_array_new();
   g_autoptr(GPtrArray) to = g_ptr_array_new();

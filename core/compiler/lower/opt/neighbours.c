@@ -21,6 +21,7 @@ static const gint64 amounts[N_OPTION_KINDS][8] = {
     [OPTION_OVERLAP] = {-1},
     [OPTION_PEEL] = {0, -1},
     [OPTION_PACK] = {0, 1, -1},
+    [OPTION_STAGE] = {4, 8, 16, 32, -1},
 };
 
 typedef struct {
@@ -86,11 +87,12 @@ static void shuffle_from(GPtrArray *lists, guint first) {
   }
 }
 
-/* Packing and sharing out fix the loops, so an option that reshapes them goes before those. */
+/* Packing, staging and sharing out fix the loops, so an option that reshapes them goes before
+ * those. */
 static guint first_final_option(const GArray *options) {
   for (guint i = 0; i < options->len; i++) {
     OptionKind kind = g_array_index(options, Option, i).kind;
-    if (kind == OPTION_PACK || kind == OPTION_THREAD || kind == OPTION_PEEL)
+    if (kind == OPTION_PACK || kind == OPTION_STAGE || kind == OPTION_THREAD || kind == OPTION_PEEL)
       return i;
   }
   return options->len;

@@ -18,6 +18,7 @@ typedef enum {
   OPTION_OVERLAP,
   OPTION_PEEL,
   OPTION_PACK,
+  OPTION_STAGE,
   N_OPTION_KINDS,
 } OptionKind;
 

@@ -125,7 +125,7 @@ static Node *build_copy(Nest *nest, Node *scratch, Node *factor, GPtrArray *layo
   return build_end(store, build_store(store, address, value), nodes_data(loops), loops->len);
 }
 
-static gboolean can_be_stored(Node *factor, GError **error) {
+gboolean can_be_stored(Node *factor, GError **error) {
   g_autoptr(GPtrArray) nodes = graph_toposort(factor);
   for (guint i = 0; i < nodes->len; i++)
     if (node_is(nodes_at(nodes, i), OPS(END) | OPS(REDUCE)))
@@ -133,7 +133,7 @@ static gboolean can_be_stored(Node *factor, GError **error) {
   return node_scalar(factor) != TYPE_INDEX || MISFIT(error, "the operand is an index");
 }
 
-static Wide count_elements(const GPtrArray *layout) {
+Wide count_elements(const GPtrArray *layout) {
   Wide elements = 1;
   for (guint i = 0; i < layout->len; i++)
     elements = MIN(elements * range_turns(nodes_at(layout, i)), G_MAXINT64);

@@ -13,6 +13,8 @@ Transform transform_split, transform_thread, transform_partial, transform_overla
 Transform transform_padto, transform_peel;
 /* pack.c */
 Transform transform_pack;
+/* stage.c */
+Transform transform_stage;
 /* tensor.c */
 Transform transform_tc;
 
@@ -25,3 +27,19 @@ gboolean divide_loop(Nest *nest, Node *range, gint64 *amount, Node **outer, GErr
 Node *build_tiled(Store *store, Node *outer, gint64 amount, Node *inner);
 /* Fails if the copy that a `pack` makes changes with `range`. */
 gboolean require_no_pack_inside(const Nest *nest, Node *range, GError **error);
+/* Fails if the kernel is staged, and `option` on `range` would undo what the staging relies on. */
+gboolean require_stage_unharmed(const Nest *nest, Node *range, const Option *option,
+                                GError **error);
+
+/* Whether a factor can be computed ahead, into memory. */
+gboolean can_be_stored(Node *factor, GError **error);
+/* The product of the loops' turns; 0 if one is symbolic. */
+Wide count_elements(const GPtrArray *layout);
+
+typedef struct {
+  Node *padded;
+  Node *valid; /* in the turns that the loop had before; NULL if it has no others */
+} Padding;
+
+/* `body` over the longer loop, with every address shut in the extra turns. */
+Node *gate_addresses(Nest *nest, Node *body, Node *range, const Padding *padding);
