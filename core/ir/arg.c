@@ -118,12 +118,17 @@ const char *arg_problem(const NodeSpec *spec) {
   guint length = arg_list_length(spec->op, spec->n_arg);
   if (spec->n_arg != layout->n_words + length * layout->n_lists)
     return "its argument has the wrong length";
-  const char *problem = NULL;
-  for (guint i = 0; problem == NULL && i < spec->n_arg; i++) {
-    guint field = i < layout->n_words ? i : layout->n_words + (i - layout->n_words) / length;
-    problem = word_problem(spec, layout->fields[field].kind, spec->arg[i]);
+  for (guint field = 0, start = 0; field < layout->n_words + layout->n_lists; field++) {
+    FieldKind kind = layout->fields[field].kind;
+    guint count = field < layout->n_words ? 1 : length;
+    for (guint i = 0; kind != FIELD_INTEGER && i < count; i++) {
+      const char *problem = word_problem(spec, kind, spec->arg[start + i]);
+      if (problem != NULL)
+        return problem;
+    }
+    start += count;
   }
-  return problem;
+  return NULL;
 }
 
 /* Printing. An image's columns, and a view's mask, are left out when they say nothing. */

@@ -1,7 +1,42 @@
 #include "core/ir/graph.h"
 
+#include <string.h>
+
 #include "core/base/id_map.h"
 #include "core/ir/build.h"
+
+/* A bit for each id. A block of them is cleared when it is first used, so that a small graph in a
+ * large store costs little. */
+enum { BLOCK_IDS = 1024 };
+
+typedef struct {
+  guint64 words[BLOCK_IDS / 64];
+} Block;
+
+typedef struct {
+  Block *blocks;
+  guint8 *is_cleared; /* of each block; these follow the blocks in memory */
+} Marks;
+
+static Marks marks_up_to(guint32 id) {
+  gsize count = id / BLOCK_IDS + 1;
+  Block *blocks = g_malloc(count * (sizeof(Block) + 1));
+  return (Marks){blocks, memset(blocks + count, FALSE, count)};
+}
+
+/* Returns whether the mark is new. */
+static gboolean mark(Marks marks, guint32 id) {
+  Block *block = &marks.blocks[id / BLOCK_IDS];
+  if (G_UNLIKELY(!marks.is_cleared[id / BLOCK_IDS])) {
+    *block = (Block){0};
+    marks.is_cleared[id / BLOCK_IDS] = TRUE;
+  }
+  guint64 *word = &block->words[id % BLOCK_IDS / 64], bit = G_GUINT64_CONSTANT(1) << id % 64;
+  if ((*word & bit) != 0)
+    return FALSE;
+  *word |= bit;
+  return TRUE;
+}
 
 typedef struct {
   Node *node;
@@ -9,23 +44,30 @@ typedef struct {
 } Visit;
 
 GPtrArray *graph_toposort_where(Node *root, NodeFilter enter, gpointer data) {
-  GPtrArray *order = g_ptr_array_sized_new(32);
+  GPtrArray *order = g_ptr_array_new();
   if (enter != NULL && !enter(root, data))
     return order;
-  g_autoptr(IdMap) seen = id_map_new();
+  Marks seen = marks_up_to(root->id);
   g_autofree Visit *path = g_new(Visit, root->height + 1);
-  guint depth = 0;
-  path[depth++] = (Visit){root, 0};
-  while (depth > 0) {
-    Visit *visit = &path[depth - 1];
-    if (visit->next_source == visit->node->n_src) {
-      g_ptr_array_add(order, node_key(path[--depth].node));
-      continue;
+  guint depth = 0, count = 0;
+  for (Visit visit = {root, 0};;) {
+    while (visit.next_source < visit.node->n_src) {
+      Node *source = visit.node->src[visit.next_source++];
+      if (mark(seen, source->id) && (enter == NULL || enter(source, data))) {
+        path[depth++] = visit;
+        visit = (Visit){source, 0};
+      }
     }
-    Node *source = visit->node->src[visit->next_source++];
-    if (id_map_add(seen, source->id, TRUE) && (enter == NULL || enter(source, data)))
-      path[depth++] = (Visit){source, 0};
+    /* A call of g_ptr_array_add() would cost as much as the rest of a visit. */
+    if (count == order->len)
+      g_ptr_array_set_size(order, (gint)MAX(2 * count, 128));
+    order->pdata[count++] = node_key(visit.node);
+    if (depth == 0)
+      break;
+    visit = path[--depth];
   }
+  g_free(seen.blocks);
+  g_ptr_array_set_size(order, (gint)count);
   return order;
 }
 
@@ -63,31 +105,35 @@ gboolean graph_split(Node *root, Op op, Node **leaves, guint limit, guint *count
   return TRUE;
 }
 
-static gboolean is_not_in(Node *node, gpointer table) {
-  return !g_hash_table_contains(table, node);
+static gboolean is_not_in(Node *node, gpointer map) {
+  return !id_map_has(map, node->id);
+}
+
+static Node *replacement_of(const Store *store, const IdMap *replaced, Node *node) {
+  guint32 id = id_map_get(replaced, node->id);
+  return id != ID_NONE ? store_node(store, id) : node;
 }
 
 Node *graph_substitute(Store *store, Node *root, Node *const *from, Node *const *to, guint count) {
-  g_autoptr(GHashTable) replaced = g_hash_table_new(NULL, NULL);
+  g_autoptr(IdMap) replaced = id_map_new();
   for (guint i = 0; i < count; i++)
-    g_hash_table_insert(replaced, node_key(from[i]), node_key(to[i]));
+    id_map_set(replaced, from[i]->id, to[i]->id);
   g_autoptr(GPtrArray) order = graph_toposort_where(root, is_not_in, replaced);
   g_autoptr(GPtrArray) src = g_ptr_array_new();
   for (guint i = 0; i < order->len; i++) {
     Node *node = nodes_at(order, i);
     gboolean changed = FALSE;
-    g_ptr_array_set_size(src, 0);
-    for (guint position = 0; position < node->n_src; position++) {
-      Node *replacement = g_hash_table_lookup(replaced, node->src[position]);
-      changed |= replacement != NULL;
-      g_ptr_array_add(src, node_key(replacement != NULL ? replacement : node->src[position]));
+    if (src->len < node->n_src)
+      g_ptr_array_set_size(src, (gint)node->n_src);
+    for (guint k = 0; k < node->n_src; k++) {
+      src->pdata[k] = node_key(replacement_of(store, replaced, node->src[k]));
+      changed |= src->pdata[k] != node->src[k];
     }
     if (changed)
-      g_hash_table_insert(replaced, node_key(node),
-                          node_key(build_with_sources(store, node, nodes_data(src), src->len)));
+      id_map_set(replaced, node->id,
+                 build_with_sources(store, node, nodes_data(src), node->n_src)->id);
   }
-  Node *result = g_hash_table_lookup(replaced, root);
-  return result != NULL ? result : root;
+  return replacement_of(store, replaced, root);
 }
 
 Node *graph_buffer_of(Node *address) {

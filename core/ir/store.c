@@ -11,10 +11,17 @@
 #include "core/ir/graph.h"
 #include "core/ir/shape.h"
 
+/* With part of the hash at hand, a search reads no node but the one that it finds. */
+typedef struct {
+  guint32 hash;
+  guint32 number; /* the node's id plus one; 0 if the slot is empty */
+} Slot;
+
 struct Store {
   Arena *arena;
-  GPtrArray *nodes; /* by id */
-  Node **table;     /* open addressing, at most half full */
+  Node **nodes; /* by id; there is room for half of `capacity` */
+  guint32 size;
+  Slot *table; /* open addressing, at most half full */
   gsize capacity;
   GHashTable *scope_sets;
   GPtrArray *scratch;
@@ -40,9 +47,9 @@ static gboolean scope_set_equal(gconstpointer left, gconstpointer right) {
 Store *store_new(void) {
   Store *store = g_new0(Store, 1);
   store->arena = arena_new();
-  store->nodes = g_ptr_array_new();
   store->capacity = 1024;
-  store->table = g_new0(Node *, store->capacity);
+  store->nodes = g_new(Node *, store->capacity / 2);
+  store->table = g_new0(Slot, store->capacity);
   store->scope_sets = g_hash_table_new_full(scope_set_hash, scope_set_equal, g_free, NULL);
   store->scratch = g_ptr_array_new();
   return store;
@@ -50,7 +57,7 @@ Store *store_new(void) {
 
 void store_free(Store *store) {
   arena_free(store->arena);
-  g_ptr_array_unref(store->nodes);
+  g_free(store->nodes);
   g_free(store->table);
   g_hash_table_unref(store->scope_sets);
   g_ptr_array_unref(store->scratch);
@@ -58,11 +65,11 @@ void store_free(Store *store) {
 }
 
 guint32 store_size(const Store *store) {
-  return store->nodes->len;
+  return store->size;
 }
 
 Node *store_node(const Store *store, guint32 id) {
-  return nodes_at(store->nodes, id);
+  return store->nodes[id];
 }
 
 /* Open scopes */
@@ -91,9 +98,12 @@ static gboolean is_subset(const ScopeSet *part, const ScopeSet *whole) {
 static const ScopeSet *widest_of_sources(Node *node) {
   const ScopeSet *widest = &no_scopes;
   for (guint i = 0; i < node->n_src; i++) {
-    if (is_subset(widest, node->src[i]->open))
-      widest = node->src[i]->open;
-    else if (!is_subset(node->src[i]->open, widest))
+    const ScopeSet *open = node->src[i]->open;
+    if (open == widest || open->count == 0)
+      continue;
+    if (is_subset(widest, open))
+      widest = open;
+    else if (!is_subset(open, widest))
       return NULL;
   }
   return widest;
@@ -198,51 +208,59 @@ static gboolean matches_spec(Node *node, const NodeSpec *spec) {
   return node->name == spec->name || g_strcmp0(node->name, spec->name) == 0;
 }
 
-static void grow_table(Store *store) {
-  g_free(store->table);
+static void grow(Store *store) {
+  g_autofree Slot *old = store->table;
+  gsize count = store->capacity;
   store->capacity *= 4;
-  store->table = g_new0(Node *, store->capacity);
-  for (guint id = 0; id < store->nodes->len; id++) {
-    Node *node = nodes_at(store->nodes, id);
-    gsize slot = node->hash & (store->capacity - 1);
-    while (store->table[slot] != NULL)
-      slot = (slot + 1) & (store->capacity - 1);
-    store->table[slot] = node;
+  store->nodes = g_renew(Node *, store->nodes, store->capacity / 2);
+  store->table = g_new0(Slot, store->capacity);
+  for (gsize i = 0; i < count; i++) {
+    gsize at = old[i].hash & (store->capacity - 1);
+    while (old[i].number != 0 && store->table[at].number != 0)
+      at = (at + 1) & (store->capacity - 1);
+    if (old[i].number != 0)
+      store->table[at] = old[i];
   }
 }
 
+/* Its sources and its argument follow it in memory. */
 static Node *make_node(Store *store, const NodeSpec *spec, guint64 hash) {
-  Arena *arena = store->arena;
-  struct Node *node = arena_array(arena, struct Node, 1);
-  *node = (struct Node){
-      .op = spec->op,
-      .dtype = spec->dtype,
-      .n_src = spec->n_src,
-      .n_arg = spec->n_arg,
-      .src = arena_copy(arena, spec->src, spec->n_src * sizeof(Node *)),
-      .arg = arena_copy(arena, spec->arg, spec->n_arg * sizeof(gint64)),
-      .name = spec->name != NULL ? arena_strndup(arena, spec->name, strlen(spec->name)) : NULL,
-      .id = store->nodes->len,
-      .hash = hash,
-  };
-  for (guint i = 0; i < node->n_src; i++)
-    node->height = MAX(node->height, node->src[i]->height + 1);
+  struct Node *node = arena_alloc(store->arena, sizeof *node + spec->n_arg * sizeof(gint64) +
+                                                    spec->n_src * sizeof(Node *));
+  gint64 *arg = (gint64 *)(node + 1);
+  Node **src = (Node **)(gpointer)(arg + spec->n_arg);
+  guint32 height = 0;
+  for (guint i = 0; i < spec->n_src; i++) {
+    src[i] = spec->src[i];
+    height = MAX(height, src[i]->height + 1);
+  }
+  node->op = spec->op;
+  node->dtype = spec->dtype;
+  node->n_src = spec->n_src;
+  node->n_arg = spec->n_arg;
+  node->src = spec->n_src > 0 ? src : NULL;
+  node->arg = spec->n_arg > 0 ? memcpy(arg, spec->arg, spec->n_arg * sizeof *arg) : NULL;
+  if (spec->name != NULL)
+    node->name = arena_strndup(store->arena, spec->name, strlen(spec->name));
+  node->id = store->size;
+  node->height = height;
+  node->hash = hash;
   node->shape = shape_of(store, node);
   node->open = open_scopes(store, node);
   node->bounds = bounds_of(node);
-  g_ptr_array_add(store->nodes, node);
   return node;
 }
 
 Node *store_intern(Store *store, const NodeSpec *spec) {
   guint64 hash = hash_spec(spec);
-  gsize slot = hash & (store->capacity - 1);
-  for (; store->table[slot] != NULL; slot = (slot + 1) & (store->capacity - 1))
-    if (store->table[slot]->hash == hash && matches_spec(store->table[slot], spec))
-      return store->table[slot];
+  gsize at = hash & (store->capacity - 1);
+  for (Slot slot; (slot = store->table[at]).number != 0; at = (at + 1) & (store->capacity - 1))
+    if (slot.hash == (guint32)hash && matches_spec(store->nodes[slot.number - 1], spec))
+      return store->nodes[slot.number - 1];
   Node *node = make_node(store, spec, hash);
-  store->table[slot] = node;
-  if (store->nodes->len > store->capacity / 2)
-    grow_table(store);
+  store->nodes[store->size++] = node;
+  store->table[at] = (Slot){(guint32)hash, store->size};
+  if (store->size == store->capacity / 2)
+    grow(store);
   return node;
 }

@@ -8,3 +8,6 @@ const char *verify_spec(const NodeSpec *spec);
 
 /* Fails with ERROR_COMPILE, naming the node and the fault. */
 gboolean verify_graph(Node *root, Stage stage, GError **error);
+/* The same, for one of many graphs of a store. Nodes never change, so each is checked once for a
+ * stage: `fit` starts empty, and keeps by id the stages that each node was found fit for. */
+gboolean verify_graph_again(GByteArray *fit, Node *root, Stage stage, GError **error);

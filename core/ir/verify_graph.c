@@ -1,5 +1,8 @@
 /* What makes a graph fit for a stage. */
+#include <string.h>
+
 #include "core/base/error.h"
+#include "core/base/id_map.h"
 #include "core/ir/graph.h"
 #include "core/ir/text.h"
 #include "core/ir/verify.h"
@@ -43,18 +46,34 @@ static const char *stage_problem(Node *node, Stage stage) {
   return NULL;
 }
 
-static gboolean verify_node(Node *node, Stage stage, GError **error) {
-  NodeSpec spec = node_spec(node);
-  const char *problem = verify_spec(&spec);
-  if (problem == NULL)
-    problem = stage_problem(node, stage);
-  return problem == NULL || reject(node, problem, error);
+typedef struct {
+  guint8 *fit; /* by id: the stages that a node is fit for, as are all under it */
+  Stage stage;
+} Check;
+
+static gboolean is_unchecked(Node *node, gpointer data) {
+  const Check *check = data;
+  return (check->fit[node->id] & check->stage) == 0;
 }
+
+static gboolean verify_node(const Check *check, Node *node, GError **error) {
+  NodeSpec spec = node_spec(node);
+  const char *problem = check->fit[node->id] != 0 ? NULL : verify_spec(&spec);
+  if (problem == NULL)
+    problem = stage_problem(node, check->stage);
+  if (problem != NULL)
+    return reject(node, problem, error);
+  check->fit[node->id] |= (guint8)check->stage;
+  return TRUE;
+}
+
+/* In place of the id of a block. */
+#define NO_BLOCK (ID_NONE - 1)
 
 /* Where a linear program has got to. */
 typedef struct {
-  GHashTable *listed; /* each instruction so far, to the RANGE or IF whose block holds it */
-  GPtrArray *open;    /* the blocks, outermost first */
+  IdMap *listed;   /* each instruction so far, to the RANGE or IF whose block holds it */
+  GPtrArray *open; /* the blocks, outermost first */
 } Cursor;
 
 static Node *innermost(const Cursor *cursor) {
@@ -68,14 +87,21 @@ static gboolean reads_source(Node *node, guint position) {
   return node->op == OP_STORE || node_scalar(node) != TYPE_VOID;
 }
 
+static gboolean is_open(const Cursor *cursor, guint32 block) {
+  for (guint i = cursor->open->len; block != NO_BLOCK && i-- > 0;)
+    if (nodes_at(cursor->open, i)->id == block)
+      return TRUE;
+  return block == NO_BLOCK;
+}
+
 static const char *order_problem(Cursor *cursor, Node *node) {
-  if (node->op == OP_LINEAR || g_hash_table_contains(cursor->listed, node))
+  if (node->op == OP_LINEAR || id_map_has(cursor->listed, node->id))
     return "it is listed twice";
   for (guint i = 0; i < node->n_src; i++) {
-    gpointer block = NULL;
-    if (!g_hash_table_lookup_extended(cursor->listed, node->src[i], NULL, &block))
+    guint32 block = id_map_get(cursor->listed, node->src[i]->id);
+    if (block == ID_NONE)
       return "it comes before one of its sources";
-    if (block != NULL && reads_source(node, i) && !g_ptr_array_find(cursor->open, block, NULL))
+    if (reads_source(node, i) && !is_open(cursor, block))
       return "it uses a value from a block that has ended";
   }
   if (node_is(node, OPS(END) | OPS(ENDIF))) {
@@ -85,16 +111,16 @@ static const char *order_problem(Cursor *cursor, Node *node) {
   }
   if (node_is(node, OPS(RANGE) | OPS(IF)))
     g_ptr_array_add(cursor->open, node_key(node));
-  g_hash_table_insert(cursor->listed, node_key(node), node_key(innermost(cursor)));
+  id_map_set(cursor->listed, node->id, cursor->open->len > 0 ? innermost(cursor)->id : NO_BLOCK);
   return NULL;
 }
 
-static gboolean verify_linear(Node *linear, GError **error) {
-  g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+static gboolean verify_linear(const Check *check, Node *linear, GError **error) {
+  g_autoptr(IdMap) listed = id_map_new();
   g_autoptr(GPtrArray) open = g_ptr_array_new();
   Cursor cursor = {listed, open};
   for (guint i = 0; i < linear->n_src; i++) {
-    if (!verify_node(linear->src[i], STAGE_PROGRAM, error))
+    if (!verify_node(check, linear->src[i], error))
       return FALSE;
     const char *problem = order_problem(&cursor, linear->src[i]);
     if (problem != NULL)
@@ -103,14 +129,23 @@ static gboolean verify_linear(Node *linear, GError **error) {
   return open->len == 0 || reject(innermost(&cursor), "nothing closes it", error);
 }
 
-gboolean verify_graph(Node *root, Stage stage, GError **error) {
+gboolean verify_graph_again(GByteArray *fit, Node *root, Stage stage, GError **error) {
   if (root->op != (stage == STAGE_PROGRAM ? OP_LINEAR : OP_SINK))
     return reject(root, "it cannot be the root at this stage", error);
+  guint known = fit->len;
+  if (known <= root->id)
+    memset(g_byte_array_set_size(fit, root->id + 1)->data + known, 0, root->id + 1 - known);
+  Check check = {fit->data, stage};
   if (stage == STAGE_PROGRAM)
-    return verify_linear(root, error);
-  g_autoptr(GPtrArray) nodes = graph_toposort(root);
+    return verify_linear(&check, root, error);
+  g_autoptr(GPtrArray) nodes = graph_toposort_where(root, is_unchecked, &check);
   for (guint i = 0; i < nodes->len; i++)
-    if (!verify_node(nodes_at(nodes, i), stage, error))
+    if (!verify_node(&check, nodes_at(nodes, i), error))
       return FALSE;
   return root->open->count == 0 || reject(root->open->scopes[0], "nothing closes it", error);
+}
+
+gboolean verify_graph(Node *root, Stage stage, GError **error) {
+  g_autoptr(GByteArray) fit = g_byte_array_new();
+  return verify_graph_again(fit, root, stage, error);
 }

@@ -33,7 +33,7 @@ static gboolean is_condition(Node *node, guint lanes) {
 }
 
 static gboolean same_but_for_lanes(DType a, DType b) {
-  return dtype_equal(dtype_with_lanes(a, 1), dtype_with_lanes(b, 1));
+  return a.scalar == b.scalar && a.space == b.space && a.width == b.width;
 }
 
 static const char *leaf_problem(const NodeSpec *spec) {

@@ -2,6 +2,7 @@
  * graph. */
 #pragma once
 
+#include "core/base/id_map.h"
 #include "core/rewrite/rewriter.h"
 
 #define IN_PROGRESS G_MAXUINT32
@@ -17,7 +18,9 @@ typedef struct {
   Node *successor;  /* what it became, whose own result it now waits for */
   const Rule *rule; /* that made the successor; NULL for a rebuild */
   guint32 next_source;
-  guint32 streak; /* rewrites that this position has had before */
+  guint32 streak;          /* rewrites that this position has had before */
+  gboolean was_tried;      /* before its sources */
+  gboolean has_new_source; /* among those before `next_source` */
 } Visit;
 
 /* The working memory of the passes at one depth, kept from each to the next. */
@@ -32,14 +35,20 @@ typedef struct {
 typedef struct {
   const char *name, *rule_sets;
   PassOrder order;
-  const RuleTable *table;   /* NULL in a substitution */
-  GHashTable *replacements; /* of a substitution; in ORDER_POST_ONCE, the results so far */
+  const RuleTable *table; /* NULL in a substitution */
+  IdMap *replacements;    /* of a substitution; in ORDER_POST_ONCE, the results so far */
   const Rule *substituting;
   Node *input;
+  OpSet ops; /* at which it has anything to try */
   GArray *states;
   Workspace *workspace;
   GHashTable *uses; /* a node, to its count in the graph as it is now; NULL until it is asked for */
 } RunningPass;
+
+static inline Node *pass_replacement(const Store *store, const RunningPass *pass, Node *node) {
+  guint32 id = id_map_get(pass->replacements, node->id);
+  return id != ID_NONE ? store_node(store, id) : NULL;
+}
 
 /* Tries the pass's rules, and records the one that fires. NULL if none does. */
 Node *rewriter_fire(Rewriter *rewriter, RunningPass *pass, Node *node, const Rule **rule);

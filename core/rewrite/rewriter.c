@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/ir/graph.h"
 #include "core/ir/text.h"
+#include "core/ir/verify.h"
 #include "core/rewrite/driver.h"
 
 /* Reading the clock costs about as much as an attempt, so past the first few only a sample is
@@ -41,6 +42,7 @@ struct Rewriter {
   guint64 most_firings, firings_left; /* in a pass */
   const Rule *recent[N_RECENT];
   GError *failure;
+  GByteArray *fit; /* what the verifier remembers */
 };
 
 Rewriter *rewriter_new(Store *store, RuleBook *book, gpointer environment) {
@@ -53,6 +55,7 @@ Rewriter *rewriter_new(Store *store, RuleBook *book, gpointer environment) {
   rewriter->recording = TRUE;
   rewriter->most_firings = G_MAXUINT64;
   rewriter->names = g_string_chunk_new(256);
+  rewriter->fit = g_byte_array_new();
   return rewriter;
 }
 
@@ -63,6 +66,7 @@ void rewriter_free(Rewriter *rewriter) {
   g_free(rewriter->journal.costs);
   g_string_chunk_free(rewriter->names);
   g_clear_error(&rewriter->failure);
+  g_byte_array_unref(rewriter->fit);
   g_free(rewriter);
 }
 
@@ -182,8 +186,6 @@ static Node *try_rule(Rewriter *rewriter, const Rule *rule, Node *node, Miss *mi
 /* `miss`, if not NULL, receives that of the watched rule. */
 static Node *first_match(Rewriter *rewriter, const RuleTable *table, Node *node, const Rule **rule,
                          Miss *miss) {
-  if (!node_is(node, table->ops))
-    return NULL;
   Outline outline = outline_of(node);
   const Rule *watched = rewriter->watch.rule;
   for (guint i = 0; i < table->n_sets; i++) {
@@ -216,7 +218,7 @@ static Node *watched_match(Rewriter *rewriter, RunningPass *pass, Node *node, co
 Node *rewriter_fire(Rewriter *rewriter, RunningPass *pass, Node *node, const Rule **rule) {
   Node *result = NULL;
   if (pass->table == NULL) {
-    result = g_hash_table_lookup(pass->replacements, node);
+    result = pass_replacement(rewriter->store, pass, node);
     *rule = result != NULL ? pass->substituting : NULL;
   } else if (G_UNLIKELY(rewriter->watch.rule != NULL)) {
     result = watched_match(rewriter, pass, node, rule);
@@ -245,7 +247,7 @@ static Node *walk_pass(Rewriter *rewriter, RunningPass *pass) {
   rewriter->depth--;
   g_clear_pointer(&pass->uses, g_hash_table_unref);
   g_clear_pointer(&pass->states, g_array_unref);
-  g_clear_pointer(&pass->replacements, g_hash_table_unref);
+  g_clear_pointer(&pass->replacements, id_map_free);
   return output;
 }
 
@@ -253,7 +255,7 @@ static Node *run_pass(Rewriter *rewriter, RunningPass *pass) {
   if (rewriter->depth == MAX_PASS_DEPTH)
     fail_by_depth(rewriter, pass);
   if (rewriter->failure != NULL) {
-    g_clear_pointer(&pass->replacements, g_hash_table_unref);
+    g_clear_pointer(&pass->replacements, id_map_free);
     return pass->input;
   }
   if (!rewriter->recording)
@@ -278,8 +280,9 @@ Node *rewrite_nested(Rewriter *rewriter, const char *name, const char *rule_sets
                      Node *root) {
   RunningPass pass = {name, rule_sets, order, rule_book_table(rewriter->book, rule_sets),
                       .input = root};
+  pass.ops = rewriter->watch.rule != NULL ? OPS_ANY : pass.table->ops;
   if (order == ORDER_POST_ONCE)
-    pass.replacements = g_hash_table_new(NULL, NULL);
+    pass.replacements = id_map_new();
   return run_pass(rewriter, &pass);
 }
 
@@ -287,11 +290,12 @@ Node *rewrite_substitute(Rewriter *rewriter, const char *name, Node *root, Node 
                          Node *const *to, guint count) {
   if (name == NULL)
     name = rewriter->named != NULL ? rewriter->firing_name : rewriter->calling->name;
-  RunningPass pass = {
-      name, "", ORDER_PRE_ONCE, NULL, g_hash_table_new(NULL, NULL), rewriter->calling, root};
+  RunningPass pass = {name, "", ORDER_PRE_ONCE, NULL, id_map_new(), rewriter->calling, root};
   for (guint i = 0; i < count; i++)
-    if (from[i] != to[i])
-      g_hash_table_insert(pass.replacements, node_key(from[i]), node_key(to[i]));
+    if (from[i] != to[i]) {
+      id_map_set(pass.replacements, from[i]->id, to[i]->id);
+      pass.ops |= (OpSet)1 << from[i]->op;
+    }
   return run_pass(rewriter, &pass);
 }
 
@@ -304,6 +308,10 @@ Node *rewriter_run(Rewriter *rewriter, const char *name, const char *rule_sets, 
     return output;
   g_propagate_error(error, g_steal_pointer(&rewriter->failure));
   return NULL;
+}
+
+gboolean rewriter_verify(Rewriter *rewriter, Node *root, Stage stage, GError **error) {
+  return verify_graph_again(rewriter->fit, root, stage, error);
 }
 
 gboolean rewriter_wants_pass(Rewriter *rewriter, const Pass *pass, Node *root) {

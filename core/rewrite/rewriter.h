@@ -46,6 +46,9 @@ void rewriter_stop_recording(Rewriter *rewriter);
 Node *rewriter_run(Rewriter *rewriter, const char *name, const char *rule_sets, PassOrder order,
                    Node *root, GError **error);
 
+/* verify_graph(), but for the nodes that an earlier call has found fit. */
+gboolean rewriter_verify(Rewriter *rewriter, Node *root, Stage stage, GError **error);
+
 /* Whether the pass is to run on this graph. */
 gboolean rewriter_wants_pass(Rewriter *rewriter, const Pass *pass, Node *root);
 

@@ -18,6 +18,8 @@ typedef struct {
   Store *store;
   RunningPass *pass;
   Workspace *space;
+  gboolean is_pre, is_once, only_root;
+  gboolean has_failed;
 } Walk;
 
 void workspace_clear(Workspace *workspace) {
@@ -26,15 +28,15 @@ void workspace_clear(Workspace *workspace) {
   g_clear_pointer(&workspace->sources, g_ptr_array_unref);
 }
 
-static MemoEntry *memo_entry(Walk *walk, Node *node) {
+/* Makes the memo reach `node`, and so everything under it. */
+static void cover(Walk *walk, Node *node) {
   Workspace *space = walk->space;
-  if (G_UNLIKELY(node->id >= space->memo_size)) {
-    guint32 size = 2 * store_size(walk->store);
-    space->memo = g_renew(MemoEntry, space->memo, size);
-    memset(space->memo + space->memo_size, 0, (size - space->memo_size) * sizeof(MemoEntry));
-    space->memo_size = size;
-  }
-  return &space->memo[node->id];
+  if (node->id < space->memo_size)
+    return;
+  guint32 size = 2 * store_size(walk->store);
+  space->memo = g_renew(MemoEntry, space->memo, size);
+  memset(space->memo + space->memo_size, 0, (size - space->memo_size) * sizeof(MemoEntry));
+  space->memo_size = size;
 }
 
 static Node *result_of(const Walk *walk, Node *node) {
@@ -48,6 +50,7 @@ static void fail_endless(Walk *walk, guint32 first, const char *how) {
     if (walk->space->stack[i].rule != NULL)
       g_ptr_array_add(rules, (gpointer)walk->space->stack[i].rule);
   rewriter_fail_endless(walk->rewriter, walk->pass, rules, how, walk->space->stack[first].node);
+  walk->has_failed = TRUE;
 }
 
 static void fail_in_cycle(Walk *walk, Node *node) {
@@ -57,114 +60,145 @@ static void fail_in_cycle(Walk *walk, Node *node) {
   fail_endless(walk, first, "come back to the node that they started from");
 }
 
-/* Starts on `node`, unless its result is known already. Returns whether it was. */
-static gboolean enter(Walk *walk, Node *node, guint32 streak) {
+static gboolean is_finished(const Workspace *space, Node *node) {
+  MemoEntry entry = space->memo[node->id];
+  return entry.stamp == space->stamp && entry.result != IN_PROGRESS;
+}
+
+/* Starts on a node that is not finished. */
+static inline void enter(Walk *walk, Visit visit) {
   Workspace *space = walk->space;
-  MemoEntry *entry = memo_entry(walk, node);
-  if (entry->stamp == space->stamp) {
-    if (entry->result == IN_PROGRESS)
-      fail_in_cycle(walk, node);
-    return entry->result != IN_PROGRESS;
+  MemoEntry *entry = &space->memo[visit.node->id];
+  if (G_UNLIKELY(entry->stamp == space->stamp)) {
+    fail_in_cycle(walk, visit.node);
+    return;
   }
   *entry = (MemoEntry){space->stamp, IN_PROGRESS};
-  if (space->height == space->stack_size) {
+  if (G_UNLIKELY(space->height == space->stack_size)) {
     space->stack_size = MAX(2 * space->stack_size, 64);
     space->stack = g_renew(Visit, space->stack, space->stack_size);
   }
-  space->stack[space->height++] = (Visit){node, .streak = streak};
-  return FALSE;
+  space->stack[space->height++] = visit;
 }
 
-static void finish(Walk *walk, Node *result) {
+static void finish(Walk *walk, guint32 result) {
   Workspace *space = walk->space;
-  space->memo[space->stack[--space->height].node->id].result = result->id;
+  space->memo[space->stack[--space->height].node->id].result = result;
+}
+
+static void forget_uses(Walk *walk) {
+  g_clear_pointer(&walk->pass->uses, g_hash_table_unref);
 }
 
 static void become(Walk *walk, Visit *visit, Node *successor) {
-  g_clear_pointer(&walk->pass->uses, g_hash_table_unref);
-  if (walk->pass->order == ORDER_POST_ONCE || walk->pass->order == ORDER_PRE_ONCE) {
-    finish(walk, successor);
+  forget_uses(walk);
+  if (walk->is_once) {
+    finish(walk, successor->id);
     return;
   }
   visit->successor = successor;
-  if (visit->streak < MAX_REWRITES_IN_PLACE)
-    enter(walk, successor, visit->streak + 1);
-  else
+  cover(walk, successor);
+  if (visit->streak >= MAX_REWRITES_IN_PLACE)
     fail_endless(walk, walk->space->height - 1 - visit->streak, "keep rewriting their own result");
+  else if (!is_finished(walk->space, successor))
+    /* The sources of a rebuilt node are final. */
+    enter(walk, (Visit){successor, .next_source = visit->rule == NULL ? successor->n_src : 0,
+                        .streak = visit->streak + 1});
 }
 
 static Node *rebuild(Walk *walk, Node *node) {
-  guint first = 0;
-  while (first < node->n_src &&
-         walk->space->memo[node->src[first]->id].result == node->src[first]->id)
-    first++;
-  if (first == node->n_src)
-    return node;
   GPtrArray *sources = walk->space->sources;
   if (sources->len < node->n_src)
     g_ptr_array_set_size(sources, (gint)node->n_src);
   for (guint i = 0; i < node->n_src; i++)
     sources->pdata[i] = node_key(result_of(walk, node->src[i]));
+  forget_uses(walk);
   return build_with_sources(walk->store, node, nodes_data(sources), node->n_src);
+}
+
+static inline Node *fire(Walk *walk, Visit *visit, Node *node) {
+  if (!node_is(node, walk->pass->ops))
+    return NULL;
+  Node *result = rewriter_fire(walk->rewriter, walk->pass, node, &visit->rule);
+  walk->has_failed = rewriter_has_failed(walk->rewriter);
+  return result;
 }
 
 /* Two nodes can rebuild to the same one, which must still fire only once. */
 static Node *fire_once(Walk *walk, Visit *visit, Node *node) {
-  RunningPass *pass = walk->pass;
-  Node *result = g_hash_table_lookup(pass->replacements, node);
-  if (result == NULL && (result = rewriter_fire(walk->rewriter, pass, node, &visit->rule)) != NULL)
-    g_hash_table_insert(pass->replacements, node_key(node), node_key(result));
+  Node *result = pass_replacement(walk->store, walk->pass, node);
+  if (result == NULL && (result = fire(walk, visit, node)) != NULL)
+    id_map_set(walk->pass->replacements, node->id, result->id);
   return result != NULL ? result : node;
 }
 
 static void leave(Walk *walk, Visit *visit) {
-  Node *next = rebuild(walk, visit->node);
-  if (next != visit->node)
-    g_clear_pointer(&walk->pass->uses, g_hash_table_unref);
-  if (walk->pass->order == ORDER_POST_ONCE)
+  Node *next = visit->has_new_source ? rebuild(walk, visit->node) : visit->node;
+  if (!walk->is_pre && walk->is_once)
     next = fire_once(walk, visit, next);
-  else if (walk->pass->order == ORDER_POST && next == visit->node)
-    next = rewriter_fire(walk->rewriter, walk->pass, next, &visit->rule);
+  else if (!walk->is_pre && next == visit->node)
+    next = fire(walk, visit, next);
   if (next == NULL || next == visit->node)
-    finish(walk, visit->node);
+    finish(walk, visit->node->id);
   else
     become(walk, visit, next);
 }
 
-static void advance(Walk *walk, Visit *visit) {
+/* Passes the sources that are finished, and gives the first that is not, or NULL. */
+static Node *next_unfinished(const Workspace *space, Visit *visit) {
   Node *node = visit->node;
+  for (guint i = visit->next_source; i < node->n_src; i++) {
+    Node *source = node->src[i];
+    if (!is_finished(space, source)) {
+      visit->next_source = i;
+      return source;
+    }
+    if (space->memo[source->id].result != source->id)
+      visit->has_new_source = TRUE;
+  }
+  return NULL;
+}
+
+static void advance(Walk *walk, Visit *visit) {
   if (visit->successor != NULL) {
-    finish(walk, result_of(walk, visit->successor));
+    finish(walk, walk->space->memo[visit->successor->id].result);
     return;
   }
-  gboolean pre = walk->pass->order == ORDER_PRE || walk->pass->order == ORDER_PRE_ONCE;
-  gboolean only_root = walk->pass->table != NULL && walk->pass->table->has_only_transforms;
-  if ((pre || only_root) && visit->next_source == 0) {
-    Node *result = rewriter_fire(walk->rewriter, walk->pass, node, &visit->rule);
+  if ((walk->is_pre || walk->only_root) && !visit->was_tried) {
+    visit->was_tried = TRUE;
+    Node *result = fire(walk, visit, visit->node);
     if (result != NULL) {
       become(walk, visit, result);
       return;
     }
-  }
-  if (only_root) {
-    finish(walk, node);
-    return;
-  }
-  while (visit->next_source < node->n_src)
-    if (!enter(walk, node->src[visit->next_source++], 0))
+    if (walk->only_root) {
+      finish(walk, visit->node->id);
       return;
-  leave(walk, visit);
+    }
+  }
+  Node *source = next_unfinished(walk->space, visit);
+  if (source != NULL)
+    enter(walk, (Visit){source});
+  else
+    leave(walk, visit);
 }
 
 Node *walk_graph(Rewriter *rewriter, RunningPass *pass) {
   Workspace *space = pass->workspace;
-  Walk walk = {rewriter, rewriter_store(rewriter), pass, space};
+  Walk walk = {rewriter,
+               rewriter_store(rewriter),
+               pass,
+               space,
+               .is_pre = pass->order == ORDER_PRE || pass->order == ORDER_PRE_ONCE,
+               .is_once = pass->order == ORDER_POST_ONCE || pass->order == ORDER_PRE_ONCE,
+               .only_root = pass->table != NULL && pass->table->has_only_transforms};
   if (space->sources == NULL)
     space->sources = g_ptr_array_new();
   space->stamp++;
   space->height = 0;
-  enter(&walk, pass->input, 0);
-  while (space->height > 0 && !rewriter_has_failed(rewriter))
+  cover(&walk, pass->input);
+  enter(&walk, (Visit){pass->input});
+  while (space->height > 0 && !walk.has_failed)
     advance(&walk, &space->stack[space->height - 1]);
-  return rewriter_has_failed(rewriter) ? pass->input : result_of(&walk, pass->input);
+  return walk.has_failed ? pass->input : result_of(&walk, pass->input);
 }

@@ -1,5 +1,7 @@
 #include "core/compiler/lower/opt/nest.h"
 
+#include "core/base/id_map.h"
+
 Nest *nest_new(Store *store, const Target *target, Node *root) {
   Nest *nest = g_new(Nest, 1);
   *nest = (Nest){store,
@@ -44,9 +46,19 @@ static gboolean is_not_a_copy_loop(Node *node, gpointer data) {
   return node->op != OP_END;
 }
 
+/* The sorted nodes start with those under the result, since first sources lead to it. */
+static gboolean has_copy_loop(const Nest *nest) {
+  guint i = 0;
+  while (nodes_at(nest->nodes, i) != nest->result && nodes_at(nest->nodes, i)->op != OP_END)
+    i++;
+  return nodes_at(nest->nodes, i) != nest->result;
+}
+
 static void find_reduce_loops(Nest *nest) {
-  g_autoptr(GPtrArray) nodes = graph_toposort_where(nest->result, is_not_a_copy_loop, NULL);
-  for (guint i = 0; i < nodes->len; i++) {
+  g_autoptr(GPtrArray) nodes = has_copy_loop(nest)
+                                   ? graph_toposort_where(nest->result, is_not_a_copy_loop, NULL)
+                                   : g_ptr_array_ref(nest->nodes);
+  for (guint i = 0; nodes_at(nodes, i) != nest->result; i++) {
     Node *node = nodes_at(nodes, i);
     if (node->op == OP_REDUCE) {
       nodes_add(nest->reduces, node);
@@ -208,52 +220,83 @@ Node *reduce_with_factors(Store *store, Node *reduce, Node *a, Node *b) {
 
 /* Strides */
 
-static gint64 stride_of(Node *node, Node *range, GHashTable *positions, const gint64 *strides) {
-  if (node == range || !node_is_inside(node, range))
-    return node == range;
-  if (node_scalar(node) != TYPE_INDEX || !node_is(node, OPS(ADD) | OPS(MUL)))
+static gboolean is_linear(Node *node) {
+  return node_scalar(node) == TYPE_INDEX &&
+         (node->op == OP_ADD || (node->op == OP_MUL && node->src[1]->op == OP_CONST));
+}
+
+/* The strides along one loop, of sorted nodes that include all the linear ones inside it. */
+typedef struct {
+  Node *range;
+  const IdMap *positions;
+  gint64 *strides; /* of those linear nodes, by position */
+} Strides;
+
+static gint64 stride_of(const Strides *along, Node *node) {
+  if (node == along->range || !node_is_inside(node, along->range))
+    return node == along->range;
+  return is_linear(node) ? along->strides[id_map_get(along->positions, node->id)] : STRIDE_VARIES;
+}
+
+static gint64 combine_strides(const Strides *along, Node *linear) {
+  Wide a = stride_of(along, linear->src[0]), b = stride_of(along, linear->src[1]);
+  if (a == STRIDE_VARIES || b == STRIDE_VARIES)
     return STRIDE_VARIES;
-  Wide of[2];
-  for (guint i = 0; i < 2; i++) {
-    of[i] = strides[position_in(positions, node->src[i])];
-    if (of[i] == STRIDE_VARIES)
-      return STRIDE_VARIES;
-  }
-  if (node->op == OP_MUL && node->src[1]->op != OP_CONST)
-    return STRIDE_VARIES;
-  Wide stride = node->op == OP_ADD ? of[0] + of[1] : of[0] * node_integer(node->src[1]);
+  Wide stride = linear->op == OP_ADD ? a + b : a * node_integer(linear->src[1]);
   return wide_abs(stride) <= MAX_DIM ? (gint64)stride : STRIDE_VARIES;
 }
 
-static gint64 *strides_of(const GPtrArray *nodes, GHashTable *positions, Node *range) {
-  gint64 *strides = g_new(gint64, nodes->len);
-  for (guint i = 0; i < nodes->len; i++)
-    strides[i] = stride_of(nodes_at(nodes, i), range, positions, strides);
-  return strides;
+static gboolean is_linear_inside(Node *node, gpointer range) {
+  return is_linear(node) && node_is_inside(node, range);
 }
+
+static IdMap *positions_among(const GPtrArray *nodes) {
+  IdMap *positions = id_map_new();
+  for (guint i = 0; i < nodes->len; i++)
+    if (is_linear(nodes_at(nodes, i)))
+      id_map_set(positions, nodes_at(nodes, i)->id, i);
+  return positions;
+}
+
+static Strides strides_along(const GPtrArray *nodes, const IdMap *positions, Node *range) {
+  Strides along = {range, positions, g_new(gint64, nodes->len)};
+  for (guint i = 0; i < nodes->len; i++)
+    if (is_linear_inside(nodes_at(nodes, i), node_key(range)))
+      along.strides[i] = combine_strides(&along, nodes_at(nodes, i));
+  return along;
+}
+
+static void strides_clear(Strides *along) {
+  g_free(along->strides);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Strides, strides_clear)
 
 gint64 stride_along(Node *index, Node *range) {
   if (!node_is_inside(index, range))
     return 0;
-  g_autoptr(GPtrArray) nodes = graph_toposort(index);
-  g_autoptr(GHashTable) positions = positions_of(nodes);
-  g_autofree gint64 *strides = strides_of(nodes, positions, range);
-  return strides[nodes->len - 1];
+  g_autoptr(GPtrArray) nodes = graph_toposort_where(index, is_linear_inside, node_key(range));
+  g_autoptr(IdMap) positions = positions_among(nodes);
+  g_auto(Strides) along = strides_along(nodes, positions, range);
+  return stride_of(&along, index);
+}
+
+static gboolean is_regular(const Strides *slow, const Strides *fast, Node *node) {
+  return stride_of(slow, node) != STRIDE_VARIES && stride_of(fast, node) != STRIDE_VARIES;
 }
 
 gboolean nest_is_contiguous(const Nest *nest, Node *outer, Node *inner) {
-  g_autoptr(GHashTable) positions = positions_of(nest->nodes);
-  g_autofree gint64 *slow = strides_of(nest->nodes, positions, outer);
-  g_autofree gint64 *fast = strides_of(nest->nodes, positions, inner);
+  g_autoptr(IdMap) positions = positions_among(nest->nodes);
+  g_auto(Strides) slow = strides_along(nest->nodes, positions, outer);
+  g_auto(Strides) fast = strides_along(nest->nodes, positions, inner);
   for (guint i = 0; i < nest->nodes->len; i++) {
     Node *user = nodes_at(nest->nodes, i);
     gboolean closes = node_is(user, OPS(END) | OPS(REDUCE));
-    if (!closes && slow[i] != STRIDE_VARIES && fast[i] != STRIDE_VARIES)
+    if (!closes && is_regular(&slow, &fast, user))
       continue;
     for (guint k = 0; k < (closes ? 1 : user->n_src); k++) {
-      gint source = position_in(positions, user->src[k]);
-      if (slow[source] != STRIDE_VARIES && fast[source] != STRIDE_VARIES &&
-          slow[source] != (Wide)fast[source] * range_turns(inner))
+      Node *source = user->src[k];
+      if (is_regular(&slow, &fast, source) &&
+          stride_of(&slow, source) != (Wide)stride_of(&fast, source) * range_turns(inner))
         return FALSE;
     }
   }
@@ -292,20 +335,20 @@ Node *nest_replaced_in(Nest *nest, Node *closer, Node *range, Replacement replac
 }
 
 /* The first closer of `range` that is not among `edited`. */
-static Node *next_closer(const GPtrArray *nodes, Node *range, GHashTable *edited) {
+static Node *next_closer(const GPtrArray *nodes, Node *range, const IdMap *edited) {
   for (guint i = 0; i < nodes->len; i++)
-    if (closes_range(nodes_at(nodes, i), range) && !g_hash_table_contains(edited, nodes->pdata[i]))
+    if (closes_range(nodes_at(nodes, i), range) && !id_map_has(edited, nodes_at(nodes, i)->id))
       return nodes_at(nodes, i);
   return NULL;
 }
 
 /* Inner closers go first, so that the counter of an outer one is no longer found inside them. */
 void nest_edit_closers(Nest *nest, Node *range, CloserEdit edit, gconstpointer data) {
-  g_autoptr(GHashTable) edited = g_hash_table_new(NULL, NULL);
+  g_autoptr(IdMap) edited = id_map_new();
   for (Node *closer; (closer = next_closer(nest->nodes, range, edited)) != NULL;) {
     Node *replacement = edit(nest, closer, range, data);
-    g_hash_table_add(edited, node_key(closer));
-    g_hash_table_add(edited, node_key(replacement));
+    id_map_set(edited, closer->id, TRUE);
+    id_map_set(edited, replacement->id, TRUE);
     gint64 next_id = nest->next_id;
     nest_set_root(nest, closer == nest->root->src[0]
                             ? build_with_source(nest->store, nest->root, 0, replacement)

@@ -3,14 +3,11 @@
 #include "core/compiler/lower/opt/plan.h"
 
 typedef struct {
+  Kernel *kernel;
   GArray *options;
   guint applied;
+  Nest *nest; /* as the last option left it */
 } Agenda;
-
-static void report_applied(const Lowering *lowering, const Agenda *agenda) {
-  g_free(lowering->kernel->options);
-  lowering->kernel->options = options_format(agenda->options, agenda->applied);
-}
 
 static void abort_with_misfit(Rewriter *rewriter, GError *error) {
   const Lowering *lowering = lowering_of(rewriter);
@@ -41,14 +38,28 @@ static gpointer agenda_new(Rewriter *rewriter, Node *input) {
     g_array_set_size(plan->options, 0);
   }
   Agenda *agenda = g_new(Agenda, 1);
-  *agenda = (Agenda){g_array_ref(plan->options), 0};
-  report_applied(lowering, agenda);
+  *agenda = (Agenda){lowering->kernel, g_array_ref(plan->options), 0, NULL};
   return agenda;
 }
 
-static void agenda_free(gpointer agenda) {
-  g_array_unref(((Agenda *)agenda)->options);
+/* The pass has ended, so the kernel is told which options it got. */
+static void agenda_free(gpointer data) {
+  Agenda *agenda = data;
+  g_free(agenda->kernel->options);
+  agenda->kernel->options = options_format(agenda->options, agenda->applied);
+  g_array_unref(agenda->options);
+  g_clear_pointer(&agenda->nest, nest_free);
   g_free(agenda);
+}
+
+static Nest *recording_nest(Rewriter *rewriter, Agenda *agenda, Node *root) {
+  if (agenda->nest == NULL)
+    agenda->nest = nest_new(rewriter_store(rewriter), target_of(rewriter), root);
+  else if (agenda->nest->root != root)
+    nest_set_root(agenda->nest, root);
+  agenda->nest->next_id = free_id_among(agenda->nest->nodes);
+  agenda->nest->recorder = rewriter;
+  return agenda->nest;
 }
 
 HELPER(apply_option, OPS(SINK)) {
@@ -65,11 +76,9 @@ HELPER(apply_option, OPS(SINK)) {
   g_autoptr(GString) name = g_string_new(NULL);
   option_append(name, option);
   rewriter_name_firing(rewriter, name->str);
-  g_autoptr(Nest) nest = nest_new(rewriter_store(rewriter), lowering->target, arguments[0]);
-  nest->recorder = rewriter;
+  Nest *nest = recording_nest(rewriter, agenda, arguments[0]);
   if (nest->result == NULL || !nest_apply(nest, option, NULL))
     return decline(rewriter, "another rule has changed the kernel since the options were chosen");
   agenda->applied++;
-  report_applied(lowering, agenda);
   return nest->root;
 }
