@@ -21,11 +21,12 @@ void arena_free(Arena *arena) {
   g_free(arena);
 }
 
-gpointer arena_alloc(Arena *arena, gsize size) {
+/* Not zeroed, so that a page is first touched when it is used. */
+static gpointer take(Arena *arena, gsize size) {
   size = MAX((size + ALIGNMENT - 1) / ALIGNMENT, 1) * ALIGNMENT;
   if (size > arena->room) {
     arena->room = MAX(size, BLOCK_SIZE);
-    arena->next = g_malloc0(arena->room);
+    arena->next = g_malloc(arena->room);
     g_ptr_array_add(arena->blocks, arena->next);
   }
   gpointer memory = arena->next;
@@ -34,8 +35,12 @@ gpointer arena_alloc(Arena *arena, gsize size) {
   return memory;
 }
 
+gpointer arena_alloc(Arena *arena, gsize size) {
+  return memset(take(arena, size), 0, size);
+}
+
 gpointer arena_copy(Arena *arena, gconstpointer data, gsize size) {
-  return size == 0 ? NULL : memcpy(arena_alloc(arena, size), data, size);
+  return size == 0 ? NULL : memcpy(take(arena, size), data, size);
 }
 
 char *arena_strndup(Arena *arena, const char *text, gsize length) {

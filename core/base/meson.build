@@ -1,10 +1,12 @@
 sources = files(
   'arena.c',
+  'cache.c',
   'error.c',
   'file.c',
   'id_map.c',
   'out_of_memory.c',
   'spelling.c',
+  'tasks.c',
   'wide.c',
   'worker.c',
 )

@@ -38,19 +38,25 @@ struct WorkerChannel {
   gint64 deadline; /* on the monotonic clock; 0 for none */
   int cancel;      /* readable once the call is cancelled; -1 for none */
   ErrorCode fault; /* why a transfer failed */
+  gint64 grace;    /* until when `cancel` is not heeded */
 };
 
 /* Transfers */
 
 static gboolean await(WorkerChannel *channel, short events) {
-  struct pollfd watched[] = {{channel->socket, events, 0}, {channel->cancel, POLLIN, 0}};
   for (;;) {
-    gint64 left_ms = (channel->deadline - g_get_monotonic_time() + 999) / 1000;
-    if (channel->deadline != 0 && left_ms <= 0) {
+    gint64 now = g_get_monotonic_time();
+    if (channel->deadline != 0 && now >= channel->deadline) {
       channel->fault = ERROR_TIMEOUT;
       return FALSE;
     }
-    if (poll(watched, 2, channel->deadline != 0 ? (int)MIN(left_ms, G_MAXINT) : -1) <= 0)
+    gboolean in_grace = now < channel->grace;
+    gint64 until = MIN(in_grace ? channel->grace : G_MAXINT64,
+                       channel->deadline != 0 ? channel->deadline : G_MAXINT64);
+    int wait_ms = until != G_MAXINT64 ? (int)MIN((until - now + 999) / 1000, G_MAXINT) : -1;
+    struct pollfd watched[] = {{channel->socket, events, 0},
+                               {in_grace ? -1 : channel->cancel, POLLIN, 0}};
+    if (poll(watched, 2, wait_ms) <= 0)
       continue;
     if (watched[1].revents != 0)
       channel->fault = ERROR_CANCELLED;
@@ -223,9 +229,10 @@ static GVariant *converse(WorkerChannel *channel, GVariant *request, const Worke
 
 static GVariant *call_running(Worker *worker, GVariant *request, const WorkerCall *call,
                               GError **error) {
-  gint64 deadline = g_get_monotonic_time() + (gint64)call->deadline_ms * 1000;
+  gint64 now = g_get_monotonic_time(), deadline = now + (gint64)call->deadline_ms * 1000;
   WorkerChannel channel = {worker->socket, call->deadline_ms != 0 ? deadline : 0,
-                           g_cancellable_get_fd(call->cancellable), ERROR_RUN};
+                           g_cancellable_get_fd(call->cancellable), ERROR_RUN,
+                           now + (gint64)call->grace_ms * 1000};
   MessageKind kind = MESSAGE_REPLY;
   g_autoptr(GVariant) answer = converse(&channel, request, call, &kind);
   if (channel.cancel >= 0)

@@ -21,6 +21,9 @@ typedef struct {
   GCancellable *cancellable;
   void (*on_notice)(GVariant *notice, gpointer data);
   gpointer data;
+  /* Until it is this old, a cancelled call is left to end, so that the process lives on with all
+   * that it has learnt. It may then succeed. */
+  guint grace_ms;
 } WorkerCall;
 
 /* Blocks; calls from several threads take turns. Sinks a floating `request`. Fails with the

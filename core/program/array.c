@@ -7,7 +7,7 @@
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
-gpointer vector_memory_new(gsize bytes) {
+static gpointer allocate(gsize bytes) {
   gboolean huge = bytes >= HUGE_PAGE_BYTES;
   gpointer data = NULL;
   if (posix_memalign(&data, huge ? HUGE_PAGE_BYTES : ARRAY_ALIGNMENT, MAX(bytes, 1)) != 0)
@@ -15,7 +15,12 @@ gpointer vector_memory_new(gsize bytes) {
   /* A strided walk over small pages would time the TLB rather than the kernel. */
   if (huge)
     madvise(data, bytes, MADV_HUGEPAGE);
-  return memset(data, 0, bytes);
+  return data;
+}
+
+gpointer vector_memory_new(gsize bytes) {
+  gpointer data = allocate(bytes);
+  return data != NULL ? memset(data, 0, bytes) : NULL;
 }
 
 char *array_shape_text(guint rank, const gint64 *shape) {
@@ -38,17 +43,17 @@ gboolean array_measure(ScalarType type, guint rank, const gint64 *shape, gsize *
               scalar_name(type), text, (guint)(MAX_ARRAY_BYTES >> 30));
 }
 
-Array *array_new(ScalarType type, guint rank, const gint64 *shape, GError **error) {
+static Array *array_unfilled(ScalarType type, guint rank, const gint64 *shape, GError **error) {
   gsize bytes = 0;
   if (!array_measure(type, rank, shape, &bytes, error))
     return NULL;
-  gpointer data = vector_memory_new(bytes);
+  gpointer data = allocate(bytes);
   if (data == NULL) {
     g_autofree char *size = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
     fail(error, ERROR_INPUT, "there is not enough memory for an array of %s", size);
     return NULL;
   }
-  Array *array = g_new(Array, 1);
+  Array *array = g_atomic_rc_box_new(Array);
   *array = (Array){.type = type, .rank = rank, .data = data};
   array->count = bytes / MAX(scalar_size(type), 1);
   for (guint axis = 0; axis < rank; axis++)
@@ -56,18 +61,31 @@ Array *array_new(ScalarType type, guint rank, const gint64 *shape, GError **erro
   return array;
 }
 
+Array *array_new(ScalarType type, guint rank, const gint64 *shape, GError **error) {
+  Array *array = array_unfilled(type, rank, shape, error);
+  if (array != NULL)
+    memset(array->data, 0, array_bytes(array));
+  return array;
+}
+
 Array *array_copy(const Array *array) {
   g_autoptr(GError) error = NULL;
-  Array *copy = array_new(array->type, array->rank, array->shape, &error);
+  Array *copy = array_unfilled(array->type, array->rank, array->shape, &error);
   if (copy == NULL)
     g_error("%s", error->message);
   memcpy(copy->data, array->data, array_bytes(array));
   return copy;
 }
 
+Array *array_share(Array *array) {
+  return g_atomic_rc_box_acquire(array);
+}
+
+static void array_clear(gpointer array) {
+  free(((Array *)array)->data);
+}
+
 void array_free(Array *array) {
-  if (array == NULL)
-    return;
-  free(array->data);
-  g_free(array);
+  if (array != NULL)
+    g_atomic_rc_box_release_full(array, array_clear);
 }

@@ -18,6 +18,8 @@ typedef struct {
 /* Zeroed. Fails if it is too large, or memory is short. */
 Array *array_new(ScalarType type, guint rank, const gint64 *shape, GError **error);
 Array *array_copy(const Array *array);
+/* The same array, with one more owner to free it. None of them may then change it. */
+Array *array_share(Array *array);
 void array_free(Array *array);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Array, array_free)
 

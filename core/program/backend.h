@@ -9,6 +9,8 @@ typedef struct {
   gboolean trusted;   /* else native code gates each access that is not proved to be in bounds */
   GString *value_log; /* if not NULL, an emulator lists each instruction's values here */
   gdouble *kernel_ms; /* if not NULL, each run leaves the time of every kernel here, by number */
+  Cache *cache;       /* if not NULL, machine code may be found and kept here */
+  guint *n_reused;    /* if not NULL, counts the kernels whose code was that of an equal one */
 } BuildOptions;
 
 typedef struct {

@@ -5,6 +5,8 @@
 #include "core/program/recipe.h"
 #include "core/rewrite/helper.h"
 
+/* A kernel may be lowered on any thread, and as a lone kernel (lone_kernel.h). `program` is then of
+ * that kernel only, and `recipe` has only the settings and the kernel's options. */
 typedef struct {
   Program *program;
   const Recipe *recipe;

@@ -5,6 +5,8 @@
 
 #include "core/base/error.h"
 #include "core/base/spelling.h"
+#include "core/base/tasks.h"
+#include "core/ir/arg.h"
 #include "core/ir/arith.h"
 #include "core/ir/graph.h"
 
@@ -40,6 +42,31 @@ static void fill_random(Array *array, guint64 seed, const char *name) {
   }
 }
 
+typedef struct {
+  Array *array;
+  const char *name;
+} Unfilled;
+
+static void fill_unfilled(gpointer item, gpointer seed) {
+  const Unfilled *input = item;
+  fill_random(input->array, *(const guint64 *)seed, input->name);
+}
+
+static void fill_all_random(GPtrArray *unfilled, guint64 seed) {
+  enum { ELEMENTS_WORTH_THREADS = 1 << 20 };
+  gsize elements = 0;
+  for (guint i = 0; i < unfilled->len; i++)
+    elements += ((const Unfilled *)unfilled->pdata[i])->array->count;
+  if (elements >= ELEMENTS_WORTH_THREADS)
+    tasks_run(unfilled, fill_unfilled, &seed);
+  else
+    g_ptr_array_foreach(unfilled, fill_unfilled, &seed);
+}
+
+static gboolean is_seeded(const BufferInfo *buffer, const Recipe *recipe) {
+  return buffer->role == BUFFER_INPUT && !g_hash_table_contains(recipe->inputs, buffer->name);
+}
+
 static void make_positive(Array *array, gdouble least) {
   ScalarType type = array->type;
   for (gsize i = 0; i < array->count; i++) {
@@ -55,8 +82,7 @@ gboolean memory_make_positive(Memory *memory, const Program *program, const Reci
   gboolean changed = FALSE;
   for (guint slot = 0; slot < program->buffers->len; slot++) {
     const BufferInfo *buffer = program_buffer(program, slot);
-    if (buffer->role != BUFFER_INPUT || buffer->type == TYPE_BOOL ||
-        g_hash_table_contains(recipe->inputs, buffer->name))
+    if (!is_seeded(buffer, recipe) || buffer->type == TYPE_BOOL)
       continue;
     make_positive(memory_array(memory, slot), least);
     changed = TRUE;
@@ -162,16 +188,15 @@ static gboolean fill_from_file(Array *array, const char *name, const InputFile *
 
 /* Buffers */
 
+/* Of a buffer that is not seeded. */
 static gboolean fill(Memory *memory, guint slot, const Program *program, const Recipe *recipe,
                      GError **error) {
   const BufferInfo *buffer = program_buffer(program, slot);
   Array *array = memory_array(memory, slot);
-  if (buffer->role == BUFFER_INPUT) {
-    const InputFile *file = g_hash_table_lookup(recipe->inputs, buffer->name);
-    if (file != NULL)
-      return fill_from_file(array, buffer->name, file, program, memory, error);
-    fill_random(array, recipe->seed, buffer->name);
-  } else if (buffer->role == BUFFER_SEED) {
+  if (buffer->role == BUFFER_INPUT)
+    return fill_from_file(array, buffer->name, g_hash_table_lookup(recipe->inputs, buffer->name),
+                          program, memory, error);
+  if (buffer->role == BUFFER_SEED) {
     memcpy(array->data, &recipe->seed, MIN(sizeof recipe->seed, array_bytes(array)));
   } else if (buffer->data != NULL && g_bytes_get_size(buffer->data) > 0) {
     memcpy(array->data, g_bytes_get_data(buffer->data, NULL),
@@ -200,18 +225,50 @@ static gboolean check_total_size(const Program *program, GError **error) {
               (guint)(total >> 20), (guint)(limit >> 20));
 }
 
-static gboolean add_arrays(Memory *memory, const Program *program, const Recipe *recipe,
-                           GError **error) {
-  for (guint slot = 0; slot < program->buffers->len; slot++) {
-    const BufferInfo *buffer = program_buffer(program, slot);
-    Array *array = array_new(buffer->type, buffer->rank, buffer->shape, error);
-    if (array == NULL)
-      return FALSE;
-    g_ptr_array_add(memory->arrays, array);
-    if (!fill(memory, slot, program, recipe, error))
-      return FALSE;
+/* NULL if the contents are neither seeded nor all zeros. */
+static GBytes *key_of(const BufferInfo *buffer, const Recipe *recipe) {
+  gboolean is_empty = buffer->role == BUFFER_RESULT && buffer->data == NULL;
+  if (!is_empty && !is_seeded(buffer, recipe))
+    return NULL;
+  g_autofree char *shape = array_shape_text(buffer->rank, buffer->shape);
+  char *key = is_empty
+                  ? g_strdup_printf("zeros %s %s", scalar_name(buffer->type), shape)
+                  : g_strdup_printf("seeded %s %s %" G_GUINT64_FORMAT " %s",
+                                    scalar_name(buffer->type), shape, recipe->seed, buffer->name);
+  return g_bytes_new_take(key, strlen(key));
+}
+
+/* A seeded one is left in `unfilled`. */
+static gboolean add_array(Memory *memory, const Program *program, const Recipe *recipe,
+                          Cache *cache, GPtrArray *unfilled, GError **error) {
+  guint slot = memory->arrays->len;
+  const BufferInfo *buffer = program_buffer(program, slot);
+  g_autoptr(GBytes) key = cache != NULL ? key_of(buffer, recipe) : NULL;
+  Array *array = key != NULL ? cache_find(cache, key) : NULL;
+  if (array != NULL) {
+    g_ptr_array_add(memory->arrays, array_share(array));
+    return TRUE;
   }
+  if ((array = array_new(buffer->type, buffer->rank, buffer->shape, error)) == NULL)
+    return FALSE;
+  g_ptr_array_add(memory->arrays, array);
+  if (key != NULL)
+    cache_add(cache, key, array_share(array), (GDestroyNotify)array_free, array_bytes(array));
+  if (!is_seeded(buffer, recipe))
+    return fill(memory, slot, program, recipe, error);
+  g_ptr_array_add(unfilled, g_memdup2(&(Unfilled){array, buffer->name}, sizeof(Unfilled)));
   return TRUE;
+}
+
+static gboolean add_arrays(Memory *memory, const Program *program, const Recipe *recipe,
+                           Cache *cache, GError **error) {
+  g_autoptr(GPtrArray) unfilled = g_ptr_array_new_with_free_func(g_free);
+  gboolean is_whole = TRUE;
+  while (is_whole && memory->arrays->len < program->buffers->len)
+    is_whole = add_array(memory, program, recipe, cache, unfilled, error);
+  /* Even after a failure, since the cache has them. */
+  fill_all_random(unfilled, recipe->seed);
+  return is_whole;
 }
 
 /* Names and variables */
@@ -273,23 +330,59 @@ static Memory *memory_allocate(guint n_variables) {
   return memory;
 }
 
-Memory *memory_new(const Program *program, const Recipe *recipe, GError **error) {
+Memory *memory_new_shared(const Program *program, const Recipe *recipe, Cache *cache,
+                          GError **error) {
   if (!check_recipe_names(program, recipe, error) || !check_total_size(program, error))
     return NULL;
   g_autoptr(Memory) memory = memory_allocate(program->variables->len);
   for (guint i = 0; i < memory->n_variables; i++)
     if (!choose_value(program->variables->pdata[i], recipe, &memory->variables[i], error))
       return NULL;
-  return add_arrays(memory, program, recipe, error) ? g_steal_pointer(&memory) : NULL;
+  return add_arrays(memory, program, recipe, cache, error) ? g_steal_pointer(&memory) : NULL;
 }
 
-Memory *memory_copy(const Memory *memory) {
+Memory *memory_new(const Program *program, const Recipe *recipe, GError **error) {
+  return memory_new_shared(program, recipe, NULL, error);
+}
+
+/* `is_written` goes by slot, or is NULL for all. */
+static Memory *copy_some(const Memory *memory, const gboolean *is_written) {
   Memory *copy = memory_allocate(memory->n_variables);
   for (guint i = 0; i < memory->n_variables; i++)
     copy->variables[i] = memory->variables[i];
-  for (guint slot = 0; slot < memory->arrays->len; slot++)
-    g_ptr_array_add(copy->arrays, array_copy(memory_array(memory, slot)));
+  for (guint slot = 0; slot < memory->arrays->len; slot++) {
+    Array *array = memory_array(memory, slot);
+    g_ptr_array_add(copy->arrays, is_written == NULL || is_written[slot] ? array_copy(array)
+                                                                         : array_share(array));
+  }
   return copy;
+}
+
+Memory *memory_copy(const Memory *memory) {
+  return copy_some(memory, NULL);
+}
+
+/* FALSE if it cannot tell where a store goes. */
+static gboolean mark_written(Node *linear, gboolean *is_written, guint n_slots) {
+  for (guint i = 0; i < linear->n_src; i++) {
+    if (linear->src[i]->op != OP_STORE)
+      continue;
+    Node *buffer = graph_buffer_of(linear->src[i]->src[0]);
+    gboolean is_global = buffer != NULL && buffer->op == OP_DEFINE_GLOBAL;
+    if (buffer == NULL || (is_global && (guint64)buffer->arg[ARG_SLOT] >= n_slots))
+      return FALSE;
+    if (is_global)
+      is_written[buffer->arg[ARG_SLOT]] = TRUE;
+  }
+  return linear->op == OP_LINEAR;
+}
+
+Memory *memory_copy_written(const Memory *memory, const Program *program) {
+  g_autofree gboolean *is_written = g_new0(gboolean, memory->arrays->len + 1);
+  for (guint number = 0; number < program->kernels->len; number++)
+    if (!mark_written(program_kernel(program, number)->graph, is_written, memory->arrays->len))
+      return memory_copy(memory);
+  return copy_some(memory, is_written);
 }
 
 void memory_free(Memory *memory) {

@@ -29,7 +29,7 @@ static guint32 rule_of_firing(Recorder *recorder, const Event *event) {
   if (!g_hash_table_lookup_extended(recorder->named, name, NULL, &index)) {
     index = GUINT_TO_POINTER(
         add_rule(recorder->trace, rule_book_rule(recorder->book, event->firing.rule), name));
-    g_hash_table_insert(recorder->named, (gpointer)name, index);
+    g_hash_table_insert(recorder->named, g_strdup(name), index);
   }
   return GPOINTER_TO_UINT(index);
 }
@@ -39,7 +39,7 @@ Recorder *recorder_new(Trace *trace, const Store *store, const RuleBook *book) {
   *recorder = (Recorder){trace,
                          store,
                          book,
-                         g_hash_table_new(NULL, NULL),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                          g_array_new(FALSE, TRUE, sizeof(TraceId)),
                          g_ptr_array_new(),
                          g_array_new(FALSE, FALSE, sizeof(TraceId)),

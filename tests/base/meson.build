@@ -1,4 +1,5 @@
 sources = files(
+  'cache.c',
   'file.c',
   'id_map.c',
   'worker.c',

@@ -108,3 +108,17 @@ TEST("/base/worker/is-killed-to-cancel") {
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   assert_recovers("hang", 0, cancellable, ERROR_CANCELLED, "the job was cancelled");
 }
+
+TEST("/base/worker/outlives-a-cancelled-call-that-ends-in-its-grace") {
+  g_autoptr(Worker) worker = worker_new_for_role("test");
+  gint32 pid = assert_answers(worker);
+  g_autoptr(GCancellable) cancellable = g_cancellable_new();
+  WorkerCall call = {"the job", 0, cancellable, on_notice, &(Observer){0, cancellable}, 60000};
+  g_autoptr(GVariant) reply = worker_call(worker, g_variant_new_string("echo"), &call, NULL);
+  g_assert_cmpint(assert_answers(worker), ==, pid);
+  g_cancellable_reset(cancellable);
+  call.grace_ms = 50;
+  g_autoptr(GError) error = NULL;
+  g_assert_null(worker_call(worker, g_variant_new_string("hang"), &call, &error));
+  g_assert_error(error, UOPVIZ_ERROR, ERROR_CANCELLED);
+}

@@ -3,9 +3,9 @@
 
 #include "core/base/error.h"
 #include "core/compiler/frontend/frontend.h"
+#include "core/compiler/pipeline/ahead.h"
 #include "core/compiler/pipeline/index_range.h"
 #include "core/compiler/pipeline/program_text.h"
-#include "core/ir/verify.h"
 #include "core/program/lowering.h"
 #include "core/rewrite/recorder.h"
 
@@ -16,7 +16,7 @@ typedef struct {
   Rewriter *rewriter;
   Recorder *recorder; /* NULL unless the trace is kept */
   GPtrArray *resume;  /* for IR text: where each graph takes up the pipeline */
-  gboolean stopped;   /* by --stop-after, in the passes that ran last */
+  Ahead *ahead;       /* NULL unless other threads are lowering the kernels */
 } Pipeline;
 
 void compilation_free(Compilation *compilation) {
@@ -44,57 +44,75 @@ static void show_firings(const Pipeline *pipeline, const GArray *events) {
   }
 }
 
-static void publish(Pipeline *pipeline) {
-  Journal *journal = rewriter_journal(pipeline->rewriter);
-  if (pipeline->hooks.on_firing != NULL && pipeline->compilation->failure == NULL)
-    show_firings(pipeline, journal->events);
-  if (pipeline->recorder == NULL) {
-    g_array_set_size(journal->events, 0);
-    return;
-  }
-  recorder_drain(pipeline->recorder, journal);
-  if (pipeline->hooks.on_trace != NULL)
+static void show_trace(const Pipeline *pipeline) {
+  if (pipeline->recorder != NULL && pipeline->hooks.on_trace != NULL)
     pipeline->hooks.on_trace(pipeline->compilation->trace, pipeline->hooks.data);
 }
 
-/* `verified` is the stage that `*graph` is known to be fit for, or 0. */
-static gboolean run_pass(Pipeline *pipeline, const Pass *pass, Node **graph, Stage verified) {
-  Compilation *compilation = pipeline->compilation;
-  GError **failure = &compilation->failure;
-  gint64 start = g_get_monotonic_time();
-  Node *output =
-      rewriter_run(pipeline->rewriter, pass->name, pass->rule_sets, pass->order, *graph, failure);
-  gboolean known_fit = output == *graph && pass->stage == verified;
-  if (output != NULL && !known_fit && !verify_graph(output, pass->stage, failure))
-    g_prefix_error(failure, "after pass %s, ", pass->name);
-  compilation->rewrite_ms += (gdouble)(g_get_monotonic_time() - start) / 1000;
-  publish(pipeline);
-  if (*failure != NULL)
-    return FALSE;
-  *graph = output;
+static void record(Pipeline *pipeline) {
+  Journal *journal = rewriter_journal(pipeline->rewriter);
+  if (pipeline->hooks.on_firing != NULL && pipeline->compilation->failure == NULL)
+    show_firings(pipeline, journal->events);
+  if (pipeline->recorder != NULL)
+    recorder_drain(pipeline->recorder, journal);
+  else
+    g_array_set_size(journal->events, 0);
+}
+
+static void show_pass(const Pipeline *pipeline, const Pass *pass, Node *output) {
   if (pipeline->hooks.on_pass != NULL)
-    pipeline->hooks.on_pass(compilation->program, pipeline->lowering.kernel, pass->name, output,
-                            pipeline->hooks.data);
+    pipeline->hooks.on_pass(pipeline->compilation->program, pipeline->lowering.kernel, pass->name,
+                            output, pipeline->hooks.data);
+}
+
+static gdouble milliseconds_since(gint64 start) {
+  return (gdouble)(g_get_monotonic_time() - start) / 1000;
+}
+
+static gboolean run_passes(Pipeline *pipeline, Passes passes, Node **graph) {
+  Compilation *compilation = pipeline->compilation;
+  for (const Pass *pass = passes.first; pass < passes.end; pass++) {
+    if (!rewriter_wants_pass(pipeline->rewriter, pass, *graph))
+      continue;
+    gint64 start = g_get_monotonic_time();
+    Node *output = pass_run(pipeline->rewriter, pass, *graph, &compilation->failure);
+    compilation->rewrite_ms += milliseconds_since(start);
+    record(pipeline);
+    show_trace(pipeline);
+    if (output == NULL)
+      return FALSE;
+    *graph = output;
+    show_pass(pipeline, pass, output);
+  }
   return TRUE;
 }
 
-/* Some passes in a row. */
-typedef struct {
-  const Pass *first, *end;
-} Passes;
-
-static gboolean run_passes(Pipeline *pipeline, Passes passes, Node **graph) {
-  Stage verified = 0;
-  pipeline->stopped = FALSE;
-  for (const Pass *pass = passes.first; pass < passes.end && !pipeline->stopped; pass++) {
-    if (rewriter_wants_pass(pipeline->rewriter, pass, *graph)) {
-      if (!run_pass(pipeline, pass, graph, verified))
-        return FALSE;
-      verified = pass->stage;
+/* Leaves in `passes` those that are still to run. The trace is shown only before a wait or a pass
+ * that may be long, since that costs more than taking a pass does. */
+static void take_passes(Pipeline *pipeline, Passes *passes) {
+  for (;;) {
+    Handed handed = ahead_advance(pipeline->ahead, pipeline->lowering.kernel_number, passes);
+    if (handed.pass != NULL) {
+      pipeline->compilation->n_firings += handed.n_firings;
+      record(pipeline);
+      show_pass(pipeline, handed.pass, pipeline->lowering.kernel->graph);
+      continue;
     }
-    pipeline->stopped = g_strcmp0(pass->name, pipeline->lowering.recipe->stop_after) == 0;
+    if (handed.is_late || passes->first < passes->end)
+      show_trace(pipeline);
+    if (!handed.is_late)
+      return;
   }
-  return TRUE;
+}
+
+/* Cuts them short for --stop-after, and says whether it did. */
+static gboolean stop_early(const Pipeline *pipeline, Passes *passes) {
+  for (const Pass *pass = passes->first; pass < passes->end; pass++)
+    if (g_strcmp0(pass->name, pipeline->lowering.recipe->stop_after) == 0) {
+      passes->end = pass + 1;
+      return TRUE;
+    }
+  return FALSE;
 }
 
 /* Those of the schedule or of a kernel, from where IR text says that this graph has got to. */
@@ -139,7 +157,9 @@ static gboolean schedule(Pipeline *pipeline) {
   Node *graph = program->graph;
   record_origins(pipeline);
   begin_group(pipeline, "schedule", TRACE_NONE);
-  if (!run_passes(pipeline, passes_for(pipeline, TRUE, 0), &graph) || pipeline->stopped)
+  Passes passes = passes_for(pipeline, TRUE, 0);
+  gboolean stops = stop_early(pipeline, &passes);
+  if (!run_passes(pipeline, passes, &graph) || stops)
     return FALSE;
   g_ptr_array_set_size(pipeline->resume, 0);
   program->schedule = graph;
@@ -157,6 +177,9 @@ static gboolean lower_kernel(Pipeline *pipeline, guint number) {
   begin_group(pipeline, kernel->name, number);
   Passes passes = kernel->graph->op == OP_LINEAR ? (Passes){&verify, &verify + 1}
                                                  : passes_for(pipeline, FALSE, number);
+  stop_early(pipeline, &passes);
+  if (pipeline->ahead != NULL)
+    take_passes(pipeline, &passes);
   gboolean lowered = run_passes(pipeline, passes, &kernel->graph);
   if (kernel->options != NULL)
     g_hash_table_insert(compilation->recipe->resolved_options, g_strdup_printf("%u", number),
@@ -179,6 +202,26 @@ static void check_kernel_options(Compilation *compilation) {
          count);
 }
 
+static void lower_kernels(Pipeline *pipeline) {
+  Compilation *compilation = pipeline->compilation;
+  const Program *program = compilation->program;
+  gdouble earlier_ms = compilation->rewrite_ms;
+  gint64 start = g_get_monotonic_time();
+  Passes passes = passes_for(pipeline, FALSE, 0);
+  stop_early(pipeline, &passes);
+  if (program->schedule != NULL)
+    pipeline->ahead =
+        ahead_start(compilation, &pipeline->hooks, passes, rewriter_journal(pipeline->rewriter));
+  for (guint number = 0; number < program->kernels->len && compilation->failure == NULL; number++)
+    lower_kernel(pipeline, number);
+  if (pipeline->ahead == NULL)
+    return;
+  g_clear_pointer(&pipeline->ahead, ahead_free);
+  /* Recording went on beside the passes, so its time cannot be told from theirs. */
+  compilation->rewrite_ms = earlier_ms + milliseconds_since(start);
+  show_trace(pipeline);
+}
+
 static void run_pipeline(Pipeline *pipeline) {
   Compilation *compilation = pipeline->compilation;
   Program *program = compilation->program;
@@ -187,8 +230,8 @@ static void run_pipeline(Pipeline *pipeline) {
        !schedule(pipeline)))
     return;
   check_kernel_options(compilation);
-  for (guint number = 0; number < program->kernels->len && compilation->failure == NULL; number++)
-    lower_kernel(pipeline, number);
+  if (compilation->failure == NULL)
+    lower_kernels(pipeline);
 }
 
 /* Setting up */
@@ -257,7 +300,7 @@ static gboolean start(Pipeline *pipeline, GError **error) {
 
 static void finish(Pipeline *pipeline) {
   Compilation *compilation = pipeline->compilation;
-  compilation->n_firings = rewriter_steps(pipeline->rewriter);
+  compilation->n_firings += rewriter_steps(pipeline->rewriter);
   if (pipeline->recorder != NULL) {
     attach_recipe(compilation);
     recorder_attach_costs(pipeline->recorder, rewriter_journal(pipeline->rewriter));
@@ -280,8 +323,9 @@ static void run_rule_sets(Pipeline *pipeline, const char *rule_sets) {
   }
   record_origins(pipeline);
   begin_group(pipeline, "simplify", TRACE_NONE);
-  run_passes(pipeline, (Passes){passes, passes + G_N_ELEMENTS(passes)},
-             &compilation->program->graph);
+  Passes both = {passes, passes + G_N_ELEMENTS(passes)};
+  stop_early(pipeline, &both);
+  run_passes(pipeline, both, &compilation->program->graph);
 }
 
 Compilation *compile_with_rule_sets(const Recipe *recipe, const char *rule_sets,

@@ -6,11 +6,12 @@
  * debug. */
 #pragma once
 
+#include "core/base/cache.h"
 #include "core/program/program.h"
 #include "core/program/recipe.h"
 #include "core/rewrite/rewriter.h"
 
-typedef struct {
+typedef struct Compilation {
   Program *program;
   RuleBook *book;
   Recipe *recipe;  /* with the target, each kernel's options and the built-in rules filled in */
@@ -18,6 +19,7 @@ typedef struct {
   GError *failure; /* why the passes stopped early, or NULL */
   gdouble rewrite_ms;
   guint32 n_firings;
+  guint n_reused; /* kernels whose lowering was that of an equal one, here or in the cache */
 } Compilation;
 
 typedef struct {
@@ -37,6 +39,12 @@ typedef struct {
   Watch watch;
   gboolean watches_one_kernel;
   guint watched_kernel;
+
+  /* The kernels of a large program are lowered on other threads, and the hooks are called in order
+   * on this one. The trace is the same but for its times. */
+  gboolean in_order; /* never do that, so that `on_trace` has had every pass before a crash */
+  guint threads;     /* 0 for one on each processor */
+  Cache *cache;      /* keeps those lowerings for later compilations; or NULL */
 } CompileHooks;
 
 /* Returns NULL only if the recipe's texts or names are bad. `hooks` may be NULL. */

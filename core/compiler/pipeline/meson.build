@@ -1,4 +1,5 @@
 sources = files(
+  'ahead.c',
   'compile.c',
   'declarations.c',
   'facts.c',
@@ -6,6 +7,7 @@ sources = files(
   'index_range.c',
   'options.c',
   'pass_descriptions.c',
+  'passes.c',
   'program_text.c',
   'rules.c',
 )
