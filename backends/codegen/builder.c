@@ -15,8 +15,8 @@ void builder_refuse(Builder *builder, const char *format, ...) {
        feature);
 }
 
-const char *builder_name(Builder *builder, const char *prefix, guint number, const char *name) {
-  g_autoptr(GString) text = g_string_new(prefix);
+char *code_name(const char *prefix, guint number, const char *name) {
+  GString *text = g_string_new(prefix);
   g_string_append_printf(text, "%u", number);
   /* GLSL reserves names with two underscores in a row. */
   gboolean in_word = FALSE;
@@ -25,7 +25,12 @@ const char *builder_name(Builder *builder, const char *prefix, guint number, con
       g_string_append_printf(text, "%s%c", in_word ? "" : "_", *name);
     in_word = g_ascii_isalnum(*name);
   }
-  return arena_strndup(builder->code->arena, text->str, text->len);
+  return g_string_free(text, FALSE);
+}
+
+const char *builder_name(Builder *builder, const char *prefix, guint number, const char *name) {
+  g_autofree char *text = code_name(prefix, number, name);
+  return arena_strndup(builder->code->arena, text, strlen(text));
 }
 
 ScalarType plain_type(ScalarType type) {

@@ -135,6 +135,9 @@ static inline GPtrArray *code_for_program(const Program *program, const Capabili
   return code_for_kernels(program, 0, program->kernels->len, capabilities, trusted, error);
 }
 
+/* What a Code calls a kernel or a buffer: "kernel3_r_64", "data7_weights". Free it. */
+char *code_name(const char *prefix, guint number, const char *name);
+
 static inline const Buffer *code_buffer(const Code *code, guint number) {
   return g_ptr_array_index(code->buffers, number);
 }

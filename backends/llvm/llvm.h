@@ -17,3 +17,5 @@ char *llvm_processor_name(void);
 /* Both are for NVPTX if the program's target has work-groups, and else for the host. */
 Listing *llvm_render_ir(const Program *program, guint first, guint count, GError **error);
 Listing *llvm_render_assembly(const Program *program, guint first, guint count, GError **error);
+/* The text of llvm_render_ir() for each kernel by itself, as GBytes; empty where that fails. */
+GPtrArray *llvm_render_each(const Program *program, Cache *cache);

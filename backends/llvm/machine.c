@@ -158,7 +158,7 @@ static gboolean verify(const LlvmUnit *unit, GError **error) {
   return TRUE;
 }
 
-gboolean llvm_is_huge(const Code *code) {
+static gboolean is_huge(const Code *code) {
   guint start = 0;
   for (guint i = 0; i < code->body->len && i - start <= MAX_OPTIMISED_BLOCK; i++)
     if (code_instruction(code, i)->block != code_instruction(code, start)->block)
@@ -171,7 +171,7 @@ LlvmUnit *llvm_unit_new(const Capabilities *capabilities, const Code *const *cod
   g_autoptr(LlvmUnit) unit = g_new0(LlvmUnit, 1);
   unit->is_gpu = capabilities->has_work_groups;
   for (guint i = 0; i < count; i++)
-    unit->is_huge |= llvm_is_huge(codes[i]);
+    unit->is_huge |= is_huge(codes[i]);
   LLVMCodeGenOptLevel level = unit->is_huge ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
   unit->machine =
       unit->is_gpu ? gpu_machine_new(codes, count, level, error) : host_machine_new(level, error);

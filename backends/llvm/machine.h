@@ -25,9 +25,6 @@ void llvm_register_targets(void);
 /* What LLVM is given of a kernel: for NVPTX if the target has work-groups, else for the host. */
 Capabilities llvm_capabilities(const Target *target);
 
-/* Whether it is too large to optimise in good time, and so is any unit that holds it. */
-gboolean llvm_is_huge(const Code *code);
-
 /* A module with a function for each Code. With `keep_lines`, each LLVM instruction has its origin,
  * plus one, as its line. Without, each host kernel gets a HostEntry. */
 LlvmUnit *llvm_unit_new(const Capabilities *capabilities, const Code *const *codes, guint count,

@@ -17,6 +17,7 @@ llvm = declare_dependency(
 
 sources = files(
   'arithmetic.c',
+  'each_kernel.c',
   'function.c',
   'jit.c',
   'machine.c',

@@ -2,6 +2,7 @@
  * out of the text. */
 #include <llvm-c/DebugInfo.h>
 
+#include "backends/llvm/each_kernel.h"
 #include "backends/llvm/llvm.h"
 #include "backends/llvm/machine.h"
 
@@ -36,10 +37,7 @@ static GArray *instruction_origins(LLVMModuleRef module) {
   return origins;
 }
 
-Listing *llvm_render_ir(const Program *program, guint first, guint count, GError **error) {
-  g_autoptr(LlvmUnit) unit = unit_for_kernels(program, first, count, error);
-  if (unit == NULL)
-    return NULL;
+static Listing *ir_listing(const LlvmUnit *unit) {
   g_autoptr(GArray) origins = instruction_origins(unit->module);
   LLVMStripModuleDebugInfo(unit->module);
   char *text = LLVMPrintModuleToString(unit->module);
@@ -55,6 +53,57 @@ Listing *llvm_render_ir(const Program *program, guint first, guint count, GError
   }
   LLVMDisposeMessage(text);
   return listing;
+}
+
+Listing *llvm_render_ir(const Program *program, guint first, guint count, GError **error) {
+  g_autoptr(LlvmUnit) unit = unit_for_kernels(program, first, count, error);
+  return unit != NULL ? ir_listing(unit) : NULL;
+}
+
+static GBytes *make_ir(const Capabilities *capabilities, const Code *code, GError **error) {
+  g_autoptr(LlvmUnit) unit = llvm_unit_new(capabilities, &code, 1, TRUE, error);
+  g_autoptr(Listing) listing = unit != NULL ? ir_listing(unit) : NULL;
+  return listing != NULL ? g_bytes_new(listing->text->str, listing->text->len + 1) : NULL;
+}
+
+/* Replaces `prefix` and a number by the name at that position. */
+static GString *rename_numbered(const char *text, const char *prefix, char *const *names) {
+  GString *out = g_string_sized_new(strlen(text));
+  for (const char *found = strstr(text, prefix); found != NULL; found = strstr(text, prefix)) {
+    /* The sigil stays. */
+    g_string_append_len(out, text, found + 1 - text);
+    char *end = NULL;
+    g_string_append(out, names[g_ascii_strtoull(found + strlen(prefix), &end, 10)]);
+    text = end;
+  }
+  return g_string_append(out, text);
+}
+
+/* The text of a lone kernel, with the names that the kernel and its buffers have in the program. */
+static GBytes *with_own_names(const Program *program, guint number, const CompiledKernel *kernel) {
+  const GArray *slots = kernel->lone->slots;
+  g_auto(GStrv) buffers = g_new0(char *, slots->len + 1);
+  for (guint i = 0; i < slots->len; i++) {
+    guint slot = g_array_index(slots, guint, i);
+    buffers[i] = code_name("data", slot, program_buffer(program, slot)->name);
+  }
+  g_autofree char *name = code_name("kernel", number, program_kernel(program, number)->name);
+  g_autoptr(GString) named =
+      rename_numbered(g_bytes_get_data(kernel->compiled->output, NULL), "@kernel", &name);
+  return g_string_free_to_bytes(rename_numbered(named->str, "%data", buffers));
+}
+
+GPtrArray *llvm_render_each(const Program *program, Cache *cache) {
+  static const Product ir_text = {"LLVM IR", FALSE, make_ir};
+  g_autoptr(GArray) kernels = llvm_compile_each(program, &ir_text, TRUE, cache);
+  GPtrArray *texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+  for (guint number = 0; number < kernels->len; number++) {
+    const CompiledKernel *kernel = &g_array_index(kernels, CompiledKernel, number);
+    gboolean has_text = kernel->compiled != NULL && kernel->compiled->output != NULL;
+    g_ptr_array_add(texts,
+                    has_text ? with_own_names(program, number, kernel) : g_bytes_new(NULL, 0));
+  }
+  return texts;
 }
 
 /* Assembly */

@@ -5,8 +5,9 @@
 #include "backends/runtime/profiler.h"
 #include "core/program/backend.h"
 
-/* One share of a kernel's thread axis. `buffers` goes by slot and `variables` by position in the
- * program; `scratch` has the Code's `scratch_bytes`, for this call alone. */
+/* One share of a kernel's thread axis. `buffers` goes by slot and `variables` by position, in the
+ * program that its Code was made of; `scratch` has the Code's `scratch_bytes`, for this call alone.
+ */
 typedef void (*HostEntry)(gpointer const *buffers, const gint64 *variables, gint64 thread,
                           gpointer scratch);
 
@@ -20,10 +21,22 @@ typedef struct {
   GDestroyNotify unload;
 } HostLibrary;
 
-/* These fit the Backend interface. host_executable_new() takes `library` even if it fails. */
-gboolean host_check(const Target *target, GError **error);
+/* What runs one kernel. */
+typedef struct {
+  const char *name; /* of its Code */
+  Launch launch;
+  gsize scratch_bytes;
+  GArray *slots, *variables; /* a LoneKernel's; NULL if the Code is of the program itself */
+} HostKernel;
+
+/* From a HostKernel, or a Code, for each kernel. They take `library` even if they fail. */
+gpointer host_executable_of(const Program *program, const HostKernel *kernels, HostLibrary library,
+                            const BuildOptions *options, GError **error);
 gpointer host_executable_new(const Program *program, const GPtrArray *codes, HostLibrary library,
                              const BuildOptions *options, GError **error);
+
+/* These fit the Backend interface. */
+gboolean host_check(const Target *target, GError **error);
 gboolean host_run(gpointer executable, Memory *memory, gdouble *milliseconds, GError **error);
 void host_free(gpointer executable);
 

@@ -36,6 +36,7 @@ static GArray *changed_inputs(const Program *program, const Memory *before, cons
   for (guint slot = 0; slot < program->buffers->len; slot++) {
     const Array *array = memory_array(before, slot);
     if (program_buffer(program, slot)->role != BUFFER_RESULT &&
+        array != memory_array(after, slot) &&
         memcmp(array->data, memory_array(after, slot)->data, array_bytes(array)) != 0)
       g_array_append_val(slots, slot);
   }
@@ -52,7 +53,7 @@ static void restore(Memory *memory, const Memory *inputs, const GArray *slots) {
 
 gboolean run_while(const Backend *backend, gpointer executable, const Program *program,
                    const Memory *inputs, GSourceFunc again, gpointer data, GError **error) {
-  g_autoptr(Memory) memory = memory_copy(inputs);
+  g_autoptr(Memory) memory = memory_copy_written(inputs, program);
   g_autoptr(GArray) changed = NULL;
   gdouble milliseconds = 0;
   while (backend->run(executable, memory, &milliseconds, error)) {
@@ -104,7 +105,7 @@ static gboolean wants_more(const MeasureOptions *options, guint done, gdouble el
 
 static gboolean time_runs(Measurement *measurement, const Built *built, const Program *program,
                           const Memory *inputs, const MeasureOptions *options, GError **error) {
-  g_autoptr(Memory) memory = memory_copy(inputs);
+  g_autoptr(Memory) memory = memory_copy_written(inputs, program);
   gdouble milliseconds = 0;
   if (!built->backend->run(built->executable, memory, &milliseconds, error) ||
       (measurement->result = memory_result(memory, program, error)) == NULL)
@@ -135,6 +136,7 @@ Measurement *measure(const Backend *backend, const Program *program, const Memor
   g_autoptr(Measurement) measurement = g_new0(Measurement, 1);
   BuildOptions timed = options->build;
   timed.kernel_ms = measurement->kernel_ms = g_new0(gdouble, program->kernels->len + 1);
+  timed.n_reused = &measurement->n_reused;
   gdouble start = clock_ms();
   g_auto(Built) built = build(backend, program, &timed, error);
   measurement->compile_ms = clock_ms() - start;

@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
   gdouble compile_ms;
+  guint n_reused; /* kernels that were not compiled, since an equal one had been */
   gdouble median_ms, min_ms, max_ms; /* of all the kernels together */
   gdouble *kernel_ms;                /* the median of each */
   guint repeats;

@@ -1,7 +1,8 @@
 #include "backends/runtime/thread_pool.h"
 
-#include <sched.h>
 #include <stdatomic.h>
+
+#include "core/base/tasks.h"
 
 enum {
   SPIN_MICROSECONDS = 500,
@@ -36,11 +37,8 @@ struct ThreadPool {
 };
 
 guint thread_count(guint requested) {
-  cpu_set_t allowed;
-  if (requested == 0)
-    requested = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (guint)CPU_COUNT(&allowed)
-                                                                    : g_get_num_processors();
-  return CLAMP(requested, 1, MAX_THREADS);
+  guint count = requested != 0 ? requested : processor_count();
+  return MIN(count, MAX_THREADS);
 }
 
 static void relax(guint spins) {
