@@ -9,6 +9,7 @@
 
 #include "app/document/document.h"
 #include "app/document/search_result.h"
+#include "core/base/cache.h"
 #include "core/trace/cut.h"
 
 typedef struct {
@@ -17,6 +18,10 @@ typedef struct {
   GVariantDict *arguments; /* never NULL */
   const Progress *progress;
   const Call *call; /* outside the worker: how to hand it part of the work */
+  /* In the worker: what earlier requests have left, and the recipe's compilation if it was the last
+   * to be traced. Else NULL. */
+  Cache *kernels, *arrays;
+  const struct Compilation *compilation;
 } Request;
 
 /* Fails unless the request's trace has this node. */

@@ -1,8 +1,8 @@
 /* Compiles, runs and times a program.
  *
- * Arguments: repeat (u); threads (u); check (b), compare with the reference evaluator; backend (s),
- * in place of the recipe's, or "all"; values (b), list each instruction's values in the emulator;
- * why-slow (b), add each kernel's roofline and samples.
+ * Arguments: repeat (u), or budget-ms (u) to repeat for; threads (u); check (b), compare with the
+ * reference evaluator; backend (s), in place of the recipe's, or "all"; values (b), list each
+ * instruction's values in the emulator; why-slow (b), add each kernel's roofline and samples.
  * Files: "result", and with check "error", as .npy; "profile" and "heat/N", for the trace to keep.
  */
 #include <math.h>
@@ -29,12 +29,14 @@ enum { PREVIEW_ELEMENTS = 8 };
 typedef struct {
   MeasureOptions options;
   gboolean check, all, why_slow;
+  Cache *arrays; /* or NULL */
 } Settings;
 
 /* One back end's go at the program. */
 typedef struct {
   const Backend *backend;
-  Compilation *compilation;
+  const Compilation *compilation;
+  Compilation *own_compilation; /* unless it is the request's */
   Memory *inputs;
   Measurement *measurement;
   gdouble costs[N_COSTS];
@@ -42,7 +44,7 @@ typedef struct {
 } Run;
 
 static void run_clear(Run *run) {
-  g_clear_pointer(&run->compilation, compilation_free);
+  g_clear_pointer(&run->own_compilation, compilation_free);
   g_clear_pointer(&run->measurement, measurement_free);
   g_clear_pointer(&run->inputs, memory_free);
   check_clear(&run->check);
@@ -80,13 +82,16 @@ static gboolean check_settings(const Run *run, const Settings *settings, GError 
 }
 
 static gboolean perform(Run *run, const Recipe *recipe, const Settings *settings, GError **error) {
-  run->compilation = compile(recipe, NULL, error);
+  Cache *cache = settings->options.build.cache;
+  if (run->compilation == NULL)
+    run->compilation = run->own_compilation =
+        compile(recipe, &(CompileHooks){.cache = cache}, error);
   if (run->compilation == NULL || !compilation_is_runnable(run->compilation, error))
     return FALSE;
   const Program *program = run->compilation->program;
   run->backend = backend_for(recipe, program->target, error);
   const Memory *inputs = run->inputs =
-      run->backend != NULL ? memory_new(program, recipe, error) : NULL;
+      run->backend != NULL ? memory_new_shared(program, recipe, settings->arrays, error) : NULL;
   if (inputs == NULL)
     return FALSE;
   estimate_program(program, inputs, run->costs);
@@ -231,7 +236,14 @@ static RunResult *report_figures(Report *report, const Run *run, guint threads) 
       .compile_ms = measured->compile_ms, .run_ms = measured->median_ms, .min_ms = measured->min_ms,
       .max_ms = measured->max_ms, .gflops = rate(run, COST_FLOPS), .gbps = rate(run, COST_MEMORY),
       .flops = cost_of(run, COST_FLOPS), .bytes = cost_of(run, COST_MEMORY),
-      .traffic = cost_of(run, COST_TRAFFIC), .emulated = is_emulated(run));
+      .traffic = cost_of(run, COST_TRAFFIC), .emulated = is_emulated(run),
+      .reused_lowerings = run->compilation->n_reused, .reused_code = measured->n_reused);
+}
+
+static void append_reuse(GString *out, const Run *run, guint reused) {
+  if (reused > 0)
+    g_string_append_printf(out, " (reused for %u of %u kernels)", reused,
+                           run->compilation->program->kernels->len);
 }
 
 static void describe_figures(GString *out, const Run *run, guint threads) {
@@ -243,8 +255,10 @@ static void describe_figures(GString *out, const Run *run, guint threads) {
     g_string_append_printf(out, ", %u thread%s", threads, threads == 1 ? "" : "s");
   g_string_append(out, "\nrewrite  ");
   append_time(out, run->compilation->rewrite_ms);
+  append_reuse(out, run, run->compilation->n_reused);
   g_string_append(out, "\ncompile  ");
   append_time(out, measurement->compile_ms);
+  append_reuse(out, run, measurement->n_reused);
   g_string_append(out, "\nrun      ");
   append_time(out, measurement->median_ms);
   if (measurement->repeats > 1) {
@@ -409,7 +423,7 @@ static gboolean run_one(const Request *request, const char *name, const Settings
   g_autoptr(Recipe) recipe = backend != NULL
                                  ? recipe_for_backend(request->recipe, backend, is_override)
                                  : recipe_copy(request->recipe);
-  g_auto(Run) run = {0};
+  g_auto(Run) run = {.compilation = is_override ? NULL : request->compilation};
   if (!perform(&run, recipe, settings, error))
     return FALSE;
   const GString *values = settings->options.build.value_log;
@@ -424,7 +438,12 @@ static gboolean run_one(const Request *request, const char *name, const Settings
 }
 
 gboolean command_run(const Request *request, Report *report, GError **error) {
-  Settings settings = {.options.build.trusted = !recipe_has_foreign_rules(request->recipe)};
+  Settings settings = {.options.build = {.trusted = !recipe_has_foreign_rules(request->recipe),
+                                         .cache = request->kernels},
+                       .arrays = request->arrays};
+  guint budget_ms = 0;
+  g_variant_dict_lookup(request->arguments, "budget-ms", "u", &budget_ms);
+  settings.options.budget_ms = budget_ms;
   gboolean list_values = FALSE;
   g_variant_dict_lookup(request->arguments, "repeat", "u", &settings.options.repeats);
   g_variant_dict_lookup(request->arguments, "threads", "u", &settings.options.build.threads);

@@ -1,10 +1,21 @@
 /* The compile worker: everything that rules, LLVM, Z3 or generated code could bring down. */
 #include "app/commands/command.h"
+#include "backends/llvm/llvm.h"
 #include "backends/registry.h"
 #include "core/compiler/pipeline/compile.h"
 #include "core/trace/file.h"
 
 enum { PROGRESS_INTERVAL_US = 50000 };
+
+/* What a worker keeps between requests, so that an edit costs only what it changed. */
+enum { MAX_KERNEL_BYTES = 64 << 20, MAX_ARRAYS_BYTES = 512 << 20, MAX_KEPT_NODES = 1 << 20 };
+
+static struct {
+  Cache *kernels;           /* their lowerings, their text and their machine code */
+  Cache *arrays;            /* seeded inputs */
+  Compilation *compilation; /* the last that was traced, which a run usually follows; or NULL */
+  GBytes *recipe;           /* of that, as it was resolved */
+} kept;
 
 typedef struct {
   WorkerChannel *channel;
@@ -35,24 +46,37 @@ static void send_trace(Trace *trace, gpointer data) {
   send_piece(job, trace_writer_flush(job->writer));
 }
 
+/* Of each kernel; empty if it cannot be written. */
+static GPtrArray *render_kernels(const Program *program) {
+  if (language_find("llvm", NULL)->suits(program->target))
+    return llvm_render_each(program, kept.kernels);
+  GPtrArray *texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+  for (guint number = 0; number < program->kernels->len; number++) {
+    g_autoptr(Listing) listing =
+        language_render(language_find("linear", NULL), program, number, NULL);
+    g_ptr_array_add(texts, listing != NULL ? g_bytes_new(listing->text->str, listing->text->len)
+                                           : g_bytes_new(NULL, 0));
+  }
+  return texts;
+}
+
 /* So that a saved trace shows its code even to a release that would generate other code. */
 static void attach_code(const Compilation *compilation) {
-  const Program *program = compilation->program;
-  const Language *language = language_find("llvm", NULL);
-  if (!language->suits(program->target))
-    language = language_find("linear", NULL);
-  for (guint number = 0; number < program->kernels->len; number++) {
-    g_autoptr(Listing) listing = language_render(language, program, number, NULL);
-    if (listing == NULL)
-      continue;
+  g_autoptr(GPtrArray) texts = render_kernels(compilation->program);
+  for (guint number = 0; number < texts->len; number++) {
     g_autofree char *key = g_strdup_printf("code/%u", number);
-    g_autoptr(GBytes) code = g_bytes_new(listing->text->str, listing->text->len);
-    trace_set_attachment(compilation->trace, key, code);
+    if (g_bytes_get_size(texts->pdata[number]) > 0)
+      trace_set_attachment(compilation->trace, key, texts->pdata[number]);
   }
 }
 
-static GVariant *serve_compile(Job *job, const Recipe *recipe, GError **error) {
-  CompileHooks hooks = {.keep_trace = TRUE, .on_trace = send_trace, .data = job};
+static GVariant *serve_compile(Job *job, const Recipe *recipe, GVariant *arguments,
+                               GError **error) {
+  g_clear_pointer(&kept.compilation, compilation_free);
+  g_clear_pointer(&kept.recipe, g_bytes_unref);
+  CompileHooks hooks = {
+      .keep_trace = TRUE, .on_trace = send_trace, .data = job, .cache = kept.kernels};
+  g_variant_lookup(arguments, JOB_IN_ORDER, "b", &hooks.in_order);
   g_autoptr(Compilation) compilation = compile(recipe, &hooks, error);
   if (compilation != NULL) {
     send_trace(compilation->trace, job);
@@ -61,10 +85,17 @@ static GVariant *serve_compile(Job *job, const Recipe *recipe, GError **error) {
     send_piece(job, trace_writer_close(job->writer));
   }
   g_clear_pointer(&job->writer, trace_writer_free);
-  return compilation != NULL ? g_variant_new("()") : NULL;
+  if (compilation == NULL)
+    return NULL;
+  if (store_size(compilation->program->store) <= MAX_KEPT_NODES) {
+    kept.recipe = trace_get_attachment(compilation->trace, "recipe");
+    g_clear_pointer(&compilation->trace, trace_unref);
+    kept.compilation = g_steal_pointer(&compilation);
+  }
+  return g_variant_new("()");
 }
 
-static GVariant *serve_command(Job *job, const char *name, const Recipe *recipe, GBytes *encoded,
+static GVariant *serve_command(Job *job, const char *name, Request request, GBytes *encoded,
                                GVariant *arguments, GError **error) {
   g_autofree char *warning = NULL;
   g_autoptr(Trace) trace = NULL;
@@ -74,7 +105,9 @@ static GVariant *serve_command(Job *job, const char *name, const Recipe *recipe,
   g_autoptr(GVariantDict) dictionary = g_variant_dict_new(arguments);
   const Command *command = command_find(name);
   g_autoptr(Report) report = report_new(command->result);
-  Request request = {recipe, trace, dictionary, &(Progress){send_progress, job}};
+  request.trace = trace;
+  request.arguments = dictionary;
+  request.progress = &(Progress){send_progress, job};
   return command->function(&request, report, error) ? report_to_variant(report) : NULL;
 }
 
@@ -90,7 +123,17 @@ GVariant *compile_worker_handle(GVariant *request, WorkerChannel *channel, GErro
   if (g_bytes_get_size(recipe_bytes) > 0 && (recipe = recipe_decode(recipe_bytes, error)) == NULL)
     return NULL;
   Job job = {channel, NULL, g_get_monotonic_time()};
-  if (g_str_equal(name, JOB_COMPILE))
-    return serve_compile(&job, recipe, error);
-  return serve_command(&job, name, recipe, trace_bytes, arguments, error);
+  if (kept.kernels == NULL) {
+    kept.kernels = cache_new();
+    kept.arrays = cache_new();
+  }
+  gboolean is_traced = kept.recipe != NULL && g_bytes_equal(kept.recipe, recipe_bytes);
+  Request asked = {recipe, .kernels = kept.kernels, .arrays = kept.arrays,
+                   .compilation = is_traced ? kept.compilation : NULL};
+  GVariant *reply = g_str_equal(name, JOB_COMPILE)
+                        ? serve_compile(&job, recipe, arguments, error)
+                        : serve_command(&job, name, asked, trace_bytes, arguments, error);
+  cache_trim(kept.kernels, MAX_KERNEL_BYTES);
+  cache_trim(kept.arrays, MAX_ARRAYS_BYTES);
+  return reply;
 }

@@ -41,22 +41,39 @@ static GVariant *send_request(GVariant *request, const char *activity, gboolean 
                   : patient                  ? PATIENT_TIMEOUT_SECONDS
                                              : DEFAULT_TIMEOUT_SECONDS;
   Listener listener = {call->progress, trace};
-  WorkerCall terms = {activity, MIN(seconds, G_MAXUINT / 1000) * 1000, call->cancellable, on_notice,
-                      &listener};
+  WorkerCall terms = {activity,          MIN(seconds, G_MAXUINT / 1000) * 1000,
+                      call->cancellable, on_notice,
+                      &listener,         call->grace_ms};
   return worker_call(call->worker, request, &terms, error);
 }
 
-Trace *job_compile(const Recipe *recipe, const Call *call, GError **error) {
+/* Gives the trace's file, or as much of it as came before `loss`. */
+static GBytes *receive_trace(const Recipe *recipe, gboolean in_order, const Call *call,
+                             GError **loss) {
   GByteArray *stream = g_byte_array_new();
+  GVariant *arguments = g_variant_new_parsed("{%s: <%b>}", JOB_IN_ORDER, in_order);
+  g_autoptr(GVariant) reply = send_request(new_request(JOB_COMPILE, recipe, NULL, arguments),
+                                           "the compiler", FALSE, call, stream, loss);
+  return g_byte_array_free_to_bytes(stream);
+}
+
+static gboolean is_crash(const GError *loss) {
+  return loss != NULL && (loss->code == ERROR_RUN || loss->code == ERROR_MEMORY);
+}
+
+Trace *job_compile(const Recipe *recipe, const Call *call, GError **error) {
   g_autoptr(GError) loss = NULL;
-  g_autoptr(GVariant) reply = send_request(new_request(JOB_COMPILE, recipe, NULL, NULL),
-                                           "the compiler", FALSE, call, stream, &loss);
-  g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(stream);
+  g_autoptr(GBytes) bytes = receive_trace(recipe, FALSE, call, &loss);
+  /* A thread that was ahead may have taken down passes that come before its own. */
+  if (is_crash(loss)) {
+    g_clear_error(&loss);
+    g_bytes_unref(bytes);
+    bytes = receive_trace(recipe, TRUE, call, &loss);
+  }
   g_autofree char *warning = NULL;
-  if (reply != NULL)
+  if (loss == NULL)
     return trace_file_decode(recipe->source->name, bytes, &warning, error);
-  gboolean died =
-      loss->code == ERROR_RUN || loss->code == ERROR_TIMEOUT || loss->code == ERROR_MEMORY;
+  gboolean died = is_crash(loss) || loss->code == ERROR_TIMEOUT;
   Trace *trace = died ? trace_file_decode(recipe->source->name, bytes, &warning, NULL) : NULL;
   if (trace != NULL)
     trace_set_failure(trace, loss->message);

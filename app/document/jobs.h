@@ -16,6 +16,7 @@ typedef struct {
   guint timeout_seconds;    /* 0 for the default */
   guint search_seconds;     /* the budget of --opt search; 0 for the default */
   guint search_threads;     /* what it times candidates on; likewise */
+  guint grace_ms;           /* as in a WorkerCall */
 } Call;
 
 enum { DEFAULT_TIMEOUT_SECONDS = 120, PATIENT_TIMEOUT_SECONDS = 1800 };
@@ -32,3 +33,4 @@ Report *job_ask(const char *name, RecordType *type, gboolean patient, const Reci
 #define JOB_REQUEST "(s@ay@ay@a{sv})"
 #define JOB_PROGRESS "(ds)"
 #define JOB_COMPILE "compile"
+#define JOB_IN_ORDER "in-order" /* its argument (b): lower no kernel on another thread */

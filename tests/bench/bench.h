@@ -32,6 +32,7 @@ gdouble openblas_ms(const BenchKernel *kernel, guint threads);
 gdouble memcpy_bandwidth(guint threads);
 
 void bench_bisecting(void);
+void bench_editing(void);
 void bench_loads(void);
 void bench_opening(void);
 void bench_rewriter(void);

@@ -1,4 +1,4 @@
-/* bench-compiler [opening] [bisect] [rewriter] [scaling] [kernels] [files] [loads] */
+/* bench-compiler [opening] [bisect] [rewriter] [scaling] [kernels] [files] [editing] [loads] */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,6 +84,8 @@ int main(int argc, char **argv) {
     bench_files(count_threads());
   if (is_wanted(argv + 1, "loads"))
     bench_loads();
+  if (is_wanted(argv + 1, "editing"))
+    bench_editing();
   if (is_wanted(argv + 1, "scaling"))
     bench_scaling();
   return EXIT_SUCCESS;

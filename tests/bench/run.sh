@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# run.sh BUILD [opening|bisect|rewriter|kernels|files|loads|scaling|window]...: the benchmarks, or the named parts of them.
+# run.sh BUILD [opening|bisect|rewriter|kernels|files|editing|loads|scaling|window]...: the benchmarks, or the named parts of them.
 set -euo pipefail
 build=$1
 shift

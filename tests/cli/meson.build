@@ -1,5 +1,6 @@
 sources = files(
   'commands.c',
+  'editing.c',
   'manual.c',
   'old_traces.c',
   'outputs.c',
@@ -8,4 +9,7 @@ sources = files(
   'runs.c',
   'usage.c',
 )
-needs = [layers['app/document']]
+needs = [
+  layers['app/commands'],
+  declare_dependency(link_args: ['-Wl,--wrap=main', '-Wl,--wrap=pass_run']),
+]

@@ -78,13 +78,17 @@ typedef struct {
   SearchedKernels search; /* after --opt search */
   gboolean emulated;      /* then the times are the emulator's own, and the rates are null */
   const char *unmeasured; /* what "why-slow" cannot measure on this back end */
+  guint32 reused_lowerings, reused_code; /* kernels that took over those of an equal one */
 } RunResult;
 RECORD(RunResult, LIST(backends, BackendRun, OPTIONAL), FIELD(values, OPTIONAL), FIELD(result),
        LIST(kernels, RunKernel), FIELD(backend), FIELD(target), FIELD(threads), FIELD(rewrite_ms),
        FIELD(compile_ms), FIELD(run_ms), FIELD(min_ms), FIELD(max_ms), FIELD(repeats), FIELD(flops),
        FIELD(bytes), FIELD(traffic), FIELD(gflops), FIELD(gbps), OBJECT(check, RunCheck, OPTIONAL),
        FIELD(note, OPTIONAL), LIST(search, SearchedKernel, OPTIONAL), FIELD(emulated),
-       FIELD(unmeasured, OPTIONAL))
+       FIELD(unmeasured, OPTIONAL), FIELD(reused_lowerings), FIELD(reused_code))
+
+/* The argument "budget-ms" of the run that follows an edit, whose answer is wanted at once. */
+enum { QUICK_RUN_MS = 20 };
 
 /* Its RunKernels, by their time or, in the emulator, by their flops and traffic. */
 GPtrArray *run_slowest_first(const RunResult *run);

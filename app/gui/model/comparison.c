@@ -78,7 +78,8 @@ static gboolean run(Contender *contender, const Call *call, GError **error) {
   if (contender->result != NULL)
     return TRUE;
   contender->nodes = count_final_nodes(contender->document->trace);
-  g_autoptr(Report) report = comparison_run(contender->document, NULL, call, error);
+  g_autoptr(Report) report = comparison_run(
+      contender->document, g_variant_new_parsed("{'budget-ms': <%u>}", QUICK_RUN_MS), call, error);
   if (report == NULL)
     return FALSE;
   contender->run_ms = ((RunResult *)report->result)->run_ms;
@@ -133,7 +134,8 @@ static void comparison_free(gpointer data) {
 
 void comparison_start(UopvizJob *job, Document *before, Document *after, const Contender *earlier,
                       JobDone *done) {
-  static const JobKind kind = {compare, comparison_free, .times_kernels = TRUE};
+  static const JobKind kind = {compare, comparison_free, .times_kernels = TRUE,
+                               .follows_edit = TRUE};
   Comparison *comparison = g_new0(Comparison, 1);
   contender_copy(&comparison->before, earlier->document == before ? earlier : &(Contender){before});
   contender_copy(&comparison->after, &(Contender){after});

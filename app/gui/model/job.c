@@ -52,12 +52,11 @@ static void work_in_thread(GTask *task, gpointer source, gpointer data, GCancell
   g_autoptr(GMutexLocker) turn =
       order->kind->times_kernels ? g_mutex_locker_new(worker_pool_stopwatch(order->workers)) : NULL;
   Progress progress = {note_progress, order};
-  Call call = worker_pool_borrow(order->workers);
-  call.cancellable = order->cancellable;
+  Call call = worker_pool_borrow(order->workers, order->cancellable, order->kind->follows_edit);
   call.progress = &progress;
   GError *error = NULL;
   gboolean succeeded = order->kind->work(order->data, &call, &error);
-  worker_pool_return(order->workers, call.worker);
+  worker_pool_return(order->workers, &call);
   g_clear_pointer(&turn, g_mutex_locker_free);
   if (succeeded)
     g_task_return_boolean(task, TRUE);

@@ -22,6 +22,7 @@ typedef struct {
   gboolean (*work)(gpointer data, const Call *call, GError **error); /* on another thread */
   GDestroyNotify free;
   gboolean times_kernels; /* so it waits for any other work that does */
+  gboolean follows_edit;  /* so it goes to the worker that has compiled the earlier versions */
 } JobKind;
 
 /* `error` is NULL on success. */

@@ -45,7 +45,7 @@ static void load_free(gpointer data) {
 }
 
 void load_start(UopvizJob *job, const DocumentSource *source, const Recipe *recipe, JobDone *done) {
-  static const JobKind kind = {load_work, load_free};
+  static const JobKind kind = {load_work, load_free, .follows_edit = TRUE};
   Load load = {source != NULL ? document_source_copy(source) : NULL, recipe_copy(recipe)};
   uopviz_job_start(job, &kind, g_memdup2(&load, sizeof load), done);
 }

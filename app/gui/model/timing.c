@@ -61,7 +61,7 @@ static void timing_free(gpointer data) {
 }
 
 void timing_start(UopvizJob *job, UopvizState *state, gdouble run_ms, JobDone *done) {
-  static const JobKind kind = {alternate, timing_free, .times_kernels = TRUE};
+  static const JobKind kind = {alternate, timing_free, .times_kernels = TRUE, .follows_edit = TRUE};
   Timing timing = {{document_ref(uopviz_state_baseline(state))},
                    {document_ref(uopviz_state_document(state))},
                    (guint)CLAMP(ROUND_MS / MAX(run_ms, 1e-6), 1, MAX_REPEATS_IN_ROUND),

@@ -5,8 +5,9 @@
 #include "app/gui/model/comparison.h"
 #include "app/gui/model/timing.h"
 
-/* Typing recompiles at once, but runs only in a pause. */
-enum { RUN_DELAY_MS = 300 };
+/* A program that took longer than this runs again only in a pause as long, since the next edit
+ * would have to wait for it. */
+enum { SLOW_RUN_MS = 300 };
 
 struct _UopvizWhatIf {
   GObject parent;
@@ -16,6 +17,7 @@ struct _UopvizWhatIf {
   char *change, *effect;
   char *verdict, *sizes; /* of the last comparison */
   gdouble slower_ms;     /* negative if there is nothing to time */
+  gboolean is_slow;      /* the last version that ran */
   Recipe *reverted;      /* what Revert took away, until the next change */
   guint timer;
 };
@@ -55,6 +57,7 @@ static void on_compared(gpointer owner, gpointer data, const GError *error) {
   const Contender *before = &comparison->before;
   const Contender *after = &comparison->after;
   contender_copy(&self->baseline, before);
+  self->is_slow = after->run_ms > SLOW_RUN_MS;
   set_text(&self->verdict, error != NULL
                                ? g_strdup_printf("✗ does not run: %s", error->message)
                                : g_strdup_printf("%s %s", comparison->same_result ? "✓" : "≠",
@@ -65,11 +68,13 @@ static void on_compared(gpointer owner, gpointer data, const GError *error) {
   gboolean needs_timing = error == NULL && before->result != NULL && !comparison->same_code;
   self->slower_ms = needs_timing ? MAX(before->run_ms, after->run_ms) : -1;
   show_outcome(self, needs_timing ? "timing…" : comparison->same_code ? "same code" : NULL);
-  if (error == NULL && !comparison->same_result)
+  if (error == NULL && !comparison->same_result) {
+    uopviz_state_notify(self->state, CHANGED_RUN);
     uopviz_job_ask(self->job, after->document, "run", g_variant_new_parsed("{'check': <true>}"),
                    finish_with_timing);
-  else
+  } else {
     finish_with_timing(self, NULL, NULL);
+  }
 }
 
 static gboolean compare(gpointer data) {
@@ -128,7 +133,7 @@ void uopviz_what_if_update(UopvizWhatIf *self, Changes changes) {
   uopviz_state_enable_action(state, "revert", self->change != NULL);
   uopviz_state_enable_action(state, "keep", has_compiled);
   if (has_compiled)
-    self->timer = g_timeout_add(RUN_DELAY_MS, compare, self);
+    self->timer = g_timeout_add(self->is_slow ? SLOW_RUN_MS : 0, compare, self);
 }
 
 const char *uopviz_what_if_change(UopvizWhatIf *self) {

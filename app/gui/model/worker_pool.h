@@ -16,7 +16,8 @@ GMutex *worker_pool_stopwatch(WorkerPool *pool);
 /* The time-out and the search's settings of every call. Set them before any work starts. */
 void worker_pool_set_terms(WorkerPool *pool, const Call *terms);
 
-/* A call on those terms, with a worker that must be returned. */
-Call worker_pool_borrow(WorkerPool *pool);
+/* A call on those terms, which must be returned. The work that follows an edit has a worker of its
+ * own, which remembers the versions before it and outlives short work that is cancelled. */
+Call worker_pool_borrow(WorkerPool *pool, GCancellable *cancellable, gboolean follows_edit);
 /* May block, while a spare worker exits. */
-void worker_pool_return(WorkerPool *pool, Worker *worker);
+void worker_pool_return(WorkerPool *pool, const Call *call);
