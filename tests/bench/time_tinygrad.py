@@ -1,4 +1,7 @@
-"""Prints tinygrad's median time in milliseconds for a kernel: time_tinygrad.py lower|run TEXT."""
+"""Prints tinygrad's time in milliseconds for a kernel: time_tinygrad.py lower|run TEXT.
+
+`run` prints one median. `lower` prints one time for each line that it reads.
+"""
 
 import statistics
 import sys
@@ -46,10 +49,19 @@ def median_ms(action: Callable[[], object]) -> float:
     return statistics.median(times) * 1000
 
 
-def lowering_ms(linear: UOp) -> float:
+def time_lowering(linear: UOp) -> None:
     renderer = Device[Device.DEFAULT].renderer
     kernels = [call.src[0] for call in linear.src if call.src[0].op is Ops.SINK]
-    return median_ms(lambda: [full_rewrite_to_sink(kernel, renderer) for kernel in kernels])
+
+    def lower() -> float:
+        start = time.perf_counter()
+        for kernel in kernels:
+            full_rewrite_to_sink(kernel, renderer)
+        return (time.perf_counter() - start) * 1000
+
+    lower()
+    for _ in sys.stdin:
+        print(lower(), flush=True)
 
 
 def running_ms(linear: UOp) -> float:
@@ -63,5 +75,7 @@ def running_ms(linear: UOp) -> float:
 
 
 if __name__ == "__main__":
-    measure = lowering_ms if sys.argv[1] == "lower" else running_ms
-    print(measure(schedule(sys.argv[2])))
+    if sys.argv[1] == "lower":
+        time_lowering(schedule(sys.argv[2]))
+    else:
+        print(running_ms(schedule(sys.argv[2])))
