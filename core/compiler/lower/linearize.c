@@ -1,6 +1,7 @@
 /* The linearizer. It sorts the nodes by priority as far as their sources allow, and then deals them
  * out, in that order, to the innermost block that each is inside. A block takes the place of the
  * node that closes it: all that it needs comes before that node, and all that needs it after. */
+#include "core/base/id_map.h"
 #include "core/compiler/lower/helpers.h"
 
 enum { NO_BLOCK = -1 };
@@ -15,10 +16,16 @@ typedef struct {
 
 typedef struct {
   GPtrArray *nodes;
-  GHashTable *positions;
+  IdMap *positions;
   Entry *entries;
   gint first; /* node outside all blocks */
 } Schedule;
+
+/* Of the nodes that are ready, the greatest key first. It has room for every node. */
+typedef struct {
+  guint64 *keys;
+  guint count;
+} Heap;
 
 /* Declarations go first, and loads before stores, which could otherwise hold them up. */
 static guint64 priority_of(Node *node) {
@@ -35,19 +42,18 @@ static guint64 priority_of(Node *node) {
   return node_is(node, OPS(STORE) | OPS(GROUP) | OPS(END) | OPS(ENDIF)) ? 8 : 7;
 }
 
-static void heap_push(GArray *heap, guint64 key) {
-  g_array_set_size(heap, heap->len + 1);
-  guint64 *keys = &g_array_index(heap, guint64, 0);
-  guint slot = heap->len - 1;
+static void heap_push(Heap *heap, guint64 key) {
+  guint64 *keys = heap->keys;
+  guint slot = heap->count++;
   for (; slot > 0 && keys[(slot - 1) / 2] < key; slot = (slot - 1) / 2)
     keys[slot] = keys[(slot - 1) / 2];
   keys[slot] = key;
 }
 
-static guint64 heap_pop(GArray *heap) {
-  guint64 *keys = &g_array_index(heap, guint64, 0);
+static guint64 heap_pop(Heap *heap) {
+  guint64 *keys = heap->keys;
   guint64 greatest = keys[0];
-  guint count = heap->len - 1;
+  guint count = --heap->count;
   guint slot = 0;
   for (guint child = 1; child < count; slot = child, child = 2 * child + 1) {
     child += child + 1 < count && keys[child + 1] > keys[child];
@@ -56,18 +62,21 @@ static guint64 heap_pop(GArray *heap) {
     keys[slot] = keys[child];
   }
   keys[slot] = keys[count];
-  g_array_set_size(heap, count);
   return greatest;
 }
 
+static gint position_of(const Schedule *schedule, Node *node) {
+  return (gint)id_map_get(schedule->positions, node->id);
+}
+
 static Entry *entry_of(const Schedule *schedule, Node *node) {
-  return &schedule->entries[position_in(schedule->positions, node)];
+  return &schedule->entries[position_of(schedule, node)];
 }
 
 static gint innermost_block(const Schedule *schedule, Node *node) {
   gint block = NO_BLOCK;
   for (guint i = 0; i < node->open->count; i++) {
-    gint scope = position_in(schedule->positions, node->open->scopes[i]);
+    gint scope = position_of(schedule, node->open->scopes[i]);
     if (block == NO_BLOCK || schedule->entries[scope].depth > schedule->entries[block].depth)
       block = scope;
   }
@@ -103,17 +112,18 @@ static gboolean place_all(Schedule *schedule) {
   for (guint i = 0; i < nodes->len; i++)
     for (guint k = 0; k < nodes_at(nodes, i)->n_src; k++)
       entry_of(schedule, nodes_at(nodes, i)->src[k])->users++;
-  g_autoptr(GArray) ready = g_array_new(FALSE, FALSE, sizeof(guint64));
-  heap_push(ready, nodes->len - 1);
-  while (ready->len > 0) {
-    guint position = (guint32)heap_pop(ready);
+  g_autofree guint64 *keys = g_new(guint64, nodes->len);
+  Heap ready = {keys};
+  heap_push(&ready, nodes->len - 1);
+  while (ready.count > 0) {
+    guint position = (guint32)heap_pop(&ready);
     Node *node = nodes_at(nodes, position);
     if (position != nodes->len - 1 && !place(schedule, (gint)position))
       return FALSE;
     for (guint k = 0; k < node->n_src; k++) {
-      gint source = position_in(schedule->positions, node->src[k]);
+      gint source = position_of(schedule, node->src[k]);
       if (--schedule->entries[source].users == 0)
-        heap_push(ready, priority_of(node->src[k]) << 32 | (guint)source);
+        heap_push(&ready, priority_of(node->src[k]) << 32 | (guint)source);
     }
   }
   return TRUE;
@@ -136,7 +146,9 @@ static GPtrArray *list_blocks(const Schedule *schedule) {
 
 HELPER(linearize, OPS(SINK)) {
   g_autoptr(GPtrArray) nodes = graph_toposort(arguments[0]);
-  g_autoptr(GHashTable) positions = positions_of(nodes);
+  g_autoptr(IdMap) positions = id_map_new();
+  for (guint i = 0; i < nodes->len; i++)
+    id_map_set(positions, nodes_at(nodes, i)->id, i);
   g_autofree Entry *entries = g_new0(Entry, nodes->len);
   Schedule schedule = {nodes, positions, entries, NO_BLOCK};
   if (!place_all(&schedule))
