@@ -19,9 +19,9 @@ typedef struct {
 
 struct Store {
   Arena *arena;
-  Node **nodes; /* by id; there is room for half of `capacity` */
+  Node **nodes; /* by id; the table grows when this is full */
   guint32 size;
-  Slot *table; /* open addressing, at most half full */
+  Slot *table; /* open addressing, at most three quarters full */
   gsize capacity;
   GHashTable *scope_sets;
   GPtrArray *scratch;
@@ -44,11 +44,15 @@ static gboolean scope_set_equal(gconstpointer left, gconstpointer right) {
   return a->count == b->count && memcmp(a->scopes, b->scopes, a->count * sizeof(Node *)) == 0;
 }
 
+static gsize room_for_nodes(const Store *store) {
+  return store->capacity / 4 * 3;
+}
+
 Store *store_new(void) {
   Store *store = g_new0(Store, 1);
   store->arena = arena_new();
   store->capacity = 1024;
-  store->nodes = g_new(Node *, store->capacity / 2);
+  store->nodes = g_new(Node *, room_for_nodes(store));
   store->table = g_new0(Slot, store->capacity);
   store->scope_sets = g_hash_table_new_full(scope_set_hash, scope_set_equal, g_free, NULL);
   store->scratch = g_ptr_array_new();
@@ -211,8 +215,8 @@ static gboolean matches_spec(Node *node, const NodeSpec *spec) {
 static void grow(Store *store) {
   g_autofree Slot *old = store->table;
   gsize count = store->capacity;
-  store->capacity *= 4;
-  store->nodes = g_renew(Node *, store->nodes, store->capacity / 2);
+  store->capacity *= 2;
+  store->nodes = g_renew(Node *, store->nodes, room_for_nodes(store));
   store->table = g_new0(Slot, store->capacity);
   for (gsize i = 0; i < count; i++) {
     gsize at = old[i].hash & (store->capacity - 1);
@@ -260,7 +264,7 @@ Node *store_intern(Store *store, const NodeSpec *spec) {
   Node *node = make_node(store, spec, hash);
   store->nodes[store->size++] = node;
   store->table[at] = (Slot){(guint32)hash, store->size};
-  if (store->size == store->capacity / 2)
+  if (store->size == room_for_nodes(store))
     grow(store);
   return node;
 }
