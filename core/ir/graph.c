@@ -60,7 +60,7 @@ GPtrArray *graph_toposort_where(Node *root, NodeFilter enter, gpointer data) {
     }
     /* A call of g_ptr_array_add() would cost as much as the rest of a visit. */
     if (count == order->len)
-      g_ptr_array_set_size(order, (gint)MAX(2 * count, 128));
+      g_ptr_array_set_size(order, (gint)(2 * count + MIN(4 * root->height + 4, 128)));
     order->pdata[count++] = node_key(visit.node);
     if (depth == 0)
       break;

@@ -301,27 +301,25 @@ static Op take_op(OpSet *ops) {
   return op;
 }
 
-static OpSet enabled_ops(const RuleBook *book, const Rule *rule) {
-  return rule_book_is_enabled(book, rule) ? rule->pattern->ops : 0;
-}
-
 /* A counting sort. */
 static const RuleIndex *build_index(RuleBook *book, const GPtrArray *rules) {
   RuleIndex *index = arena_array(book->arena, RuleIndex, 1);
+  g_autofree OpSet *roots = g_new(OpSet, rules->len);
   index->has_only_transforms = TRUE;
   for (guint i = 0; i < rules->len; i++) {
     const Rule *rule = rules->pdata[i];
+    roots[i] = rule_book_is_enabled(book, rule) ? rule->pattern->ops : 0;
     index->has_only_transforms &= rule->is_transform;
-    index->ops |= enabled_ops(book, rule);
-    for (OpSet ops = enabled_ops(book, rule); ops != 0;)
+    index->ops |= roots[i];
+    for (OpSet ops = roots[i]; ops != 0;)
       index->first[take_op(&ops)]++;
   }
-  for (Op op = 0; op < N_OPS; op++)
-    index->first[op + 1] += index->first[op];
+  for (guint op = 0, total = 0; op <= N_OPS; op++)
+    index->first[op] = total += index->first[op];
   index->rules = arena_array(book->arena, const Rule *, index->first[N_OPS]);
   for (guint i = rules->len; i-- > 0;)
-    for (OpSet ops = enabled_ops(book, rules->pdata[i]); ops != 0;)
-      index->rules[--index->first[take_op(&ops)]] = rules->pdata[i];
+    while (roots[i] != 0)
+      index->rules[--index->first[take_op(&roots[i])]] = rules->pdata[i];
   return index;
 }
 

@@ -66,11 +66,11 @@ static gboolean is_finished(const Workspace *space, Node *node) {
 }
 
 /* Starts on a node that is not finished. */
-static inline void enter(Walk *walk, Visit visit) {
+static inline void enter(Walk *walk, Node *node, guint32 next_source, guint32 streak) {
   Workspace *space = walk->space;
-  MemoEntry *entry = &space->memo[visit.node->id];
+  MemoEntry *entry = &space->memo[node->id];
   if (G_UNLIKELY(entry->stamp == space->stamp)) {
-    fail_in_cycle(walk, visit.node);
+    fail_in_cycle(walk, node);
     return;
   }
   *entry = (MemoEntry){space->stamp, IN_PROGRESS};
@@ -78,7 +78,7 @@ static inline void enter(Walk *walk, Visit visit) {
     space->stack_size = MAX(2 * space->stack_size, 64);
     space->stack = g_renew(Visit, space->stack, space->stack_size);
   }
-  space->stack[space->height++] = visit;
+  space->stack[space->height++] = (Visit){node, .next_source = next_source, .streak = streak};
 }
 
 static void finish(Walk *walk, guint32 result) {
@@ -98,12 +98,12 @@ static void become(Walk *walk, Visit *visit, Node *successor) {
   }
   visit->successor = successor;
   cover(walk, successor);
+  /* The sources of a rebuilt node are final. */
+  guint32 next_source = visit->rule == NULL ? successor->n_src : 0;
   if (visit->streak >= MAX_REWRITES_IN_PLACE)
     fail_endless(walk, walk->space->height - 1 - visit->streak, "keep rewriting their own result");
   else if (!is_finished(walk->space, successor))
-    /* The sources of a rebuilt node are final. */
-    enter(walk, (Visit){successor, .next_source = visit->rule == NULL ? successor->n_src : 0,
-                        .streak = visit->streak + 1});
+    enter(walk, successor, next_source, visit->streak + 1);
 }
 
 static Node *rebuild(Walk *walk, Node *node) {
@@ -144,17 +144,22 @@ static void leave(Walk *walk, Visit *visit) {
     become(walk, visit, next);
 }
 
-/* Passes the sources that are finished, and gives the first that is not, or NULL. */
-static Node *next_unfinished(const Workspace *space, Visit *visit) {
+/* Passes the sources that need no visit, and gives the first that does, or NULL. */
+static Node *next_to_visit(const Walk *walk, Visit *visit) {
+  MemoEntry *memo = walk->space->memo;
+  guint32 stamp = walk->space->stamp;
   Node *node = visit->node;
   for (guint i = visit->next_source; i < node->n_src; i++) {
     Node *source = node->src[i];
-    if (!is_finished(space, source)) {
+    MemoEntry *entry = &memo[source->id];
+    if (entry->stamp != stamp && source->n_src == 0 && !node_is(source, walk->pass->ops)) {
+      *entry = (MemoEntry){stamp, source->id};
+    } else if (entry->stamp != stamp || entry->result == IN_PROGRESS) {
       visit->next_source = i;
       return source;
+    } else {
+      visit->has_new_source |= entry->result != source->id;
     }
-    if (space->memo[source->id].result != source->id)
-      visit->has_new_source = TRUE;
   }
   return NULL;
 }
@@ -176,9 +181,9 @@ static void advance(Walk *walk, Visit *visit) {
       return;
     }
   }
-  Node *source = next_unfinished(walk->space, visit);
+  Node *source = next_to_visit(walk, visit);
   if (source != NULL)
-    enter(walk, (Visit){source});
+    enter(walk, source, 0, 0);
   else
     leave(walk, visit);
 }
@@ -197,7 +202,7 @@ Node *walk_graph(Rewriter *rewriter, RunningPass *pass) {
   space->stamp++;
   space->height = 0;
   cover(&walk, pass->input);
-  enter(&walk, (Visit){pass->input});
+  enter(&walk, pass->input, 0, 0);
   while (space->height > 0 && !walk.has_failed)
     advance(&walk, &space->stack[space->height - 1]);
   return walk.has_failed ? pass->input : result_of(&walk, pass->input);
