@@ -1,4 +1,6 @@
 /* The compile worker: everything that rules, LLVM, Z3 or generated code could bring down. */
+#include <malloc.h>
+
 #include "app/commands/command.h"
 #include "backends/llvm/llvm.h"
 #include "backends/registry.h"
@@ -8,7 +10,13 @@
 enum { PROGRESS_INTERVAL_US = 50000 };
 
 /* What a worker keeps between requests, so that an edit costs only what it changed. */
-enum { MAX_KERNEL_BYTES = 64 << 20, MAX_ARRAYS_BYTES = 512 << 20, MAX_KEPT_NODES = 1 << 20 };
+enum {
+  MAX_KERNEL_BYTES = 64 << 20,
+  MAX_ARRAYS_BYTES = 512 << 20,
+  MAX_KEPT_NODES = 1 << 20,
+  MAX_SPARE_BYTES = 256 << 20,
+  MAX_HEAP_BLOCK_BYTES = 32 << 20
+};
 
 static struct {
   Cache *kernels;           /* their lowerings, their text and their machine code */
@@ -22,6 +30,12 @@ typedef struct {
   TraceWriter *writer;
   gint64 last_progress;
 } Job;
+
+/* Faulting it in again would be a fifth of the next edit's time. */
+static void keep_freed_memory(void) {
+  mallopt(M_TRIM_THRESHOLD, MAX_SPARE_BYTES);
+  mallopt(M_MMAP_THRESHOLD, MAX_HEAP_BLOCK_BYTES);
+}
 
 static void send_progress(gpointer data, gdouble fraction, const char *activity) {
   Job *job = data;
@@ -72,6 +86,7 @@ static void attach_code(const Compilation *compilation) {
 
 static GVariant *serve_compile(Job *job, const Recipe *recipe, GVariant *arguments,
                                GError **error) {
+  keep_freed_memory();
   g_clear_pointer(&kept.compilation, compilation_free);
   g_clear_pointer(&kept.recipe, g_bytes_unref);
   CompileHooks hooks = {

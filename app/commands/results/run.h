@@ -88,7 +88,7 @@ RECORD(RunResult, LIST(backends, BackendRun, OPTIONAL), FIELD(values, OPTIONAL),
        FIELD(unmeasured, OPTIONAL), FIELD(reused_lowerings), FIELD(reused_code))
 
 /* The argument "budget-ms" of the run that follows an edit, whose answer is wanted at once. */
-enum { QUICK_RUN_MS = 20 };
+enum { QUICK_RUN_MS = 10 };
 
 /* Its RunKernels, by their time or, in the emulator, by their flops and traffic. */
 GPtrArray *run_slowest_first(const RunResult *run);

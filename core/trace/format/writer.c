@@ -8,7 +8,7 @@
 #include "core/trace/private.h"
 
 /* A stream is read once and thrown away; a saved file is kept and mailed. */
-enum { STREAM_LEVEL = 1, SAVE_LEVEL = 9 };
+enum { STREAM_LEVEL = -20, SAVE_LEVEL = 9 };
 /* Chunks start small, so that little of a short trace is lost with its end, and double. */
 enum { FIRST_CHUNK_EVENTS = 128, MAX_CHUNK_EVENTS = 64 * 1024 };
 /* A larger attachment waits until the steps are written, for the same reason. */
