@@ -110,6 +110,30 @@ static GVariant *serve_compile(Job *job, const Recipe *recipe, GVariant *argumen
   return g_variant_new("()");
 }
 
+static gboolean fits_cache(const Program *program) {
+  Wide bytes = 0;
+  for (guint slot = 0; slot < program->buffers->len; slot++) {
+    const BufferInfo *buffer = program_buffer(program, slot);
+    bytes += (Wide)buffer_count(buffer) * scalar_size(buffer->type);
+  }
+  return bytes <= MAX_ARRAYS_BYTES;
+}
+
+/* Whatever is wrong is left for the run to say. */
+static GVariant *serve_prepare(const Recipe *recipe) {
+  g_autoptr(Compilation) compilation =
+      compile(recipe, &(CompileHooks){.cache = kept.kernels}, NULL);
+  if (compilation == NULL || !compilation_is_runnable(compilation, NULL) ||
+      backend_for(recipe, compilation->program->target, NULL) != &llvm_backend)
+    return g_variant_new("()");
+  BuildOptions options = {1, !recipe_has_foreign_rules(recipe), .cache = kept.kernels};
+  gpointer executable = llvm_backend.build(compilation->program, &options, NULL);
+  g_clear_pointer(&executable, llvm_backend.free);
+  if (fits_cache(compilation->program))
+    memory_free(memory_new_shared(compilation->program, recipe, kept.arrays, NULL));
+  return g_variant_new("()");
+}
+
 static GVariant *serve_command(Job *job, const char *name, Request request, GBytes *encoded,
                                GVariant *arguments, GError **error) {
   g_autofree char *warning = NULL;
@@ -145,8 +169,9 @@ GVariant *compile_worker_handle(GVariant *request, WorkerChannel *channel, GErro
   gboolean is_traced = kept.recipe != NULL && g_bytes_equal(kept.recipe, recipe_bytes);
   Request asked = {recipe, .kernels = kept.kernels, .arrays = kept.arrays,
                    .compilation = is_traced ? kept.compilation : NULL};
-  GVariant *reply = g_str_equal(name, JOB_COMPILE)
-                        ? serve_compile(&job, recipe, arguments, error)
+  GVariant *reply = g_str_equal(name, JOB_COMPILE) ? serve_compile(&job, recipe, arguments, error)
+                    : g_str_equal(name, JOB_PREPARE)
+                        ? serve_prepare(recipe)
                         : serve_command(&job, name, asked, trace_bytes, arguments, error);
   cache_trim(kept.kernels, MAX_KERNEL_BYTES);
   cache_trim(kept.arrays, MAX_ARRAYS_BYTES);

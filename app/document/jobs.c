@@ -82,6 +82,12 @@ Trace *job_compile(const Recipe *recipe, const Call *call, GError **error) {
   return trace;
 }
 
+gboolean job_prepare(const Recipe *recipe, const Call *call, GError **error) {
+  g_autoptr(GVariant) reply = send_request(new_request(JOB_PREPARE, recipe, NULL, NULL),
+                                           "the compiler", FALSE, call, NULL, error);
+  return reply != NULL;
+}
+
 Report *job_ask(const char *name, RecordType *type, gboolean patient, const Recipe *recipe,
                 Trace *trace, GVariant *arguments, const Call *call, GError **error) {
   g_autofree char *activity = g_strconcat("the ", name, NULL);

@@ -24,6 +24,9 @@ enum { DEFAULT_TIMEOUT_SECONDS = 120, PATIENT_TIMEOUT_SECONDS = 1800 };
 /* If the worker crashes or runs out of time, the trace holds what came before, and the failure. */
 Trace *job_compile(const Recipe *recipe, const Call *call, GError **error);
 
+/* Has the worker make and keep what a run of the recipe would need, and run nothing. */
+gboolean job_prepare(const Recipe *recipe, const Call *call, GError **error);
+
 /* Has the worker run the command `name`. `recipe` and `trace` may be NULL. */
 Report *job_ask(const char *name, RecordType *type, gboolean patient, const Recipe *recipe,
                 Trace *trace, GVariant *arguments, const Call *call, GError **error);
@@ -34,3 +37,4 @@ Report *job_ask(const char *name, RecordType *type, gboolean patient, const Reci
 #define JOB_PROGRESS "(ds)"
 #define JOB_COMPILE "compile"
 #define JOB_IN_ORDER "in-order" /* its argument (b): lower no kernel on another thread */
+#define JOB_PREPARE "prepare"

@@ -141,3 +141,12 @@ void comparison_start(UopvizJob *job, Document *before, Document *after, const C
   contender_copy(&comparison->after, &(Contender){after});
   uopviz_job_start(job, &kind, comparison, done);
 }
+
+static gboolean prepare(gpointer document, const Call *call, GError **error) {
+  return job_prepare(((Document *)document)->recipe, call, error);
+}
+
+void comparison_prepare(UopvizJob *job, Document *before) {
+  static const JobKind kind = {prepare, (GDestroyNotify)document_unref, .follows_edit = TRUE};
+  uopviz_job_start(job, &kind, document_ref(before), NULL);
+}

@@ -20,6 +20,9 @@ typedef struct {
 void comparison_start(UopvizJob *job, Document *before, Document *after, const Contender *earlier,
                       JobDone *done);
 
+/* Compiles a version that is about to be edited, so that the first edit is as quick as the next. */
+void comparison_prepare(UopvizJob *job, Document *before);
+
 /* The command "run", which leaves in the trace the run that the user asked for. Sinks `arguments`.
  */
 Report *comparison_run(Document *document, GVariant *arguments, const Call *call, GError **error);

@@ -1,6 +1,7 @@
 /* Edits the kernel or, if "for-rules", any file of rules. Every edit goes to the draft at once. */
 #include "app/commands/results/history.h"
 #include "app/gui/imported_trace.h"
+#include "app/gui/model/comparison.h"
 #include "app/gui/model/rule_text.h"
 #include "app/gui/panes/completer.h"
 #include "app/gui/panes/panes.h"
@@ -25,7 +26,7 @@ struct _UopvizEditor {
   GtkLabel *name, *file_title, *reason;
   GtkWidget *save_button, *extract_button;
   UopvizCodeView *view;
-  UopvizJob *historian;
+  UopvizJob *historian, *preparer;
   char *current; /* the name of the text on view, or NULL */
   gboolean for_rules, updating;
 };
@@ -217,6 +218,14 @@ static void show_reason(UopvizEditor *self, UopvizState *state) {
   gtk_stack_set_visible_child_name(self->stack, "reason");
 }
 
+static void expect_edit(UopvizEditor *self, UopvizState *state) {
+  Document *document = uopviz_state_document(state);
+  g_autofree char *change = draft_describe(uopviz_state_draft(state));
+  uopviz_job_cancel(self->preparer);
+  if (document != NULL && document->recipe != NULL && change == NULL)
+    comparison_prepare(self->preparer, document);
+}
+
 static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
   UopvizEditor *self = UOPVIZ_EDITOR(pane);
   Draft *draft = draft_of(self);
@@ -238,6 +247,8 @@ static void update(UopvizPane *pane, UopvizState *state, Changes changes) {
     uopviz_rule_gutter_update(self->gutter, self->current);
   if ((changes & CHANGED_NODE) && !self->for_rules)
     mark_selection(self, state);
+  if ((changes & (CHANGED_DRAFT | CHANGED_DOCUMENT)) && !self->for_rules)
+    expect_edit(self, state);
 }
 
 static void edit_at(UopvizEditor *self, guint line, guint column) {
@@ -276,6 +287,7 @@ static void attach(UopvizPane *pane, UopvizState *state) {
   UopvizEditor *self = UOPVIZ_EDITOR(pane);
   uopviz_pane_add_actions(self, &actions[self->for_rules], 1);
   self->historian = uopviz_state_new_job(state, self, JOB_WAITS);
+  self->preparer = uopviz_state_new_job(state, self, JOB_INTERRUPTS);
   gtk_widget_set_visible(GTK_WIDGET(self->files), self->for_rules);
   completer_install(GTK_SOURCE_VIEW(self->view), state, self->for_rules);
   if (self->for_rules)
