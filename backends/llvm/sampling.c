@@ -6,6 +6,7 @@
 #include "backends/llvm/jit.h"
 #include "backends/llvm/llvm.h"
 #include "backends/runtime/measure.h"
+#include "core/base/tasks.h"
 
 #define SITES_PREFIX "sites_"
 
@@ -44,19 +45,44 @@ static char *assembly_with_sites(const Heat *heat, const char *name) {
   return g_string_free(text, FALSE);
 }
 
-/* Adds the kernel's Heat and its unit to those of the kernels before it. */
-static gboolean prepare_kernel(const Capabilities *capabilities, const Code *code, GPtrArray *heats,
-                               GPtrArray *units, GError **error) {
-  g_autoptr(LlvmUnit) compiled = llvm_unit_new(capabilities, &code, 1, TRUE, error);
-  g_autoptr(Listing) listing = compiled != NULL ? llvm_unit_listing(compiled, error) : NULL;
+typedef struct {
+  const Code *code;
+  Heat *heat;
+  LlvmUnit *unit; /* NULL if there is an error */
+  GError *error;
+} Prepared;
+
+static void prepare_kernel(gpointer item, gpointer capabilities) {
+  Prepared *kernel = item;
+  g_autoptr(LlvmUnit) compiled =
+      llvm_unit_new(capabilities, &kernel->code, 1, TRUE, &kernel->error);
+  g_autoptr(Listing) listing =
+      compiled != NULL ? llvm_unit_listing(compiled, &kernel->error) : NULL;
   if (listing == NULL)
-    return FALSE;
-  Heat *heat = heat_new(listing);
-  g_ptr_array_add(heats, heat);
-  g_autofree char *assembly = assembly_with_sites(heat, code->name);
-  LlvmUnit *unit = llvm_unit_from_assembly(code, assembly, error);
-  g_ptr_array_add(units, unit);
-  return unit != NULL;
+    return;
+  kernel->heat = heat_new(listing);
+  g_autofree char *assembly = assembly_with_sites(kernel->heat, kernel->code->name);
+  kernel->unit = llvm_unit_from_assembly(kernel->code, assembly, &kernel->error);
+}
+
+/* Gives each kernel's Heat and its unit. */
+static gboolean prepare_kernels(Capabilities *capabilities, const GPtrArray *codes,
+                                GPtrArray *heats, GPtrArray *units, GError **error) {
+  g_autoptr(GPtrArray) kernels = g_ptr_array_new_with_free_func(g_free);
+  for (guint i = 0; i < codes->len; i++)
+    g_ptr_array_add(kernels, g_memdup2(&(Prepared){codes->pdata[i]}, sizeof(Prepared)));
+  tasks_run(kernels, prepare_kernel, capabilities);
+  gboolean is_whole = TRUE;
+  for (guint i = 0; i < kernels->len; i++) {
+    Prepared *kernel = kernels->pdata[i];
+    if (kernel->heat != NULL)
+      g_ptr_array_add(heats, kernel->heat);
+    g_ptr_array_add(units, kernel->unit);
+    if (kernel->error != NULL)
+      g_propagate_error(is_whole ? error : NULL, kernel->error);
+    is_whole &= kernel->unit != NULL;
+  }
+  return is_whole;
 }
 
 static gboolean watch_kernels(Profiler *profiler, HostLibrary library, const GPtrArray *codes,
@@ -98,11 +124,9 @@ GPtrArray *llvm_sample(const Program *program, const Memory *inputs, const Build
   g_autoptr(GPtrArray) codes = code_for_program(program, &capabilities, options->trusted, error);
   g_autoptr(GPtrArray) heats = g_ptr_array_new_with_free_func((GDestroyNotify)heat_free);
   g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func((GDestroyNotify)llvm_unit_free);
-  for (guint i = 0; codes != NULL && i < codes->len; i++)
-    if (!prepare_kernel(&capabilities, codes->pdata[i], heats, units, error))
-      return NULL;
   HostLibrary library;
-  if (codes == NULL || !llvm_library_load(&library, units, error))
+  if (codes == NULL || !prepare_kernels(&capabilities, codes, heats, units, error) ||
+      !llvm_library_load(&library, units, error))
     return NULL;
   gpointer executable = host_executable_new(program, codes, library, options, error);
   if (executable == NULL)
