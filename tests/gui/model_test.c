@@ -143,3 +143,22 @@ TEST("/gui/model/wording") {
   g_assert_cmpstr(wording_language_of("# IR\n%0 = CONST : int32 1"), ==, "uopviz-ir");
   g_assert_cmpstr(wording_language_of("out = a % 2"), ==, "uopviz-kernel");
 }
+
+TEST("/gui/model/edits-go-to-one-worker") {
+  WorkerPool *pool = worker_pool_new();
+  g_autoptr(GCancellable) first = g_cancellable_new();
+  g_autoptr(GCancellable) second = g_cancellable_new();
+  Call edit = worker_pool_borrow(pool, first, TRUE);
+  Call other_tab = worker_pool_borrow(pool, second, TRUE);
+  g_assert_true(other_tab.worker != edit.worker);
+  worker_pool_return(pool, &other_tab);
+  g_cancellable_cancel(first);
+  Call next_edit = worker_pool_borrow(pool, second, TRUE);
+  g_assert_true(next_edit.worker == edit.worker);
+  worker_pool_return(pool, &edit);
+  worker_pool_return(pool, &next_edit);
+  Call tool = worker_pool_borrow(pool, second, FALSE);
+  g_assert_true(tool.worker != edit.worker && tool.grace_ms == 0);
+  worker_pool_return(pool, &tool);
+  worker_pool_unref(pool);
+}

@@ -218,11 +218,12 @@ static void show_reason(UopvizEditor *self, UopvizState *state) {
   gtk_stack_set_visible_child_name(self->stack, "reason");
 }
 
+/* A saved trace may be a stranger's, and is compiled again only when the user asks. */
 static void expect_edit(UopvizEditor *self, UopvizState *state) {
   Document *document = uopviz_state_document(state);
   g_autofree char *change = draft_describe(uopviz_state_draft(state));
   uopviz_job_cancel(self->preparer);
-  if (document != NULL && document->recipe != NULL && change == NULL)
+  if (document != NULL && document->recipe != NULL && !document->is_saved_trace && change == NULL)
     comparison_prepare(self->preparer, document);
 }
 

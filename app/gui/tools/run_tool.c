@@ -151,7 +151,9 @@ static void show_counts(UopvizRunTool *self, const RunResult *run) {
 static void show_building(UopvizRunTool *self, const RunResult *run) {
   g_autofree char *rewriting = format_milliseconds(run->rewrite_ms);
   g_autofree char *compiling = format_milliseconds(run->compile_ms);
-  label_printf(self->building, "Rewriting %s\nCompiling %s", rewriting, compiling);
+  g_autofree char *reuse = g_strdup_printf(", %u reused", run->reused_code);
+  label_printf(self->building, "Rewriting %s\nCompiling %s%s", rewriting, compiling,
+               run->reused_code > 0 ? reuse : "");
 }
 
 static Verdict verdict_of(const Report *report) {
