@@ -7,6 +7,7 @@
 #include "app/gui/model/marks.h"
 #include "app/gui/model/outline.h"
 #include "app/gui/model/stepping.h"
+#include "app/gui/model/worker_pool.h"
 #include "app/gui/wording.h"
 #include "tests/support/test.h"
 
