@@ -23,6 +23,7 @@ sources = files(
   'opt/pack.c',
   'opt/plan.c',
   'opt/prepare.c',
+  'opt/product_tile.c',
   'opt/split.c',
   'opt/stage.c',
   'opt/tensor.c',

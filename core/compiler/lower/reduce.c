@@ -23,6 +23,15 @@ static Node *half_of_runs(Store *store, Node *vector, guint run, gboolean upper)
   return lanes_pick(store, vector, lanes, count);
 }
 
+/* Lane `first` of each run. Products are taken apart, so that each can fuse with its addition. */
+static Node *lane_of_runs(Store *store, Node *vector, guint first, guint run) {
+  guint count = vector->dtype.lanes / run;
+  if (vector->op != OP_MUL || run == 1)
+    return lanes_stride(store, vector, first, run, count);
+  Node *left = lanes_stride(store, vector->src[0], first, run, count);
+  return build_binary(store, OP_MUL, left, lanes_stride(store, vector->src[1], first, run, count));
+}
+
 /* Halving takes the fewest vector operations; a chain lets each scalar step fuse with a product. */
 static Node *combine_runs(Store *store, Op op, Node *vector, guint lanes, gboolean by_halves) {
   guint run = vector->dtype.lanes / lanes;
@@ -30,9 +39,9 @@ static Node *combine_runs(Store *store, Op op, Node *vector, guint lanes, gboole
     Node *lower = half_of_runs(store, vector, run, FALSE);
     vector = build_binary(store, op, lower, half_of_runs(store, vector, run, TRUE));
   }
-  Node *total = lanes_stride(store, vector, 0, run, lanes);
+  Node *total = lane_of_runs(store, vector, 0, run);
   for (guint i = 1; i < run; i++)
-    total = build_binary(store, op, total, lanes_stride(store, vector, i, run, lanes));
+    total = build_binary(store, op, total, lane_of_runs(store, vector, i, run));
   return total;
 }
 
@@ -46,7 +55,7 @@ HELPER(reduce_lanes, OPS(REDUCE)) {
   /* Halves of runs are contiguous only if there is one run, or if the runs are long. */
   guint run = reduce->src[0]->dtype.lanes / reduce->dtype.lanes;
   gboolean by_halves =
-      keeps_vectors(lowering_of(rewriter)) && (reduce->dtype.lanes == 1 || run > 8);
+      keeps_vectors(lowering_of(rewriter)) && (reduce->dtype.lanes == 1 || run >= 16);
   Node *total = combine_runs(store, op, reduce->src[0], reduce->dtype.lanes, by_halves);
   if (loops->len > 0)
     return build_closer(store, reduce, total, loops);

@@ -12,6 +12,8 @@ enum {
   CROSSING_ROWS = 4,
   DOT_TILE = 4,
   SEPARATE_TOTALS = 4,
+  WINDOW_ROWS = 8,
+  LONGEST_WINDOW = 11,
 };
 
 gint64 register_lanes(const Nest *nest) {
@@ -43,7 +45,8 @@ gboolean upcast_ragged(Plan *plan, gint64 id, gint64 amount) {
          plan_try(plan, OPTION_UPCAST, id, amount);
 }
 
-gdouble tile_fullness(gint64 turns, gint64 tile) {
+/* The share of the lanes that do useful work when `turns` are taken `tile` at a time. */
+static gdouble tile_fullness(gint64 turns, gint64 tile) {
   return turns == 0 ? 1 : (gdouble)turns / (gdouble)(ceil_div(turns, tile) * tile);
 }
 
@@ -164,6 +167,74 @@ static void vectorize_output(Plan *plan, gdouble work) {
     add_separate_totals(plan);
 }
 
+/* How many turns of the reduce loop `window` a turn of the output loop `rows` moves the first load
+ * that they share; 0 unless that is a whole number, and neighbouring windows overlap. */
+static gint64 window_step(const Nest *nest, Node *rows, Node *window) {
+  for (guint i = 0; i < nest->nodes->len; i++) {
+    Node *node = nodes_at(nest->nodes, i);
+    if (node->op != OP_INDEX || !node_is_inside(node->src[1], rows) ||
+        !node_is_inside(node->src[1], window))
+      continue;
+    gint64 slow = stride_along(node->src[1], rows), fast = stride_along(node->src[1], window);
+    return slow > 0 && fast > 0 && slow % fast == 0 && slow / fast < range_turns(window)
+               ? slow / fast
+               : 0;
+  }
+  return 0;
+}
+
+/* The most rows, up to `limit`, that cover the loop in as few tiles as the limit would. */
+static gint64 even_share(gint64 turns, gint64 limit) {
+  return (gint64)ceil_div(turns, ceil_div(turns, limit));
+}
+
+/* A window that slides over an image, as in pooling or a depthwise convolution. With the window's
+ * rows unrolled, a tile of the image's rows loads each line once for all the outputs that use it. */
+static gboolean tile_windows(Plan *plan) {
+  const Nest *nest = plan->nest;
+  if (nest->reduces->len != 1 || nest->n_outputs < 2 || nest_reduce_count(nest) < 2)
+    return FALSE;
+  Node *columns = nest_axis(nest, nest->n_outputs - 1), *rows = nest_axis(nest, nest->n_outputs - 2);
+  Node *window = nest_axis(nest, nest->axes->len - 2);
+  LoadPattern along = loads_along(nest->result, columns);
+  gint64 step = window_step(nest, rows, window), lanes = register_lanes(nest);
+  if (step == 0 || range_turns(window) > LONGEST_WINDOW || along.scattered > along.strided ||
+      range_turns(columns) == 0 || range_turns(rows) == 0)
+    return FALSE;
+  /* A row takes a register for its total, and `step` for its lines. */
+  gint64 room = (nest->target->vector_registers - 2 * range_turns(window)) / (1 + step);
+  if (room < 2)
+    return FALSE;
+  upcast_ragged(plan, range_id(columns), lanes);
+  upcast_ragged(plan, range_id(rows), even_share(range_turns(rows), MIN(room, WINDOW_ROWS)));
+  plan_try(plan, OPTION_UNROLL, range_id(window), 0);
+  return TRUE;
+}
+
+/* The greatest constant by which the kernel divides a loop's counter, and its turns too; else 0. */
+static gint64 dividing_amount(const Nest *nest, Node *range) {
+  gint64 amount = 0;
+  for (guint i = 0; i < nest->nodes->len; i++) {
+    Node *node = nodes_at(nest->nodes, i);
+    if (node->op == OP_FLOORDIV && node->src[0] == range && node->src[1]->op == OP_CONST &&
+        node_integer(node->src[1]) > amount && range_turns(range) % node_integer(node->src[1]) == 0)
+      amount = (gint64)node_integer(node->src[1]);
+  }
+  return amount;
+}
+
+/* A loop that stands for two, as the filters of a grouped convolution do for the groups and those
+ * in each, is taken apart, unless that leaves too few turns for the lanes. */
+static void split_divided_loops(Plan *plan) {
+  const Nest *nest = plan->nest;
+  for (guint i = nest->axes->len; i-- > 0;) {
+    gint64 amount = dividing_amount(nest, nest_axis(nest, i));
+    gboolean is_last = i + 1 == nest->n_outputs || i + 1 == nest->axes->len;
+    if (amount >= (is_last ? register_lanes(nest) : 2))
+      plan_add(plan, (Option){OPTION_SPLIT, i, amount}, NULL);
+  }
+}
+
 void plan_for_cpu(Plan *plan) {
   const Nest *nest = plan->nest;
   gdouble work = count_work(nest);
@@ -171,8 +242,13 @@ void plan_for_cpu(Plan *plan) {
     use_threads(plan, work, -1, 1);
     return;
   }
+  split_divided_loops(plan);
   if (tile_product(plan, work))
     return;
+  if (work >= PEEL_WORK && tile_windows(plan)) {
+    use_threads(plan, work, -1, 1);
+    return;
+  }
   if (reduction_suits_lanes(nest, register_lanes(nest)))
     vectorize_reduction(plan, register_lanes(nest));
   else if (nest->n_outputs > 0)

@@ -5,8 +5,6 @@
 
 /* The lanes of a register, for the widest numbers that the kernel moves. */
 gint64 register_lanes(const Nest *nest);
-/* The share of the lanes that do useful work when `turns` are taken `tile` at a time. */
-gdouble tile_fullness(gint64 turns, gint64 tile);
 
 /* Takes `amount` turns of an output loop at a time, whether or not that divides it. */
 gboolean upcast_ragged(Plan *plan, gint64 id, gint64 amount);

@@ -1,123 +1,89 @@
-/* What `auto` picks on a CPU for a product of matrices, which a convolution is too. The
- * accumulators of a tile of rows and columns fill the registers, and the operand that the rows
- * share is packed into a panel that stays in the cache while every row uses it. */
+/* What `auto` picks on a CPU for a product of matrices, which a convolution is too. The totals of a
+ * tile of rows and columns fill the registers, and the factor that the rows share is packed into a
+ * panel that stays in the cache while every row uses it.
+ *
+ * A kernel can be read as such a product in up to three ways, and the cheapest is taken. The columns
+ * are the last output loop; or the last two, where they walk memory as one though a gate tells them
+ * apart; or a loop of the other factor, which is then the one to be packed. */
+#include <math.h>
+
 #include "core/compiler/lower/opt/auto_cpu.h"
+#include "core/compiler/lower/opt/product_tile.h"
 
 enum {
-  MAX_ROW_REGISTERS = 4,
-  MAX_BAND_LOOPS = 2,
-  MAX_ROWS = 8,            /* more can fall in one set of an eight-way cache */
-  PIPELINE_DEPTH = 8,      /* multiply-adds that must be under way to hide their latency */
-  PANEL_BYTES = 512 << 10, /* half of a common second-level cache */
-  PACK_REUSE = 4,          /* reads of a panel that repay copying it */
-  SCATTERED_REUSE = 2,     /* the same, if its elements lie apart */
-  TILES_PER_PACK = 24,     /* a thread's share should be at least this many */
+  PACK_REUSE = 4,      /* reads of a panel that repay copying it */
+  SCATTERED_REUSE = 2, /* the same, if its elements lie apart or have gates */
   TILES_PER_BLOCK = 24,
+  ROWS_PER_TILE = 8,    /* at most */
   PANELS_PER_BLOCK = 8, /* in a thread's share, to repay packing the block */
   LONG_REDUCTION = 256, /* turns, each on a cache line of its own, that crowd the first level */
+  GATED_REUSE = 3,      /* steps with one gate that repay a change in the order of the loads */
 };
+
+/* In plain loads, for a register's worth. */
+#define GATED_READ_COST 1.5
+#define TRANSPOSED_READ_COST 4.0
 
 typedef struct {
   Node *reduce;
   Node *wide, *narrow; /* the factor that changes along the columns, and the one that does not */
   guint wide_number;
   Node *columns, *rows;
-  /* Further loops of the wide factor alone, from the inside out, which can add to short columns:
-   * an image's rows, and then the images of a batch. */
-  Node *bands[MAX_BAND_LOOPS];
-  guint n_bands;
+  Node *bands[MAX_BANDS]; /* NULL where there is none */
+  Node *joined;           /* NULL, or the loop that is to be merged with the columns */
+  TileChoice choice;
 } Product;
 
 static gboolean is_wide_only(const Product *product, Node *range) {
   return node_is_inside(product->wide, range) && !node_is_inside(product->narrow, range);
 }
 
-static gboolean find_product(const Nest *nest, Product *product) {
-  Node *factors[2];
-  if (nest->reduces->len != 1 || nest->n_outputs < 2 ||
-      !reduce_factors(nodes_at(nest->reduces, 0), factors))
-    return FALSE;
-  Node *columns = nest_axis(nest, nest->n_outputs - 1);
-  guint wide = node_is_inside(factors[1], columns);
-  *product = (Product){nodes_at(nest->reduces, 0), factors[wide], factors[1 - wide], wide, columns};
-  product->rows = loop_that_reuses(nest, product->wide, product->narrow);
-  for (guint i = nest->n_outputs - 1; i-- > 0 && product->n_bands < MAX_BAND_LOOPS;)
-    if (is_wide_only(product, nest_axis(nest, i)) && range_turns(nest_axis(nest, i)) != 0)
-      product->bands[product->n_bands++] = nest_axis(nest, i);
-  return product->rows != NULL && is_wide_only(product, columns);
-}
-
-typedef struct {
-  gint64 columns, bands, rows;
-  gint64 turns_of_bands[MAX_BAND_LOOPS]; /* their product is `bands` */
-} Tile;
-
-/* The tile whose rows have `registers` registers each, if the columns' loop has `turns`. */
-static Tile tile_of(const Product *product, gint64 turns, gint64 lanes, gint64 registers,
-                    gint64 rows) {
-  gint64 room = registers * lanes;
-  Tile tile = {turns, 1, rows};
-  for (guint i = 0; i < product->n_bands; i++) {
-    gint64 fitting = turns != 0 ? room / (turns * tile.bands) : 1;
-    tile.turns_of_bands[i] = CLAMP(fitting, 1, range_turns(product->bands[i]));
-    tile.bands *= tile.turns_of_bands[i];
+static gdouble read_cost(const Nest *nest, const Product *product) {
+  LoadPattern along = loads_along(product->wide, product->columns);
+  gdouble cost = along.adjacent + along.fixed + 2.0 * along.strided;
+  if (along.scattered > along.strided) {
+    gboolean in_squares = loads_along(product->wide, nodes_last(nest->axes)).scattered == 0;
+    cost += (along.scattered - along.strided) *
+            (in_squares ? TRANSPOSED_READ_COST : (gdouble)register_lanes(nest));
   }
-  /* Half a register less is enough if it takes no more tiles. */
-  gint64 less = room - lanes / 2;
-  if (tile.bands == 1 && (turns == 0 || turns > lanes))
-    tile.columns = turns != 0 && ceil_div(turns, less) == ceil_div(turns, room) ? less : room;
-  return tile;
+  return MAX(cost, 1) * (along.gated ? GATED_READ_COST : 1);
 }
 
-/* Useful multiply-adds for each cycle, roughly. A step's loads compete with its arithmetic, and
- * more so for a panel that has left the cache. */
-static gdouble tile_speed(const Product *product, Tile tile, gint64 lanes, gint64 registers) {
-  gdouble panel = (gdouble)(tile.columns * tile.bands * scalar_size(node_scalar(product->wide)));
-  for (guint i = 1; i < product->reduce->n_src; i++)
-    panel *= (gdouble)range_turns(product->reduce->src[i]);
-  gdouble loads = (gdouble)(registers * (panel > PANEL_BYTES ? 6 : 2) + tile.rows);
-  gdouble cycles =
-      (gdouble)MAX(MAX(registers * tile.rows, registers + tile.rows), PIPELINE_DEPTH) + 0.3 * loads;
-  gdouble useful = (gdouble)(tile.columns * tile.bands * tile.rows) *
-                   tile_fullness(range_turns(product->columns), tile.columns) *
-                   tile_fullness(range_turns(product->rows), tile.rows);
-  for (guint i = 0; i < product->n_bands; i++)
-    useful *= tile_fullness(range_turns(product->bands[i]), tile.turns_of_bands[i]);
-  /* Rows that end within a register share it with the next. At its middle that costs about what
-   * padding would; elsewhere it takes many shuffles in every step. */
-  return useful / cycles * (2 * tile.columns * tile.bands % lanes == 0 ? 1 : 0.5);
+static gint64 count_terms(Node *reduce) {
+  Wide terms = 1;
+  for (guint i = 1; i < reduce->n_src; i++)
+    terms = MIN(terms * MIN(reduce->src[i]->bounds.max + 1, G_MAXINT32), G_MAXINT32);
+  return (gint64)terms;
 }
 
-/* The columns with idle ones added, so that a few of their runs fill whole registers. */
-static gint64 padded_columns(const Nest *nest, const Product *product) {
-  gint64 turns = range_turns(product->columns), half = register_lanes(nest) / 2;
-  if (!nest->target->masked_access || turns == 0)
-    return turns;
-  return turns < half ? 1 << g_bit_storage((gulong)turns - 1)
-                      : (gint64)ceil_div(turns, half) * half;
-}
-
-static Tile choose_tile(const Nest *nest, const Product *product) {
-  gint64 lanes = register_lanes(nest);
-  const gint64 widths[] = {range_turns(product->columns), padded_columns(nest, product)};
-  gboolean may_overlap = !nest_is_in_place(nest);
-  Tile best = tile_of(product, widths[0], lanes, 1, 1);
-  gdouble fastest = 0;
-  for (gint64 registers = 1; registers <= MAX_ROW_REGISTERS; registers++) {
-    /* Besides the accumulators, a step holds one row of the panel and a broadcast value or two. */
-    gint64 most_rows = MIN((nest->target->vector_registers - registers - 2) / registers, MAX_ROWS);
-    for (gint64 rows = 1; rows <= MIN(most_rows, range_turns(product->rows)); rows++) {
-      for (guint i = 0; i < G_N_ELEMENTS(widths); i++) {
-        Tile tile = tile_of(product, widths[i], lanes, registers, rows);
-        gdouble speed = tile_speed(product, tile, lanes, registers);
-        if (speed > fastest && (may_overlap || range_turns(product->rows) % rows == 0)) {
-          fastest = speed;
-          best = tile;
-        }
-      }
-    }
+/* Finds the bands and the tile, once the rest is filled in. */
+static Product with_tile(const Nest *nest, Product product) {
+  TileProblem problem = {
+      {range_turns(product.columns), {1, 1}, range_turns(product.rows)},
+      count_terms(product.reduce),
+      register_lanes(nest),
+      nest->target->vector_registers,
+      nest->target->vector_bytes,
+      read_cost(nest, &product),
+      .is_crossed = product.rows == nest_axis(nest, nest->n_outputs - 1),
+      .may_pad = nest->target->masked_access,
+      .may_overlap = !nest_is_in_place(nest),
+  };
+  problem.whole.columns *= product.joined != NULL ? range_turns(product.joined) : 1;
+  for (guint i = nest->n_outputs, count = 0; i-- > 0;) {
+    Node *loop = nest_axis(nest, i);
+    if (count == MAX_BANDS || loop == product.columns || loop == product.joined ||
+        !is_wide_only(&product, loop) || range_turns(loop) == 0)
+      continue;
+    product.bands[count] = loop;
+    problem.whole.bands[count++] = range_turns(loop);
   }
-  return best;
+  product.choice = choose_tile(&problem);
+  return product;
+}
+
+static Product cheaper(Product a, Product b) {
+  return b.choice.cost < a.choice.cost ? b : a;
 }
 
 /* Whether a factor is better computed in vectors once than a lane at a time in every step. */
@@ -129,26 +95,64 @@ static gboolean is_costly(Node *factor) {
   return factor->op == OP_CAST && scalar_is_float(node_scalar(factor));
 }
 
+static gboolean has_gates(const Nest *nest, Node *factor) {
+  for (guint i = 0; i < nest->axes->len; i++)
+    if (loads_along(factor, nest_axis(nest, i)).gated)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean find_product(const Nest *nest, Product *best) {
+  Node *factors[2];
+  if (nest->reduces->len != 1 || nest->n_outputs < 2 ||
+      !reduce_factors(nodes_at(nest->reduces, 0), factors))
+    return FALSE;
+  Node *last = nest_axis(nest, nest->n_outputs - 1);
+  guint wide = node_is_inside(factors[1], last);
+  Product plain = {nodes_at(nest->reduces, 0), factors[wide], factors[1 - wide], wide, last};
+  plain.rows = loop_that_reuses(nest, plain.wide, plain.narrow);
+  if (plain.rows == NULL || !is_wide_only(&plain, last))
+    return FALSE;
+  *best = with_tile(nest, plain);
+  Product flat = plain;
+  flat.joined = nest_axis(nest, nest->n_outputs - 2);
+  if (is_wide_only(&flat, flat.joined) && nest->target->masked_access &&
+      addresses_are_contiguous(nest, flat.joined, last))
+    *best = cheaper(*best, with_tile(nest, flat));
+  Product crossed = {plain.reduce, plain.narrow, plain.wide, 1 - wide, plain.rows, last};
+  if (range_turns(last) != 0 && !has_gates(nest, crossed.narrow) && !is_costly(crossed.narrow))
+    *best = cheaper(*best, with_tile(nest, crossed));
+  return isfinite(best->choice.cost);
+}
+
 /* Where the operand is a dense panel already, a copy would change nothing. */
-static gboolean gains_by_packing(const Product *product, Tile tile, LoadPattern along) {
+static gboolean gains_by_packing(const Nest *nest, const Product *product, LoadPattern along) {
+  Tile tile = product->choice.tile;
+  gboolean has_bands = tile.bands[0] * tile.bands[1] > 1;
   gboolean dense = product->wide->op == OP_LOAD && product->wide->src[0]->n_src == 2 &&
-                   along.adjacent == 1 && tile.bands == 1 &&
+                   along.adjacent == 1 && !has_bands &&
                    range_turns(product->columns) == tile.columns;
-  gint64 reuse = along.scattered > 0 ? SCATTERED_REUSE : PACK_REUSE;
-  return !dense && range_turns(product->rows) >= reuse * tile.rows;
+  gint64 reads = product->choice.row_tiles;
+  for (guint i = 0; i < nest->n_outputs; i++)
+    if (nest_axis(nest, i) != product->rows && !node_is_inside(product->wide, nest_axis(nest, i)))
+      reads = MIN(reads, PACK_REUSE) * MIN(range_turns(nest_axis(nest, i)), PACK_REUSE);
+  gboolean is_awkward = along.scattered > 0 || along.gated || has_bands;
+  return !dense && reads >= (is_awkward ? SCATTERED_REUSE : PACK_REUSE);
 }
 
 /* How many tiles of rows make a block, or 0 if blocks gain nothing. Where the narrow factor is
  * transposed, each step reads another cache line of it, and every panel would read them all again.
  */
-static gint64 tiles_per_block(const Nest *nest, const Product *product, Tile tile) {
+static gint64 tiles_per_block(const Nest *nest, const Product *product) {
   Node *last = nodes_last(nest->axes);
+  Tile tile = product->choice.tile;
   gint64 bytes = range_turns(last) * scalar_size(node_scalar(product->narrow));
-  gint64 tiles = (gint64)ceil_div(range_turns(product->rows), tile.rows);
+  gint64 tiles = product->choice.row_tiles;
   if (product->reduce->n_src != 2 || loads_along(product->narrow, last).scattered == 0 ||
       range_turns(last) < LONG_REDUCTION || tiles < TILES_PER_BLOCK ||
+      tile.bands[0] * tile.bands[1] > 1 ||
       range_turns(product->columns) < PACK_REUSE * tile.columns ||
-      bytes > nest->target->max_private_bytes / (2 * TILES_PER_BLOCK * MAX_ROWS))
+      bytes > nest->target->max_private_bytes / (2 * TILES_PER_BLOCK * ROWS_PER_TILE))
     return 0;
   return (gint64)ceil_div(tiles, ceil_div(tiles, TILES_PER_BLOCK));
 }
@@ -168,34 +172,75 @@ static gboolean pack_blocks(Plan *plan, const Product *product, gint64 tiles) {
   return TRUE;
 }
 
+static void cut_tile(Plan *plan, const Product *product) {
+  Tile tile = product->choice.tile;
+  gint64 columns = range_id(product->columns);
+  if (product->joined != NULL && plan_try(plan, OPTION_MERGE, range_id(product->joined), 0))
+    columns = range_id(nest_axis(plan->nest, plan->nest->n_outputs - 1));
+  upcast_ragged(plan, columns, tile.columns);
+  for (guint i = 0; i < MAX_BANDS && product->bands[i] != NULL; i++)
+    upcast_ragged(plan, range_id(product->bands[i]), tile.bands[i]);
+  upcast_ragged(plan, range_id(product->rows), tile.rows);
+}
+
+/* Moves the output loops in which the panel stays the same inside the others, and returns the id of
+ * the first; -1 if there is none. */
+static gint64 move_reusing_loops_inside(Plan *plan, guint wide_number) {
+  const Nest *nest = plan->nest;
+  Node *factors[2];
+  reduce_factors(nodes_at(nest->reduces, 0), factors);
+  g_autoptr(GPtrArray) reusing = g_ptr_array_new();
+  for (guint i = 0; i < nest->n_outputs; i++)
+    if (!node_is_inside(factors[wide_number], nest_axis(nest, i)))
+      nodes_add(reusing, nest_axis(nest, i));
+  for (guint i = 0; i < reusing->len; i++)
+    move_innermost(plan, range_id(nodes_at(reusing, i)));
+  return reusing->len > 0 ? range_id(nodes_at(reusing, 0)) : -1;
+}
+
+/* A gate is then worked out once for all the channels. */
+static void move_gated_loops_outside(Plan *plan) {
+  const Nest *nest = plan->nest;
+  guint first = nest->n_outputs, last = nest->axes->len - 1;
+  if (first < last && loads_along(nest->result, nest_axis(nest, last)).gated &&
+      !loads_along(nest->result, nest_axis(nest, first)).gated &&
+      range_turns(nest_axis(nest, first)) >= GATED_REUSE)
+    plan_add(plan, (Option){OPTION_SWAP, first, last}, NULL);
+}
+
+/* The turns of the loop `id` that a thread's share keeps, to repay the panel that it packs. */
+static gint64 turns_to_keep(const Plan *plan, gint64 id, gint64 tiles) {
+  const Nest *nest = plan->nest;
+  for (guint i = (guint)nest_find_axis(nest, id) + 1; id >= 0 && i < nest->n_outputs; i++)
+    tiles = (gint64)ceil_div(tiles, MAX(range_turns(nest_axis(nest, i)), 1));
+  return tiles;
+}
+
 gboolean tile_product(Plan *plan, gdouble work) {
   const Nest *nest = plan->nest;
   Product product;
   if (!find_product(nest, &product))
     return FALSE;
-  Tile tile = choose_tile(nest, &product);
   LoadPattern along = loads_along(product.wide, product.columns);
-  gboolean packs = gains_by_packing(&product, tile, along);
+  gboolean packs = gains_by_packing(nest, &product, along);
   if (along.scattered > along.strided && !packs &&
       loads_along(nest->result, nodes_last(nest->axes)).scattered == 0)
     return FALSE;
-  gint64 rows = range_id(product.rows);
-  gint64 block = packs && tile.bands == 1 ? tiles_per_block(nest, &product, tile) : 0;
-  upcast_ragged(plan, range_id(product.columns), tile.columns);
-  for (guint i = 0; i < product.n_bands; i++)
-    upcast_ragged(plan, range_id(product.bands[i]), tile.turns_of_bands[i]);
-  upcast_ragged(plan, rows, tile.rows);
+  gint64 block = packs ? tiles_per_block(nest, &product) : 0;
+  cut_tile(plan, &product);
   if (pack_blocks(plan, &product, block)) {
     use_threads(plan, work, range_id(product.columns), PANELS_PER_BLOCK);
     return TRUE;
   }
-  move_innermost(plan, rows);
-  if (packs)
-    plan_try(plan, OPTION_PACK, rows, product.wide_number);
+  gint64 reusing = move_reusing_loops_inside(plan, product.wide_number);
+  packs = packs && plan_try(plan, OPTION_PACK, reusing, product.wide_number);
+  gint64 kept = packs ? turns_to_keep(plan, reusing, product.choice.repaying) : 1;
   if (is_costly(product.narrow))
     plan_add(plan, (Option){OPTION_PACK, nest->n_outputs, 1 - product.wide_number}, NULL);
   if (packs)
-    plan_merge_loops(plan);
-  use_threads(plan, work, rows, packs ? TILES_PER_PACK : 1);
+    plan_merge_reductions(plan);
+  else
+    move_gated_loops_outside(plan);
+  use_threads(plan, work, reusing, kept);
   return TRUE;
 }

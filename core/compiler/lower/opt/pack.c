@@ -62,64 +62,94 @@ static gint64 dividing_lanes(Node *range, gint64 limit) {
   return limit >= MIN_COPY_LANES ? limit : 1;
 }
 
-/* How many turns the copy takes at a time: of its last axis, and of one along the source. */
-typedef struct {
-  gint64 lanes;
-  Node *crossing; /* NULL unless the copy transposes */
-  gint64 crossing_lanes;
-} CopyTile;
-
 /* The greatest power of two, up to `limit`, that divides the loop. */
 static gint64 even_lanes(Node *range, gint64 limit) {
   return MIN(range_turns(range) & -range_turns(range), limit);
 }
 
-static CopyTile choose_copy_tile(const Nest *nest, Node *factor, const GPtrArray *layout) {
-  Node *last = nodes_last(layout);
-  gint64 lanes = nest->target->vector_bytes / 4;
-  if (last == NULL)
-    return (CopyTile){1};
-  if (reads_within(factor, last, nest->target->vector_alu ? MAX_RUN_STRIDE : 1))
-    return (CopyTile){dividing_lanes(last, lanes * MAX_COPY_REGISTERS)};
-  /* A square is read in rows, transposed in registers, and written in rows. */
-  for (guint i = layout->len - 1; nest->target->vector_alu && i-- > 0;) {
-    Node *range = nodes_at(layout, i);
-    CopyTile square = {even_lanes(last, lanes), range, even_lanes(range, lanes)};
-    if (MIN(square.lanes, square.crossing_lanes) >= MIN_COPY_LANES && reads_in_runs(factor, range))
-      return square;
+/* One axis of the scratch, as the copy walks it. */
+typedef struct {
+  Node *range;
+  gint64 lanes; /* the turns that it takes at a time */
+  guint depth;  /* its loop is inside those of less */
+} CopyAxis;
+
+enum { DEPTH_MASKED, DEPTH_GATED, DEPTH_FREE, DEPTH_CROSSING, N_DEPTHS };
+
+/* Masks take long to work out, so the loops that change them go outside those that do not. */
+static guint depth_by_gates(const GPtrArray *nodes, Node *range, Node *lanes) {
+  guint depth = DEPTH_FREE;
+  for (guint i = 0; i < nodes->len; i++) {
+    Node *node = nodes_at(nodes, i);
+    if (node->op == OP_CMPLT && node_scalar(node->src[0]) == TYPE_INDEX &&
+        node_is_inside(node, range))
+      depth = MIN(depth, node_is_inside(node, lanes) ? DEPTH_MASKED : DEPTH_GATED);
   }
-  return (CopyTile){1};
+  return depth;
 }
 
-/* A counter for `range` that takes `lanes` turns at a time. Its loops are added to `loops`. */
-static Node *copy_counter(Nest *nest, Node *range, gint64 lanes, GPtrArray *loops) {
-  gint64 turns = range_turns(range) / lanes;
-  Node *outer = turns > 1 || lanes == 1 ? nest_new_range(nest, turns, AXIS_LOOP) : NULL;
-  if (outer != NULL)
-    nodes_add(loops, outer);
-  if (lanes == 1)
-    return outer;
-  nodes_add(loops, nest_new_range(nest, lanes, AXIS_UPCAST));
-  return build_tiled(nest->store, outer, lanes, nodes_last(loops));
+/* Runs along the last axis, and the tile's further lanes with them, while they fit. */
+static void copy_in_runs(CopyAxis *axes, guint count, gint64 room) {
+  axes[count - 1].lanes = is_range_of(axes[count - 1].range, AXES_OF_LANES) &&
+                                  range_turns(axes[count - 1].range) <= room
+                              ? range_turns(axes[count - 1].range)
+                              : dividing_lanes(axes[count - 1].range, room);
+  for (guint i = count - 1; i > 0 && axes[i].lanes == range_turns(axes[i].range); i--) {
+    room /= axes[i].lanes;
+    if (is_range_of(axes[i - 1].range, AXES_OF_LANES) && range_turns(axes[i - 1].range) <= room)
+      axes[i - 1].lanes = range_turns(axes[i - 1].range);
+  }
+}
+
+/* A square is read in rows, transposed in registers, and written in rows. The loop along the source
+ * goes innermost, so that the source is read in order. */
+static void copy_in_squares(CopyAxis *axes, guint count, Node *factor, gint64 side) {
+  gint64 lanes = even_lanes(axes[count - 1].range, side);
+  for (guint i = count - 1; lanes >= MIN_COPY_LANES && i-- > 0;) {
+    if (even_lanes(axes[i].range, side) < MIN_COPY_LANES || !reads_in_runs(factor, axes[i].range))
+      continue;
+    axes[count - 1].lanes = lanes;
+    axes[i].lanes = even_lanes(axes[i].range, side);
+    axes[i].depth = DEPTH_CROSSING;
+    return;
+  }
+}
+
+static CopyAxis *plan_copy(const Target *target, Node *factor, const GPtrArray *layout) {
+  g_autoptr(GPtrArray) nodes = graph_toposort(factor);
+  CopyAxis *axes = g_new(CopyAxis, layout->len + 1);
+  Node *last = nodes_last(layout);
+  gint64 lanes = target->vector_bytes / 4;
+  for (guint i = 0; i < layout->len; i++)
+    axes[i] = (CopyAxis){nodes_at(layout, i), 1, depth_by_gates(nodes, nodes_at(layout, i), last)};
+  if (last != NULL && reads_within(factor, last, target->vector_alu ? MAX_RUN_STRIDE : 1))
+    copy_in_runs(axes, layout->len, lanes * MAX_COPY_REGISTERS);
+  else if (last != NULL && target->vector_alu)
+    copy_in_squares(axes, layout->len, factor, lanes);
+  return axes;
 }
 
 static Node *build_copy(Nest *nest, Node *scratch, Node *factor, GPtrArray *layout) {
   Store *store = nest->store;
-  CopyTile tile = choose_copy_tile(nest, factor, layout);
+  g_autofree CopyAxis *axes = plan_copy(nest->target, factor, layout);
+  g_autofree Node **counters = g_new0(Node *, layout->len + 1);
   g_autoptr(GPtrArray) loops = g_ptr_array_new();
-  g_autofree Node **counters = g_new(Node *, layout->len + 1);
-  for (guint i = 0; i < layout->len; i++)
-    if (nodes_at(layout, i) != tile.crossing)
-      counters[i] =
-          copy_counter(nest, nodes_at(layout, i), i + 1 == layout->len ? tile.lanes : 1, loops);
-  Node *position = build_flat_position(store, loops);
-  guint crossing = 0;
-  /* Its loop goes innermost, so that the source is read in order. */
-  if (g_ptr_array_find(layout, tile.crossing, &crossing)) {
-    counters[crossing] = copy_counter(nest, tile.crossing, tile.crossing_lanes, loops);
-    position = graph_substitute(store, build_flat_position(store, layout), nodes_data(layout),
-                                counters, layout->len);
+  for (guint depth = 0; depth < N_DEPTHS; depth++) {
+    for (guint i = 0; i < layout->len; i++) {
+      gint64 turns = range_turns(axes[i].range) / axes[i].lanes;
+      if (axes[i].depth == depth && (turns > 1 || axes[i].lanes == 1))
+        nodes_add(loops, counters[i] = nest_new_range(nest, turns, AXIS_LOOP));
+    }
   }
+  /* The lanes that are made first lie side by side. */
+  for (guint i = layout->len; i-- > 0;) {
+    if (axes[i].lanes == 1)
+      continue;
+    nodes_add(loops, nest_new_range(nest, axes[i].lanes, AXIS_UPCAST));
+    counters[i] = build_tiled(store, counters[i], axes[i].lanes, nodes_last(loops));
+  }
+  Node *position = graph_substitute(store, build_flat_position(store, layout), nodes_data(layout),
+                                    counters, layout->len);
   Node *value = nest_substitute(nest, factor, nodes_data(layout), counters, layout->len);
   Node *address = build_index(store, scratch, position, NULL);
   return build_end(store, build_store(store, address, value), nodes_data(loops), loops->len);

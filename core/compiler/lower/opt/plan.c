@@ -1,5 +1,6 @@
 #include "core/compiler/lower/opt/plan.h"
 #include "core/compiler/lower/access.h"
+#include "core/compiler/lower/opt/transforms.h"
 
 /* `auto` tries each option on the whole kernel, so it leaves alone one with more axes than this. */
 enum { MAX_AUTO_AXES = 64, MAX_AUTO_REDUCES = 64 };
@@ -81,12 +82,29 @@ gint64 plan_turns(const Plan *plan, gint64 id) {
   return axis >= 0 ? range_turns(nest_axis(plan->nest, (guint)axis)) : 0;
 }
 
-void plan_merge_loops(Plan *plan) {
+static void merge_from(Plan *plan, guint first) {
   const Nest *nest = plan->nest;
-  for (guint i = nest->axes->len; i-- > 1;)
+  for (guint i = nest->axes->len; i-- > first + 1;)
     if (i != nest->n_outputs &&
         nest_is_contiguous(nest, nest_axis(nest, i - 1), nest_axis(nest, i)))
       plan_add(plan, (Option){OPTION_MERGE, i - 1}, NULL);
+}
+
+void plan_merge_loops(Plan *plan) {
+  merge_from(plan, 0);
+}
+
+void plan_merge_reductions(Plan *plan) {
+  merge_from(plan, plan->nest->n_outputs);
+}
+
+gboolean addresses_are_contiguous(const Nest *nest, Node *outer, Node *inner) {
+  for (guint i = 0; i < nest->nodes->len; i++) {
+    Node *node = nodes_at(nest->nodes, i);
+    if (node->op == OP_INDEX && !offset_is_contiguous(node->src[1], outer, inner))
+      return FALSE;
+  }
+  return range_turns(outer) > 0;
 }
 
 gint64 largest_divisor(gint64 number, gint64 limit) {

@@ -26,6 +26,10 @@ gboolean plan_try(Plan *plan, OptionKind kind, gint64 id, gint64 amount);
 gint64 plan_turns(const Plan *plan, gint64 id);
 /* Merges neighbouring loops that walk memory as one. */
 void plan_merge_loops(Plan *plan);
+/* The same, for reduce loops alone. */
+void plan_merge_reductions(Plan *plan);
+/* Whether every load and store walks memory along the two loops as along one. */
+gboolean addresses_are_contiguous(const Nest *nest, Node *outer, Node *inner);
 
 /* The greatest divisor of `number` up to `limit`; 1 if `number` is 0. */
 gint64 largest_divisor(gint64 number, gint64 limit);

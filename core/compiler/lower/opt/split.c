@@ -66,12 +66,32 @@ static gboolean plan_split(Nest *nest, Node *range, const Option *option, Replac
   return TRUE;
 }
 
+/* The quotient and the remainder of the counter are the two new counters. Saying so at once lets
+ * later options see which of them a factor changes with. */
+static Node *split_in_closer(Nest *nest, Node *closer, Node *range, gconstpointer data) {
+  const Replacement *split = data;
+  Node *from[2], *to[2];
+  guint count = 0;
+  for (guint i = 0; split->loops[0] != NULL && i < nest->nodes->len; i++) {
+    Node *node = nodes_at(nest->nodes, i);
+    if (node_is(node, OPS(FLOORDIV) | OPS(FLOORMOD)) && node->src[0] == range &&
+        node->src[1] == split->loops[1]->src[0]) {
+      from[count] = node;
+      to[count++] = split->loops[node->op == OP_FLOORMOD];
+    }
+  }
+  if (count > 0)
+    closer = build_with_source(nest->store, closer, 0,
+                               nest_substitute(nest, closer->src[0], from, to, count));
+  return nest_replaced_in(nest, closer, range, *split);
+}
+
 gboolean transform_split(Nest *nest, Node *range, Option *option, GError **error) {
   Replacement split = {NULL};
   if (!plan_split(nest, range, option, &split, error))
     return FALSE;
   if (split.counter != NULL)
-    nest_replace_loop(nest, range, split);
+    nest_edit_closers(nest, range, split_in_closer, &split);
   return TRUE;
 }
 
@@ -150,13 +170,43 @@ static gboolean close_together(const Nest *nest, Node *a, Node *b, GError **erro
   return TRUE;
 }
 
+gboolean offset_is_contiguous(Node *offset, Node *outer, Node *inner) {
+  gint64 slow = stride_along(offset, outer), fast = stride_along(offset, inner);
+  return slow != STRIDE_VARIES && fast != STRIDE_VARIES && range_turns(inner) > 0 &&
+         slow == (Wide)fast * range_turns(inner);
+}
+
 typedef struct {
   Node *inner;
   Replacement for_outer, for_inner;
 } Merge;
 
+/* Offsets that walk the two loops as one take the merged counter whole, even where something else
+ * needs its quotient and remainder. Later options then see their strides. */
+static Node *with_offsets_merged(Nest *nest, Node *closer, Node *outer, const Merge *merge) {
+  Node *const loops[] = {outer, merge->inner};
+  Node *const counters[] = {build_size(nest->store, 0), merge->for_outer.loops[0]};
+  g_autoptr(GPtrArray) from = g_ptr_array_new();
+  g_autoptr(GPtrArray) to = g_ptr_array_new();
+  for (guint i = 0; i < nest->nodes->len; i++) {
+    Node *node = nodes_at(nest->nodes, i);
+    if (node->op != OP_INDEX || !node_is_inside(node->src[1], outer) ||
+        !offset_is_contiguous(node->src[1], outer, merge->inner))
+      continue;
+    nodes_add(from, node->src[1]);
+    nodes_add(to, graph_substitute(nest->store, node->src[1], loops, counters, 2));
+  }
+  if (from->len == 0)
+    return closer;
+  return build_with_source(
+      nest->store, closer, 0,
+      nest_substitute(nest, closer->src[0], nodes_data(from), nodes_data(to), from->len));
+}
+
 static Node *merge_in_closer(Nest *nest, Node *closer, Node *outer, gconstpointer data) {
   const Merge *merge = data;
+  if (merge->for_outer.counter->op == OP_FLOORDIV)
+    closer = with_offsets_merged(nest, closer, outer, merge);
   closer = nest_replaced_in(nest, closer, merge->inner, merge->for_inner);
   return nest_replaced_in(nest, closer, outer, merge->for_outer);
 }

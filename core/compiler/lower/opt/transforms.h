@@ -25,6 +25,8 @@ Transform transform_tc;
 gboolean divide_loop(Nest *nest, Node *range, gint64 *amount, Node **outer, GError **error);
 /* `outer * amount + inner`, where `outer` may be NULL. */
 Node *build_tiled(Store *store, Node *outer, gint64 amount, Node *inner);
+/* Whether an offset moves with two loops only as `outer * turns(inner) + inner` does. */
+gboolean offset_is_contiguous(Node *offset, Node *outer, Node *inner);
 /* Fails if the copy that a `pack` makes changes with `range`. */
 gboolean require_no_pack_inside(const Nest *nest, Node *range, GError **error);
 /* Fails if the kernel is staged, and `option` on `range` would undo what the staging relies on. */

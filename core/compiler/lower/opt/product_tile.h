@@ -1,0 +1,33 @@
+/* The shape of the tile of a product of matrices on a CPU, chosen by a model of its cost. */
+#pragma once
+
+#include <glib.h>
+
+enum { MAX_BANDS = 2 };
+
+/* The turns of the loops that a tile is cut from. The *panel* is the factor that changes along the
+ * columns. *Bands* are its further loops, from the inside out, which can add to short columns: an
+ * image's rows, and then the images of a batch. */
+typedef struct {
+  gint64 columns, bands[MAX_BANDS], rows;
+} Tile;
+
+typedef struct {
+  Tile whole;   /* `columns` is 0 if symbolic; a band that is not there has 1 turn */
+  gint64 terms; /* of one sum */
+  gint64 lanes; /* of a register */
+  gint64 registers, register_bytes;
+  gdouble read_cost;    /* of a register of the panel where it lies, in plain loads */
+  gboolean is_crossed;  /* the rows lie along the output's memory, so each tile is transposed */
+  gboolean may_pad;     /* with idle lanes */
+  gboolean may_overlap; /* one tile with the next */
+} TileProblem;
+
+typedef struct {
+  Tile tile;
+  gdouble cost;     /* of the whole product, in multiply-adds of a register */
+  gint64 row_tiles; /* that share one panel */
+  gint64 repaying;  /* how many of those make packing it a small part of their time */
+} TileChoice;
+
+TileChoice choose_tile(const TileProblem *problem);
