@@ -57,6 +57,7 @@ METHODS: dict[str, Any] = {
     "cast": torch.Tensor.to,
     "cat": lambda *tensors, dim=0: torch.cat(tensors, dim),
     "conv2d": conv2d,
+    "conv_transpose2d": lambda x, weight, **options: functional.conv_transpose2d(x, weight, **options),
     "dot": torch.Tensor.matmul,
     "gelu": lambda x, approximate="tanh": functional.gelu(x, approximate=approximate),
     "layernorm": layernorm,

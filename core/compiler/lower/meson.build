@@ -21,6 +21,7 @@ sources = files(
   'opt/optimise.c',
   'opt/option.c',
   'opt/pack.c',
+  'opt/pack_copy.c',
   'opt/plan.c',
   'opt/prepare.c',
   'opt/product_tile.c',

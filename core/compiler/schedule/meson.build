@@ -3,6 +3,7 @@ sources = files(
   'buffers.c',
   'indices.c',
   'kernels.c',
+  'padding.c',
   'splitting.c',
   'views.c',
 )

@@ -15,6 +15,7 @@ enum { MAX_ROUTES = 8, MAX_FORMULA_NODES = 32 };
 
 /* The multiplications from which a product gains more by tiles than its own kernel costs. */
 enum { LARGE_PRODUCT = 1 << 16 };
+enum { LONG_RUN = 16 };
 
 typedef enum {
   REASON_NONE,
@@ -25,6 +26,7 @@ typedef enum {
   REASON_MASKED,
   REASON_CROWDED,
   REASON_MUCH_USED,
+  REASON_REORDERED,
 } Reason;
 
 /* A serial number above these flags. */
@@ -53,6 +55,7 @@ typedef struct {
   Store *store;
   guint32 n_facts;
   Facts *facts; /* by id */
+  guint *users; /* by id */
   Route last_route;
 } Plan;
 
@@ -96,21 +99,19 @@ static gboolean is_masked(Store *store, Node *node) {
   return FALSE;
 }
 
-static Node *under_casts(Node *node) {
-  while (node->op == OP_CAST)
-    node = node->src[0];
-  return node;
-}
-
 static gboolean is_broadcast(Store *store, Node *node) {
   return node_is(node, OPS_VIEWING) && (view_flags(store, node) & ROUTE_BROADCASTS) != 0;
 }
 
-gboolean is_large_product(Store *store, Node *reduction) {
+gboolean is_large_sum_of_products(Node *reduction) {
   Node *terms = under_casts(reduction->src[0]);
   return reduction->arg[ARG_OP] == OP_ADD && terms->op == OP_MUL &&
-         shape_largest_count(terms->shape) >= LARGE_PRODUCT &&
-         is_broadcast(store, under_casts(terms->src[0])) &&
+         shape_largest_count(terms->shape) >= LARGE_PRODUCT;
+}
+
+gboolean is_large_product(Store *store, Node *reduction) {
+  Node *terms = under_casts(reduction->src[0]);
+  return is_large_sum_of_products(reduction) && is_broadcast(store, under_casts(terms->src[0])) &&
          is_broadcast(store, under_casts(terms->src[1]));
 }
 
@@ -176,6 +177,19 @@ static Reason choose_reason(Node *node, const Facts *facts) {
   return facts->n_routes > MAX_ROUTES && !is_formula ? REASON_MUCH_USED : REASON_NONE;
 }
 
+/* Whether it is the only reader of a product, and reads all of it in another order, in runs that
+ * fill a vector. */
+static gboolean reorders_product(const Plan *plan, Node *node) {
+  Node *source = node->op == OP_VIEW ? node->src[0] : NULL;
+  if (source == NULL || !facts_of(plan, node)->holds_product || plan->users[source->id] > 1 ||
+      shape_largest_count(node->shape) != shape_largest_count(source->shape))
+    return FALSE;
+  View view = view_of(plan->store, node);
+  Shape runs = view_minify(plan->store, &view).shape;
+  return !is_masked(plan->store, node) && runs.rank > 1 &&
+         dim_bounds(runs.dims[runs.rank - 1]).max >= LONG_RUN;
+}
+
 static void add_route(Facts *facts, Route route) {
   guint listed = MIN(facts->n_routes, MAX_ROUTES);
   for (guint i = 0; i < listed; i++)
@@ -212,6 +226,8 @@ static void follow_routes(Plan *plan, Node *node) {
   Facts *facts = facts_of(plan, node);
   if (facts->reason == REASON_NONE && can_be_stored(node))
     facts->reason = choose_reason(node, facts);
+  if (reorders_product(plan, node) && choose_reason(node, facts) != REASON_NONE)
+    facts->reason = REASON_REORDERED;
   if (facts->reason != REASON_NONE || is_in_memory(node) || node->op == OP_SINK) {
     facts->n_routes = 0;
     add_route(facts, new_route(plan, 0));
@@ -223,8 +239,12 @@ static void follow_routes(Plan *plan, Node *node) {
 
 static gpointer plan_new(Rewriter *rewriter, Node *input) {
   Plan *plan = g_new(Plan, 1);
-  *plan = (Plan){rewriter_store(rewriter), input->id + 1, g_new0(Facts, input->id + 1)};
+  *plan = (Plan){rewriter_store(rewriter), input->id + 1, g_new0(Facts, input->id + 1),
+                 g_new0(guint, input->id + 1)};
   g_autoptr(GPtrArray) nodes = graph_toposort(input);
+  for (guint i = 0; i < nodes->len; i++)
+    for (guint k = 0; k < nodes_at(nodes, i)->n_src; k++)
+      plan->users[nodes_at(nodes, i)->src[k]->id]++;
   /* The first round also stores nodes for the sake of a reduction that is then stored further down.
    * The second starts from those lower cuts. */
   for (guint round = 0; round < 2; round++) {
@@ -238,6 +258,7 @@ static gpointer plan_new(Rewriter *rewriter, Node *input) {
 
 static void plan_free(gpointer plan) {
   g_free(((Plan *)plan)->facts);
+  g_free(((Plan *)plan)->users);
   g_free(plan);
 }
 
@@ -280,6 +301,10 @@ HELPER(split_masked_products, OPS_ANY) {
 
 HELPER(split_crowded_products, OPS_ANY) {
   return split_sources(rewriter, arguments[0], REASON_CROWDED);
+}
+
+HELPER(split_reordered_products, OPS_ANY) {
+  return split_sources(rewriter, arguments[0], REASON_REORDERED);
 }
 
 HELPER(split_much_used_values, OPS_ANY) {

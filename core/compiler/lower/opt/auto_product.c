@@ -2,9 +2,9 @@
  * tile of rows and columns fill the registers, and the factor that the rows share is packed into a
  * panel that stays in the cache while every row uses it.
  *
- * A kernel can be read as such a product in up to three ways, and the cheapest is taken. The columns
- * are the last output loop; or the last two, where they walk memory as one though a gate tells them
- * apart; or a loop of the other factor, which is then the one to be packed. */
+ * Either factor may be the one that changes along the columns, and the columns may take in the loop
+ * before them where the two walk memory as one, though a gate tells them apart. Of these ways to
+ * read the kernel, the one with the cheapest tile is taken. */
 #include <math.h>
 
 #include "core/compiler/lower/opt/auto_cpu.h"
@@ -42,7 +42,9 @@ static gdouble read_cost(const Nest *nest, const Product *product) {
   LoadPattern along = loads_along(product->wide, product->columns);
   gdouble cost = along.adjacent + along.fixed + 2.0 * along.strided;
   if (along.scattered > along.strided) {
-    gboolean in_squares = loads_along(product->wide, nodes_last(nest->axes)).scattered == 0;
+    gboolean in_squares = FALSE;
+    for (guint i = nest->n_outputs; i < nest->axes->len; i++)
+      in_squares |= loads_along(product->wide, nest_axis(nest, i)).adjacent > along.adjacent;
     cost += (along.scattered - along.strided) *
             (in_squares ? TRANSPOSED_READ_COST : (gdouble)register_lanes(nest));
   }
@@ -56,8 +58,18 @@ static gint64 count_terms(Node *reduce) {
   return (gint64)terms;
 }
 
+/* Whether a factor is better computed in vectors once than a lane at a time in every step. */
+static gboolean is_costly(Node *factor) {
+  g_autoptr(GPtrArray) nodes = graph_toposort(factor);
+  for (guint i = 0; i < nodes->len; i++)
+    if (node_is(nodes_at(nodes, i), OPS_UNARY | OPS(FDIV) | OPS(POW)))
+      return TRUE;
+  return factor->op == OP_CAST && scalar_is_float(node_scalar(factor));
+}
+
 /* Finds the bands and the tile, once the rest is filled in. */
 static Product with_tile(const Nest *nest, Product product) {
+  Node *last = nest_axis(nest, nest->n_outputs - 1);
   TileProblem problem = {
       {range_turns(product.columns), {1, 1}, range_turns(product.rows)},
       count_terms(product.reduce),
@@ -65,7 +77,10 @@ static Product with_tile(const Nest *nest, Product product) {
       nest->target->vector_registers,
       nest->target->vector_bytes,
       read_cost(nest, &product),
-      .is_crossed = product.rows == nest_axis(nest, nest->n_outputs - 1),
+      product.columns == last ? STORED_BY_COLUMNS
+      : product.rows == last  ? STORED_BY_ROWS
+                              : STORED_APART,
+      .has_slow_rows = is_costly(product.narrow) || loads_along(product.narrow, product.rows).gated,
       .may_pad = nest->target->masked_access,
       .may_overlap = !nest_is_in_place(nest),
   };
@@ -82,24 +97,29 @@ static Product with_tile(const Nest *nest, Product product) {
   return product;
 }
 
-static Product cheaper(Product a, Product b) {
-  return b.choice.cost < a.choice.cost ? b : a;
+static void keep_cheaper(Product *best, Product other) {
+  if (other.choice.cost < best->choice.cost)
+    *best = other;
 }
 
-/* Whether a factor is better computed in vectors once than a lane at a time in every step. */
-static gboolean is_costly(Node *factor) {
-  g_autoptr(GPtrArray) nodes = graph_toposort(factor);
-  for (guint i = 0; i < nodes->len; i++)
-    if (node_is(nodes_at(nodes, i), OPS_UNARY | OPS(FDIV) | OPS(POW)))
-      return TRUE;
-  return factor->op == OP_CAST && scalar_is_float(node_scalar(factor));
-}
-
-static gboolean has_gates(const Nest *nest, Node *factor) {
-  for (guint i = 0; i < nest->axes->len; i++)
-    if (loads_along(factor, nest_axis(nest, i)).gated)
-      return TRUE;
-  return FALSE;
+static void try_as_wide(const Nest *nest, Node *const factors[2], guint wide, Product *best) {
+  Product product = {nodes_at(nest->reduces, 0), factors[wide], factors[1 - wide], wide};
+  Node *last = nest_axis(nest, nest->n_outputs - 1);
+  gboolean last_is_narrow = node_is_inside(product.narrow, last) &&
+                            !node_is_inside(product.wide, last) && range_turns(last) != 0;
+  product.rows = last_is_narrow ? last : loop_that_reuses(nest, product.wide, product.narrow);
+  guint axis = nest->n_outputs;
+  while (axis > 0 && !is_wide_only(&product, nest_axis(nest, axis - 1)))
+    axis--;
+  if (axis == 0 || product.rows == NULL)
+    return;
+  product.columns = nest_axis(nest, axis - 1);
+  keep_cheaper(best, with_tile(nest, product));
+  product.joined = axis > 1 ? nest_axis(nest, axis - 2) : NULL;
+  if (product.joined != NULL && is_wide_only(&product, product.joined) &&
+      nest->target->masked_access &&
+      addresses_are_contiguous(nest, product.joined, product.columns))
+    keep_cheaper(best, with_tile(nest, product));
 }
 
 static gboolean find_product(const Nest *nest, Product *best) {
@@ -107,21 +127,14 @@ static gboolean find_product(const Nest *nest, Product *best) {
   if (nest->reduces->len != 1 || nest->n_outputs < 2 ||
       !reduce_factors(nodes_at(nest->reduces, 0), factors))
     return FALSE;
+  /* Where the last loop counts whole products, and they lie side by side, they are the lanes. */
   Node *last = nest_axis(nest, nest->n_outputs - 1);
-  guint wide = node_is_inside(factors[1], last);
-  Product plain = {nodes_at(nest->reduces, 0), factors[wide], factors[1 - wide], wide, last};
-  plain.rows = loop_that_reuses(nest, plain.wide, plain.narrow);
-  if (plain.rows == NULL || !is_wide_only(&plain, last))
+  if (node_is_inside(factors[0], last) && node_is_inside(factors[1], last) &&
+      loads_along(nodes_at(nest->reduces, 0), last).adjacent > 0)
     return FALSE;
-  *best = with_tile(nest, plain);
-  Product flat = plain;
-  flat.joined = nest_axis(nest, nest->n_outputs - 2);
-  if (is_wide_only(&flat, flat.joined) && nest->target->masked_access &&
-      addresses_are_contiguous(nest, flat.joined, last))
-    *best = cheaper(*best, with_tile(nest, flat));
-  Product crossed = {plain.reduce, plain.narrow, plain.wide, 1 - wide, plain.rows, last};
-  if (range_turns(last) != 0 && !has_gates(nest, crossed.narrow) && !is_costly(crossed.narrow))
-    *best = cheaper(*best, with_tile(nest, crossed));
+  *best = (Product){.choice.cost = INFINITY};
+  for (guint wide = 0; wide < 2; wide++)
+    try_as_wide(nest, factors, wide, best);
   return isfinite(best->choice.cost);
 }
 
@@ -175,8 +188,9 @@ static gboolean pack_blocks(Plan *plan, const Product *product, gint64 tiles) {
 static void cut_tile(Plan *plan, const Product *product) {
   Tile tile = product->choice.tile;
   gint64 columns = range_id(product->columns);
+  gint axis = nest_find_axis(plan->nest, columns);
   if (product->joined != NULL && plan_try(plan, OPTION_MERGE, range_id(product->joined), 0))
-    columns = range_id(nest_axis(plan->nest, plan->nest->n_outputs - 1));
+    columns = range_id(nest_axis(plan->nest, (guint)axis - 1));
   upcast_ragged(plan, columns, tile.columns);
   for (guint i = 0; i < MAX_BANDS && product->bands[i] != NULL; i++)
     upcast_ragged(plan, range_id(product->bands[i]), tile.bands[i]);

@@ -23,8 +23,9 @@ enum {
 #define FAR_LOAD_COST 1.8 /* from a panel that has left the cache */
 #define NEAR_LOAD_COST 0.6
 #define COPY_COST 3.0
-#define STORE_COST 4.0
-#define TRANSPOSED_STORE_COST 24.0
+#define SLOW_ROW_COST 5.0
+static const gdouble store_costs[] = {
+    [STORED_BY_COLUMNS] = 4, [STORED_BY_ROWS] = 24, [STORED_APART] = 64};
 
 static gint64 tiles_along(gint64 turns, gint64 tile) {
   return (gint64)ceil_div(turns != 0 ? turns : SYMBOLIC_COLUMNS, tile);
@@ -46,7 +47,7 @@ static gdouble step_cost(const TileProblem *problem, Tile tile) {
   gboolean is_near = problem->terms <= PANEL_BYTES / (registers * problem->register_bytes);
   gdouble cost = (gdouble)MAX(MAX(registers * tile.rows, registers + tile.rows), PIPELINE_DEPTH) +
                  (gdouble)registers * (is_near ? NEAR_LOAD_COST : FAR_LOAD_COST) +
-                 (gdouble)tile.rows * LOAD_COST;
+                 (gdouble)tile.rows * (problem->has_slow_rows ? SLOW_ROW_COST : LOAD_COST);
   /* A row that ends within a register shares it with the next, by shuffles in every step. */
   return tile_width(tile) % problem->lanes == 0 || tile.rows == 1 ? cost : 2 * cost;
 }
@@ -56,8 +57,7 @@ static TileChoice cost_tile(const TileProblem *problem, Tile tile) {
   gdouble accesses = count_accesses(problem, tile);
   gdouble step = step_cost(problem, tile);
   gdouble copy = accesses * problem->read_cost * COPY_COST;
-  gdouble stores =
-      accesses * (gdouble)tile.rows * (problem->is_crossed ? TRANSPOSED_STORE_COST : STORE_COST);
+  gdouble stores = accesses * (gdouble)tile.rows * store_costs[problem->storage];
   gint64 row_tiles = tiles_along(whole.rows, tile.rows);
   gdouble panels = (gdouble)tiles_along(whole.columns, tile.columns) *
                    (gdouble)tiles_along(whole.bands[0], tile.bands[0]) *
@@ -68,15 +68,14 @@ static TileChoice cost_tile(const TileProblem *problem, Tile tile) {
 }
 
 static gboolean can_cut(const TileProblem *problem, gint64 turns, gint64 tile) {
-  return turns != 0 && turns < tile
-             ? problem->may_pad
-             : turns % tile == 0 || problem->may_overlap || problem->may_pad;
+  return turns != 0 && turns < tile ? problem->may_pad
+                                    : turns % tile == 0 || problem->may_overlap || problem->may_pad;
 }
 
 static gboolean suits_rows(const TileProblem *problem, gint64 rows) {
   gboolean transposes_well = rows >= 4 && (rows & (rows - 1)) == 0;
   return (problem->may_overlap || problem->whole.rows % rows == 0) &&
-         (!problem->is_crossed || transposes_well);
+         (problem->storage != STORED_BY_ROWS || transposes_well);
 }
 
 static void try_rows(const TileProblem *problem, Tile tile, TileChoice *best) {

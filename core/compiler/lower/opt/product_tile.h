@@ -12,15 +12,19 @@ typedef struct {
   gint64 columns, bands[MAX_BANDS], rows;
 } Tile;
 
+/* Which of a tile's axes lies along the output's memory. */
+typedef enum { STORED_BY_COLUMNS, STORED_BY_ROWS, STORED_APART } TileStorage;
+
 typedef struct {
   Tile whole;   /* `columns` is 0 if symbolic; a band that is not there has 1 turn */
   gint64 terms; /* of one sum */
   gint64 lanes; /* of a register */
   gint64 registers, register_bytes;
-  gdouble read_cost;    /* of a register of the panel where it lies, in plain loads */
-  gboolean is_crossed;  /* the rows lie along the output's memory, so each tile is transposed */
-  gboolean may_pad;     /* with idle lanes */
-  gboolean may_overlap; /* one tile with the next */
+  gdouble read_cost; /* of a register of the panel where it lies, in plain loads */
+  TileStorage storage;
+  gboolean has_slow_rows; /* the broadcast factor has gates, or must be computed */
+  gboolean may_pad;       /* with idle lanes */
+  gboolean may_overlap;   /* one tile with the next */
 } TileProblem;
 
 typedef struct {
