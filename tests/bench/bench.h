@@ -22,11 +22,7 @@ typedef gdouble (*BenchAction)(gpointer data);
 gdouble bench_median_ms(BenchAction action, gpointer data, gdouble budget_ms);
 
 /* What the others take. Each gives NAN if it is not at hand. */
-typedef struct {
-  gdouble lowering_ms, run_ms;
-} PeerTimes;
-
-PeerTimes tinygrad_times(const BenchKernel *kernel, guint threads, gboolean run);
+gdouble tinygrad_run_ms(const BenchKernel *kernel, guint threads);
 gdouble openblas_ms(const BenchKernel *kernel, guint threads);
 /* Bytes read and written a second, in GB. */
 gdouble memcpy_bandwidth(guint threads);

@@ -9,8 +9,7 @@ enum { BUDGET_MS = 1000 };
 
 /* tinygrad */
 
-static gdouble ask_tinygrad(const BenchKernel *kernel, guint threads, const char *device,
-                            const char *what) {
+static gdouble ask_tinygrad(const BenchKernel *kernel, guint threads, const char *device) {
   const char *checkout = g_getenv("TINYGRAD");
   if (checkout == NULL)
     return NAN;
@@ -18,7 +17,7 @@ static gdouble ask_tinygrad(const BenchKernel *kernel, guint threads, const char
   g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PYTHONPATH", checkout, TRUE);
   environment = g_environ_setenv(environment, "DEV", device, TRUE);
   environment = g_environ_setenv(environment, "NUM_CPU_THREADS", count, TRUE);
-  const char *argv[] = {"python3", TINYGRAD_SCRIPT, what, kernel->text, NULL};
+  const char *argv[] = {"python3", TINYGRAD_SCRIPT, "run", kernel->text, NULL};
   g_autofree char *output = NULL;
   gint status = 0;
   gboolean ran = g_spawn_sync(NULL, (char **)argv, environment, G_SPAWN_SEARCH_PATH, NULL, NULL,
@@ -26,11 +25,9 @@ static gdouble ask_tinygrad(const BenchKernel *kernel, guint threads, const char
   return ran && status == 0 ? g_ascii_strtod(output, NULL) : NAN;
 }
 
-PeerTimes tinygrad_times(const BenchKernel *kernel, guint threads, gboolean run) {
-  if (!run)
-    return (PeerTimes){ask_tinygrad(kernel, threads, "CPU:CLANG", "lower"), NAN};
-  return (PeerTimes){NAN, fmin(ask_tinygrad(kernel, threads, "CPU:CLANG", "run"),
-                               ask_tinygrad(kernel, threads, "CPU:LLVM", "run"))};
+gdouble tinygrad_run_ms(const BenchKernel *kernel, guint threads) {
+  return fmin(ask_tinygrad(kernel, threads, "CPU:CLANG"),
+              ask_tinygrad(kernel, threads, "CPU:LLVM"));
 }
 
 /* OpenBLAS */

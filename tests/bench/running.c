@@ -50,7 +50,7 @@ void bench_running(guint threads) {
   gdouble log_ratios = 0;
   guint count = 0;
   for (const BenchKernel *kernel = bench_kernels; kernel->name != NULL; kernel++) {
-    gdouble peer = tinygrad_times(kernel, threads, TRUE).run_ms;
+    gdouble peer = tinygrad_run_ms(kernel, threads);
     Timing timing = time_kernel(kernel, threads);
     printf("%-20s %10.1f %9.2f %8.1f %7.1f %11.2f %6.1fx", kernel->name, timing.compile_ms,
            timing.run_ms, timing.flops / timing.run_ms / 1e6, timing.bytes / timing.run_ms / 1e6,
