@@ -15,6 +15,7 @@ sources = files(
   'opt/auto_gpu.c',
   'opt/auto_product.c',
   'opt/auto_stage.c',
+  'opt/choices.c',
   'opt/edges.c',
   'opt/neighbours.c',
   'opt/nest.c',

@@ -3,15 +3,19 @@
  * registers. */
 #include "core/compiler/lower/opt/auto_cpu.h"
 
+#include "core/compiler/lower/opt/choices.h"
+
 enum {
   PARALLEL_WORK = 1 << 17, /* turns of the innermost loop that repay waking the threads */
   FEW_SHARES = 16,
   MANY_SHARES = 256,
+  SHORTEST_SHARE = 8, /* vectors of a row */
   PEEL_WORK = 1 << 14,
   SHORT_LOOP = 3,
   CROSSING_ROWS = 4,
   DOT_TILE = 4,
   SEPARATE_TOTALS = 4,
+  LIGHT_NODES = 40, /* of a kernel whose time is that of its loads */
   WINDOW_ROWS = 8,
   LONGEST_WINDOW = 11,
 };
@@ -64,8 +68,14 @@ static gint64 choose_lanes(gint64 turns, gint64 lanes, gint64 registers) {
 void use_threads(Plan *plan, gdouble work, gint64 kept_id, gint64 min_kept) {
   const Nest *nest = plan->nest;
   gint64 shares = 1;
-  while (work >= PARALLEL_WORK && shares < FEW_SHARES && nest->n_outputs > 0) {
-    gint64 id = range_id(nest_axis(nest, 0));
+  guint axis = 0;
+  while (work >= PARALLEL_WORK && shares < FEW_SHARES && axis < nest->n_outputs) {
+    /* A loop over the parts of a `cat` stays a loop, to be cut at their ends. */
+    if (axis + 1 < nest->n_outputs && chooses_among_many(nest->nodes, nest_axis(nest, axis))) {
+      kept_id = range_id(nest_axis(nest, ++axis));
+      min_kept = SHORTEST_SHARE;
+    }
+    gint64 id = range_id(nest_axis(nest, axis));
     gint64 turns = plan_turns(plan, id);
     gint64 limit =
         id == kept_id ? MAX(turns / min_kept, shares == 1 ? 2 : 1) : MANY_SHARES / shares;
@@ -107,13 +117,22 @@ static gboolean reduction_suits_lanes(const Nest *nest, gint64 lanes) {
          loads_along(nest->result, output).scattered > loads_along(nest->result, last).scattered;
 }
 
+static gboolean is_bound_by_memory(const Nest *nest, gdouble work) {
+  return work >= PARALLEL_WORK && nest->nodes->len <= LIGHT_NODES;
+}
+
 /* Several registers of partial sums, or else several outputs that share loads, hide the latency. */
-static void vectorize_reduction(Plan *plan, gint64 lanes) {
+static void vectorize_reduction(Plan *plan, gint64 lanes, gdouble work) {
   const Nest *nest = plan->nest;
   gint64 reusing[2];
   guint n_reusing = find_reusing_loops(nest, reusing);
   gint64 id = range_id(nodes_last(nest->axes));
   gint64 turns = plan_turns(plan, id);
+  /* Memory delivers several rows at once faster than one. */
+  if (n_reusing == 0 && nest->n_outputs > 0 && turns >= 16 * lanes &&
+      is_bound_by_memory(nest, work) &&
+      range_turns(nest_axis(nest, nest->n_outputs - 1)) >= DOT_TILE * FEW_SHARES)
+    reusing[n_reusing++] = range_id(nest_axis(nest, nest->n_outputs - 1));
   gint64 amount = turns < 16 * lanes ? choose_lanes(turns, lanes, 1) : lanes * (4 >> n_reusing);
   if (turns == 0 || turns % amount != 0)
     plan_try(plan, nest->target->masked_access ? OPTION_PADTO : OPTION_PEEL, id, amount);
@@ -154,6 +173,10 @@ static void vectorize_output(Plan *plan, gdouble work) {
   LoadPattern along = loads_along(nest->result, last);
   Node *crossing = work >= PEEL_WORK ? find_crossing_loop(nest, last) : NULL;
   gint64 registers = along.scattered > 0 || along.gated ? 1 : nest_reduce_count(nest) > 0 ? 4 : 2;
+  /* A sum down the columns reads a new row in every step, and the more of it the better. */
+  gint64 most = nest->target->vector_registers / 2;
+  if (registers > 2 && is_bound_by_memory(nest, work) && range_turns(last) >= 4 * most * lanes)
+    registers = most;
   upcast_ragged(plan, range_id(last), choose_lanes(range_turns(last), lanes, registers));
   if (crossing != NULL) {
     upcast_ragged(plan, range_id(crossing), MIN(range_turns(crossing), CROSSING_ROWS));
@@ -189,12 +212,14 @@ static gint64 even_share(gint64 turns, gint64 limit) {
 }
 
 /* A window that slides over an image, as in pooling or a depthwise convolution. With the window's
- * rows unrolled, a tile of the image's rows loads each line once for all the outputs that use it. */
+ * rows unrolled, a tile of the image's rows loads each line once for all the outputs that use it.
+ */
 static gboolean tile_windows(Plan *plan) {
   const Nest *nest = plan->nest;
   if (nest->reduces->len != 1 || nest->n_outputs < 2 || nest_reduce_count(nest) < 2)
     return FALSE;
-  Node *columns = nest_axis(nest, nest->n_outputs - 1), *rows = nest_axis(nest, nest->n_outputs - 2);
+  Node *columns = nest_axis(nest, nest->n_outputs - 1),
+       *rows = nest_axis(nest, nest->n_outputs - 2);
   Node *window = nest_axis(nest, nest->axes->len - 2);
   LoadPattern along = loads_along(nest->result, columns);
   gint64 step = window_step(nest, rows, window), lanes = register_lanes(nest);
@@ -250,13 +275,13 @@ void plan_for_cpu(Plan *plan) {
     return;
   }
   if (reduction_suits_lanes(nest, register_lanes(nest)))
-    vectorize_reduction(plan, register_lanes(nest));
+    vectorize_reduction(plan, register_lanes(nest), work);
   else if (nest->n_outputs > 0)
     vectorize_output(plan, work);
   use_threads(plan, work, -1, 1);
   /* Without its borders, the innermost output loop needs no gates along it. */
   Node *last = nest->n_outputs > 0 ? nest_axis(nest, nest->n_outputs - 1) : NULL;
   if (last != NULL && work >= PEEL_WORK && range_turns(last) > 2 &&
-      loads_along(nest->result, last).gated)
+      !chooses_among_many(nest->nodes, last) && loads_along(nest->result, last).gated)
     plan_try(plan, OPTION_PEEL, range_id(last), 0);
 }

@@ -83,15 +83,21 @@ static Product with_tile(const Nest *nest, Product product) {
       .has_slow_rows = is_costly(product.narrow) || loads_along(product.narrow, product.rows).gated,
       .may_pad = nest->target->masked_access,
       .may_overlap = !nest_is_in_place(nest),
+      .sweeps = 1,
+      .products = 1,
   };
   problem.whole.columns *= product.joined != NULL ? range_turns(product.joined) : 1;
   for (guint i = nest->n_outputs, count = 0; i-- > 0;) {
     Node *loop = nest_axis(nest, i);
-    if (count == MAX_BANDS || loop == product.columns || loop == product.joined ||
-        !is_wide_only(&product, loop) || range_turns(loop) == 0)
+    if (loop == product.columns || loop == product.joined || loop == product.rows)
       continue;
-    product.bands[count] = loop;
-    problem.whole.bands[count++] = range_turns(loop);
+    if (count < MAX_BANDS && is_wide_only(&product, loop) && range_turns(loop) != 0) {
+      product.bands[count] = loop;
+      problem.whole.bands[count++] = range_turns(loop);
+    } else {
+      *(node_is_inside(product.wide, loop) ? &problem.products : &problem.sweeps) *=
+          (gdouble)(loop->bounds.max + 1);
+    }
   }
   product.choice = choose_tile(&problem);
   return product;
@@ -139,18 +145,14 @@ static gboolean find_product(const Nest *nest, Product *best) {
 }
 
 /* Where the operand is a dense panel already, a copy would change nothing. */
-static gboolean gains_by_packing(const Nest *nest, const Product *product, LoadPattern along) {
+static gboolean gains_by_packing(const Product *product, LoadPattern along) {
   Tile tile = product->choice.tile;
   gboolean has_bands = tile.bands[0] * tile.bands[1] > 1;
   gboolean dense = product->wide->op == OP_LOAD && product->wide->src[0]->n_src == 2 &&
                    along.adjacent == 1 && !has_bands &&
                    range_turns(product->columns) == tile.columns;
-  gint64 reads = product->choice.row_tiles;
-  for (guint i = 0; i < nest->n_outputs; i++)
-    if (nest_axis(nest, i) != product->rows && !node_is_inside(product->wide, nest_axis(nest, i)))
-      reads = MIN(reads, PACK_REUSE) * MIN(range_turns(nest_axis(nest, i)), PACK_REUSE);
   gboolean is_awkward = along.scattered > 0 || along.gated || has_bands;
-  return !dense && reads >= (is_awkward ? SCATTERED_REUSE : PACK_REUSE);
+  return !dense && product->choice.reads >= (is_awkward ? SCATTERED_REUSE : PACK_REUSE);
 }
 
 /* How many tiles of rows make a block, or 0 if blocks gain nothing. Where the narrow factor is
@@ -160,7 +162,7 @@ static gint64 tiles_per_block(const Nest *nest, const Product *product) {
   Node *last = nodes_last(nest->axes);
   Tile tile = product->choice.tile;
   gint64 bytes = range_turns(last) * scalar_size(node_scalar(product->narrow));
-  gint64 tiles = product->choice.row_tiles;
+  gint64 tiles = (gint64)ceil_div(range_turns(product->rows), tile.rows);
   if (product->reduce->n_src != 2 || loads_along(product->narrow, last).scattered == 0 ||
       range_turns(last) < LONG_REDUCTION || tiles < TILES_PER_BLOCK ||
       tile.bands[0] * tile.bands[1] > 1 ||
@@ -236,7 +238,7 @@ gboolean tile_product(Plan *plan, gdouble work) {
   if (!find_product(nest, &product))
     return FALSE;
   LoadPattern along = loads_along(product.wide, product.columns);
-  gboolean packs = gains_by_packing(nest, &product, along);
+  gboolean packs = gains_by_packing(&product, along);
   if (along.scattered > along.strided && !packs &&
       loads_along(nest->result, nodes_last(nest->axes)).scattered == 0)
     return FALSE;

@@ -23,7 +23,7 @@ enum {
 #define FAR_LOAD_COST 1.8 /* from a panel that has left the cache */
 #define NEAR_LOAD_COST 0.6
 #define COPY_COST 3.0
-#define SLOW_ROW_COST 5.0
+#define SLOW_ROW_COST 1.5
 static const gdouble store_costs[] = {
     [STORED_BY_COLUMNS] = 4, [STORED_BY_ROWS] = 24, [STORED_APART] = 64};
 
@@ -58,13 +58,13 @@ static TileChoice cost_tile(const TileProblem *problem, Tile tile) {
   gdouble step = step_cost(problem, tile);
   gdouble copy = accesses * problem->read_cost * COPY_COST;
   gdouble stores = accesses * (gdouble)tile.rows * store_costs[problem->storage];
-  gint64 row_tiles = tiles_along(whole.rows, tile.rows);
-  gdouble panels = (gdouble)tiles_along(whole.columns, tile.columns) *
+  gdouble reads = problem->sweeps * (gdouble)tiles_along(whole.rows, tile.rows);
+  gdouble panels = problem->products * (gdouble)tiles_along(whole.columns, tile.columns) *
                    (gdouble)tiles_along(whole.bands[0], tile.bands[0]) *
                    (gdouble)tiles_along(whole.bands[1], tile.bands[1]);
   gdouble terms = (gdouble)problem->terms;
-  return (TileChoice){tile, panels * (terms * copy + (gdouble)row_tiles * (terms * step + stores)),
-                      row_tiles, (gint64)ceil(REPAYING_FACTOR * copy / step)};
+  return (TileChoice){tile, panels * (terms * copy + reads * (terms * step + stores)), reads,
+                      (gint64)ceil(REPAYING_FACTOR * copy / step)};
 }
 
 static gboolean can_cut(const TileProblem *problem, gint64 turns, gint64 tile) {

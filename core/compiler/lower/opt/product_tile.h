@@ -25,13 +25,15 @@ typedef struct {
   gboolean has_slow_rows; /* the broadcast factor has gates, or must be computed */
   gboolean may_pad;       /* with idle lanes */
   gboolean may_overlap;   /* one tile with the next */
+  /* The turns of the other output loops: those that read the same panels again, and the rest. */
+  gdouble sweeps, products;
 } TileProblem;
 
 typedef struct {
   Tile tile;
-  gdouble cost;     /* of the whole product, in multiply-adds of a register */
-  gint64 row_tiles; /* that share one panel */
-  gint64 repaying;  /* how many of those make packing it a small part of their time */
+  gdouble cost;    /* of the whole product, in multiply-adds of a register */
+  gdouble reads;   /* the tiles that share one panel */
+  gint64 repaying; /* how many of those make packing it a small part of their time */
 } TileChoice;
 
 TileChoice choose_tile(const TileProblem *problem);
