@@ -382,7 +382,17 @@ Memory *memory_copy_written(const Memory *memory, const Program *program) {
   for (guint number = 0; number < program->kernels->len; number++)
     if (!mark_written(program_kernel(program, number)->graph, is_written, memory->arrays->len))
       return memory_copy(memory);
-  return copy_some(memory, is_written);
+  for (guint slot = 0; slot < memory->arrays->len; slot++)
+    is_written[program_buffer(program, slot)->home] |= is_written[slot];
+  for (guint slot = 0; slot < memory->arrays->len; slot++)
+    is_written[slot] &= program_buffer(program, slot)->home == slot;
+  Memory *copy = copy_some(memory, is_written);
+  for (guint slot = 0; slot < memory->arrays->len; slot++) {
+    Array *home = array_share(memory_array(copy, program_buffer(program, slot)->home));
+    array_free(memory_array(copy, slot));
+    copy->arrays->pdata[slot] = home;
+  }
+  return copy;
 }
 
 void memory_free(Memory *memory) {

@@ -42,7 +42,8 @@ void program_free(Program *program) {
 guint program_add_buffer(Program *program, const char *name, BufferRole role, ScalarType type,
                          guint rank, const gint64 *shape, GBytes *data) {
   BufferInfo *buffer = g_new(BufferInfo, 1);
-  *buffer = (BufferInfo){g_strdup(name), role, type, rank, .data = data};
+  *buffer = (BufferInfo){g_strdup(name), role, type, rank, .data = data,
+ .home = program->buffers->len};
   for (guint axis = 0; axis < rank; axis++)
     buffer->shape[axis] = shape[axis];
   g_ptr_array_add(program->buffers, buffer);
@@ -70,6 +71,13 @@ gint program_find_variable(const Program *program, const char *name) {
       return (gint)i;
   }
   return -1;
+}
+
+gboolean program_shares_memory(const Program *program) {
+  for (guint slot = 0; slot < program->buffers->len; slot++)
+    if (program_buffer(program, slot)->home != slot)
+      return TRUE;
+  return FALSE;
 }
 
 gint64 buffer_count(const BufferInfo *buffer) {

@@ -1,6 +1,7 @@
 /* What a guard, or the condition of a pass, can ask of the compilation. Outside one, each is 0. */
 #include "core/compiler/lower/helpers.h"
 #include "core/compiler/pipeline/vocabulary.h"
+#include "core/compiler/schedule/reuse.h"
 
 #define READER(name, value)                       \
   static gint64 name(gconstpointer environment) { \
@@ -22,6 +23,7 @@ READER(whole_vectors, keeps_vectors(lowering))
 READER(has_user_rules, lowering->recipe->user_rules->len > 0)
 READER(has_variables, lowering->program->variables->len > 0)
 READER(writes_in_place, assigns(lowering->program->graph))
+READER(has_intermediates, may_reuse_memory(lowering->program))
 READER(has_options, lowering->kernel != NULL && g_strcmp0(lowering->kernel->options, "none") != 0)
 
 const Fact compiler_facts[] = {
@@ -30,5 +32,5 @@ const Fact compiler_facts[] = {
     {"target.masked_access", masked_access},     {"target.vector_bytes", vector_bytes},
     {"target.keeps_vectors", whole_vectors},     {"program.has_user_rules", has_user_rules},
     {"program.has_variables", has_variables},    {"program.writes_in_place", writes_in_place},
-    {"kernel.has_options", has_options},         {NULL},
+    {"program.has_large_intermediates", has_intermediates}, {"kernel.has_options", has_options},         {NULL},
 };

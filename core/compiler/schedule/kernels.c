@@ -1,6 +1,7 @@
 /* The kernels of a scheduled graph. */
 #include "core/compiler/schedule/kernels.h"
 #include "core/compiler/schedule/helpers.h"
+#include "core/compiler/schedule/reuse.h"
 #include "core/compiler/shape/dim.h"
 #include "core/ir/arg.h"
 #include "core/ir/build.h"
@@ -58,4 +59,5 @@ void schedule_collect_kernels(Program *program, Node *scheduled) {
     g_autofree char *name = name_kernel(assign, uses);
     program_add_kernel(program, name, build_sink(program->store, &assign, 1));
   }
+  schedule_share_memory(program, scheduled);
 }

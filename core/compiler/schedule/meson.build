@@ -4,6 +4,7 @@ sources = files(
   'indices.c',
   'kernels.c',
   'padding.c',
+  'reuse.c',
   'splitting.c',
   'views.c',
 )
