@@ -5,6 +5,8 @@ GQuark uopviz_error_quark(void) {
 }
 
 gboolean fail(GError **error, ErrorCode code, const char *format, ...) {
+  if (error == NULL)
+    return FALSE;
   va_list arguments;
   va_start(arguments, format);
   g_propagate_error(error, g_error_new_valist(UOPVIZ_ERROR, (gint)code, format, arguments));

@@ -47,20 +47,22 @@ typedef struct {
   const char *name;  /* of a variable, a buffer or a tensor core; else NULL */
 } NodeSpec;
 
+/* A first lowering spends a tenth of its time in the page faults for nodes, so they are packed. */
 struct Node {
-  Op op;
+  Op op : 8;
   DType dtype;
   guint n_src, n_arg;
-  Node *const *src;
+  guint32 id;     /* dense, from 0; a source's is below its user's. Never order by it */
+  guint32 height; /* the longest path to a leaf */
   const gint64 *arg;
   const char *name;
 
-  guint32 id;           /* dense, from 0; a source's is below its user's. Never order by it */
-  guint32 height;       /* the longest path to a leaf */
   guint64 hash;         /* of the structure, so the same in every store */
   const Shape *shape;   /* of rank 0 unless this is a tensor */
   const ScopeSet *open; /* the loops and IFs that this node is inside */
   Bounds bounds;
+
+  Node *src[];
 };
 
 Store *store_new(void);

@@ -227,23 +227,21 @@ static void grow(Store *store) {
   }
 }
 
-/* Its sources and its argument follow it in memory. */
+/* Its argument follows its sources in memory. */
 static Node *make_node(Store *store, const NodeSpec *spec, guint64 hash) {
   struct Node *node = arena_alloc(store->arena, sizeof *node + spec->n_arg * sizeof(gint64) +
                                                     spec->n_src * sizeof(Node *));
-  gint64 *arg = (gint64 *)(node + 1);
-  Node **src = (Node **)(gpointer)(arg + spec->n_arg);
+  gpointer arg = node->src + spec->n_src;
   guint32 height = 0;
   for (guint i = 0; i < spec->n_src; i++) {
-    src[i] = spec->src[i];
-    height = MAX(height, src[i]->height + 1);
+    node->src[i] = spec->src[i];
+    height = MAX(height, spec->src[i]->height + 1);
   }
   node->op = spec->op;
   node->dtype = spec->dtype;
   node->n_src = spec->n_src;
   node->n_arg = spec->n_arg;
-  node->src = spec->n_src > 0 ? src : NULL;
-  node->arg = spec->n_arg > 0 ? memcpy(arg, spec->arg, spec->n_arg * sizeof *arg) : NULL;
+  node->arg = spec->n_arg > 0 ? memcpy(arg, spec->arg, spec->n_arg * sizeof(gint64)) : NULL;
   if (spec->name != NULL)
     node->name = arena_strndup(store->arena, spec->name, strlen(spec->name));
   node->id = store->size;

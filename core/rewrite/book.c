@@ -308,7 +308,7 @@ static const RuleIndex *build_index(RuleBook *book, const GPtrArray *rules) {
   index->has_only_transforms = TRUE;
   for (guint i = 0; i < rules->len; i++) {
     const Rule *rule = rules->pdata[i];
-    roots[i] = rule_book_is_enabled(book, rule) ? rule->pattern->ops : 0;
+    roots[i] = rule_book_is_enabled(book, rule) ? rule->filter.roots : 0;
     index->has_only_transforms &= rule->is_transform;
     index->ops |= roots[i];
     for (OpSet ops = roots[i]; ops != 0;)

@@ -1,5 +1,7 @@
 #include "core/rewrite/rule.h"
 
+#define EVERY_OP G_MAXUINT64
+
 /* The scalar types of the nodes that it can match, or more. */
 static guint32 scalars_of(const Pattern *pattern) {
   guint32 scalars = pattern->types.scalars;
@@ -18,14 +20,14 @@ static void require_type(Filter *filter, TypeSet types) {
 
 static void require_source(Filter *filter, const Pattern *root, guint position) {
   const Pattern *source = root->sources[MIN(position, root->n_sources - 1)];
-  filter->sources[position] = source->ops;
+  filter->sources[position] = (FoldedOps)(source->ops | source->ops >> 64);
   /* The operands of a binary op have one type, so it does not matter which way round they are. */
   if (position == 0 || (root->ops & ~OPS_BINARY) == 0)
     filter->excluded |= (guint64)(ALL_TYPES.scalars & ~scalars_of(source)) << TRAIT_FIRST_SCALAR;
 }
 
 Filter filter_for(const Pattern *pattern) {
-  Filter filter = {0, {OPS_ANY, OPS_ANY, OPS_ANY}};
+  Filter filter = {0, {EVERY_OP, EVERY_OP, EVERY_OP}, pattern->ops};
   require_type(&filter, pattern->types);
   while (pattern->kind == PATTERN_NAMED) {
     pattern = pattern->sources[0];
@@ -46,10 +48,10 @@ Outline outline_of(Node *node) {
                          (guint64)type_form(node->dtype) << TRAIT_FORM |
                          G_GUINT64_CONSTANT(1) << (TRAIT_SOURCES + count),
                      node_is(node, OPS_COMMUTATIVE),
-                     {OPS_ANY, OPS_ANY, OPS_ANY}};
+                     {EVERY_OP, EVERY_OP, EVERY_OP}};
   if (count > 0)
     outline.traits |= G_GUINT64_CONSTANT(1) << (TRAIT_FIRST_SCALAR + node_scalar(node->src[0]));
   for (guint i = 0; i < count; i++)
-    outline.sources[i] = (OpSet)1 << node->src[i]->op;
+    outline.sources[i] = (FoldedOps)1 << node->src[i]->op % 64;
   return outline;
 }

@@ -16,16 +16,21 @@ enum {
   TRAIT_SOURCES = TRAIT_FORM + 3,                     /* how many, up to FILTERED_SOURCES */
 };
 
+/* An OpSet in one word. Ops that share a bit only let a few more nodes pass. */
+typedef guint64 FoldedOps;
+
 typedef struct {
-  guint64 excluded;                /* traits */
-  OpSet sources[FILTERED_SOURCES]; /* the ops that each may have */
+  guint64 excluded;                    /* traits */
+  FoldedOps sources[FILTERED_SOURCES]; /* the ops that each may have */
+  OpSet roots;
 } Filter;
 
-/* What a filter sees of a node. A source that it lacks has every op. */
+/* What a filter sees of a node, whose op is taken to be among its `roots`. A source that the node
+ * lacks has every op. */
 typedef struct {
   guint64 traits;
   gboolean commutes;
-  OpSet sources[FILTERED_SOURCES];
+  FoldedOps sources[FILTERED_SOURCES];
 } Outline;
 
 struct Pattern;
@@ -34,7 +39,7 @@ Filter filter_for(const struct Pattern *pattern);
 Outline outline_of(Node *node);
 
 static inline gboolean filter_passes(const Filter *filter, const Outline *outline) {
-  const OpSet *wanted = filter->sources, *found = outline->sources;
+  const FoldedOps *wanted = filter->sources, *found = outline->sources;
   if ((filter->excluded & outline->traits) != 0)
     return FALSE;
   if ((wanted[0] & found[0]) != 0 && (wanted[1] & found[1]) != 0)

@@ -23,7 +23,7 @@ typedef struct {
   gboolean pattern_only; /* while the sources under a `*` are checked */
 } Matcher;
 
-static gboolean solve(Matcher *matcher, const Goal *goal);
+static gboolean solve_goal(Matcher *matcher, const Goal *goal);
 
 static gboolean note(Matcher *matcher, Miss found) {
   Miss *miss = matcher->attempt->miss;
@@ -81,6 +81,10 @@ static gboolean conclude(Matcher *matcher) {
 }
 
 /* The pattern */
+
+static inline gboolean solve(Matcher *matcher, const Goal *goal) {
+  return goal != NULL ? solve_goal(matcher, goal) : matcher->pattern_only || conclude(matcher);
+}
 
 static gboolean solve_sources(Matcher *matcher, const Goal *goal, guint count, gboolean swapped) {
   Goal goals[MAX_PATTERN_SOURCES];
@@ -146,16 +150,14 @@ static gboolean is_the_literal(const Pattern *pattern, Node *constant) {
          value_same(node_scalar(constant), value, node_value(constant));
 }
 
-/* Seldom called, and kept from crowding the registers of solve(). */
+/* Seldom called, and kept from crowding the registers of solve_goal(). */
 G_GNUC_NO_INLINE static gboolean have_one_op(Node *a, Node *b) {
   return a->op == b->op && a->n_arg == b->n_arg && g_strcmp0(a->name, b->name) == 0 &&
          (a->n_arg == 0 || memcmp(a->arg, b->arg, a->n_arg * sizeof *a->arg) == 0) &&
          (!node_is(a, OPS(CAST) | OPS(BITCAST)) || a->dtype.scalar == b->dtype.scalar);
 }
 
-static gboolean solve(Matcher *matcher, const Goal *goal) {
-  if (goal == NULL)
-    return matcher->pattern_only || conclude(matcher);
+static gboolean solve_goal(Matcher *matcher, const Goal *goal) {
   const Pattern *pattern = goal->pattern;
   Node *node = goal->node;
   if (!node_is(node, pattern->ops))

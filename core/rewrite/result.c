@@ -307,10 +307,8 @@ Node *term_call_helper(Attempt *attempt, const Term *call) {
                        &attempt->complaint);
 }
 
-Node *build_term(Attempt *attempt, const Term *term, Place place) {
+static Node *computed_node(Attempt *attempt, const Term *term, Place place) {
   Item item;
-  if (term->kind == TERM_BINDING && !term->numeric)
-    return attempt->bindings[term->binding];
   if (term->kind == TERM_VARIABLE || term->kind == TERM_ITEM)
     return term_item(attempt, term, &item) ? build_item(attempt, &item, place) : NULL;
   if (term->numeric)
@@ -330,12 +328,17 @@ Node *build_term(Attempt *attempt, const Term *term, Place place) {
   }
 }
 
+Node *build_term(Attempt *attempt, const Term *term, Place place) {
+  return term->kind == TERM_BINDING && !term->numeric ? attempt->bindings[term->binding]
+                                                      : computed_node(attempt, term, place);
+}
+
 Node *term_result(Attempt *attempt) {
   Node *root = attempt->bindings[ROOT_BINDING];
   const Term *term = attempt->rule->result;
-  Node *result = build_term(attempt, term, (Place){root->dtype});
-  if (term->kind != TERM_HELPER)
-    result = convert(attempt, result, root->dtype);
+  Node *result = term->kind == TERM_HELPER
+                     ? term_call_helper(attempt, term)
+                     : convert(attempt, build_term(attempt, term, (Place){root->dtype}), root->dtype);
   /* The node's users are rebuilt unchecked, and would pick lanes that are not there. */
   if (result != NULL && result->dtype.lanes != root->dtype.lanes)
     return complain(attempt, "the result has other lanes than the node that it would replace");

@@ -168,18 +168,23 @@ static void record_firing(Rewriter *rewriter, const Rule *rule, Node *before, No
     fail_by_growth(rewriter, rewriter->pass, before);
 }
 
-static Node *try_rule(Rewriter *rewriter, const Rule *rule, Node *node, Miss *miss) {
+/* `clock` is when the attempt just before this one ended, if that was timed; else 0. */
+static Node *try_rule(Rewriter *rewriter, const Rule *rule, Node *node, Miss *miss,
+                      guint64 *clock) {
   Node *bindings[MAX_BINDINGS];
   Attempt attempt = {rule, rewriter->store, rewriter, miss, bindings};
   RuleCost *cost = &rewriter->journal.costs[rule->index];
   guint64 weight = ++cost->attempts <= ALWAYS_TIMED        ? 1
                    : cost->attempts % TIMING_INTERVAL == 0 ? TIMING_INTERVAL
                                                            : 0;
-  if (weight == 0 || !rewriter->recording)
+  if (weight == 0 || !rewriter->recording) {
+    *clock = 0;
     return attempt_rule(&attempt, node);
-  guint64 start = now();
+  }
+  guint64 start = *clock != 0 ? *clock : now();
   Node *result = attempt_rule(&attempt, node);
-  cost->nanoseconds += (now() - start) * weight;
+  *clock = now();
+  cost->nanoseconds += (*clock - start) * weight;
   return result;
 }
 
@@ -188,13 +193,14 @@ static Node *first_match(Rewriter *rewriter, const RuleTable *table, Node *node,
                          Miss *miss) {
   Outline outline = outline_of(node);
   const Rule *watched = rewriter->watch.rule;
+  guint64 clock = 0;
   for (guint i = 0; i < table->n_sets; i++) {
     const RuleIndex *set = table->sets[i];
     for (guint k = set->first[node->op], end = set->first[node->op + 1]; k < end; k++) {
       const Rule *candidate = set->rules[k];
       if (!filter_passes(&candidate->filter, &outline) && candidate != watched)
         continue;
-      Node *result = try_rule(rewriter, candidate, node, candidate == watched ? miss : NULL);
+      Node *result = try_rule(rewriter, candidate, node, candidate == watched ? miss : NULL, &clock);
       if (rewriter->failure != NULL)
         return NULL;
       if (result != NULL && !is_skipped(rewriter, candidate, node)) {

@@ -110,10 +110,3 @@ gboolean has_source_in(Node *node, GHashTable *set) {
       return TRUE;
   return FALSE;
 }
-
-GHashTable *positions_of(const GPtrArray *nodes) {
-  GHashTable *positions = g_hash_table_new(NULL, NULL);
-  for (guint i = 0; i < nodes->len; i++)
-    g_hash_table_insert(positions, node_key(nodes_at(nodes, i)), GUINT_TO_POINTER(i + 1));
-  return positions;
-}

@@ -57,10 +57,3 @@ static inline Node *nodes_last(const GPtrArray *nodes) {
 }
 
 gboolean has_source_in(Node *node, GHashTable *set);
-
-/* Each node's position in `nodes`, for position_in(), which gives -1 for any other node. */
-GHashTable *positions_of(const GPtrArray *nodes);
-
-static inline gint position_in(GHashTable *positions, Node *node) {
-  return GPOINTER_TO_INT(g_hash_table_lookup(positions, node)) - 1;
-}
