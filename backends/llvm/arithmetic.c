@@ -36,7 +36,7 @@ static LLVMValueRef scalar_constant(LLVMContextRef context, ScalarType type, Val
 
 LLVMValueRef llvm_value(const Function *function, const Instruction *instruction) {
   if (instruction->op != OP_CONST)
-    return function->values[instruction->number];
+    return llvm_import(function, function->values[instruction->number]);
   LLVMValueRef lanes[MAX_PIECE_LANES];
   for (guint i = 0; i < instruction->lanes; i++)
     lanes[i] = scalar_constant(function->unit->context, instruction->type, instruction->values[i]);

@@ -4,7 +4,10 @@
 
 #include "backends/runtime/host.h"
 
-enum { PTX_KERNEL_CONVENTION = 71, HUGE_BLOCK_INSTRUCTIONS = 128 };
+enum { PTX_KERNEL_CONVENTION = 71 };
+
+/* In instructions. Past the first two, LLVM's quadratic passes would take most of the time. */
+enum { LONG_BLOCK = 4000, LONG_KERNEL = 20000, CUT_BLOCK = 500 };
 
 /* The signature */
 
@@ -51,7 +54,7 @@ static LLVMValueRef name_parameter(Function *function, guint position, const cha
   return parameter;
 }
 
-static LLVMValueRef bind_buffer(Function *function, const Buffer *buffer, guint position) {
+LLVMValueRef function_bind_buffer(Function *function, const Buffer *buffer, guint position) {
   add_attribute(function, position + 1, "noalias", 0);
   add_attribute(function, position + 1, "align", ARRAY_ALIGNMENT);
   if (!buffer->written)
@@ -73,8 +76,9 @@ static void bind_parameters(Function *function) {
   for (guint i = 0; i < code->buffers->len; i++) {
     const Buffer *buffer = code_buffer(code, i);
     set_origin(function, buffer->origin);
-    function->buffers[i] = buffer_is_parameter(buffer) ? bind_buffer(function, buffer, position++)
-                                                       : llvm_storage(function, buffer);
+    function->buffers[i] = buffer_is_parameter(buffer)
+                               ? function_bind_buffer(function, buffer, position++)
+                               : llvm_storage(function, buffer);
   }
   function->first_variable = position;
   for (guint i = 0; i < code->variables->len; i++)
@@ -85,11 +89,12 @@ static void bind_parameters(Function *function) {
 
 static void add_subprogram(Function *function) {
   const LlvmUnit *unit = function->unit;
-  const char *name = function->code->name;
+  gsize length = 0;
+  const char *name = LLVMGetValueName2(function->function, &length);
   LLVMMetadataRef type =
       LLVMDIBuilderCreateSubroutineType(unit->debug, unit->file, NULL, 0, LLVMDIFlagZero);
   LLVMSetSubprogram(function->function,
-                    LLVMDIBuilderCreateFunction(unit->debug, unit->file, name, strlen(name), "", 0,
+                    LLVMDIBuilderCreateFunction(unit->debug, unit->file, name, length, "", 0,
                                                 unit->file, 0, type, FALSE, TRUE, 0, LLVMDIFlagZero,
                                                 TRUE));
 }
@@ -154,9 +159,10 @@ static void build_end(Function *function, const Instruction *opener) {
   LLVMPositionBuilderAtEnd(function->builder, function->exits[opener->number]);
 }
 
-/* Short blocks keep the time to compile a huge kernel linear. */
+/* LLVM does not merge a block whose address is taken into the one before. */
 static void cut_block(Function *function) {
   LLVMBasicBlockRef rest = function_add_block(function, "rest");
+  LLVMBlockAddress(function->function, rest);
   LLVMBuildBr(function->builder, rest);
   LLVMPositionBuilderAtEnd(function->builder, rest);
 }
@@ -210,26 +216,59 @@ LLVMValueRef llvm_declare_kernel(LlvmUnit *unit, const Code *code) {
   return LLVMAddFunction(unit->module, code->name, kernel_type(unit, code));
 }
 
+void function_begin(Function *function, LLVMValueRef declared) {
+  function->function = declared;
+  function->builder = begin_body(function->unit, declared);
+  add_function_attributes(function);
+  if (function->unit->debug != NULL)
+    add_subprogram(function);
+  set_origin(function, -1);
+}
+
+void function_build(Function *function, const Instruction *instruction) {
+  set_origin(function, instruction->origin);
+  function->values[instruction->number] = build_instruction(function, instruction);
+}
+
+void function_end(Function *function) {
+  set_origin(function, -1);
+  LLVMBuildRetVoid(function->builder);
+  LLVMDisposeBuilder(function->builder);
+}
+
+static gboolean is_long(const Code *code) {
+  guint start = 0;
+  for (guint i = 0; i < code->body->len && i - start <= LONG_BLOCK; i++)
+    if (code_instruction(code, i)->block != code_instruction(code, start)->block)
+      start = i;
+  return code->body->len - start > LONG_BLOCK || code->body->len > LONG_KERNEL;
+}
+
+/* Short blocks are enough for PTX, whose registers LLVM does not allocate. */
+static void build_body(Function *function) {
+  const Code *code = function->code;
+  gboolean needs_cuts = is_long(code);
+  if (needs_cuts && !function->unit->is_gpu) {
+    llvm_build_in_parts(function);
+    return;
+  }
+  for (guint i = 0; i < code->body->len; i++) {
+    if (needs_cuts && (i + 1) % CUT_BLOCK == 0)
+      cut_block(function);
+    function_build(function, code_instruction(code, i));
+  }
+}
+
 LLVMValueRef llvm_add_kernel(LlvmUnit *unit, const Code *code) {
   g_autofree LLVMValueRef *values = g_new0(LLVMValueRef, code->body->len);
   g_autofree LLVMBasicBlockRef *exits = g_new0(LLVMBasicBlockRef, code->body->len);
   g_autofree LLVMValueRef *buffers = g_new0(LLVMValueRef, code->buffers->len);
-  LLVMValueRef kernel = llvm_declare_kernel(unit, code);
-  Function function = {unit, code, kernel, begin_body(unit, kernel), values, exits, buffers};
-  add_function_attributes(&function);
-  if (unit->debug != NULL)
-    add_subprogram(&function);
+  Function function = {unit, code, .values = values, .exits = exits, .buffers = buffers};
+  function_begin(&function, llvm_declare_kernel(unit, code));
   bind_parameters(&function);
-  for (guint i = 0; i < code->body->len; i++) {
-    set_origin(&function, code_instruction(code, i)->origin);
-    if (unit->is_huge && (i + 1) % HUGE_BLOCK_INSTRUCTIONS == 0)
-      cut_block(&function);
-    values[i] = build_instruction(&function, code_instruction(code, i));
-  }
-  set_origin(&function, -1);
-  LLVMBuildRetVoid(function.builder);
-  LLVMDisposeBuilder(function.builder);
-  return kernel;
+  build_body(&function);
+  function_end(&function);
+  return function.function;
 }
 
 /* The entry */

@@ -6,6 +6,8 @@
 /* NVPTX's address spaces. */
 enum { LLVM_GENERIC = 0, LLVM_GLOBAL = 1, LLVM_SHARED = 3 };
 
+typedef struct Frame Frame;
+
 typedef struct {
   LlvmUnit *unit;
   const Code *code;
@@ -15,12 +17,20 @@ typedef struct {
   LLVMBasicBlockRef *exits; /* the same: what follows a RANGE's or an IF's block */
   LLVMValueRef *buffers;    /* by a Buffer's number */
   guint first_variable;     /* among the parameters */
+  Frame *frame;             /* NULL unless the kernel is in parts */
 } Function;
 
 LLVMValueRef llvm_add_kernel(LlvmUnit *unit, const Code *code);
 /* One whose code is elsewhere. */
 LLVMValueRef llvm_declare_kernel(LlvmUnit *unit, const Code *code);
 void llvm_add_entry(LlvmUnit *unit, const Code *code, LLVMValueRef kernel);
+
+/* Makes `declared` the function, and starts its body. */
+void function_begin(Function *function, LLVMValueRef declared);
+/* Gives the parameter at `position`, which nothing else points into. */
+LLVMValueRef function_bind_buffer(Function *function, const Buffer *buffer, guint position);
+void function_build(Function *function, const Instruction *instruction);
+void function_end(Function *function);
 
 /* A new block, placed after the current one. */
 LLVMBasicBlockRef function_add_block(Function *function, const char *name);
@@ -41,6 +51,13 @@ LLVMValueRef llvm_elementwise(Function *function, const Instruction *instruction
 static inline LLVMTypeRef type_of(const Function *function, const Instruction *instruction) {
   return llvm_type(function->unit->context, instruction->type, instruction->lanes);
 }
+
+/* parts.c */
+
+/* The body of a long kernel for the host. */
+void llvm_build_in_parts(Function *kernel);
+/* `value`, which another part may have made. */
+LLVMValueRef llvm_import(const Function *function, LLVMValueRef value);
 
 /* shuffle.c */
 

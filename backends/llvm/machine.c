@@ -12,10 +12,6 @@
 
 /* The lowering has already unrolled and vectorised, and what it chose is what should be timed. */
 #define PASSES "function(sroa,early-cse,instsimplify,simplifycfg,loop-mssa(licm),adce)"
-#define QUICK_PASSES "function(sroa)"
-
-/* LLVM's optimising code generator takes time quadratic in the length of a block. */
-enum { MAX_OPTIMISED_BLOCK = 4000, MAX_OPTIMISED_KERNEL = 20000 };
 
 Capabilities llvm_capabilities(const Target *target) {
   if (target->has_work_groups)
@@ -70,8 +66,7 @@ void llvm_register_targets(void) {
 }
 
 static LLVMTargetMachineRef machine_new(const char *triple, const char *processor,
-                                        const char *features, LLVMCodeGenOptLevel level,
-                                        GError **error) {
+                                        const char *features, GError **error) {
   llvm_register_targets();
   LLVMTargetRef target = NULL;
   char *message = NULL;
@@ -79,15 +74,15 @@ static LLVMTargetMachineRef machine_new(const char *triple, const char *processo
     fail_with_message(ERROR_UNAVAILABLE, message, error);
     return NULL;
   }
-  return LLVMCreateTargetMachine(target, triple, processor, features, level, LLVMRelocPIC,
-                                 LLVMCodeModelSmall);
+  return LLVMCreateTargetMachine(target, triple, processor, features, LLVMCodeGenLevelDefault,
+                                 LLVMRelocPIC, LLVMCodeModelSmall);
 }
 
-static LLVMTargetMachineRef host_machine_new(LLVMCodeGenOptLevel level, GError **error) {
+static LLVMTargetMachineRef host_machine_new(GError **error) {
   char *triple = LLVMGetDefaultTargetTriple();
   char *processor = LLVMGetHostCPUName();
   char *features = LLVMGetHostCPUFeatures();
-  LLVMTargetMachineRef machine = machine_new(triple, processor, features, level, error);
+  LLVMTargetMachineRef machine = machine_new(triple, processor, features, error);
   LLVMDisposeMessage(triple);
   LLVMDisposeMessage(processor);
   LLVMDisposeMessage(features);
@@ -111,13 +106,12 @@ static gboolean has_fp8_product(const Code *code) {
 }
 
 /* The oldest architecture that has the instructions; the driver builds PTX for any later one. */
-static LLVMTargetMachineRef gpu_machine_new(const Code *const *codes, guint count,
-                                            LLVMCodeGenOptLevel level, GError **error) {
+static LLVMTargetMachineRef gpu_machine_new(const Code *const *codes, guint count, GError **error) {
   gboolean fp8 = FALSE;
   for (guint i = 0; i < count; i++)
     fp8 |= has_fp8_product(codes[i]);
   return machine_new("nvptx64-nvidia-cuda", fp8 ? "sm_89" : "sm_80", fp8 ? "+ptx84" : "+ptx70",
-                     level, error);
+                     error);
 }
 
 /* Modules */
@@ -158,23 +152,11 @@ static gboolean verify(const LlvmUnit *unit, GError **error) {
   return TRUE;
 }
 
-static gboolean is_huge(const Code *code) {
-  guint start = 0;
-  for (guint i = 0; i < code->body->len && i - start <= MAX_OPTIMISED_BLOCK; i++)
-    if (code_instruction(code, i)->block != code_instruction(code, start)->block)
-      start = i;
-  return code->body->len - start > MAX_OPTIMISED_BLOCK || code->body->len > MAX_OPTIMISED_KERNEL;
-}
-
 LlvmUnit *llvm_unit_new(const Capabilities *capabilities, const Code *const *codes, guint count,
                         gboolean keep_lines, GError **error) {
   g_autoptr(LlvmUnit) unit = g_new0(LlvmUnit, 1);
   unit->is_gpu = capabilities->has_work_groups;
-  for (guint i = 0; i < count; i++)
-    unit->is_huge |= is_huge(codes[i]);
-  LLVMCodeGenOptLevel level = unit->is_huge ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
-  unit->machine =
-      unit->is_gpu ? gpu_machine_new(codes, count, level, error) : host_machine_new(level, error);
+  unit->machine = unit->is_gpu ? gpu_machine_new(codes, count, error) : host_machine_new(error);
   if (unit->machine == NULL)
     return NULL;
   add_module(unit);
@@ -192,7 +174,7 @@ LlvmUnit *llvm_unit_new(const Capabilities *capabilities, const Code *const *cod
 
 LlvmUnit *llvm_unit_from_assembly(const Code *code, const char *assembly, GError **error) {
   g_autoptr(LlvmUnit) unit = g_new0(LlvmUnit, 1);
-  if ((unit->machine = host_machine_new(LLVMCodeGenLevelDefault, error)) == NULL)
+  if ((unit->machine = host_machine_new(error)) == NULL)
     return NULL;
   add_module(unit);
   LLVMSetModuleInlineAsm2(unit->module, assembly, strlen(assembly));
@@ -202,7 +184,7 @@ LlvmUnit *llvm_unit_from_assembly(const Code *code, const char *assembly, GError
 
 LlvmUnit *llvm_unit_from_ir(const char *ir, GError **error) {
   g_autoptr(LlvmUnit) unit = g_new0(LlvmUnit, 1);
-  if ((unit->machine = host_machine_new(LLVMCodeGenLevelDefault, error)) == NULL)
+  if ((unit->machine = host_machine_new(error)) == NULL)
     return NULL;
   unit->context = LLVMContextCreate();
   LLVMMemoryBufferRef text = LLVMCreateMemoryBufferWithMemoryRangeCopy(ir, strlen(ir), "uopviz");
@@ -227,8 +209,7 @@ void llvm_unit_free(LlvmUnit *unit) {
 
 LLVMMemoryBufferRef llvm_unit_compile(LlvmUnit *unit, LLVMCodeGenFileType form, GError **error) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  LLVMErrorRef result =
-      LLVMRunPasses(unit->module, unit->is_huge ? QUICK_PASSES : PASSES, unit->machine, options);
+  LLVMErrorRef result = LLVMRunPasses(unit->module, PASSES, unit->machine, options);
   LLVMDisposePassBuilderOptions(options);
   LLVMMemoryBufferRef output = NULL;
   char *message = NULL;

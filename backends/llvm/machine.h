@@ -15,8 +15,7 @@ typedef struct {
   LLVMModuleRef module;
   LLVMDIBuilderRef debug; /* NULL unless lines are kept */
   LLVMMetadataRef file;
-  gboolean is_gpu;  /* NVPTX, else the host */
-  gboolean is_huge; /* too large to optimise in good time */
+  gboolean is_gpu; /* NVPTX, else the host */
 } LlvmUnit;
 
 /* Making a unit does this too. */

@@ -23,6 +23,8 @@ sources = files(
   'machine.c',
   'memory.c',
   'nvptx.c',
+  'order.c',
+  'parts.c',
   'probe.c',
   'sampling.c',
   'shuffle.c',
