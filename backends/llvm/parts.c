@@ -104,8 +104,7 @@ static guint measure_part(const Instruction *const *instructions, guint count) {
 static GPtrArray *buffers_used(const Instruction *const *instructions, guint count) {
   GPtrArray *used = g_ptr_array_new();
   for (guint i = 0; i < count; i++)
-    if (accesses_memory(instructions[i]) &&
-        !g_ptr_array_find(used, instructions[i]->buffer, NULL))
+    if (accesses_memory(instructions[i]) && !g_ptr_array_find(used, instructions[i]->buffer, NULL))
       g_ptr_array_add(used, (gpointer)instructions[i]->buffer);
   return used;
 }

@@ -38,30 +38,31 @@ static gboolean replace_agreement(Check *check, const Agreement *agreement) {
   return TRUE;
 }
 
-/* A run that reused memory has lost its intermediates, so another keeps each in its own. What that
- * shows holds for the first only if their results are the same. */
-static Memory *run_apart(const Runner *runner, const Memory *inputs, const Memory *outputs,
-                         GError **error) {
+static gboolean have_one_result(const Program *program, const Memory *one, const Memory *other) {
+  const Array *result = memory_array(one, program->output);
+  return memcmp(result->data, memory_array(other, program->output)->data, array_bytes(result)) == 0;
+}
+
+/* A run that reused memory has lost its intermediates, so another keeps each in its own. If that is
+ * right, so is the first, provided that their results are the same. */
+static gboolean check_kernels(const Runner *runner, const Memory *inputs, const Memory *outputs,
+                              Agreement *kernels, GError **error) {
+  const Program *program = runner->program;
+  if (!program_shares_memory(program))
+    return eval_check_by_kernel(runner->allowed, program, inputs, outputs, kernels, error);
   g_autoptr(Memory) apart = memory_copy(inputs);
-  if (!backend_run_once(runner->backend, runner->program, &runner->options, apart, error))
-    return NULL;
-  const Array *first = memory_array(outputs, runner->program->output);
-  if (memcmp(first->data, memory_array(apart, runner->program->output)->data, array_bytes(first)) == 0)
-    return g_steal_pointer(&apart);
-  fail(error, ERROR_RUN, "its result changes when its intermediates do not share memory");
-  return NULL;
+  return backend_run_once(runner->backend, program, &runner->options, apart, error) &&
+         eval_check_by_kernel(runner->allowed, program, inputs, apart, kernels, error) &&
+         (!kernels->agrees || have_one_result(program, outputs, apart) ||
+          fail(error, ERROR_RUN, "its result changes when its intermediates share memory"));
 }
 
 /* What the whole has shown stays, if the kernels show nothing and it was not too much work. */
 static gboolean compare_by_kernel(Check *check, const Runner *runner, const Memory *inputs,
                                   const Memory *outputs, GError **error) {
   gboolean is_last_resort = check->agreement.is_too_deep;
-  g_autoptr(Memory) apart = NULL;
-  if (program_shares_memory(runner->program) &&
-      (outputs = apart = run_apart(runner, inputs, outputs, error)) == NULL)
-    return FALSE;
   Agreement kernels;
-  if (!eval_check_by_kernel(runner->allowed, runner->program, inputs, outputs, &kernels, error))
+  if (!check_kernels(runner, inputs, outputs, &kernels, error))
     return FALSE;
   if (!kernels.agrees)
     return replace_agreement(check, &kernels);

@@ -383,12 +383,12 @@ Memory *memory_copy_written(const Memory *memory, const Program *program) {
     if (!mark_written(program_kernel(program, number)->graph, is_written, memory->arrays->len))
       return memory_copy(memory);
   for (guint slot = 0; slot < memory->arrays->len; slot++)
-    is_written[program_buffer(program, slot)->home] |= is_written[slot];
+    is_written[program_home(program, slot)] |= is_written[slot];
   for (guint slot = 0; slot < memory->arrays->len; slot++)
-    is_written[slot] &= program_buffer(program, slot)->home == slot;
+    is_written[slot] &= !program_buffer(program, slot)->is_guest;
   Memory *copy = copy_some(memory, is_written);
   for (guint slot = 0; slot < memory->arrays->len; slot++) {
-    Array *home = array_share(memory_array(copy, program_buffer(program, slot)->home));
+    Array *home = array_share(memory_array(copy, program_home(program, slot)));
     array_free(memory_array(copy, slot));
     copy->arrays->pdata[slot] = home;
   }

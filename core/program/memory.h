@@ -27,7 +27,7 @@ gboolean memory_make_positive(Memory *memory, const Program *program, const Reci
                               gdouble least);
 Memory *memory_copy(const Memory *memory);
 /* The same, for a lowered program to run on: what no kernel stores to is shared, and each buffer
- * lies in its `home`. */
+ * lies in its program_home(). */
 Memory *memory_copy_written(const Memory *memory, const Program *program);
 void memory_free(Memory *memory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memory, memory_free)

@@ -42,8 +42,7 @@ void program_free(Program *program) {
 guint program_add_buffer(Program *program, const char *name, BufferRole role, ScalarType type,
                          guint rank, const gint64 *shape, GBytes *data) {
   BufferInfo *buffer = g_new(BufferInfo, 1);
-  *buffer = (BufferInfo){g_strdup(name), role, type, rank, .data = data,
- .home = program->buffers->len};
+  *buffer = (BufferInfo){g_strdup(name), role, type, rank, .data = data};
   for (guint axis = 0; axis < rank; axis++)
     buffer->shape[axis] = shape[axis];
   g_ptr_array_add(program->buffers, buffer);
@@ -73,9 +72,14 @@ gint program_find_variable(const Program *program, const char *name) {
   return -1;
 }
 
+guint program_home(const Program *program, guint slot) {
+  const BufferInfo *buffer = program_buffer(program, slot);
+  return buffer->is_guest ? buffer->host : slot;
+}
+
 gboolean program_shares_memory(const Program *program) {
   for (guint slot = 0; slot < program->buffers->len; slot++)
-    if (program_buffer(program, slot)->home != slot)
+    if (program_buffer(program, slot)->is_guest)
       return TRUE;
   return FALSE;
 }

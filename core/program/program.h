@@ -21,7 +21,8 @@ typedef struct {
   guint rank;
   gint64 shape[MAX_RANK]; /* at its largest, if it is symbolic */
   GBytes *data;           /* of a literal, in its form in memory */
-  guint home; /* the slot whose memory a run may keep it in: its own, or one that is dead by then */
+  gboolean is_guest;      /* a run may keep it in the memory of `host`, which is dead by then */
+  guint host;
 } BufferInfo;
 
 typedef struct {
@@ -76,7 +77,8 @@ static inline Kernel *program_kernel(const Program *program, guint number) {
 
 /* Its position in `variables`, or -1. */
 gint program_find_variable(const Program *program, const char *name);
-/* Whether some buffer's `home` is another. */
+/* The slot whose memory a run may keep this one in. */
+guint program_home(const Program *program, guint slot);
 gboolean program_shares_memory(const Program *program);
 /* The number of elements; G_MAXINT64 if that overflows. */
 gint64 buffer_count(const BufferInfo *buffer);

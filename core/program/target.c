@@ -5,11 +5,12 @@
 
 enum { KIB = 1024 };
 
-/* libm's exp2 and log2 take one lane at a time, so a CPU is faster with them decomposed. */
+/* libm's functions take one lane at a time, so a CPU is faster with most of them decomposed. Its
+ * pow is kept for being exact where the result is, as in 3 ** 2. */
 #define CPU(register_bytes, registers)                                                            \
   .has_threads = TRUE, .max_private_bytes = 16 * KIB * KIB, .vector_alu = TRUE,                   \
   .vector_bytes = (register_bytes), .vector_registers = (registers), .max_access_bytes = 4 * KIB, \
-  .native_functions = OPS(SIN) | OPS(POW)
+  .native_functions = OPS(POW), .native_in_float64 = OPS(SIN)
 
 #define GPU(threads, local_kib)                                                             \
   .has_work_groups = TRUE, .max_local_size = (threads), .max_local_bytes = (local_kib)*KIB, \

@@ -22,10 +22,11 @@ typedef struct {
   guint max_access_bytes; /* the widest load or store */
   gboolean
       aligned_access; /* a wide access has a power-of-two width, and starts at a multiple of it */
-  gboolean masked_access; /* a wide access may have a gate for each element */
-  gboolean prefers_if;    /* a gated store goes in IF and ENDIF, else in a RANGE of the if axis */
-  OpSet native_functions; /* of EXP2, LOG2, SIN and POW; the others are decomposed */
-  gboolean has_float16;   /* else half is only loaded, stored, cast and bitcast */
+  gboolean masked_access;  /* a wide access may have a gate for each element */
+  gboolean prefers_if;     /* a gated store goes in IF and ENDIF, else in a RANGE of the if axis */
+  OpSet native_functions;  /* of EXP2, LOG2, SIN and POW; the others are decomposed */
+  OpSet native_in_float64; /* further ones, for that type alone */
+  gboolean has_float16;    /* else half is only loaded, stored, cast and bitcast */
 } Target;
 
 const Target *targets(guint *count);

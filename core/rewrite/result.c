@@ -336,9 +336,10 @@ Node *build_term(Attempt *attempt, const Term *term, Place place) {
 Node *term_result(Attempt *attempt) {
   Node *root = attempt->bindings[ROOT_BINDING];
   const Term *term = attempt->rule->result;
-  Node *result = term->kind == TERM_HELPER
-                     ? term_call_helper(attempt, term)
-                     : convert(attempt, build_term(attempt, term, (Place){root->dtype}), root->dtype);
+  Node *result =
+      term->kind == TERM_HELPER
+          ? term_call_helper(attempt, term)
+          : convert(attempt, build_term(attempt, term, (Place){root->dtype}), root->dtype);
   /* The node's users are rebuilt unchecked, and would pick lanes that are not there. */
   if (result != NULL && result->dtype.lanes != root->dtype.lanes)
     return complain(attempt, "the result has other lanes than the node that it would replace");

@@ -200,7 +200,8 @@ static Node *first_match(Rewriter *rewriter, const RuleTable *table, Node *node,
       const Rule *candidate = set->rules[k];
       if (!filter_passes(&candidate->filter, &outline) && candidate != watched)
         continue;
-      Node *result = try_rule(rewriter, candidate, node, candidate == watched ? miss : NULL, &clock);
+      Node *result =
+          try_rule(rewriter, candidate, node, candidate == watched ? miss : NULL, &clock);
       if (rewriter->failure != NULL)
         return NULL;
       if (result != NULL && !is_skipped(rewriter, candidate, node)) {

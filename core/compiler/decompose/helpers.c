@@ -28,7 +28,8 @@ HELPER(spell_out_function, OPS_FUNCTION) {
   Node *node = arguments[0];
   ScalarType type = node_scalar(node);
   if (lowering != NULL && !lowering->recipe->decompose &&
-      node_is(node, lowering->target->native_functions))
+      node_is(node, lowering->target->native_functions |
+                        (type == TYPE_FLOAT64 ? lowering->target->native_in_float64 : 0)))
     return decline(rewriter, "the target has this function, and --decompose is not given");
   if (type != TYPE_FLOAT16 && type != TYPE_FLOAT32 && type != TYPE_FLOAT64)
     return decline(rewriter, "it is not of float16, float32 or float64");

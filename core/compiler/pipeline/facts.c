@@ -27,10 +27,17 @@ READER(has_intermediates, may_reuse_memory(lowering->program))
 READER(has_options, lowering->kernel != NULL && g_strcmp0(lowering->kernel->options, "none") != 0)
 
 const Fact compiler_facts[] = {
-    {"target.has_work_groups", has_work_groups}, {"target.has_threads", has_threads},
-    {"target.has_float16", has_float16},         {"target.uses_images", uses_images},
-    {"target.masked_access", masked_access},     {"target.vector_bytes", vector_bytes},
-    {"target.keeps_vectors", whole_vectors},     {"program.has_user_rules", has_user_rules},
-    {"program.has_variables", has_variables},    {"program.writes_in_place", writes_in_place},
-    {"program.has_large_intermediates", has_intermediates}, {"kernel.has_options", has_options},         {NULL},
+    {"target.has_work_groups", has_work_groups},
+    {"target.has_threads", has_threads},
+    {"target.has_float16", has_float16},
+    {"target.uses_images", uses_images},
+    {"target.masked_access", masked_access},
+    {"target.vector_bytes", vector_bytes},
+    {"target.keeps_vectors", whole_vectors},
+    {"program.has_user_rules", has_user_rules},
+    {"program.has_variables", has_variables},
+    {"program.writes_in_place", writes_in_place},
+    {"program.has_large_intermediates", has_intermediates},
+    {"kernel.has_options", has_options},
+    {NULL},
 };

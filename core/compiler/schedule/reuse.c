@@ -1,7 +1,7 @@
-/* Kernels run in the order of a toposort, so an intermediate is dead after the last kernel that reads
- * it. A later one of the same type and shape then takes over its memory, which is likely to be in
- * the cache still: its ASSIGN gets the dead BUFFER as a further source. Each keeps its own slot, so
- * a debugger can still hold every value at once. */
+/* Kernels run in the order of a toposort, so an intermediate is dead after the last kernel that
+ * reads it. A later one of the same type and shape then takes over its memory, which is likely to
+ * be in the cache still: its ASSIGN gets the dead BUFFER as a further source. Each keeps its own
+ * slot, so a debugger can still hold every value at once. */
 #include "core/compiler/schedule/reuse.h"
 
 #include "core/compiler/schedule/helpers.h"
@@ -57,8 +57,8 @@ static void add_kernel(Lifetimes *lifetimes, Node *assign) {
   }
   guint *end = end_of(lifetimes, assign);
   if (end != NULL)
-    *end = *end == UNWRITTEN && is_large_intermediate(lifetimes->program,
-                                                      (guint)(end - lifetimes->ends))
+    *end = *end == UNWRITTEN &&
+                   is_large_intermediate(lifetimes->program, (guint)(end - lifetimes->ends))
                ? now
                : KEPT;
 }
@@ -129,7 +129,8 @@ HELPER(reuse_memory, OPS(ASSIGN)) {
   Node *assign = arguments[0];
   Node *buffer = g_hash_table_lookup(rewriter_pass_state(rewriter, &chosen), assign);
   if (buffer == NULL)
-    return decline(rewriter, "it is not a large intermediate, or none of its shape is dead by then");
+    return decline(rewriter,
+                   "it is not a large intermediate, or none of its shape is dead by then");
   g_autofree Node **src = g_new(Node *, assign->n_src + 1);
   memcpy(src, assign->src, assign->n_src * sizeof(Node *));
   src[assign->n_src] = buffer;
@@ -143,9 +144,11 @@ void schedule_share_memory(Program *program, Node *scheduled) {
   g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
   for (guint kernel = 0; kernel < lifetimes.assigns->len; kernel++) {
     Node *assign = nodes_at(lifetimes.assigns, kernel), *dead = taken_over_by(assign);
-    if (dead != NULL && can_take_over(&lifetimes, kernel, dead) &&
-        g_hash_table_add(taken, end_of(&lifetimes, dead)))
-      program_buffer(program, (guint)assign->src[0]->arg[ARG_SLOT])->home =
-          program_buffer(program, (guint)dead->arg[ARG_SLOT])->home;
+    if (dead == NULL || !can_take_over(&lifetimes, kernel, dead) ||
+        !g_hash_table_add(taken, end_of(&lifetimes, dead)))
+      continue;
+    BufferInfo *guest = program_buffer(program, (guint)assign->src[0]->arg[ARG_SLOT]);
+    guest->is_guest = TRUE;
+    guest->host = program_home(program, (guint)dead->arg[ARG_SLOT]);
   }
 }

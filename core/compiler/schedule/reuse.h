@@ -6,6 +6,6 @@
 /* Whether it has enough large intermediates for one to take over another's memory. */
 gboolean may_reuse_memory(const Program *program);
 
-/* Sets each buffer's `home` from the scheduled graph. An ASSIGN that names a buffer which is still
+/* Gives buffers their hosts from the scheduled graph. An ASSIGN that names a buffer which is still
  * needed, as a user's rule could make it, keeps memory of its own. */
 void schedule_share_memory(Program *program, Node *scheduled);

@@ -24,6 +24,7 @@ typedef enum {
   REASON_NESTED,
   REASON_OPERAND,
   REASON_MASKED,
+  REASON_INTERLEAVED,
   REASON_CROWDED,
   REASON_MUCH_USED,
   REASON_REORDERED,
@@ -38,7 +39,8 @@ enum {
   ROUTE_REDUCES = 4,
   ROUTE_MASKS = 8,
   ROUTE_MEETS = 16, /* its product meets another reduction */
-  ROUTE_FLAGS = 31,
+  ROUTE_INTERLEAVES = 32,
+  ROUTE_FLAGS = 63,
 };
 
 typedef struct {
@@ -97,6 +99,20 @@ static gboolean is_masked(Store *store, Node *node) {
     if (view_axis_is_masked(store, &view, axis))
       return TRUE;
   return FALSE;
+}
+
+/* The turns of the innermost loop that a view needs, or 0 if it needs only one loop. */
+static Wide run_length(Store *store, Node *node) {
+  View view = view_of(store, node);
+  Shape runs = view_minify(store, &view).shape;
+  return runs.rank > 1 ? dim_bounds(runs.dims[runs.rank - 1]).max : 0;
+}
+
+/* Whether it joins short runs into one axis, as a pixel shuffle does. */
+static gboolean interleaves(Store *store, Node *node) {
+  Wide run =
+      node->op == OP_VIEW && node->src[0]->op == OP_VIEW ? run_length(store, node->src[0]) : 0;
+  return run > 0 && run < LONG_RUN;
 }
 
 static gboolean is_broadcast(Store *store, Node *node) {
@@ -168,6 +184,8 @@ static Reason choose_reason(Node *node, const Facts *facts) {
     return REASON_NESTED;
   if (facts->holds_product && has_route_with(facts, ROUTE_MASKS))
     return REASON_MASKED;
+  if (facts->holds_product && has_route_with(facts, ROUTE_INTERLEAVES))
+    return REASON_INTERLEAVED;
   if (facts->holds_product && has_route_with(facts, ROUTE_MEETS))
     return REASON_CROWDED;
   if (facts->reads_memory && node_is(node, OPS_ALU) && scalar_is_float(node_scalar(node)) &&
@@ -184,10 +202,7 @@ static gboolean reorders_product(const Plan *plan, Node *node) {
   if (source == NULL || !facts_of(plan, node)->holds_product || plan->users[source->id] > 1 ||
       shape_largest_count(node->shape) != shape_largest_count(source->shape))
     return FALSE;
-  View view = view_of(plan->store, node);
-  Shape runs = view_minify(plan->store, &view).shape;
-  return !is_masked(plan->store, node) && runs.rank > 1 &&
-         dim_bounds(runs.dims[runs.rank - 1]).max >= LONG_RUN;
+  return !is_masked(plan->store, node) && run_length(plan->store, node) >= LONG_RUN;
 }
 
 static void add_route(Facts *facts, Route route) {
@@ -211,6 +226,7 @@ static void pass_routes(Plan *plan, Node *node, Node *source) {
   guint flags = edge_flags(plan->store, node, source);
   if (below->holds_product && below->reason == REASON_NONE)
     flags |= (is_masked(plan->store, node) ? ROUTE_MASKS : 0) |
+             (interleaves(plan->store, node) ? ROUTE_INTERLEAVES : 0) |
              (facts->reduction != NULL && facts->reduction != below->reduction ? ROUTE_MEETS : 0);
   for (guint i = 0; i < MIN(facts->n_routes, MAX_ROUTES); i++) {
     Route route = facts->routes[i] | flags;
@@ -297,6 +313,10 @@ HELPER(split_product_operands, OPS_ANY) {
 
 HELPER(split_masked_products, OPS_ANY) {
   return split_sources(rewriter, arguments[0], REASON_MASKED);
+}
+
+HELPER(split_interleaved_products, OPS_ANY) {
+  return split_sources(rewriter, arguments[0], REASON_INTERLEAVED);
 }
 
 HELPER(split_crowded_products, OPS_ANY) {

@@ -13,6 +13,7 @@ enum {
   PEEL_WORK = 1 << 14,
   SHORT_LOOP = 3,
   CROSSING_ROWS = 4,
+  CACHE_LINE_BYTES = 64,
   DOT_TILE = 4,
   SEPARATE_TOTALS = 4,
   LIGHT_NODES = 40, /* of a kernel whose time is that of its loads */
@@ -177,6 +178,9 @@ static void vectorize_output(Plan *plan, gdouble work) {
   gint64 most = nest->target->vector_registers / 2;
   if (registers > 2 && is_bound_by_memory(nest, work) && range_turns(last) >= 4 * most * lanes)
     registers = most;
+  /* A transpose writes whole cache lines, since it will not be back for the rest of one soon. */
+  if (crossing != NULL)
+    registers = MAX(CACHE_LINE_BYTES / nest->target->vector_bytes, 1);
   upcast_ragged(plan, range_id(last), choose_lanes(range_turns(last), lanes, registers));
   if (crossing != NULL) {
     upcast_ragged(plan, range_id(crossing), MIN(range_turns(crossing), CROSSING_ROWS));
@@ -226,8 +230,8 @@ static gboolean tile_windows(Plan *plan) {
   if (step == 0 || range_turns(window) > LONGEST_WINDOW || along.scattered > along.strided ||
       range_turns(columns) == 0 || range_turns(rows) == 0)
     return FALSE;
-  /* A row takes a register for its total, and `step` for its lines. */
-  gint64 room = (nest->target->vector_registers - 2 * range_turns(window)) / (1 + step);
+  /* Besides the totals, a step holds a column of the window and a line or two. */
+  gint64 room = (nest->target->vector_registers - range_turns(window) - 2) / step;
   if (room < 2)
     return FALSE;
   upcast_ragged(plan, range_id(columns), lanes);

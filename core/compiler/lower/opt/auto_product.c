@@ -17,7 +17,11 @@ enum {
   ROWS_PER_TILE = 8,    /* at most */
   PANELS_PER_BLOCK = 8, /* in a thread's share, to repay packing the block */
   LONG_REDUCTION = 256, /* turns, each on a cache line of its own, that crowd the first level */
-  GATED_REUSE = 3,      /* steps with one gate that repay a change in the order of the loads */
+  GROUP_BYTES = 2 << 20,
+  GROUP_SHARES = 8, /* that grouping must leave for the threads */
+  FEW_READS = 32,
+  LONG_RUN_BYTES = 256,
+  GATED_REUSE = 3, /* steps with one gate that repay a change in the order of the loads */
 };
 
 /* In plain loads, for a register's worth. */
@@ -36,6 +40,13 @@ typedef struct {
 
 static gboolean is_wide_only(const Product *product, Node *range) {
   return node_is_inside(product->wide, range) && !node_is_inside(product->narrow, range);
+}
+
+/* As the options so far have left it. */
+static Node *factor_now(const Nest *nest, guint number) {
+  Node *factors[2];
+  reduce_factors(nodes_at(nest->reduces, 0), factors);
+  return factors[number];
 }
 
 static gdouble read_cost(const Nest *nest, const Product *product) {
@@ -67,6 +78,12 @@ static gboolean is_costly(Node *factor) {
   return factor->op == OP_CAST && scalar_is_float(node_scalar(factor));
 }
 
+static gboolean walks_across_memory(const Nest *nest, Node *factor) {
+  Node *last = nodes_last(nest->axes);
+  LoadPattern along = loads_along(factor, last);
+  return along.scattered > along.strided && range_turns(last) >= LONG_REDUCTION;
+}
+
 /* Finds the bands and the tile, once the rest is filled in. */
 static Product with_tile(const Nest *nest, Product product) {
   Node *last = nest_axis(nest, nest->n_outputs - 1);
@@ -81,6 +98,7 @@ static Product with_tile(const Nest *nest, Product product) {
       : product.rows == last  ? STORED_BY_ROWS
                               : STORED_APART,
       .has_slow_rows = is_costly(product.narrow) || loads_along(product.narrow, product.rows).gated,
+      .has_far_rows = walks_across_memory(nest, product.narrow),
       .may_pad = nest->target->masked_access,
       .may_overlap = !nest_is_in_place(nest),
       .sweeps = 1,
@@ -163,9 +181,8 @@ static gint64 tiles_per_block(const Nest *nest, const Product *product) {
   Tile tile = product->choice.tile;
   gint64 bytes = range_turns(last) * scalar_size(node_scalar(product->narrow));
   gint64 tiles = (gint64)ceil_div(range_turns(product->rows), tile.rows);
-  if (product->reduce->n_src != 2 || loads_along(product->narrow, last).scattered == 0 ||
-      range_turns(last) < LONG_REDUCTION || tiles < TILES_PER_BLOCK ||
-      tile.bands[0] * tile.bands[1] > 1 ||
+  if (product->reduce->n_src != 2 || !walks_across_memory(nest, product->narrow) ||
+      tiles < TILES_PER_BLOCK || tile.bands[0] * tile.bands[1] > 1 ||
       range_turns(product->columns) < PACK_REUSE * tile.columns ||
       bytes > nest->target->max_private_bytes / (2 * TILES_PER_BLOCK * ROWS_PER_TILE))
     return 0;
@@ -187,6 +204,33 @@ static gboolean pack_blocks(Plan *plan, const Product *product, gint64 tiles) {
   return TRUE;
 }
 
+/* How many neighbouring panels should be packed together, for each tile of rows to take in turn.
+ * With few rows, copying the panels takes much of the time, and memory delivers longer runs faster.
+ */
+static gint64 panels_per_group(const Nest *nest, const Product *product, gint64 panels) {
+  gint64 width = tile_width(product->choice.tile), terms = count_terms(product->reduce);
+  gint64 bytes = width * scalar_size(node_scalar(product->wide));
+  if (product->choice.reads > FEW_READS || panels < CACHED_ELEMENTS / terms / width ||
+      !walks_across_memory(nest, factor_now(nest, product->wide_number)))
+    return 1;
+  gint64 most = MIN(LONG_RUN_BYTES, GROUP_BYTES / terms) / bytes;
+  return largest_divisor(panels, MIN(most, panels / GROUP_SHARES));
+}
+
+/* Splits the last loop of the panels, and returns the id of the one within a group; else -1. */
+static gint64 group_panels(Plan *plan, const Product *product, gint64 reusing) {
+  const Nest *nest = plan->nest;
+  gint axis = nest_find_axis(nest, reusing) - 1;
+  if (axis < 0 ||
+      node_is_inside(factor_now(nest, 1 - product->wide_number), nest_axis(nest, (guint)axis)))
+    return -1;
+  Node *loop = nest_axis(nest, (guint)axis);
+  gint64 amount = panels_per_group(nest, product, range_turns(loop));
+  return amount > 1 && plan_try(plan, OPTION_SPLIT, range_id(loop), amount)
+             ? range_id(nest_axis(nest, (guint)axis + 1))
+             : -1;
+}
+
 static void cut_tile(Plan *plan, const Product *product) {
   Tile tile = product->choice.tile;
   gint64 columns = range_id(product->columns);
@@ -203,11 +247,10 @@ static void cut_tile(Plan *plan, const Product *product) {
  * the first; -1 if there is none. */
 static gint64 move_reusing_loops_inside(Plan *plan, guint wide_number) {
   const Nest *nest = plan->nest;
-  Node *factors[2];
-  reduce_factors(nodes_at(nest->reduces, 0), factors);
+  Node *wide = factor_now(nest, wide_number);
   g_autoptr(GPtrArray) reusing = g_ptr_array_new();
   for (guint i = 0; i < nest->n_outputs; i++)
-    if (!node_is_inside(factors[wide_number], nest_axis(nest, i)))
+    if (!node_is_inside(wide, nest_axis(nest, i)))
       nodes_add(reusing, nest_axis(nest, i));
   for (guint i = 0; i < reusing->len; i++)
     move_innermost(plan, range_id(nodes_at(reusing, i)));
@@ -249,14 +292,16 @@ gboolean tile_product(Plan *plan, gdouble work) {
     return TRUE;
   }
   gint64 reusing = move_reusing_loops_inside(plan, product.wide_number);
+  gint64 kept = turns_to_keep(plan, reusing, product.choice.repaying);
+  if (packs && !is_costly(product.narrow))
+    move_innermost(plan, group_panels(plan, &product, reusing));
   packs = packs && plan_try(plan, OPTION_PACK, reusing, product.wide_number);
-  gint64 kept = packs ? turns_to_keep(plan, reusing, product.choice.repaying) : 1;
   if (is_costly(product.narrow))
     plan_add(plan, (Option){OPTION_PACK, nest->n_outputs, 1 - product.wide_number}, NULL);
   if (packs)
     plan_merge_reductions(plan);
   else
     move_gated_loops_outside(plan);
-  use_threads(plan, work, reusing, kept);
+  use_threads(plan, work, reusing, packs ? kept : 1);
   return TRUE;
 }

@@ -100,6 +100,17 @@ static void copy_in_runs(Axis *axes, guint count, gint64 room) {
   }
 }
 
+/* A loop that takes up the source where the last axis leaves it goes innermost, so that several
+ * panels are copied from longer runs. */
+static void lengthen_runs(Axis *axes, guint count, Node *factor) {
+  gint64 run = range_turns(axes[count - 1].range);
+  for (guint i = 0; i + 2 < count; i++)
+    if (axes[i].depth == DEPTH_FREE && axes[i].lanes == 1 &&
+        reads_within(factor, axes[i].range, (guint)run) &&
+        !reads_within(factor, axes[i].range, (guint)run - 1))
+      axes[i].depth = DEPTH_CROSSING;
+}
+
 /* The loop along the source goes innermost, so that the source is read in order. */
 static void copy_in_squares(Axis *axes, guint count, Node *factor, gint64 side) {
   for (guint i = count - 1; range_turns(axes[count - 1].range) >= MIN_LANES && i-- > 0;) {
@@ -134,6 +145,8 @@ static Axis *plan_axes(const Target *target, Node *factor, const GPtrArray *layo
     copy_in_runs(axes, layout->len, lanes * MAX_REGISTERS);
   else if (last != NULL && target->vector_alu)
     copy_in_squares(axes, layout->len, factor, lanes);
+  if (last != NULL && is_lanes(last) && reads_in_runs(factor, last))
+    lengthen_runs(axes, layout->len, factor);
   block_under_masks(axes, layout->len);
   return axes;
 }

@@ -23,16 +23,15 @@ enum {
 #define FAR_LOAD_COST 1.8 /* from a panel that has left the cache */
 #define NEAR_LOAD_COST 0.6
 #define COPY_COST 3.0
-#define SLOW_ROW_COST 1.5
+#define SLOW_ROW_COST 3.0
+#define FAR_ROWS_COST 12.0
+#define FETCH_COST \
+  4.0 /* of an element of many rows: broadcasts draw less from memory than a copy */
 static const gdouble store_costs[] = {
     [STORED_BY_COLUMNS] = 4, [STORED_BY_ROWS] = 24, [STORED_APART] = 64};
 
 static gint64 tiles_along(gint64 turns, gint64 tile) {
   return (gint64)ceil_div(turns != 0 ? turns : SYMBOLIC_COLUMNS, tile);
-}
-
-static gint64 tile_width(Tile tile) {
-  return tile.columns * tile.bands[0] * tile.bands[1];
 }
 
 /* What one row of a tile costs in memory that is not packed, in accesses. Each run is one more for
@@ -47,9 +46,16 @@ static gdouble step_cost(const TileProblem *problem, Tile tile) {
   gboolean is_near = problem->terms <= PANEL_BYTES / (registers * problem->register_bytes);
   gdouble cost = (gdouble)MAX(MAX(registers * tile.rows, registers + tile.rows), PIPELINE_DEPTH) +
                  (gdouble)registers * (is_near ? NEAR_LOAD_COST : FAR_LOAD_COST) +
-                 (gdouble)tile.rows * (problem->has_slow_rows ? SLOW_ROW_COST : LOAD_COST);
+                 (gdouble)tile.rows * (problem->has_slow_rows ? SLOW_ROW_COST : LOAD_COST) +
+                 (problem->has_far_rows ? FAR_ROWS_COST : 0);
   /* A row that ends within a register shares it with the next, by shuffles in every step. */
   return tile_width(tile) % problem->lanes == 0 || tile.rows == 1 ? cost : 2 * cost;
+}
+
+static gdouble store_cost(const TileProblem *problem, gint64 rows) {
+  gboolean transposes_well = rows >= 4 && (rows & (rows - 1)) == 0;
+  return store_costs[problem->storage == STORED_BY_ROWS && !transposes_well ? STORED_APART
+                                                                            : problem->storage];
 }
 
 static TileChoice cost_tile(const TileProblem *problem, Tile tile) {
@@ -57,25 +63,21 @@ static TileChoice cost_tile(const TileProblem *problem, Tile tile) {
   gdouble accesses = count_accesses(problem, tile);
   gdouble step = step_cost(problem, tile);
   gdouble copy = accesses * problem->read_cost * COPY_COST;
-  gdouble stores = accesses * (gdouble)tile.rows * store_costs[problem->storage];
+  gdouble stores = accesses * (gdouble)tile.rows * store_cost(problem, tile.rows);
   gdouble reads = problem->sweeps * (gdouble)tiles_along(whole.rows, tile.rows);
   gdouble panels = problem->products * (gdouble)tiles_along(whole.columns, tile.columns) *
                    (gdouble)tiles_along(whole.bands[0], tile.bands[0]) *
                    (gdouble)tiles_along(whole.bands[1], tile.bands[1]);
   gdouble terms = (gdouble)problem->terms;
-  return (TileChoice){tile, panels * (terms * copy + reads * (terms * step + stores)), reads,
-                      (gint64)ceil(REPAYING_FACTOR * copy / step)};
+  gdouble elements = (gdouble)whole.rows * terms;
+  gdouble fetch = elements >= CACHED_ELEMENTS && panels > 1 ? elements * FETCH_COST : 0;
+  return (TileChoice){tile, fetch + panels * (terms * copy + reads * (terms * step + stores)),
+                      reads, (gint64)ceil(REPAYING_FACTOR * copy / step)};
 }
 
 static gboolean can_cut(const TileProblem *problem, gint64 turns, gint64 tile) {
   return turns != 0 && turns < tile ? problem->may_pad
                                     : turns % tile == 0 || problem->may_overlap || problem->may_pad;
-}
-
-static gboolean suits_rows(const TileProblem *problem, gint64 rows) {
-  gboolean transposes_well = rows >= 4 && (rows & (rows - 1)) == 0;
-  return (problem->may_overlap || problem->whole.rows % rows == 0) &&
-         (problem->storage != STORED_BY_ROWS || transposes_well);
 }
 
 static void try_rows(const TileProblem *problem, Tile tile, TileChoice *best) {
@@ -84,7 +86,7 @@ static void try_rows(const TileProblem *problem, Tile tile, TileChoice *best) {
   gint64 most = MIN((problem->registers - registers - 2) / registers, MAX_ROWS);
   for (tile.rows = 1; tile.rows <= MIN(most, problem->whole.rows); tile.rows++) {
     TileChoice choice = cost_tile(problem, tile);
-    if (choice.cost < best->cost && suits_rows(problem, tile.rows))
+    if (choice.cost < best->cost && (problem->may_overlap || problem->whole.rows % tile.rows == 0))
       *best = choice;
   }
 }

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-enum { MAX_BANDS = 2 };
+enum { MAX_BANDS = 2, CACHED_ELEMENTS = 1 << 18 /* of a factor that is cheap to read again */ };
 
 /* The turns of the loops that a tile is cut from. The *panel* is the factor that changes along the
  * columns. *Bands* are its further loops, from the inside out, which can add to short columns: an
@@ -11,6 +11,10 @@ enum { MAX_BANDS = 2 };
 typedef struct {
   gint64 columns, bands[MAX_BANDS], rows;
 } Tile;
+
+static inline gint64 tile_width(Tile tile) {
+  return tile.columns * tile.bands[0] * tile.bands[1];
+}
 
 /* Which of a tile's axes lies along the output's memory. */
 typedef enum { STORED_BY_COLUMNS, STORED_BY_ROWS, STORED_APART } TileStorage;
@@ -23,6 +27,7 @@ typedef struct {
   gdouble read_cost; /* of a register of the panel where it lies, in plain loads */
   TileStorage storage;
   gboolean has_slow_rows; /* the broadcast factor has gates, or must be computed */
+  gboolean has_far_rows;  /* each step reads it from another line, which has left the cache */
   gboolean may_pad;       /* with idle lanes */
   gboolean may_overlap;   /* one tile with the next */
   /* The turns of the other output loops: those that read the same panels again, and the rest. */
