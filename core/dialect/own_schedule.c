@@ -152,12 +152,6 @@ static BufferCause cause_of(const Schedules *schedules, guint32 writer, guint32 
     return (BufferCause){0, TRACE_NONE, assign.node,
                          g_strdup("The program assigns to this buffer.")};
   const TraceFiring *firing = trace_firing(trace, assign.step);
-  /* Giving it a dead buffer's memory is not what put it there. */
-  if (is(trace, firing->before, "ASSIGN")) {
-    Maker earlier = find_maker(trace, firing->pass, firing->before);
-    assign = earlier.step != TRACE_NONE ? earlier : assign;
-    firing = trace_firing(trace, assign.step);
-  }
   if (!is(trace, firing->before, "CONTIGUOUS"))
     return cause_at(trace, assign);
   Maker split = find_maker(trace, firing->pass, firing->before);

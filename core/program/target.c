@@ -16,21 +16,19 @@ enum { KIB = 1024 };
   .has_work_groups = TRUE, .max_local_size = (threads), .max_local_bytes = (local_kib)*KIB, \
   .max_private_bytes = KIB, .vector_bytes = 4, .max_access_bytes = 16, .aligned_access = TRUE
 
-#define OPENCL_FUNCTIONS (OPS(EXP2) | OPS(LOG2) | OPS(SIN) | OPS(POW))
-
 static const Target all_targets[] = {
     {"cpu-avx512", "x86-64 with 512-bit vectors", "llvm", CPU(64, 32), .masked_access = TRUE},
     {"cpu-avx2", "x86-64 with 256-bit vectors", "llvm", CPU(32, 16), .masked_access = TRUE},
     {"cpu-sse", "Any CPU, with 128-bit vectors", "llvm", CPU(16, 16)},
     {"cpu-neon", "AArch64 with 128-bit vectors", "llvm", CPU(16, 32)},
     {"opencl", "An OpenCL device", "opencl", GPU(256, 32), .prefers_if = TRUE,
-     .native_functions = OPENCL_FUNCTIONS},
+     .native_functions = OPS_TRANSCENDENTAL},
     {"opencl-image", "An OpenCL device that keeps float32 buffers in images", "opencl",
-     GPU(256, 32), .prefers_if = TRUE, .native_functions = OPENCL_FUNCTIONS, .uses_images = TRUE},
+     GPU(256, 32), .prefers_if = TRUE, .native_functions = OPS_TRANSCENDENTAL, .uses_images = TRUE},
     {"cuda", "An NVIDIA GPU with tensor cores", "cuda", GPU(1024, 48), .tensor_cores = "cuda",
      .has_float16 = TRUE},
     {"metal", "An Apple GPU with SIMD-group matrices", "interp", GPU(1024, 32), .prefers_if = TRUE,
-     .tensor_cores = "metal", .native_functions = OPENCL_FUNCTIONS, .has_float16 = TRUE},
+     .tensor_cores = "metal", .native_functions = OPS_TRANSCENDENTAL, .has_float16 = TRUE},
     {"amd-cdna", "An AMD Instinct GPU with 64-thread matrix cores", "interp", GPU(1024, 64),
      .tensor_cores = "amd-cdna", .has_float16 = TRUE},
     {"amd-rdna3", "An AMD Radeon GPU with RDNA3 matrix cores", "interp", GPU(1024, 64),
@@ -38,7 +36,7 @@ static const Target all_targets[] = {
     {"amd-rdna4", "An AMD Radeon GPU with RDNA4 matrix cores", "interp", GPU(1024, 64),
      .tensor_cores = "amd-rdna4", .has_float16 = TRUE},
     {"intel", "An Intel GPU with XMX matrix engines", "interp", GPU(256, 32), .prefers_if = TRUE,
-     .tensor_cores = "intel", .native_functions = OPENCL_FUNCTIONS, .has_float16 = TRUE},
+     .tensor_cores = "intel", .native_functions = OPS_TRANSCENDENTAL, .has_float16 = TRUE},
     {"apple-amx", "An Apple CPU with its matrix coprocessor", "interp", CPU(16, 32),
      .tensor_cores = "apple-amx"},
     {"vulkan", "A Vulkan device, for GLSL and NIR", "interp", GPU(128, 16), .prefers_if = TRUE},

@@ -4,6 +4,8 @@
 #include "core/ir/dtype.h"
 #include "core/ir/op.h"
 
+#define OPS_TRANSCENDENTAL (OPS(EXP2) | OPS(LOG2) | OPS(SIN) | OPS(POW))
+
 typedef struct {
   const char *name, *description;
   const char *default_backend;
@@ -24,7 +26,7 @@ typedef struct {
       aligned_access; /* a wide access has a power-of-two width, and starts at a multiple of it */
   gboolean masked_access;  /* a wide access may have a gate for each element */
   gboolean prefers_if;     /* a gated store goes in IF and ENDIF, else in a RANGE of the if axis */
-  OpSet native_functions;  /* of EXP2, LOG2, SIN and POW; the others are decomposed */
+  OpSet native_functions;  /* among OPS_TRANSCENDENTAL; the others are decomposed */
   OpSet native_in_float64; /* further ones, for that type alone */
   gboolean has_float16;    /* else half is only loaded, stored, cast and bitcast */
 } Target;

@@ -3,6 +3,8 @@
 #include <signal.h>
 
 #include "app/gui/graph/graph_view.h"
+#include "core/trace/replay.h"
+#include "core/trace/walk.h"
 #include "tests/gui/desk.h"
 
 /* Too long for a neighbourhood, and for the window. One of 160 does not even open whole. */
@@ -171,13 +173,27 @@ TEST("/gui/graph/node-menu") {
   AWAIT(driver_shows("On SINK("));
 }
 
+static gboolean step_has_op(const Desk *desk, guint32 step, const char *op) {
+  Trace *trace = desk_trace(desk);
+  g_autoptr(GArray) nodes = trace_toposort(trace, replay_step(trace, step));
+  for (guint i = 0; i < nodes->len; i++)
+    if (g_str_equal(trace_node(trace, ids_at(nodes, i))->op, op))
+      return TRUE;
+  return FALSE;
+}
+
+/* A nested pass sees only a part of the graph. If that lacks the MAX, the selection waits. */
 static void await_same_selection(const Desk *desk, UopvizGraphView *view, guint32 step) {
-  AWAIT(desk_step(desk) == step && view->shown.step == step &&
-        view->base.selection == uopviz_state_node(desk_state(desk)));
-  TraceId node = uopviz_state_node(desk_state(desk));
-  g_assert_cmpuint(node, !=, TRACE_NONE);
+  AWAIT(desk_step(desk) == step && view->shown.step == step);
+  if (!step_has_op(desk, step, "MAX")) {
+    g_assert_cmpstr(desk_selected_op(desk), ==, "MAX");
+    return;
+  }
+  AWAIT(view->base.selection == uopviz_state_node(desk_state(desk)));
+  guint at = scene_find_box(view->base.scene, view->base.selection);
+  g_assert_cmpuint(at, !=, NO_INDEX);
   /* By the number that its box has. */
-  const Box *box = &view->base.scene->boxes[scene_find_box(view->base.scene, node)];
+  const Box *box = &view->base.scene->boxes[at];
   g_autofree char *title =
       g_strdup_printf("%s %s", desk_selected_op(desk), strrchr(box->details, '%'));
   AWAIT(driver_find_text(title) != NULL);

@@ -105,3 +105,37 @@ TEST("/lower/property/auto keeps the result, and its list gives the same program
     g_assert_cmphex(program_kernel(listed->program, 0)->graph->hash, ==, first->graph->hash);
   }
 }
+
+/* Each has enough elements for its statistics to join its kernel. Some options compute those again
+ * for each output, which only `short_rows` can afford. */
+static char *draw_rows(GRand *random, gboolean short_rows) {
+  static const char *const results[] = {
+      "x.softmax()",
+      "x.log_softmax()",
+      "x.layernorm() * Tensor.empty(x.shape[-1]) + 1",
+      "x * (x.square().mean(-1, keepdim=True) + 1).rsqrt()",
+      "(x + Tensor.empty(x.shape[-1])).softmax().half()",
+      "x.int() - x.int().max(-1, keepdim=True)",
+      "x.assign(x.softmax())",
+  };
+  static const char *const shapes[] = {"2048, 32", "1400, 47", "3, 171, 128", "67, 1001",
+                                       "16, 4096"};
+  const char *shape = short_rows ? shapes[g_rand_boolean(random)] : PICK(random, shapes);
+  return g_strdup_printf("x = Tensor.empty(%s) * 9\nout = %s", shape, PICK(random, results));
+}
+
+TEST("/lower/property/a kernel that reduces its own rows keeps the result") {
+  static const char *const targets[] = {"--target cpu-avx512", "--target cpu-avx2",
+                                        "--target cpu-neon"};
+  g_autoptr(GRand) random = test_random();
+  guint fused = 0;
+  for (guint round = 0; round < test_rounds(4); round++) {
+    gboolean is_auto = round % 2 == 0;
+    g_autofree char *kernel = draw_rows(random, !is_auto);
+    const char *flags = PICK(random, targets);
+    g_autofree char *options = is_auto ? g_strdup(flags) : draw_options(random, kernel, flags);
+    g_autoptr(Compilation) compilation = check_program(kernel, options);
+    fused += test_count_firings(compilation->trace, "fuse_row_statistics");
+  }
+  g_assert_cmpuint(fused, >, test_rounds(4) / 2);
+}

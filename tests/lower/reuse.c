@@ -67,7 +67,7 @@ TEST("/lower/memory/a rule cannot hand over memory that is still read") {
       recipe->user_rules,
       text_file_new(
           "r.rules",
-          "[memory]\ngreedy: ASSIGN(to, value := ADD(VIEW(ASSIGN(from, _, ...), ...), _)) => ASSIGN(to, value, from)\n"));
+          "[memory]\ngreedy: ASSIGN(to, value := ADD(VIEW(ASSIGN(read, _, ...), ...), _)) => ASSIGN(to, value, read)\n"));
   g_autoptr(Compilation) compilation = test_compile_recipe(recipe);
   g_assert_cmpuint(test_count_firings(compilation->trace, "greedy"), >, 0);
   g_assert_false(program_shares_memory(compilation->program));

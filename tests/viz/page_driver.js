@@ -44,7 +44,7 @@ window.driver = (() => {
     travel: (distance) => new Promise((resolve) => {
       addEventListener("popstate", () => setTimeout(resolve), { once: true });
       history.go(distance);
-    }),
+    }).then(frames),
 
     // The names of the rows that the marked row is indented under, outermost first.
     rowsAround() {

@@ -4,7 +4,6 @@
 #include "core/ir/fold.h"
 #include "core/program/lowering.h"
 
-#define OPS_FUNCTION (OPS(EXP2) | OPS(LOG2) | OPS(SIN) | OPS(POW))
 #define OPS_LANE_MOVE (OPS(GEP) | OPS(VECTORIZE) | OPS(CAT))
 
 /* Integers */
@@ -22,7 +21,7 @@ HELPER(threefry_rounds, OPS(THREEFRY)) {
 
 /* Functions. Outside a compilation there is no target, so everything is lacking. */
 
-HELPER(spell_out_function, OPS_FUNCTION) {
+HELPER(spell_out_function, OPS_TRANSCENDENTAL) {
   const Lowering *lowering = lowering_of(rewriter);
   Store *store = rewriter_store(rewriter);
   Node *node = arguments[0];

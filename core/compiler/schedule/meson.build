@@ -5,6 +5,7 @@ sources = files(
   'kernels.c',
   'padding.c',
   'reuse.c',
+  'rows.c',
   'splitting.c',
   'views.c',
 )

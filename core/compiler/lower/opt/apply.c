@@ -25,6 +25,7 @@ static const struct {
     [OPTION_PEEL] = {transform_peel, OF_ALL},
     [OPTION_PACK] = {transform_pack, OF_ALL},
     [OPTION_STAGE] = {transform_stage, OF_REDUCE, IN_WORK_GROUPS},
+    [OPTION_KEEP] = {transform_keep, OF_REDUCE, ON_THREADS},
 };
 
 static gboolean check_target(const Target *target, Requirement requirement, GError **error) {

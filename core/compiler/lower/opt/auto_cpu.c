@@ -55,8 +55,7 @@ static gdouble tile_fullness(gint64 turns, gint64 tile) {
   return turns == 0 ? 1 : (gdouble)turns / (gdouble)(ceil_div(turns, tile) * tile);
 }
 
-/* Up to `registers` registers' worth, unless fewer waste less. */
-static gint64 choose_lanes(gint64 turns, gint64 lanes, gint64 registers) {
+gint64 choose_lanes(gint64 turns, gint64 lanes, gint64 registers) {
   if (turns != 0 && turns <= lanes)
     return turns;
   while (registers > 1 &&
@@ -122,6 +121,14 @@ static gboolean is_bound_by_memory(const Nest *nest, gdouble work) {
   return work >= PARALLEL_WORK && nest->nodes->len <= LIGHT_NODES;
 }
 
+void take_partials(Plan *plan, gint64 id, gint64 lanes, gint64 registers) {
+  gint64 turns = plan_turns(plan, id);
+  gint64 amount = turns < 16 * lanes ? choose_lanes(turns, lanes, 1) : lanes * registers;
+  if (turns == 0 || turns % amount != 0)
+    plan_try(plan, plan->nest->target->masked_access ? OPTION_PADTO : OPTION_PEEL, id, amount);
+  plan_try(plan, OPTION_PARTIAL, id, amount);
+}
+
 /* Several registers of partial sums, or else several outputs that share loads, hide the latency. */
 static void vectorize_reduction(Plan *plan, gint64 lanes, gdouble work) {
   const Nest *nest = plan->nest;
@@ -134,10 +141,7 @@ static void vectorize_reduction(Plan *plan, gint64 lanes, gdouble work) {
       is_bound_by_memory(nest, work) &&
       range_turns(nest_axis(nest, nest->n_outputs - 1)) >= DOT_TILE * FEW_SHARES)
     reusing[n_reusing++] = range_id(nest_axis(nest, nest->n_outputs - 1));
-  gint64 amount = turns < 16 * lanes ? choose_lanes(turns, lanes, 1) : lanes * (4 >> n_reusing);
-  if (turns == 0 || turns % amount != 0)
-    plan_try(plan, nest->target->masked_access ? OPTION_PADTO : OPTION_PEEL, id, amount);
-  plan_try(plan, OPTION_PARTIAL, id, amount);
+  take_partials(plan, id, lanes, 4 >> n_reusing);
   for (guint i = 0; i < n_reusing; i++)
     plan_try(plan, OPTION_UPCAST, reusing[i],
              largest_divisor(plan_turns(plan, reusing[i]), DOT_TILE));
@@ -271,6 +275,8 @@ void plan_for_cpu(Plan *plan) {
     use_threads(plan, work, -1, 1);
     return;
   }
+  if (tile_rows(plan))
+    return;
   split_divided_loops(plan);
   if (tile_product(plan, work))
     return;

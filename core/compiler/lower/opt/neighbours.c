@@ -22,6 +22,7 @@ static const gint64 amounts[N_OPTION_KINDS][8] = {
     [OPTION_PEEL] = {0, -1},
     [OPTION_PACK] = {0, 1, -1},
     [OPTION_STAGE] = {4, 8, 16, 32, -1},
+    [OPTION_KEEP] = {0, -1},
 };
 
 typedef struct {

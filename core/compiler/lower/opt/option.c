@@ -13,8 +13,12 @@ static const struct {
     [OPTION_SPLIT] = {"split", ":AXIS:AMOUNT"},     [OPTION_MERGE] = {"merge", ":AXIS"},
     [OPTION_PARTIAL] = {"partial", ":AXIS:AMOUNT"}, [OPTION_OVERLAP] = {"overlap", ":AXIS:AMOUNT"},
     [OPTION_PEEL] = {"peel", ":AXIS:AMOUNT"},       [OPTION_PACK] = {"pack", ":AXIS:OPERAND"},
-    [OPTION_STAGE] = {"stage", ":AXIS:AMOUNT"},
+    [OPTION_STAGE] = {"stage", ":AXIS:AMOUNT"}, [OPTION_KEEP] = {"keep", ":AXIS"},
 };
+
+static gboolean has_amount(OptionKind kind) {
+  return kind != OPTION_TC && kind != OPTION_MERGE && kind != OPTION_KEEP;
+}
 
 GArray *options_new(void) {
   return g_array_new(FALSE, FALSE, sizeof(Option));
@@ -66,7 +70,7 @@ static gboolean parse_option(const char *text, Option *option, GError **error) {
       return unknown_core(*word, error);
     word += *word != NULL;
     good = TRUE;
-  } else if (good && option->kind != OPTION_MERGE) {
+  } else if (good && has_amount(option->kind)) {
     good = parse_number(*word++, &option->amount);
   }
   return (good && *word == NULL) ||
@@ -100,7 +104,7 @@ void option_append(GString *out, const Option *option) {
     g_string_append_printf(out, ":%u", option->axis);
   if (option->core != NULL)
     g_string_append_printf(out, ":%s", option->core->name);
-  if (option->kind != OPTION_TC && option->kind != OPTION_MERGE)
+  if (has_amount(option->kind))
     g_string_append_printf(out, ":%" G_GINT64_FORMAT, option->amount);
 }
 

@@ -19,6 +19,7 @@ typedef enum {
   OPTION_PEEL,
   OPTION_PACK,
   OPTION_STAGE,
+  OPTION_KEEP,
   N_OPTION_KINDS,
 } OptionKind;
 

@@ -63,6 +63,24 @@ static Wide private_bytes(const Nest *nest) {
   return bytes;
 }
 
+static gboolean require_room(const Nest *nest, Wide bytes, GError **error) {
+  if (bytes == 0)
+    return MISFIT(error, "the operand has a symbolic size");
+  return private_bytes(nest) + bytes <= nest->target->max_private_bytes ||
+         MISFIT(error, "the operand needs more than the target's %u bytes of scratch memory",
+                nest->target->max_private_bytes);
+}
+
+Node *build_filled_scratch(Nest *nest, Node *value, const GPtrArray *layout, GError **error) {
+  Wide elements = count_elements(layout);
+  if (!require_room(nest, elements * scalar_size(node_scalar(value)), error))
+    return NULL;
+  DType pointer = dtype_pointer(node_scalar(value), SPACE_REGISTER, 1);
+  Node *scratch = build_scratch(nest->store, pointer, nest->next_id++, (gint64)elements);
+  Node *copy = build_pack_copy(nest, scratch, value, layout);
+  return build_after(nest->store, scratch, &copy, 1);
+}
+
 static Node *find_sum_of_products(const Nest *nest, Node *factors[2]) {
   for (guint i = 0; i < nest->reduces->len; i++)
     if (reduce_factors(nodes_at(nest->reduces, i), factors))
@@ -82,18 +100,9 @@ gboolean transform_pack(Nest *nest, Node *range, Option *option, GError **error)
   if (!can_be_stored(factor, error))
     return FALSE;
   g_autoptr(GPtrArray) layout = choose_layout(nest, reduce, factor, option->axis);
-  Wide elements = count_elements(layout);
-  if (elements == 0)
-    return MISFIT(error, "the operand has a symbolic size");
-  if (private_bytes(nest) + elements * scalar_size(node_scalar(factor)) >
-      nest->target->max_private_bytes)
-    return MISFIT(error, "the operand needs more than the target's %u bytes of scratch memory",
-                  nest->target->max_private_bytes);
-
-  DType pointer = dtype_pointer(node_scalar(factor), SPACE_REGISTER, 1);
-  Node *scratch = build_scratch(store, pointer, nest->next_id++, (gint64)elements);
-  Node *copy = build_pack_copy(nest, scratch, factor, layout);
-  Node *filled = build_after(store, scratch, &copy, 1);
+  Node *filled = build_filled_scratch(nest, factor, layout, error);
+  if (filled == NULL)
+    return FALSE;
   factors[option->amount] =
       build_load(store, build_index(store, filled, build_flat_position(store, layout), NULL));
   Node *packed = reduce_with_factors(store, reduce, factors[0], factors[1]);

@@ -72,7 +72,7 @@ gboolean plan_add_text(Plan *plan, const char *text, GError **error) {
 gboolean plan_try(Plan *plan, OptionKind kind, gint64 id, gint64 amount) {
   gint axis = nest_find_axis(plan->nest, id);
   if (axis >= 0 && (kind == OPTION_UNROLL || kind == OPTION_GROUP || kind == OPTION_PARTIAL ||
-                    kind == OPTION_STAGE))
+                    kind == OPTION_STAGE || kind == OPTION_KEEP))
     axis -= (gint)plan->nest->n_outputs;
   return axis >= 0 && plan_add(plan, (Option){kind, (guint)axis, amount}, NULL);
 }

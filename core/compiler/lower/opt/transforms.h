@@ -13,6 +13,8 @@ Transform transform_split, transform_thread, transform_partial, transform_overla
 Transform transform_padto, transform_peel;
 /* pack.c */
 Transform transform_pack;
+/* keep.c */
+Transform transform_keep;
 /* stage.c */
 Transform transform_stage;
 /* tensor.c */
@@ -35,6 +37,9 @@ gboolean require_stage_unharmed(const Nest *nest, Node *range, const Option *opt
 
 /* Whether a factor can be computed ahead, into memory. */
 gboolean can_be_stored(Node *factor, GError **error);
+/* Scratch memory, once `value` has been computed into it over `layout`, slowest loop first. NULL if
+ * there is no room. */
+Node *build_filled_scratch(Nest *nest, Node *value, const GPtrArray *layout, GError **error);
 /* The product of the loops' turns; 0 if one is symbolic. */
 Wide count_elements(const GPtrArray *layout);
 
