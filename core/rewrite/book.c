@@ -285,10 +285,10 @@ static GPtrArray *collect_sets(const RuleBook *book, const char *names) {
   return sets;
 }
 
-gboolean rule_book_sets_hold(const RuleBook *book, const char *names, const Rule *rule) {
-  g_autoptr(GPtrArray) sets = collect_sets(book, names);
-  for (guint i = 0; i < sets->len; i++)
-    if (g_ptr_array_find(((RuleSet *)sets->pdata[i])->rules, rule, NULL))
+gboolean rule_book_sets_hold(const RuleBook *book, const char *sets, const Rule *rule) {
+  g_autoptr(GPtrArray) named = collect_sets(book, sets);
+  for (guint i = 0; i < named->len; i++)
+    if (g_ptr_array_find(((RuleSet *)named->pdata[i])->rules, rule, NULL))
       return TRUE;
   return FALSE;
 }

@@ -1,10 +1,10 @@
 /* Softmax and the norms reduce each row to a *statistic*, and then combine the row with it. A CPU
- * does best to finish a row while it is in the cache, so the statistics give up their kernels: their
- * loops then run ahead of the loop over the row's outputs, once for each row.
+ * does best to finish a row while it is in the cache, so the statistics give up their kernels:
+ * their loops then run ahead of the loop over the row's outputs, once for each row.
  *
- * That holds only while the statistic does not change along the outputs' last axis, and nothing else
- * needs it. So the walk here follows elementwise ops, broadcasts along a row, and reductions of whole
- * rows, and counts the uses of each node that it meets. */
+ * That holds only while the statistic does not change along the outputs' last axis, and nothing
+ * else needs it. So the walk here follows elementwise ops, broadcasts along a row, and reductions
+ * of whole rows, and counts the uses of each node that it meets. */
 #include "core/compiler/schedule/helpers.h"
 #include "core/compiler/shape/view.h"
 #include "core/ir/arg.h"

@@ -1,5 +1,6 @@
-/* `keep`: the terms of a reduction are computed into scratch memory. The reduction reads them there,
- * and so does the last output loop where it would compute them again, as that of a softmax does. */
+/* `keep`: the terms of a reduction are computed into scratch memory. The reduction reads them
+ * there, and so does the last output loop where it would compute them again, as that of a softmax
+ * does. */
 #include "core/compiler/lower/opt/transforms.h"
 
 static Node *find_reduction_over(const Nest *nest, Node *range) {

@@ -13,7 +13,7 @@ static const struct {
     [OPTION_SPLIT] = {"split", ":AXIS:AMOUNT"},     [OPTION_MERGE] = {"merge", ":AXIS"},
     [OPTION_PARTIAL] = {"partial", ":AXIS:AMOUNT"}, [OPTION_OVERLAP] = {"overlap", ":AXIS:AMOUNT"},
     [OPTION_PEEL] = {"peel", ":AXIS:AMOUNT"},       [OPTION_PACK] = {"pack", ":AXIS:OPERAND"},
-    [OPTION_STAGE] = {"stage", ":AXIS:AMOUNT"}, [OPTION_KEEP] = {"keep", ":AXIS"},
+    [OPTION_STAGE] = {"stage", ":AXIS:AMOUNT"},     [OPTION_KEEP] = {"keep", ":AXIS"},
 };
 
 static gboolean has_amount(OptionKind kind) {
