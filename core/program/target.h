@@ -4,8 +4,6 @@
 #include "core/ir/dtype.h"
 #include "core/ir/op.h"
 
-#define OPS_TRANSCENDENTAL (OPS(EXP2) | OPS(LOG2) | OPS(SIN) | OPS(POW))
-
 typedef struct {
   const char *name, *description;
   const char *default_backend;

@@ -58,7 +58,8 @@ static Node *simplify_within(Walk *walk, Node *node) {
   Node *known = known_value(walk, node);
   if (known != NULL)
     return known;
-  if (!node_is(node, OPS_ELEMENTWISE))
+  /* A function may be used outside the branch too, and a copy costs more than any choice saves. */
+  if (!node_is(node, OPS_ELEMENTWISE & ~OPS_TRANSCENDENTAL))
     return node;
   for (guint i = 0; i < walk->finished; i++)
     if (walk->before[i] == node)
