@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
   gint batch, groups, channels, filters; /* the last two for each group */
   Side rows, columns;
-  gboolean is_transposed;
+  gboolean is_transposed, has_channels_last;
 } Convolution;
 
 #define PICK(random, ...) \
@@ -42,6 +42,7 @@ static Convolution draw_convolution(GRand *random) {
   drawn.rows = draw_side(random);
   drawn.columns = g_rand_boolean(random) ? drawn.rows : draw_side(random);
   drawn.is_transposed = g_rand_int_range(random, 0, 3) == 0;
+  drawn.has_channels_last = g_rand_int_range(random, 0, 3) == 0;
   return drawn;
 }
 
@@ -54,6 +55,8 @@ static char *spell(const Convolution *c) {
   else
     g_string_printf(text, "x = Tensor.empty(%d, %d, %d, %d)\n", c->batch, c->groups * c->channels,
                     y->pixels, x->pixels);
+  if (c->has_channels_last)
+    g_string_append(text, "x = x.permute(0, 2, 3, 1).contiguous().permute(0, 3, 1, 2)\n");
   g_string_append_printf(text, "w = Tensor.empty(%d, %d, %d, %d)\n", c->groups * c->filters,
                          c->channels, y->taps, x->taps);
   if (c->is_transposed)
@@ -64,6 +67,8 @@ static char *spell(const Convolution *c) {
   g_string_append_printf(text, "groups=%d, stride=(%d, %d), dilation=(%d, %d), padding=(%d, %d))\n",
                          c->groups, y->stride, x->stride, y->dilation, x->dilation, y->padding,
                          x->padding);
+  if (c->has_channels_last)
+    g_string_append(text, "out = out.permute(0, 2, 3, 1).contiguous().permute(0, 3, 1, 2)\n");
   return g_string_free(text, FALSE);
 }
 

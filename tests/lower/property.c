@@ -119,7 +119,7 @@ static char *draw_rows(GRand *random, gboolean short_rows) {
       "x.assign(x.softmax())",
   };
   static const char *const shapes[] = {"2048, 32", "1400, 47", "3, 171, 128", "67, 1001",
-                                       "16, 4096"};
+                                       "16, 5003"};
   const char *shape = short_rows ? shapes[g_rand_boolean(random)] : PICK(random, shapes);
   return g_strdup_printf("x = Tensor.empty(%s) * 9\nout = %s", shape, PICK(random, results));
 }

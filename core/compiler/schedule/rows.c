@@ -14,7 +14,7 @@
 enum {
   FEWEST_ROWS = 16, /* for the threads to share */
   SHORTEST_ROW = 32,
-  LONGEST_ROW = 4096,
+  LONGEST_ROW = 1 << 17,     /* half of a common second-level cache */
   FEWEST_ELEMENTS = 1 << 16, /* fewer stay in the cache anyway */
   MOST_STATISTICS = 4,       /* each repeats the arithmetic before it */
 };

@@ -7,7 +7,6 @@
 
 enum {
   PARALLEL_WORK = 1 << 17, /* turns of the innermost loop that repay waking the threads */
-  FEW_SHARES = 16,
   MANY_SHARES = 256,
   SHORTEST_SHARE = 8, /* vectors of a row */
   PEEL_WORK = 1 << 14,
@@ -171,12 +170,35 @@ static void add_separate_totals(Plan *plan) {
   }
 }
 
+/* The most rows, up to `limit`, that cover the loop in as few tiles as the limit would. */
+static gint64 even_share(gint64 turns, gint64 limit) {
+  return (gint64)ceil_div(turns, ceil_div(turns, limit));
+}
+
+/* The last output loop whose turns share a factor that `last` gathers, as the pixels of a depthwise
+ * convolution share its filters when the channels come last. */
+static Node *find_sharing_loop(const Nest *nest, Node *last) {
+  Node *factors[2];
+  if (nest->reduces->len != 1 || !reduce_factors(nodes_at(nest->reduces, 0), factors))
+    return NULL;
+  guint gathered = loads_along(factors[1], last).scattered > 0;
+  if (loads_along(factors[gathered], last).scattered == 0 ||
+      loads_along(factors[1 - gathered], last).scattered > 0)
+    return NULL;
+  for (guint i = nest->n_outputs; i-- > 0;)
+    if (!node_is_inside(factors[gathered], nest_axis(nest, i)) &&
+        range_turns(nest_axis(nest, i)) != 0)
+      return nest_axis(nest, i);
+  return NULL;
+}
+
 static void vectorize_output(Plan *plan, gdouble work) {
   const Nest *nest = plan->nest;
   gint64 lanes = register_lanes(nest);
   Node *last = nest_axis(nest, nest->n_outputs - 1);
   LoadPattern along = loads_along(nest->result, last);
   Node *crossing = work >= PEEL_WORK ? find_crossing_loop(nest, last) : NULL;
+  Node *sharing = work >= PEEL_WORK && crossing == NULL ? find_sharing_loop(nest, last) : NULL;
   gint64 registers = along.scattered > 0 || along.gated ? 1 : nest_reduce_count(nest) > 0 ? 4 : 2;
   /* A sum down the columns reads a new row in every step, and the more of it the better. */
   gint64 most = nest->target->vector_registers / 2;
@@ -190,6 +212,8 @@ static void vectorize_output(Plan *plan, gdouble work) {
     upcast_ragged(plan, range_id(crossing), MIN(range_turns(crossing), CROSSING_ROWS));
     move_innermost(plan, range_id(crossing));
   }
+  if (sharing != NULL)
+    upcast_ragged(plan, range_id(sharing), even_share(range_turns(sharing), WINDOW_ROWS));
   for (guint i = 0; i < 2 && nest_reduce_count(nest) > 0; i++)
     if (range_turns(nodes_last(nest->axes)) <= SHORT_LOOP)
       plan_try(plan, OPTION_UNROLL, range_id(nodes_last(nest->axes)), 0);
@@ -212,11 +236,6 @@ static gint64 window_step(const Nest *nest, Node *rows, Node *window) {
                : 0;
   }
   return 0;
-}
-
-/* The most rows, up to `limit`, that cover the loop in as few tiles as the limit would. */
-static gint64 even_share(gint64 turns, gint64 limit) {
-  return (gint64)ceil_div(turns, ceil_div(turns, limit));
 }
 
 /* A window that slides over an image, as in pooling or a depthwise convolution. With the window's

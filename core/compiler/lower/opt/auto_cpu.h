@@ -3,6 +3,9 @@
 
 #include "core/compiler/lower/opt/plan.h"
 
+/* Of a kernel's work, enough to keep the threads of most machines busy. */
+enum { FEW_SHARES = 16 };
+
 /* The lanes of a register, for the widest numbers that the kernel moves. */
 gint64 register_lanes(const Nest *nest);
 

@@ -32,9 +32,10 @@ gboolean tile_rows(Plan *plan) {
   Node *columns = nodes_at(axes, nest->n_outputs - 1), *rows = nodes_at(axes, nest->n_outputs - 2);
   gint64 lanes = register_lanes(nest);
   gboolean is_costly = has_costly_terms(nest);
-  gdouble work = nest_reduce_count(nest) + 1;
-  for (guint i = 0; i < nest->n_outputs; i++)
-    work *= (gdouble)(nodes_at(axes, i)->bounds.max + 1);
+  gdouble n_rows = 1;
+  for (guint i = 0; i + 1 < nest->n_outputs; i++)
+    n_rows *= (gdouble)(nodes_at(axes, i)->bounds.max + 1);
+  gdouble work = n_rows * (gdouble)range_turns(columns) * (nest_reduce_count(nest) + 1);
   for (guint i = nest->n_outputs; i < axes->len; i++) {
     if (is_costly && i + 1 == axes->len)
       plan_try(plan, OPTION_KEEP, range_id(nodes_at(axes, i)), 0);
@@ -42,7 +43,7 @@ gboolean tile_rows(Plan *plan) {
   }
   upcast_ragged(plan, range_id(columns), choose_lanes(range_turns(columns), lanes, 2));
   /* Memory delivers several rows at once faster than one. */
-  if (!is_costly)
+  if (!is_costly && n_rows >= ROWS_AT_ONCE * FEW_SHARES)
     plan_try(plan, OPTION_UPCAST, range_id(rows), largest_divisor(range_turns(rows), ROWS_AT_ONCE));
   use_threads(plan, work, range_id(columns), G_MAXINT64);
   return TRUE;
