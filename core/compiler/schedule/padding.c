@@ -5,8 +5,9 @@
 #include "core/ir/build.h"
 #include "core/ir/graph.h"
 
-/* The elements of a filter from which its masks cost more than one more pass over the image. */
-enum { LARGE_WINDOW = 49 };
+/* The elements of a filter from which its masks cost more than one more pass over the image. They
+ * cost most where the pixels of neighbouring outputs lie apart, and few filters share each load. */
+enum { LARGE_WINDOW = 49, LARGE_GATHERED_WINDOW = 25, FEW_FILTERS = 128 };
 
 /* The length of the reduction's windows along one axis of the image that they read. */
 static Wide window_along(Node *reduction, const View *windows, const View *image, guint axis) {
@@ -17,6 +18,24 @@ static Wide window_along(Node *reduction, const View *windows, const View *image
       return dim_bounds(windows->shape.dims[reduction->arg[i]]).max;
   }
   return 1;
+}
+
+/* Whether some axis of the outputs moves the windows by single pixels along a row. */
+static gboolean slides_by_one(Node *reduction, const View *windows) {
+  guint count = 0;
+  for (guint axis = 0; axis < windows->shape.rank; axis++)
+    count += dim_is(windows->position.strides[axis], 1);
+  for (guint i = 1; i < reduction->n_arg; i++)
+    count -= dim_is(windows->position.strides[reduction->arg[i]], 1);
+  return count > 0;
+}
+
+static Wide count_filters(const View *windows) {
+  Wide count = 1;
+  for (guint axis = 0; axis < windows->shape.rank; axis++)
+    if (dim_is(windows->position.strides[axis], 0))
+      count *= dim_bounds(windows->shape.dims[axis]).max;
+  return count;
 }
 
 /* The padded tensor that `factor` reads in large windows, or NULL. */
@@ -31,7 +50,15 @@ static Node *find_padded_image(Store *store, Node *reduction, Node *factor) {
   for (guint axis = 0; axis < padding.shape.rank && window < LARGE_WINDOW; axis++)
     if (view_axis_is_masked(store, &padding, axis))
       window *= window_along(reduction, &windows, &image, axis);
-  return window >= LARGE_WINDOW && node_scalar(padded) != TYPE_INDEX ? padded : NULL;
+  if (window < LARGE_GATHERED_WINDOW || node_scalar(padded) == TYPE_INDEX)
+    return NULL;
+  gboolean has_dense_rows = dim_is(padding.position.strides[padding.shape.rank - 1], 1);
+  /* A depthwise convolution takes its lanes along memory, and the copy would turn that round. */
+  if (!is_large_product(store, reduction))
+    return window >= LARGE_WINDOW && has_dense_rows ? padded : NULL;
+  gboolean is_gathered = !has_dense_rows || !slides_by_one(reduction, &windows);
+  gboolean has_costly_masks = is_gathered && count_filters(&windows) <= FEW_FILTERS;
+  return window >= LARGE_WINDOW || has_costly_masks ? padded : NULL;
 }
 
 HELPER(store_padded_image, OPS(REDUCE_AXIS)) {
