@@ -23,7 +23,7 @@ enum {
 #define FAR_LOAD_COST 1.8 /* from a panel that has left the cache */
 #define NEAR_LOAD_COST 0.6
 #define COPY_COST 3.0
-#define SLOW_ROW_COST 3.0
+#define SLOW_ROW_COST 7.0
 #define FAR_ROWS_COST 12.0
 #define FETCH_COST \
   4.0 /* of an element of many rows: broadcasts draw less from memory than a copy */
