@@ -179,6 +179,15 @@ TEST("/bisect/compares a deep program layer by layer") {
   g_assert_cmpuint(bisection->schedules.layers, >=, 3);
 }
 
+TEST("/bisect/finds the layers of a recurrent network, which all have one size") {
+  const char *model = "h = Tensor.empty(8, 256)\nw = Tensor.empty(256, 256)\n"
+                      "for step in range(16): h = (h @ w * 0.1).tanh()\nout = h";
+  g_autoptr(Compilation) compilation = test_compile(model, "--stop-after buffers");
+  g_autoptr(Bisection) bisection = bisect_trace(compilation->trace, NULL);
+  g_assert_cmpuint(bisection->findings->len + bisection->gaps->len, ==, 0);
+  g_assert_cmpuint(bisection->schedules.layers, ==, 16);
+}
+
 TEST("/bisect/owes a value to the branch that is taken") {
   assert_blamed("mine: where((y:int32) != 0, x // y, 5) => x // y",
                 "x = Tensor.empty(8, dtype=dtypes.int32); y = Tensor.empty(8, dtype=dtypes.int32);"

@@ -171,16 +171,17 @@ static Cut *add_cut(Cuts *cuts, const Signature *signature) {
   return cut;
 }
 
-/* The tensors of the reference that are nearest to the signature. Several may be equal. */
-static GPtrArray *find_matches(Cuts *cuts, Layers *reference, Node *tensor,
-                               const Signature *signature, gint64 budget) {
-  GPtrArray *matches = g_ptr_array_new();
+/* Adds the tensors of the reference, within `depths`, that are nearest to the signature. Several
+ * may be equal. */
+static void add_matches(Cuts *cuts, Layers *reference, Node *tensor, const Signature *signature,
+                        Bounds depths, gint64 budget, GPtrArray *matches) {
   gdouble nearest = G_MAXDOUBLE;
   for (guint i = 0; i < reference->nodes->len; i++) {
     Node *node = nodes_at(reference->nodes, i);
     guint depth = reference->depths[node->id];
-    if (cuts->pairing->work_left <= 0 || depth == 0 || depth > MAX_DEPTH || !node_is_tensor(node) ||
-        node_scalar(node) != node_scalar(tensor) || count_of(reference, node) != signature->count)
+    if (cuts->pairing->work_left <= 0 || depth < depths.min || depth > depths.max ||
+        !node_is_tensor(node) || node_scalar(node) != node_scalar(tensor) ||
+        count_of(reference, node) != signature->count)
       continue;
     gdouble distance = node == tensor ? 0 : distance_from(cuts, reference, node, signature, budget);
     if (distance < nearest)
@@ -189,6 +190,18 @@ static GPtrArray *find_matches(Cuts *cuts, Layers *reference, Node *tensor,
       g_ptr_array_add(matches, node_key(node));
     nearest = MIN(nearest, distance);
   }
+}
+
+/* A match is seldom deeper than the tensor, and deeper candidates cost far more. In a recurrent
+ * network, whose tensors have one size, they would take all the work. */
+static GPtrArray *find_matches(Cuts *cuts, Layers *reference, Node *tensor, guint depth,
+                               const Signature *signature, gint64 budget) {
+  GPtrArray *matches = g_ptr_array_new();
+  add_matches(cuts, reference, tensor, signature, (Bounds){1, MIN(depth, MAX_DEPTH)}, budget,
+              matches);
+  if (matches->len == 0)
+    add_matches(cuts, reference, tensor, signature, (Bounds){depth + 1, MAX_DEPTH}, budget,
+                matches);
   return matches;
 }
 
@@ -209,7 +222,8 @@ Cuts *cuts_find(Pairing *pairing) {
     failures += work == 0;
     g_autoptr(GPtrArray) matches =
         work == 0 ? g_ptr_array_new()
-                  : find_matches(cuts, &reference, node, &signature, LAYER_WORK / 10 + 8 * work);
+                  : find_matches(cuts, &reference, node, graph.depths[node->id], &signature,
+                                 LAYER_WORK / 10 + 8 * work);
     if (matches->len == 0) {
       cuts->first_miss = cuts->first_miss != NULL ? cuts->first_miss : node->name;
       continue;

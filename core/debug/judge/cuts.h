@@ -6,8 +6,8 @@
  * checkers for circuits call these cut points, and find them the same way: by simulation.
  *
  * The graph's reductions and kernels are taken in order. For each, some elements are computed, and
- * every tensor of the reference that has as many elements and lies a few reductions past the cuts
- * so far is tried against them. A tensor that nothing matches is left alone, and is then computed
+ * the tensors of the reference that have as many elements and lie a few reductions past the cuts
+ * so far are tried against them. A tensor that nothing matches is left alone, and is then computed
  * as a part of those after it.
  *
  * Agreement under cuts carries over to the whole. A difference does not, since the two versions may
