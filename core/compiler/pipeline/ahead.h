@@ -25,4 +25,4 @@ typedef struct {
 
 /* Takes the kernel through the next of `passes` that was run, and drops from them up to that one.
  * If the hooks look at no pass, it goes through many at once. Kernels are asked for in order. */
-Handed ahead_advance(Ahead *ahead, guint kernel, Passes *passes);
+Handed ahead_advance(Ahead *ahead, guint number, Passes *passes);
