@@ -280,9 +280,7 @@ static Task *open_scope(Planner *planner, Node *closer, Node *scope, Task *loop)
 /* Opens the loops of an END, an ENDIF or a REDUCE, and gives the innermost. */
 static Task *open_scopes(Planner *planner, Node *closer, Task *loop) {
   for (guint i = 1; i < closer->n_src; i++) {
-    Node *source = closer->src[i];
-    while (source->op == OP_CAST)
-      source = source->src[0];
+    Node *source = under_casts(closer->src[i]);
     if (node_is(source, OPS(RANGE) | OPS(IF)))
       loop = open_scope(planner, closer, source, loop);
     else if (source->op == OP_UNROLL && closer->op == OP_REDUCE)

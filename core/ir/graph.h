@@ -24,6 +24,12 @@ Node *graph_substitute(Store *store, Node *root, Node *const *from, Node *const 
 /* The DEFINE under an address, through INDEX, AFTER, casts and pointer vectors; else NULL. */
 Node *graph_buffer_of(Node *address);
 
+static inline Node *under_casts(Node *node) {
+  while (node->op == OP_CAST)
+    node = node->src[0];
+  return node;
+}
+
 /* GLib's containers hold mutable pointers. */
 static inline gpointer node_key(Node *node) {
   return (gpointer)node;

@@ -11,12 +11,6 @@ gboolean reads_tensor_at(Node *node, guint position);
 /* The nodes that an ASSIGN's kernel computes, sources first. Earlier ASSIGNs are not among them. */
 GPtrArray *kernel_nodes(Node *assign);
 
-static inline Node *under_casts(Node *node) {
-  while (node->op == OP_CAST)
-    node = node->src[0];
-  return node;
-}
-
 /* Whether a REDUCE_AXIS sums enough products to gain by tiles. */
 gboolean is_large_sum_of_products(Node *reduction);
 /* Whether it also uses both its factors many times, as a matmul or a convolution does. */

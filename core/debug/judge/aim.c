@@ -50,9 +50,7 @@ void aim_at_gate(Sampler *sampler, const GPtrArray *gates, guint aim) {
 }
 
 Aim aim_at_element(Sampler *sampler, Node *store, gint64 position) {
-  Node *address = store->src[0];
-  while (address->op == OP_CAST)
-    address = address->src[0];
+  Node *address = under_casts(store->src[0]);
   if (address->op != OP_INDEX || address->src[0]->dtype.width != 1)
     return AIM_UNSURE;
   Slopes slopes;
